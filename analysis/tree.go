@@ -74,6 +74,13 @@ func Folder(dir string, options ...TreeOption) (*Tree, error) {
 // The error for a missing file wraps fs.ErrNotExist.
 func (t *Tree) ReadFile(name string) ([]byte, error) { return t.files.ReadFile(name) }
 
+// With returns the tree with some files replaced, such as those that ApplyFixes gives.
+func (t *Tree) With(files map[string][]byte) *Tree {
+	edited := *t
+	edited.files = t.files.With(files)
+	return &edited
+}
+
 // isTag tells the repository's tags from its branches. It asks git when first called.
 func (t *Tree) isTag(ctx context.Context) func(name string) bool {
 	tags := sync.OnceValue(func() map[string]bool {

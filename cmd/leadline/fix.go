@@ -3,71 +3,123 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"syscall"
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// maxFixRounds bounds the reviews for fixes that overlap, or that only show once another is in.
-const maxFixRounds = 5
-
-func writeFixes(ctx context.Context, messages io.Writer, c *change, result *report.Report, options analysis.Options) error {
-	options.Progress = nil
-	head := c.head
-	for round := range maxFixRounds {
-		files, applied, err := analysis.ApplyFixes(head, result.Findings)
+func writeFixes(
+	ctx context.Context, messages io.Writer, c *change, result *report.Report, options analysis.Options,
+) error {
+	files, applied, err := analysis.ApplyFixes(c.head, result.Findings)
+	if err != nil {
+		return err
+	}
+	if len(applied) == 0 {
+		_, err = fmt.Fprintln(messages, "leadline: no fix to write")
+		return err
+	}
+	if err := overwrite(c.workDir, c.head, files); err != nil {
+		return err
+	}
+	for _, finding := range applied {
+		_, err := fmt.Fprintf(messages, "leadline: fixed %s in %q\n", finding.Rule, finding.Fix.Edits[0].Path)
 		if err != nil {
 			return err
 		}
-		if len(applied) == 0 {
-			outcome := "no fix to write"
-			if round > 0 {
-				outcome = fmt.Sprintf("with the fixes, the verdict is %s; the report and the exit status are from before them", result.Verdict)
-			}
-			_, err = fmt.Fprintln(messages, "leadline:", outcome)
-			return err
-		}
-		if err := overwrite(c.workDir, head, files); err != nil {
-			return err
-		}
-		for _, finding := range applied {
-			if _, err := fmt.Fprintf(messages, "leadline: fixed %s in %q\n", finding.Rule, finding.Fix.Edits[0].Path); err != nil {
-				return err
-			}
-		}
-		if head, err = c.reload(); err != nil {
-			return err
-		}
-		if result, err = analysis.Review(ctx, c.base, head, options); err != nil {
-			return err
-		}
 	}
-	return nil
+	options.Progress = nil
+	after, err := analysis.Review(ctx, c.base, c.head.With(files), options)
+	if err != nil {
+		return err
+	}
+	outcome := "; the report and the exit status are from before them"
+	if slices.ContainsFunc(after.Findings, func(f report.Finding) bool { return f.Fix != nil }) {
+		outcome += "; another run has more fixes"
+	}
+	_, err = fmt.Fprintf(messages, "leadline: with the fixes, the verdict is %s%s\n", after.Verdict, outcome)
+	return err
 }
 
-// overwrite writes nothing unless every file on disk is still what was reviewed.
+// overwrite writes every file whole beside its original, and only then renames them. So a full disk,
+// or a file that is no longer what was reviewed, leaves all of them as they were.
 func overwrite(dir string, reviewed *analysis.Tree, files map[string][]byte) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	for name := range files {
-		onDisk, err := root.ReadFile(name)
-		if err != nil {
-			return err
+	names, suffix := slices.Sorted(maps.Keys(files)), ".leadline-"+rand.Text()[:8]
+	defer func() {
+		for _, name := range names {
+			_ = root.Remove(name + suffix) // only those that were not renamed are left
 		}
-		if content, err := reviewed.ReadFile(name); err != nil || !bytes.Equal(content, onDisk) {
-			return fmt.Errorf("no fix was written: %s differs from the revision that was reviewed; check it out, or leave out --head", name)
+	}()
+	for _, name := range names {
+		content, err := asCheckedOut(root, name, reviewed, files[name])
+		if err == nil {
+			err = writeLike(root, name, name+suffix, content)
+		}
+		if err != nil {
+			return fmt.Errorf("no fix was written: %w", err)
 		}
 	}
-	for name, content := range files {
-		if err := root.WriteFile(name, content, 0o644); err != nil {
+	for _, name := range names {
+		if err := root.Rename(name+suffix, name); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// asCheckedOut gives the fixed content the line endings that git gave the file on disk.
+func asCheckedOut(root *os.Root, name string, reviewed *analysis.Tree, fixed []byte) ([]byte, error) {
+	onDisk, err := root.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := reviewed.ReadFile(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.Equal(content, onDisk):
+		return fixed, nil
+	case bytes.Equal(withCRLF(content), onDisk):
+		return withCRLF(fixed), nil
+	}
+	return nil, fmt.Errorf("%s differs from the revision that was reviewed; check it out, or leave out --head", name)
+}
+
+func withCRLF(text []byte) []byte {
+	lf, crlf := []byte("\n"), []byte("\r\n")
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, crlf, lf), lf, crlf)
+}
+
+// writeLike makes a new file with the mode and the owner of the original.
+func writeLike(root *os.Root, original, name string, content []byte) error {
+	info, err := root.Lstat(original)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", original)
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if owner, known := info.Sys().(*syscall.Stat_t); known {
+		// Root in a container must not take the user's file. Anyone else may be refused, and keeps it.
+		_ = file.Chown(int(owner.Uid), int(owner.Gid))
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close())
 }

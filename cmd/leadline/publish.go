@@ -10,14 +10,17 @@ import (
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot"
+	"github.com/leadline-bot/leadline/vcs/git"
 )
 
 // runInJob is review --publish, where the job's environment says what to review.
 func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, write func(io.Writer, *report.Report) error) error {
-	repo, err := openRepo(cmd.Context(), f.repo, &options)
+	// A job talks to its forge whatever --offline says of sources, and fetches the history that it lacks.
+	repo, err := git.Open(cmd.Context(), f.repo)
 	if err != nil {
 		return err
 	}
+	describeRepo(cmd.Context(), repo, &options)
 	defer func() { _ = repo.Close() }()
 	job := bot.Job{Repo: repo, Base: f.base, Head: f.head, Options: options, OwnConfig: f.configFile != "", Getenv: os.Getenv, Log: cmd.ErrOrStderr()}
 	if job.OwnConfig {

@@ -113,22 +113,21 @@ var verdictStatus = map[report.Verdict]error{report.Fail: exitFail, report.Error
 type change struct {
 	// target is where the configuration is read, and base its merge base with head.
 	target, base, head *analysis.Tree
-	// workDir is where fixes are written, and reload reads it again.
+	// workDir is where fixes are written.
 	workDir string
-	reload  func() (*analysis.Tree, error)
 	close   func()
 }
 
 func (f *reviewFlags) open(ctx context.Context, options *analysis.Options) (*change, error) {
 	limits := analysis.WithLimits(options.Limits)
 	if f.baseDir != "" {
-		c := &change{workDir: f.headDir, close: func() {}, reload: func() (*analysis.Tree, error) { return analysis.Folder(f.headDir, limits) }}
+		c := &change{workDir: f.headDir, close: func() {}}
 		var err error
 		if c.base, err = analysis.Folder(f.baseDir, limits); err != nil {
 			return nil, err
 		}
 		c.target = c.base
-		c.head, err = c.reload()
+		c.head, err = analysis.Folder(f.headDir, limits)
 		return c, err
 	}
 	repo, err := openRepo(ctx, f.repo, options)
@@ -138,10 +137,7 @@ func (f *reviewFlags) open(ctx context.Context, options *analysis.Options) (*cha
 	if repo.Bare() && f.fix {
 		return nil, errors.New("--fix needs a working tree, and the repository is bare")
 	}
-	c := &change{
-		workDir: repo.Dir(), close: func() { _ = repo.Close() },
-		reload: func() (*analysis.Tree, error) { return analysis.WorkingTree(ctx, repo, limits) },
-	}
+	c := &change{workDir: repo.Dir(), close: func() { _ = repo.Close() }}
 	return c, f.readRevisions(ctx, repo, c, limits)
 }
 
@@ -169,7 +165,7 @@ func (f *reviewFlags) readRevisions(ctx context.Context, repo *git.Repo, c *chan
 		read(&c.target, target)
 	}
 	if f.head == "" && !repo.Bare() {
-		c.head, err = c.reload()
+		c.head, err = analysis.WorkingTree(ctx, repo, limits)
 	} else {
 		read(&c.head, head)
 	}
@@ -195,15 +191,22 @@ func (f *reviewFlags) target(ctx context.Context, repo *git.Repo) (string, error
 	return repo.Resolve(ctx, name)
 }
 
-// openRepo also tells the options what the repository calls itself.
 func openRepo(ctx context.Context, dir string, options *analysis.Options) (*git.Repo, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
+	if options.Sources.Offline {
+		repo.StayOffline()
+	}
+	describeRepo(ctx, repo, options)
+	return repo, nil
+}
+
+// describeRepo tells the options what the repository calls itself.
+func describeRepo(ctx context.Context, repo *git.Repo, options *analysis.Options) {
 	options.Origins = repo.Remotes(ctx)
 	if options.TargetBranch != "" {
 		options.DefaultBranch = repo.DefaultBranchName(ctx)
 	}
-	return repo, nil
 }

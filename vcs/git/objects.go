@@ -122,7 +122,8 @@ func (b *blobReader) read(id string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
 	header, err := b.answers.ReadString('\n')
-	if err != nil {
+	// In a partial clone, git ends at an object that it cannot fetch.
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
 	columns := strings.Fields(header)

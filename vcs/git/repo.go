@@ -22,6 +22,8 @@ type Repo struct {
 	dir   string
 	bare  bool
 	blobs blobReader
+	// env is added to the environment of every command.
+	env []string
 }
 
 // Open opens the repository that holds dir. Close it after use.
@@ -40,6 +42,13 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return repo, nil
 }
 
+// StayOffline keeps git from opening a connection, as it does for an object that a partial clone lacks.
+// Reading such an object then fails. Call it before the repository is used.
+func (r *Repo) StayOffline() {
+	// A git that does not know the first variable is stopped by the second.
+	r.env = append(r.env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+}
+
 // Dir is the top of the working tree, or the git directory of a bare repository.
 func (r *Repo) Dir() string { return r.dir }
 
@@ -53,6 +62,7 @@ func (r *Repo) Close() error { return r.blobs.close() }
 func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", r.dir, "-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	cmd.Env = append(cmd.Env, r.env...)
 	return cmd
 }
 
