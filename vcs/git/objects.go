@@ -15,12 +15,14 @@ import (
 // ErrTooLarge is returned for a blob over the limit that the caller gave.
 var ErrTooLarge = errors.New("file too large")
 
-// File is one file of a commit or of the working tree. Submodules are not files.
+// File is one file of a commit or of the working tree.
 type File struct {
 	Path string
 	// Blob is empty for a file of the working tree that differs from the index.
 	Blob    string
 	Symlink bool
+	// Submodule is set for what is no file but a submodule. Blob is then its commit.
+	Submodule bool
 }
 
 const (
@@ -57,7 +59,7 @@ func (r *Repo) ListWorkingTree(ctx context.Context) ([]File, error) {
 		}
 	}
 	for _, file := range parseListing(string(staged), 1) {
-		if !onDisk[file.Path] {
+		if !onDisk[file.Path] || file.Submodule {
 			files = append(files, file)
 		}
 	}
@@ -69,8 +71,11 @@ func parseListing(listing string, blobColumn int) []File {
 	for record := range strings.SplitSeq(listing, "\x00") {
 		header, path, _ := strings.Cut(record, "\t")
 		columns := strings.Fields(header)
-		if len(columns) == 3 && columns[0] != modeSubmodule {
-			files = append(files, File{Path: path, Blob: columns[blobColumn], Symlink: columns[0] == modeSymlink})
+		if len(columns) == 3 {
+			files = append(files, File{
+				Path: path, Blob: columns[blobColumn],
+				Symlink: columns[0] == modeSymlink, Submodule: columns[0] == modeSubmodule,
+			})
 		}
 	}
 	return files

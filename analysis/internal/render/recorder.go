@@ -1,15 +1,19 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -23,6 +27,8 @@ type recorder struct {
 	seen    map[unit.Read]bool
 	reads   []unit.Read
 	digests []string
+	// failure is the first read that failed. A library can take that for an absent file, and go on.
+	failure error
 }
 
 func (r *recorder) Context() context.Context { return r.ctx }
@@ -55,6 +61,14 @@ func (r *recorder) note(read unit.Read) {
 	}
 	r.seen[read] = true
 	r.reads, r.digests = append(r.reads, read), append(r.digests, r.digest(read))
+}
+
+func (r *recorder) check(err error) {
+	if errors.Is(err, tree.ErrUnreadable) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.failure = cmp.Or(r.failure, err)
+	}
 }
 
 // digest stands for the answer that a read gets in this job.
@@ -98,6 +112,9 @@ func (r *recorder) wouldRead(known *entry) bool {
 func (r *recorder) entry(result *unit.Result) *entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.failure != nil && result.Status() != report.StatusError {
+		result = &unit.Result{Stop: unit.StopFor(r.failure), Releases: result.Releases}
+	}
 	result.Reads = r.reads
 	return &entry{Reads: r.reads, Digests: r.digests, result: result}
 }
@@ -110,16 +127,32 @@ type recordedFS struct {
 
 func (f recordedFS) ReadFile(name string) ([]byte, error) {
 	f.recorder.note(unit.Read{Op: unit.ReadFile, Source: f.source, Path: name})
-	return f.files.ReadFile(name)
+	content, err := f.files.ReadFile(name)
+	f.recorder.check(err)
+	return content, err
 }
 
 func (f recordedFS) ReadDir(name string) ([]tree.Entry, error) {
 	f.recorder.note(unit.Read{Op: unit.ReadDir, Source: f.source, Path: name})
-	return f.files.ReadDir(name)
+	entries, err := f.files.ReadDir(name)
+	f.recorder.check(err)
+	for _, entry := range entries {
+		if entry.Link {
+			f.checkLinks(path.Join(name, entry.Name))
+		}
+	}
+	return entries, err
+}
+
+// checkLinks notices a link that cannot be read, which looks like one that leads nowhere.
+func (f recordedFS) checkLinks(name string) {
+	_, err := f.files.Resolve(name)
+	f.recorder.check(err)
 }
 
 func (f recordedFS) Stat(name string) tree.Kind {
 	f.recorder.note(unit.Read{Op: unit.ReadStat, Source: f.source, Path: name})
+	f.checkLinks(name)
 	return f.files.Stat(name)
 }
 

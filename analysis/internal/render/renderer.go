@@ -36,6 +36,7 @@ type Renderer struct {
 	options          Options
 	disk             *diskCache
 	specs            sync.Map // specKey → *specMemory
+	opened           sync.Map // *tree.Tree → unit.Source
 	rendered, cached atomic.Int64
 }
 
@@ -72,7 +73,22 @@ func (r *Renderer) Open(ctx context.Context, here *tree.Tree, source unit.Source
 	if source.Local() {
 		return here, nil
 	}
-	return r.options.Fetcher.Fetch(ctx, source)
+	files, err := r.options.Fetcher.Fetch(ctx, source)
+	if err == nil {
+		r.opened.Store(files, source)
+	}
+	return files, err
+}
+
+// Failures lists the reads of other sources that have failed so far.
+func (r *Renderer) Failures() []error {
+	var failures []error
+	for files, source := range r.opened.Range {
+		for _, err := range files.(*tree.Tree).Failures() {
+			failures = append(failures, fmt.Errorf("in %s, %w", source, err))
+		}
+	}
+	return failures
 }
 
 // Render returns a job's result, which the caller must not change.
@@ -95,8 +111,8 @@ func (r *Renderer) Render(ctx context.Context, job Job) *unit.Result {
 	if ctx.Err() != nil {
 		return &unit.Result{Stop: unit.Errored("the review was stopped: %v", context.Cause(ctx))}
 	}
-	result := r.run(ctx, job.Spec, env)
-	fresh := env.entry(result)
+	fresh := env.entry(r.run(ctx, job.Spec, env))
+	result := fresh.result
 	memory.entries = append(memory.entries, fresh)
 	if !job.Scratch && result.Status() != report.StatusError && ctx.Err() == nil && !runsCommand(job.Spec) {
 		r.disk.store(key, memory.entries)
@@ -135,7 +151,7 @@ func (r *Renderer) count(counter *atomic.Int64) {
 func (r *Renderer) run(ctx context.Context, spec unit.Spec, env unit.Env) (result *unit.Result) {
 	defer func() {
 		if crash := recover(); crash != nil {
-			result = &unit.Result{Stop: unit.Errored("leadline crashed while rendering: %s", fmt.Sprint(crash))}
+			result = &unit.Result{Stop: unit.Crashed("rendering", fmt.Sprint(crash))}
 		}
 	}()
 	if _, harmless := spec.(interface{ ParsesOnly() }); harmless || r.options.Runner == nil {

@@ -23,8 +23,7 @@ func Naming(side Revision, u *unit.Rendered, source unit.Source) Subject {
 		if read.Op != unit.ReadFile || !read.Source.Local() || !strings.HasPrefix(file, "kustomization") && file != "chart.yaml" {
 			continue
 		}
-		// The render has read it.
-		content, _ := side.Tree().ReadFile(read.Path)
+		content := side.Tree().Content(read.Path)
 		for i, line := range strings.Split(string(content), "\n") {
 			if strings.Contains(line, wanted[0]) && strings.Contains(line, wanted[len(wanted)-1]) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
 				return Line(u.ID, read.Path, i+1)

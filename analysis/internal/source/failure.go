@@ -46,7 +46,10 @@ func explain(source unit.Source, err error) *unit.Stop {
 	stop := judge(source, err)
 	reason := fmt.Sprintf("cannot fetch %s: %s", source, stop.Reason)
 	reason = queryInAddress.ReplaceAllString(passwordInAddress.ReplaceAllString(reason, "$1"), "$1")
-	return &unit.Stop{Status: stop.Status, Reason: strings.ToValidUTF8(reason, "")}
+	return &unit.Stop{
+		Status: stop.Status, Reason: strings.ToValidUTF8(reason, ""), Remedy: stop.Remedy,
+		Unfetched: source.Kind != unit.SelfAt, Offline: stop.Offline,
+	}
 }
 
 func judge(source unit.Source, err error) *unit.Stop {
@@ -63,9 +66,9 @@ func judge(source unit.Source, err error) *unit.Stop {
 	case errors.As(err, &stop):
 		return stop
 	case errors.Is(err, outbound.ErrRefused):
-		return unit.Skipped("%v", err)
+		return unit.Skipped("%v", err).Until(unit.AddMirror)
 	case errors.As(err, &lookup) && localName.MatchString(lookup.Name):
-		return unit.Skipped("%s is known only inside its own network", lookup.Name)
+		return unit.Skipped("%s is known only inside its own network", lookup.Name).Until(unit.AddMirror)
 	case errors.As(err, &lookup):
 		// The error's own text names the resolver, which is no business of the repository's.
 		return unit.Errored("the host %s cannot be looked up", lookup.Name)
@@ -75,7 +78,8 @@ func judge(source unit.Source, err error) *unit.Stop {
 		return unit.Errored("the credentials were refused: %v", refused)
 	// Many servers hide what is private behind a 404.
 	case refused.denied(), refused.missing() && source.NeedsLogin && !refused.loggedIn:
-		return unit.Skipped("it is private or does not exist, and no credentials are given for it: %v", refused)
+		return unit.Skipped("it is private or does not exist, and no credentials are given for it: %v", refused).
+			Until(unit.AddCredential)
 	case refused.missing():
 		return unit.Failed("it does not exist: %v", refused)
 	}

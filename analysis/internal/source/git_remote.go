@@ -57,7 +57,7 @@ func (f *Fetcher) gitRemoteAt(address string) (*gitRemote, error) {
 			return &gitRemote{fetcher: f, address: dir, inFolder: true}, err
 		}
 	}
-	return nil, unit.Skipped("the mirror folder holds no git repository for it")
+	return nil, unit.Skipped("the mirror folder holds no git repository for it").Until(unit.AddMirror)
 }
 
 // repositoryVariables would point git at the repository whose hook runs us.
@@ -213,10 +213,11 @@ func gitFailure(complaint string, loggedIn bool) error {
 	case gitNoLogin.MatchString(complaint) && loggedIn:
 		return refusal{http.StatusUnauthorized, true}
 	case gitNoLogin.MatchString(complaint):
-		return unit.Skipped("it is private or does not exist, and no credentials are given for it")
+		return unit.Skipped("it is private or does not exist, and no credentials are given for it").
+			Until(unit.AddCredential)
 	case gitNotFound.MatchString(complaint):
 		// A forge gives the same answer to a login that may not see the repository.
-		return unit.Skipped("it is private or does not exist")
+		return unit.Skipped("it is private or does not exist").Until(unit.AddCredential)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(complaint), "\n")
 	return unit.Errored("git: %.300s", strings.TrimPrefix(first, "fatal: "))

@@ -11,7 +11,10 @@ import (
 // recent is how long the cache answers for what can move: a range, a branch, a tag such as "latest".
 const recent = 5 * time.Minute
 
-var errOffline = unit.Skipped("it is in neither the cache nor a mirror folder, and the run is offline")
+var errOffline = &unit.Stop{
+	Status: report.StatusSkipped, Reason: "it is in neither the cache nor a mirror folder, and the run is offline",
+	Offline: true, Remedy: "Run without `--offline`, or supply it with `--mirror`.",
+}
 
 // fetching makes the reviews of one process wait for each other's fetch of a cache entry.
 var fetching locks[string]

@@ -79,7 +79,10 @@ func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, er
 			err = unit.Errored("it took longer than the fetchTime limit of %s", f.limits.FetchTime)
 		}
 		if err != nil {
-			return nil, explain(source, err)
+			stop := explain(source, err)
+			// Offline, a mirror folder is all there is, so what it cannot answer is due to that too.
+			stop.Offline = stop.Offline || f.sources.Offline && stop.Remedy == unit.AddMirror
+			return nil, stop
 		}
 		return files, nil
 	})
@@ -91,7 +94,7 @@ func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, er
 
 func (f *Fetcher) open(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	if strings.Contains(source.URL+source.Name+source.Ref+source.Range, "${") {
-		return nil, unit.Skipped("it is named by a variable whose value is unknown")
+		return nil, unit.Skipped("it is named by a variable whose value is unknown").Until(unit.SetVariable)
 	}
 	switch source.Kind {
 	case unit.SelfAt:

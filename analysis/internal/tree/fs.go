@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,6 +45,8 @@ var (
 	ErrOutside = errors.New("leads outside the repository")
 	// ErrUnreadable is wrapped by errors that are not the repository's fault: a limit, or a damaged clone.
 	ErrUnreadable = errors.New("cannot be read")
+	// ErrTooLarge is wrapped, beside ErrUnreadable, for a file over the limit.
+	ErrTooLarge = errors.New("over the fileSize limit")
 )
 
 // maxLinks ends a chain of links that leads back to itself.
@@ -93,6 +96,17 @@ const maxLinkedEntries = 50_000
 // Under reports whether name is dir or lies inside it.
 func Under(name, dir string) bool {
 	return dir == "." || name == dir || len(name) > len(dir) && name[len(dir)] == '/' && name[:len(dir)] == dir
+}
+
+// Withheld names the tool that keeps a file's real content out of git, or returns "".
+func Withheld(content []byte) string {
+	switch {
+	case bytes.HasPrefix(Text(content[:min(len(content), 64)]), []byte("version https://git-lfs")):
+		return "Git LFS"
+	case bytes.HasPrefix(content, []byte("\x00GITCRYPT")):
+		return "git-crypt"
+	}
+	return ""
 }
 
 // Text returns a file's content as UTF-8, without a byte order mark.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs/git"
@@ -19,6 +21,19 @@ type blob struct {
 	link    bool
 	id      func() string
 	content func() ([]byte, error)
+	// failed is set once a read has failed, whatever the reader made of that.
+	failed atomic.Bool
+}
+
+func newBlob(link bool, read func() ([]byte, error)) *blob {
+	b := &blob{link: link}
+	b.content = sync.OnceValues(func() ([]byte, error) {
+		content, err := read()
+		// Most large files are no concern of a review, so one over the limit counts only where it is needed.
+		b.failed.Store(err != nil && !errors.Is(err, ErrTooLarge))
+		return content, err
+	})
+	return b
 }
 
 func memoryBlob(content []byte) *blob {
@@ -27,7 +42,7 @@ func memoryBlob(content []byte) *blob {
 
 // hashedBlob names its content as git would, so that it compares with a commit's files.
 func hashedBlob(link bool, read func() ([]byte, error)) *blob {
-	b := &blob{link: link, content: sync.OnceValues(read)}
+	b := newBlob(link, read)
 	b.id = sync.OnceValue(func() string {
 		content, err := b.content()
 		if err != nil {
@@ -42,25 +57,25 @@ func hashedBlob(link bool, read func() ([]byte, error)) *blob {
 }
 
 func gitBlob(repo *git.Repo, file git.File, limit config.Size) *blob {
-	return &blob{
-		link: file.Symlink,
-		id:   func() string { return file.Blob },
-		content: sync.OnceValues(func() ([]byte, error) {
-			content, err := repo.ReadBlob(file.Blob, int64(limit))
-			if errors.Is(err, git.ErrTooLarge) {
-				return nil, fmt.Errorf("it is over the fileSize limit of %s", limit)
-			}
-			return content, err
-		}),
-	}
+	b := newBlob(file.Symlink, func() ([]byte, error) {
+		content, err := repo.ReadBlob(file.Blob, int64(limit))
+		if errors.Is(err, git.ErrTooLarge) {
+			return nil, fmt.Errorf("it is %w of %s", ErrTooLarge, limit)
+		}
+		return content, err
+	})
+	b.id = func() string { return file.Blob }
+	return b
 }
 
 // diskBlob returns nil for what is neither a file nor a link.
 func diskBlob(name string, limit config.Size) *blob {
 	info, err := os.Lstat(name)
 	switch {
-	case err != nil:
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return nil
+	case err != nil:
+		return hashedBlob(false, func() ([]byte, error) { return nil, err })
 	case info.Mode()&fs.ModeSymlink != 0:
 		return hashedBlob(true, func() ([]byte, error) {
 			target, err := os.Readlink(name)
@@ -71,7 +86,7 @@ func diskBlob(name string, limit config.Size) *blob {
 	}
 	return hashedBlob(false, func() ([]byte, error) {
 		if info.Size() > int64(limit) {
-			return nil, fmt.Errorf("its %d bytes are over the fileSize limit of %s", info.Size(), limit)
+			return nil, fmt.Errorf("its %d bytes are %w of %s", info.Size(), ErrTooLarge, limit)
 		}
 		return os.ReadFile(name)
 	})
@@ -97,14 +112,19 @@ func FromWorkingTree(ctx context.Context, repo *git.Repo, limit config.Size) (*T
 
 func fromListing(repo *git.Repo, listed []git.File, limit config.Size) *Tree {
 	files := make(map[string]*blob, len(listed))
+	submodules := map[string]string{}
 	for _, file := range listed {
-		if file.Blob != "" {
+		if file.Submodule {
+			submodules[file.Path] = file.Blob
+		} else if file.Blob != "" {
 			files[file.Path] = gitBlob(repo, file, limit)
 		} else if b := diskBlob(repo.Dir()+"/"+file.Path, limit); b != nil {
 			files[file.Path] = b
 		}
 	}
-	return newTree(files)
+	t := newTree(files)
+	t.submodules = submodules
+	return t
 }
 
 // FromFolder makes a tree of a folder on disk, without its .git.
@@ -137,5 +157,5 @@ func (t *Tree) Sharing(other *Tree) *Tree {
 		}
 		files[name] = file
 	}
-	return &Tree{files: files, index: t.index}
+	return &Tree{files: files, submodules: t.submodules, index: t.index}
 }

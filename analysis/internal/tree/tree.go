@@ -14,6 +14,8 @@ import (
 // Tree is an immutable set of files. It is safe for concurrent use.
 type Tree struct {
 	files map[string]*blob
+	// submodules holds the commit of each submodule, by its path. Their files are not in the tree.
+	submodules map[string]string
 	// index is shared by trees that hold the same paths.
 	index func() *index
 }
@@ -74,10 +76,34 @@ func (t *Tree) With(edits map[string][]byte) *Tree {
 			files[name] = memoryBlob(content)
 		}
 	}
-	if samePaths {
-		return &Tree{files: files, index: t.index}
+	edited := newTree(files)
+	if edited.submodules = t.submodules; samePaths {
+		edited.index = t.index
 	}
-	return newTree(files)
+	return edited
+}
+
+// Taking returns the tree with some paths as another has them, or lacks them.
+func (t *Tree) Taking(other *Tree, names []string) *Tree {
+	files := maps.Clone(t.files)
+	for _, name := range names {
+		if files[name] = other.files[name]; files[name] == nil {
+			delete(files, name)
+		}
+	}
+	taken := newTree(files)
+	taken.submodules = t.submodules
+	return taken
+}
+
+// Submodule returns the submodule that a path is, or lies in, or "".
+func (t *Tree) Submodule(name string) string {
+	for dir := range t.submodules {
+		if Under(name, dir) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // Paths lists every file and link in order. The caller must not change the list.
@@ -102,7 +128,7 @@ func (t *Tree) Resolve(name string) (string, error) {
 		}
 		target, err := t.files[link].content()
 		if err != nil {
-			return "", err
+			return "", unreadable(link, err)
 		}
 		if path.IsAbs(string(target)) {
 			return "", &fs.PathError{Op: "read", Path: name, Err: ErrOutside}
@@ -153,9 +179,31 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 	}
 	content, err := file.content()
 	if err != nil {
-		return nil, fmt.Errorf("%s %w: %w", name, ErrUnreadable, err)
+		return nil, unreadable(name, err)
 	}
 	return content, nil
+}
+
+func unreadable(name string, err error) error {
+	return fmt.Errorf("%s %w: %w", name, ErrUnreadable, err)
+}
+
+// Content is a file's content, or nil where there is none. A read that fails is not lost: Failures lists it.
+func (t *Tree) Content(name string) []byte {
+	content, _ := t.ReadFile(name)
+	return content
+}
+
+// Failures lists the reads that have failed so far, in this tree or in one that shares its files.
+func (t *Tree) Failures() []error {
+	var failures []error
+	for _, name := range t.Paths() {
+		if file := t.files[name]; file.failed.Load() {
+			_, err := file.content()
+			failures = append(failures, unreadable(name, err))
+		}
+	}
+	return failures
 }
 
 // ReadDir implements FS.
@@ -205,6 +253,13 @@ func Changed(base, head *Tree) []string {
 			changed = append(changed, name)
 		}
 	}
+	for _, submodules := range []map[string]string{base.submodules, head.submodules} {
+		for name := range submodules {
+			if base.submodules[name] != head.submodules[name] {
+				changed = append(changed, name)
+			}
+		}
+	}
 	slices.Sort(changed)
-	return changed
+	return slices.Compact(changed)
 }

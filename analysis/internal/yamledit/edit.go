@@ -3,6 +3,7 @@ package yamledit
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,19 +67,24 @@ func (n *Node) Replace(old, replacement string) (string, error) {
 	return "", ErrShape
 }
 
+var trailingComments = regexp.MustCompile(`(?:\s*\{\{-?\s*/\*(?:[^*]|\*[^/])*\*/\s*-?\}\})+$`)
+
 // Quote returns the file's text with a templated value made a string.
 func (n *Node) Quote() (string, error) {
-	raw := n.Raw()
+	whole := n.Raw()
+	// Inside the quotes, the space before a comment would become part of the value.
+	raw := trailingComments.ReplaceAllString(whole, "")
+	comments := whole[len(raw):]
 	switch actions := action.FindAllString(raw, -1); {
 	case n.style != plain || len(actions) == 0 || n.Line() != n.EndLine():
 		return "", ErrShape
-	case actions[0] == raw:
+	case actions[0] == whole:
 		pipeline := strings.TrimRight(strings.TrimSuffix(raw, "}}"), "- ")
 		raw = pipeline + " | quote" + raw[len(pipeline):]
 	default:
 		raw = `"` + raw + `"`
 	}
-	return n.File.apply(splice{n.start, n.end, raw}), nil
+	return n.File.apply(splice{n.start, n.end, raw + comments}), nil
 }
 
 func asJSONTypes(value any) (any, error) {

@@ -43,7 +43,8 @@ func unusable(settings object.Node) *unit.Stop {
 	case settings.Get("repoURL").Str() != "":
 	case settings.Object.Origin.Template != "":
 		// A chart of Applications often leaves the address to whoever installs it.
-		return at(unit.Skipped("the values of the chart that makes it leave a repoURL empty"), settings.Path())
+		return at(unit.Skipped("the values of the chart that makes it leave a repoURL empty").
+			Until(unit.NameValues), settings.Path())
 	default:
 		return at(unit.Failed("a source has no repoURL"), settings.Path())
 	}

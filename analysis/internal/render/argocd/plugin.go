@@ -79,7 +79,8 @@ func (r *render) noCommand() *unit.Stop {
 	if name := settings.Get("name").Scalar(); name != "" {
 		who = "the plugin " + name
 	}
-	return r.blame(unit.Skipped("%s renders %s, and the operator's settings name no command for it", who, r.dir), settings)
+	return r.blame(unit.Skipped("%s renders %s, and the operator's settings name no command for it", who, r.dir).
+		Until(unit.AddPlugin), settings)
 }
 
 // generatorFiles are the files of tools that Argo CD runs through a plugin that finds them by itself.
@@ -91,7 +92,8 @@ func (r *render) needsPlugin() *unit.Stop {
 	entries, _ := r.files.ReadDir(r.dir)
 	for _, entry := range entries {
 		if slices.ContainsFunc(generatorFiles, func(pattern string) bool { return Matches(pattern, entry.Name) }) {
-			return unit.Skipped("%s needs a plugin, and the operator's settings name no command for it", path.Join(r.dir, entry.Name))
+			return unit.Skipped("%s needs a plugin, and the operator's settings name no command for it", path.Join(r.dir, entry.Name)).
+				Until(unit.AddPlugin)
 		}
 	}
 	return nil

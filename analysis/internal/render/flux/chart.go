@@ -31,7 +31,7 @@ func (p planner) findChart(spec *helm.Spec) (object.Path, *unit.Stop) {
 	source := p.findSource(id)
 	switch {
 	case source == nil:
-		return nil, unit.Skipped("its source %s is not in the repository", id)
+		return nil, unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
 	case id.Kind == "HelmChart":
 		return reference.Path(), p.chartFromTemplate(spec, source.Get("spec"))
 	}
@@ -62,7 +62,7 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 	case id.Kind == "HelmRepository":
 		repository := p.findSource(id)
 		if repository == nil {
-			return unit.Skipped("its source %s is not in the repository", id)
+			return unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
 		}
 		if stop := remoteChart(spec, unit.Source{Name: name, Range: template.Get("version").Scalar()}, repository); stop != nil {
 			return stop
@@ -80,7 +80,8 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 	}
 	for _, file := range files {
 		if object.HasPlaceholder(file) {
-			return unit.Skipped("the path %s holds a variable whose value is not in the repository", file)
+			return unit.Skipped("the path %s holds a variable whose value is not in the repository", file).
+				Until(unit.SetVariable)
 		}
 		spec.Values = append(spec.Values, helm.Values{
 			Source: spec.Release.Source, Path: inside(root, file), Optional: template.Get("ignoreMissingValuesFiles").Bool(),
@@ -107,7 +108,8 @@ func remoteChart(spec *helm.Spec, remote unit.Source, source *object.Object) *un
 	case remote.URL == "":
 		return unit.Skipped("its source %s has no address", source.ID)
 	case object.HasPlaceholder(remote.URL + remote.Name + remote.Ref + remote.Range):
-		return unit.Skipped("the chart %s holds a variable whose value is not in the repository", remote)
+		return unit.Skipped("the chart %s holds a variable whose value is not in the repository", remote).
+			Until(unit.SetVariable)
 	}
 	spec.Release.Source, spec.Release.Dir = withAccess(remote, source), "."
 	return nil

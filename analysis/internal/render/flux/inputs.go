@@ -45,7 +45,8 @@ func (p planner) providers() ([]provider, *unit.Stop) {
 	for _, reference := range p.spec("inputsFrom").Items() {
 		matches := p.inputProviders(reference)
 		if len(matches) == 0 {
-			return nil, unit.Skipped("the provider of its %s is not in the repository", reference.Path())
+			return nil, unit.Skipped("the provider of its %s is not in the repository", reference.Path()).
+				Until(unit.AddSource)
 		}
 		named = append(named, matches...)
 	}

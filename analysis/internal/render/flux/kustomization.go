@@ -21,7 +21,8 @@ func (p planner) kustomization() unit.Plan {
 	}
 	found, stop := p.locate(p.spec("sourceRef"), p.spec("path").Str())
 	if stop == nil && !p.spec("components").AllKnown() {
-		stop = unit.Skipped("a component's path holds a variable whose value is not in the repository")
+		stop = unit.Skipped("a component's path holds a variable whose value is not in the repository").
+			Until(unit.SetVariable)
 	}
 	if stop != nil {
 		plan.Spec = unit.Stopping(stop)

@@ -86,7 +86,8 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	case id.Name == "":
 		return location{}, unit.Skipped("%s names no source", p.owner.ID)
 	case object.HasPlaceholder(name):
-		return location{}, unit.Skipped("the path %s holds a variable whose value is not in the repository", name)
+		return location{}, unit.Skipped("the path %s holds a variable whose value is not in the repository", name).
+			Until(unit.SetVariable)
 	case id.Kind == "ExternalArtifact":
 		return p.locateGenerated(id, inside(".", name))
 	case !slices.Contains([]string{"GitRepository", "OCIRepository", "Bucket"}, id.Kind):
@@ -108,11 +109,12 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	switch remote := &found.Source; {
 	case remote.Local():
 	case source == nil && remote.Kind != unit.SelfAt:
-		return found, unit.Skipped("its source %s is not in the repository", id)
+		return found, unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
 	case id.Kind == "Bucket":
 		return found, unit.Skipped("its source %s is a bucket, and buckets are not read", id)
 	case object.HasPlaceholder(remote.URL + remote.Ref + remote.Range):
-		return found, unit.Skipped("the address of %s holds a variable whose value is not in the repository", id)
+		return found, unit.Skipped("the address of %s holds a variable whose value is not in the repository", id).
+			Until(unit.SetVariable)
 	case remote.Kind != unit.SelfAt:
 		*remote = withAccess(*remote, source)
 	}

@@ -25,8 +25,7 @@ var talosVersion = regexp.MustCompile(`(?m)^kubernetesVersion:\s*["']?v?(1\.\d+)
 func findVersions(files *tree.Tree, scanner *scan.Scanner) versionEvidence {
 	found := versionEvidence{}
 	look := func(file string, pattern *regexp.Regexp) {
-		// A file that cannot be read states nothing.
-		content, _ := files.ReadFile(file)
+		content := files.Content(file)
 		if match := pattern.FindSubmatch(tree.Text(content)); match != nil && idleFolder(file) == "" {
 			found[file] = string(match[1])
 		}

@@ -45,7 +45,7 @@ func (w *proposal) refresh() {
 	}
 	defer func() {
 		if crash := recover(); crash != nil {
-			w.plan.Spec = unit.Stopping(unit.Errored("leadline crashed while reading %s: %s", w.owner.ID, fmt.Sprint(crash)))
+			w.plan.Spec = unit.Stopping(unit.Crashed("reading "+w.owner.ID.String(), fmt.Sprint(crash)))
 		}
 	}()
 	w.lookups = nil

@@ -134,6 +134,7 @@ func (r *render) explain(err error) *unit.Stop {
 		stop.Status, stop.Reason = report.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
 	case r.placeholderAtFault(stop):
 		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs a value that is filled in outside git: "+stop.Reason
+		stop.Remedy = unit.SetVariable
 	}
 	if stop.Reason = r.withoutSecrets(stop.Reason); len(stop.Reason) > maxReason {
 		stop.Reason = strings.ToValidUTF8(stop.Reason[:maxReason], "") + "…"

@@ -148,8 +148,8 @@ func (f folder) unpacked(limit config.Size) (folder, error) {
 
 // unpack stands in for Helm's loader, whose size limit is one variable for the whole process.
 func unpack(packed []byte, dir string, limit config.Size) (*tree.Tree, error) {
-	if bytes.HasPrefix(packed, []byte("version https://git-lfs")) {
-		return nil, unit.Skipped("the packaged chart is kept in Git LFS")
+	if stop := unit.Withheld("the packaged chart", packed); stop != nil {
+		return nil, stop
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {

@@ -60,6 +60,9 @@ func (v Values) layer(env unit.Env, below []unit.Layer) (*unit.Layer, error) {
 	if v.Path != "" && v.Source.Local() && layer.File == "" {
 		layer.File = path.Clean(v.Path)
 	}
+	if stop := unit.Withheld(v.Path, text); stop != nil {
+		return nil, stop
+	}
 	values, duplicates, err := decodeValues(text)
 	if err != nil {
 		return nil, v.syntaxStop(err)

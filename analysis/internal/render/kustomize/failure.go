@@ -49,11 +49,15 @@ func (b *build) explain(root *kustomization, err error) *unit.Stop {
 	if stop := b.namelessDocument(err); stop != nil {
 		return stop
 	}
-	stop := b.plainStop(err)
 	k, at, found := b.culprit(root, err)
 	if !found {
-		return k.faultAt(0, stop)
+		return k.faultAt(0, b.plainStop(err))
 	}
+	return b.faultOfItem(k, at, err)
+}
+
+func (b *build) faultOfItem(k *kustomization, at item, err error) *unit.Stop {
+	stop := b.plainStop(err)
 	if file := k.targets[at]; file != "" && (k.file == "" || strings.HasPrefix(at.list, "patches")) {
 		stop.Reason = file + ": " + stop.Reason
 		if k.file == "" {

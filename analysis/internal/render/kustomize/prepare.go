@@ -31,8 +31,10 @@ type build struct {
 	manifests []place
 	// unreachable is the first part that was left out.
 	unreachable *unit.Stop
-	releases    []unit.Release
-	notes       []string
+	// dependants lists the items that were left out after it, since they failed.
+	dependants []*unit.Stop
+	releases   []unit.Release
+	notes      []string
 }
 
 func newBuild(env unit.Env, spec Spec) *build {
@@ -159,6 +161,9 @@ func (p *preparation) resource(reference *string, namespace string) error {
 	if err != nil {
 		return err
 	}
+	if stop := unit.Withheld(target.String(), content); stop != nil {
+		return stop
+	}
 	if err := object.CheckBounds(content); err != nil {
 		return unit.StopInFile(target.source, target.String(), err)
 	}
@@ -212,6 +217,9 @@ func (p *preparation) yamlFile(reference *string) error {
 	if err != nil {
 		return err
 	}
+	if stop := unit.Withheld(file.String(), content); stop != nil {
+		return stop
+	}
 	if err := object.CheckBounds(content); err != nil {
 		return unit.StopInFile(file.source, file.String(), err)
 	}
@@ -255,6 +263,9 @@ func (p *preparation) generator(args *types.GeneratorArgs) error {
 		file, content, err := p.read(reference)
 		if err != nil {
 			return p.faultInGenerator("envs", i, err)
+		}
+		if stop := unit.Withheld(file.String(), content); stop != nil {
+			return stop
 		}
 		args.EnvSources[i] = p.view.serve(file, p.k.dir, content)
 	}

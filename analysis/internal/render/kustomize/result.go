@@ -33,6 +33,7 @@ func (b *build) finish(root *kustomization) *unit.Result {
 		}
 	}
 	result := &unit.Result{Stop: b.unreachable, Partial: b.unreachable != nil, Releases: b.releases, Notes: b.notes}
+	result.Dropped = b.dependants
 	byMark := map[int][]*object.Object{}
 	for _, r := range built.Resources() {
 		o, mark, err := b.objectOf(r, root)
@@ -66,7 +67,7 @@ func (b *build) withoutDependants(root *kustomization, err error) resmap.ResMap 
 		if !found || slices.Contains([]string{"resources", "components"}, at.list) {
 			return nil
 		}
-		k.dropped[at] = true
+		k.dropped[at], b.dependants = true, append(b.dependants, b.faultOfItem(k, at, err))
 		var built resmap.ResMap
 		if built, err = b.run(root, nil); err == nil {
 			return built

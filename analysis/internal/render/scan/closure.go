@@ -137,7 +137,7 @@ func (c *Closure) addKustomization(file string, found links) {
 	for _, name := range KustomizationNames {
 		c.addFile(path.Join(c.dir, name))
 	}
-	c.remote = found.Remote
+	c.remote, c.anywhere = found.Remote, c.anywhere || found.Unread
 	for _, use := range found.Uses {
 		switch target := path.Join(path.Dir(file), use); s.files.Stat(target) {
 		case tree.File:

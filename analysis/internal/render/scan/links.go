@@ -22,6 +22,8 @@ type links struct {
 	Partial bool
 	// Foreign is set for a file that only has the name of a kustomization or chart.
 	Foreign bool
+	// Unread is set when the file cannot be read, so that it could name anything.
+	Unread bool
 }
 
 var listItem = regexp.MustCompile(`(?m)^\s*-\s+["']?([^\s"'#]+)`)

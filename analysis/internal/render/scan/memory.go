@@ -54,34 +54,41 @@ func (m *Memory) Save() {
 }
 
 func (m *Memory) facts(files *tree.Tree, file string) facts {
-	return recall(m, m.used.Facts, m.stored.Facts, files.BlobID(file), func() facts {
-		content, err := files.ReadFile(file)
-		if err != nil {
-			// The render will say why it cannot be read.
-			return facts{Words: []string{AnyKind}, Manifest: files.Stat(file) == tree.File}
-		}
-		return readFacts(content)
-	})
+	found, err := recall(m, m.used.Facts, m.stored.Facts, "", files, file, readFacts)
+	if err != nil {
+		// It could hold anything.
+		return facts{Words: []string{AnyKind}, Manifest: files.Stat(file) == tree.File}
+	}
+	return found
 }
 
 // links reads a file in one of its roles.
 func (m *Memory) links(files *tree.Tree, file, role string, read func([]byte) links) links {
-	return recall(m, m.used.Links, m.stored.Links, role+files.BlobID(file), func() links {
-		content, _ := files.ReadFile(file)
-		return read(content)
-	})
+	found, err := recall(m, m.used.Links, m.stored.Links, role, files, file, read)
+	if err != nil {
+		return links{Unread: true}
+	}
+	return found
 }
 
-func recall[T any](m *Memory, used, stored map[string]T, key string, learn func() T) T {
+// recall keeps nothing of a read that fails, since the next review may be able to read the file.
+func recall[T any](
+	m *Memory, used, stored map[string]T, role string, files *tree.Tree, file string, learn func([]byte) T,
+) (T, error) {
+	key := role + files.BlobID(file)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	value, known := used[key]
 	if known {
-		return value
+		return value, nil
 	}
 	if value, known = stored[key]; !known {
-		value, m.learned = learn(), true
+		content, err := files.ReadFile(file)
+		if err != nil {
+			return value, err
+		}
+		value, m.learned = learn(content), true
 	}
 	used[key] = value
-	return value
+	return value, nil
 }

@@ -1,11 +1,9 @@
 package unit
 
 import (
-	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -17,6 +15,12 @@ type Result struct {
 	Stop *Stop
 	// Partial means that Objects holds what builds without a part that is out of reach.
 	Partial bool
+	// Dropped lists what a partial build left out because it failed, which may be for want of that part.
+	Dropped []*Stop
+	// PassedOver lists the files of the tree under review in which something was not taken for a manifest.
+	PassedOver []string
+	// Wanted lists what the Applications of a skipped ApplicationSet would read.
+	Wanted []Wanted
 	// Releases lists the Helm releases, also those whose chart is out of reach.
 	Releases []Release
 	// Notes says what the render left out or could not know.
@@ -50,73 +54,33 @@ func (r *Result) Sources() []Source {
 	return sources
 }
 
-// Stop is why a unit has no objects.
-type Stop struct {
-	Status report.Status
-	Reason string
-	// File and Line are where the fault is written in the tree under review, as far as that is known.
-	File string
-	Line int
-	// Field is the field of the unit's owner that is at fault, if no file is.
+// Wanted is a path that an owner would read, as far as git shows it.
+type Wanted struct {
+	// URL is the repository's address, or empty if that is not known.
+	URL string
+	// Parts are the known pieces of the path. Any text can stand between them.
+	Parts []string
+	// Values is set for a values file. Anything else is a folder.
+	Values   bool
+	Optional bool
+	// Field is where the owner names it.
 	Field object.Path
-	// Missing is the path in the tree under review that does not exist, if that is the fault.
-	Missing string
-	// ValuesKey is the Helm value at fault, if that is known.
-	ValuesKey object.Path
-	// NeedsValues means that a chart stopped on purpose, for lack of a value.
-	NeedsValues bool
-	// BadOutput means that a template ran, and what it printed is no YAML or no object.
-	BadOutput bool
-	// Runaway means that the render hit a limit of time or memory, and must not be tried again.
-	Runaway bool
 }
 
-func (s *Stop) Error() string { return s.Reason }
-
-// Failed is a stop for which the repository is at fault.
-func Failed(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusFailed, Reason: fmt.Sprintf(format, args...)}
-}
-
-// Skipped is a stop for something known to be out of reach.
-func Skipped(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusSkipped, Reason: fmt.Sprintf(format, args...)}
-}
-
-// Errored is a stop for an outage, a limit or a crash.
-func Errored(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusError, Reason: fmt.Sprintf(format, args...)}
-}
-
-// StopFor turns an error into a new stop. One that says nothing else is the repository's fault.
-func StopFor(err error) *Stop {
-	var stop *Stop
-	switch {
-	case errors.As(err, &stop):
-		wrapped := *stop
-		wrapped.Reason = err.Error()
-		return &wrapped
-	case errors.Is(err, tree.ErrUnreadable):
-		return Errored("%v", err)
-	}
-	return Failed("%v", err)
-}
-
-// StopInFile is StopFor for an error in reading or decoding a file of a source.
-func StopInFile(source Source, file string, err error) *Stop {
-	stop := StopFor(err)
-	var decode *object.DecodeError
-	if errors.As(err, &decode) {
-		stop.Reason = fmt.Sprintf("%s:%d: %v", file, decode.Line, decode.Err)
-		if source.Local() {
-			stop.File, stop.Line = file, decode.Line
+// Holds reports whether a file is the wanted one, or lies in the wanted folder.
+func (w Wanted) Holds(file string) bool {
+	rest, found := strings.CutPrefix(file, w.Parts[0])
+	for i := 1; found && i < len(w.Parts); i++ {
+		if i == len(w.Parts)-1 && w.Values {
+			return strings.HasSuffix(rest, w.Parts[i])
 		}
+		if i == len(w.Parts)-1 {
+			return strings.Contains(rest, w.Parts[i]+"/")
+		}
+		_, rest, found = strings.Cut(rest, w.Parts[i])
 	}
-	return stop
+	return found && (w.Values && rest == "" || !w.Values && strings.HasPrefix(rest, "/"))
 }
-
-// Stopped is the result of a render that ends with an error.
-func Stopped(err error) *Result { return &Result{Stop: StopFor(err)} }
 
 // Selection is a Kustomize patch target, or an entry of images or replicas.
 type Selection struct {

@@ -1,6 +1,9 @@
 package unit
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -99,3 +102,16 @@ func Stopping(stop *Stop, releases ...Release) Spec { return stopping{stop, rele
 
 func (s stopping) Render(Env) *Result { return &Result{Stop: s.Stop, Releases: s.Releases} }
 func (stopping) Inputs() []Input      { return nil }
+
+// Name is what a message calls the unit, at the start of a sentence.
+func (u *Unit) Name() string {
+	switch {
+	case u.Owner != nil:
+		return fmt.Sprintf("%s `%s`", u.Owner.Kind, u.Owner.Name)
+	case u.Kind == report.KindHelm:
+		return "The chart `" + strings.Replace(strings.TrimPrefix(u.ID, "helm/"), ":", "` with `", 1) + "`"
+	case u.Kind == report.KindKustomize:
+		return fmt.Sprintf("The kustomization `%s`", u.Path)
+	}
+	return fmt.Sprintf("The folder `%s`", u.Path)
+}

@@ -56,7 +56,7 @@ func stackLimit(memory config.Size) config.Size { return memory / 8 }
 func renderSafely(encoded unit.Encoded, env unit.Env) (result *unit.Result) {
 	defer func() {
 		if crash := recover(); crash != nil {
-			result = unit.Stopped(unit.Errored("the render crashed: %v", crash))
+			result = unit.Stopped(unit.Crashed("rendering", fmt.Sprint(crash)))
 		}
 	}()
 	spec, err := encoded.Decode()

@@ -77,8 +77,7 @@ func disabledAtInstall(side rules.Revision) string {
 	var off []byte
 	for _, file := range side.Tree().Paths() {
 		if name := strings.ToLower(file); (strings.Contains(name, "k3s") || strings.Contains(name, "k3d") || strings.Contains(name, "group_vars/")) && path.Ext(name) != ".md" {
-			// A file that cannot be read is no evidence.
-			content, _ := side.Tree().ReadFile(file)
+			content := side.Tree().Content(file)
 			off = append(off, bytes.Join(disabled.FindAll(content, -1), nil)...)
 		}
 	}

@@ -78,8 +78,7 @@ func reportRepeatedValues(pass *rules.Pass, unitID string, release *unit.Release
 		}
 	}
 	if defaults := path.Join(release.Dir, "values.yaml"); release.Source.Local() && slices.Contains(pass.Files, defaults) {
-		// Defaults that cannot be read fail the render, which says so.
-		content, _ := pass.Head.Tree().ReadFile(defaults)
+		content := pass.Head.Tree().Content(defaults)
 		documents, _ := object.Documents(content)
 		for _, document := range documents {
 			for _, duplicate := range document.Duplicates {

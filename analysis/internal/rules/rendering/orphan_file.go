@@ -58,7 +58,7 @@ func checkOrphanFiles(pass *rules.Pass) {
 		if !found || list.namesInComment(file) || movedUnlisted(pass, file) {
 			continue
 		}
-		content, _ := files.ReadFile(file) // what cannot be read holds no manifest
+		content := files.Content(file)
 		objects, line := manifestsIn(content)
 		if line == 0 || len(pass.Head.Readers(file)) > 0 || namedByScript(files, file) {
 			continue
@@ -112,7 +112,7 @@ func namedByScript(files *tree.Tree, file string) bool {
 		if path.Dir(other) != dir {
 			name = path.Join(path.Base(dir), name)
 		}
-		text, _ := files.ReadFile(other) // what cannot be read names nothing
+		text := files.Content(other)
 		return bytes.Contains(text, []byte(name))
 	})
 }
@@ -158,7 +158,7 @@ func (l fileList) entry(file string) string { return strings.TrimPrefix(file, pa
 
 // lineAt is the line on which the kustomization lists a file in another tree, or 0.
 func (l fileList) lineAt(files *tree.Tree, file string) int {
-	text, _ := files.ReadFile(l.file) // a new kustomization listed nothing
+	text := files.Content(l.file)
 	found := regexp.MustCompile(`(?m)^[^#\n]*[\s"'\[](\./)?` + regexp.QuoteMeta(l.entry(file))).FindIndex(text)
 	if found == nil {
 		return 0

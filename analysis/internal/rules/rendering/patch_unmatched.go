@@ -144,8 +144,7 @@ func (s selection) problem(pass *rules.Pass) rules.Problem {
 	if s.File == "" {
 		at.Object, entry = s.in.Owner, s.in.Owner.Root().At(s.Field)
 	} else {
-		// The unit was built from this file, so it can be read.
-		content, _ := pass.Head.Tree().ReadFile(s.File)
+		content := pass.Head.Tree().Content(s.File)
 		if documents, _ := object.Documents(content); len(documents) > 0 {
 			entry = object.WrapJSON(documents[0].JSON).At(s.Field)
 		}

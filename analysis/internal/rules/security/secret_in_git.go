@@ -60,8 +60,7 @@ var testFolder = regexp.MustCompile(`(^|/)(ci|tests?|testdata|examples?|samples?
 func newlyWritten(pass *rules.Pass, forms ...string) bool {
 	holds := func(side rules.Revision) bool {
 		return slices.ContainsFunc(pass.Files, func(file string) bool {
-			// A file that one side lacks holds nothing there.
-			content, _ := side.Tree().ReadFile(file)
+			content := side.Tree().Content(file)
 			return !testFolder.MatchString(file) && slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })
 		})
 	}

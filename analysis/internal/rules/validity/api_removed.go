@@ -168,8 +168,7 @@ const commonUse = 3
 func inCommonUse(pass *rules.Pass, o *object.Object) bool {
 	uses := 0
 	for _, file := range pass.Target.FilesNaming(o.Kind) {
-		// A file that cannot be read shows nothing.
-		if content, _ := pass.Target.Tree().ReadFile(file); bytes.Contains(content, []byte(o.APIVersion)) {
+		if content := pass.Target.Tree().Content(file); bytes.Contains(content, []byte(o.APIVersion)) {
 			if uses++; uses == commonUse {
 				return true
 			}
@@ -182,7 +181,7 @@ func inCommonUse(pass *rules.Pass, o *object.Object) bool {
 // Units that nothing installs are separate clusters to us, though a person may apply them to one.
 func definedInRepository(pass *rules.Pass, o *object.Object) bool {
 	return slices.ContainsFunc(pass.Head.FilesNaming("CustomResourceDefinition"), func(file string) bool {
-		content, _ := pass.Head.Tree().ReadFile(file)
+		content := pass.Head.Tree().Content(file)
 		holds := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 		return holds("group: "+o.Group) && holds("kind: "+o.Kind) && holds(": "+o.Version())
 	})

@@ -86,6 +86,6 @@ func formerName(pass *rules.Pass, file string) string {
 
 // linesOf returns no lines for a file that is missing.
 func linesOf(files *tree.Tree, name string) []string {
-	content, _ := files.ReadFile(name)
+	content := files.Content(name)
 	return linediff.Split(string(tree.Text(content)))
 }

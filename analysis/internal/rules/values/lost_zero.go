@@ -48,8 +48,7 @@ func (w written) spelling(number object.Node) string {
 	if owner := w.release.Unit.Owner; file == "" && owner != nil {
 		file = owner.Origin.Path
 	}
-	// Values that no file shows have no spelling.
-	content, _ := w.release.Revision.Tree().ReadFile(file)
+	content := w.release.Revision.Tree().Content(file)
 	for _, match := range endingInZero.FindAllStringSubmatch(string(content)+"\n", -1) {
 		if value, _ := strconv.ParseFloat(match[2], 64); match[1] == number.Key() && object.Wrap(value).Scalar() == number.Scalar() {
 			return match[2]

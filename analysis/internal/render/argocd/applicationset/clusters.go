@@ -28,7 +28,8 @@ func (r *run) clusters(g *clusterGenerator) ([]params, error) {
 	}
 	if len(r.Clusters) == 0 {
 		if !g.Selector.empty() {
-			return nil, unit.Skipped("the clusters generator selects clusters that are registered outside the repository: %s", howToRegister)
+			return nil, unit.Skipped("the clusters generator selects clusters that are registered outside the repository").
+				Until(unit.ListClusters)
 		}
 		r.note("The clusters generator sees only Argo CD's own cluster. If there are others, " + howToRegister + ".")
 	}
@@ -69,7 +70,8 @@ func (r *run) unlessUnregistered(err error) error {
 	asks := false
 	visit(r.Set.Generators, func(g generator) { asks = asks || g.Clusters != nil })
 	if asks && len(r.Clusters) == 0 {
-		return unit.Skipped("the template needs more of its clusters than the repository tells (%v): %s", err, howToRegister)
+		return unit.Skipped("the template needs more of its clusters than the repository tells (%v)", err).
+			Until(unit.ListClusters)
 	}
 	return err
 }
