@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,8 @@ func eachCase(t *testing.T, test func(t *testing.T, folder string, c *reviewCase
 	}
 }
 
+var directives = strings.Fields("want allow change unchanged unit verdict covers leads absent says delete flags link")
+
 func TestCases(t *testing.T) {
 	eachCase(t, func(t *testing.T, folder string, c *reviewCase) {
 		widest := 15
@@ -48,7 +51,7 @@ func (c *reviewCase) check(t *testing.T, widest int) {
 	must(t, report.Text{}.Write(&shown, result))
 	t.Log("\n" + shown.String())
 	for name := range c.directives {
-		if !slices.Contains([]string{"want", "allow", "change", "unchanged", "unit", "absent", "says", "delete", "flags", "link"}, name) {
+		if !slices.Contains(directives, name) {
 			t.Fatalf("unknown directive %q", name)
 		}
 	}
@@ -57,23 +60,75 @@ func (c *reviewCase) check(t *testing.T, widest int) {
 			t.Errorf("the text report lacks %q", text[0])
 		}
 	}
-	must(t, report.WriteJSON(&shown, result))
-	must(t, report.WriteMarkdown(&shown, result))
-	must(t, report.WriteHTML(&shown, result))
+	everything := inEveryFormat(t, result)
 	for _, text := range append(c.directives["absent"], []string{"crashed"}) {
-		if strings.Contains(shown.String(), text[0]) {
+		if strings.Contains(everything, text[0]) {
 			t.Errorf("a report holds %q", text[0])
 		}
 	}
+	c.checkVerdict(t, result)
+	c.checkCoverage(t, result)
+	c.checkChanges(t, result)
+	c.checkFindings(t, result, widest)
+}
+
+func inEveryFormat(t *testing.T, result *report.Report) string {
+	var shown strings.Builder
+	must(t, errors.Join(
+		report.Text{}.Write(&shown, result), report.WriteJSON(&shown, result), report.WriteMarkdown(&shown, result),
+		report.WriteHTML(&shown, result), report.WriteSARIF(&shown, result, "test", nil),
+		report.WriteCodeQuality(&shown, result),
+	))
+	return shown.String()
+}
+
+// checkVerdict lets the findings decide only where the case leaves a severity open.
+func (c *reviewCase) checkVerdict(t *testing.T, result *report.Report) {
+	wants := func(severity string) bool {
+		return slices.ContainsFunc(c.directives["want"], func(want []string) bool { return want[1] == severity })
+	}
+	open := len(c.directives["allow"]) > 0 || wants("error|warning") || wants("warning|error")
+	isError := func(f report.Finding) bool { return f.Severity == report.Error }
 	verdict := report.Pass
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Error }) {
+	if stated := c.directives["verdict"]; len(stated) > 0 {
+		verdict = report.Verdict(stated[0][0])
+	} else if wants("error") || open && slices.ContainsFunc(result.Findings, isError) {
 		verdict = report.Fail
 	}
 	if result.Verdict != verdict {
 		t.Errorf("the verdict is %s, not %s", result.Verdict, verdict)
 	}
-	c.checkChanges(t, result)
-	c.checkFindings(t, result, widest)
+}
+
+func (c *reviewCase) checkCoverage(t *testing.T, result *report.Report) {
+	statuses := map[string]string{}
+	for _, file := range result.Coverage {
+		if statuses[file.Path] = string(file.Status); file.Gap() != (file.Reason != "") {
+			t.Errorf("%s is %s, with the reason %q", file.Path, file.Status, file.Reason)
+		}
+	}
+	for _, side := range []files{c.base, c.head} {
+		for name := range side {
+			if c.base[name] != c.head[name] && statuses[name] == "" {
+				t.Errorf("the coverage leaves out %s", name)
+			}
+		}
+	}
+	for _, wanted := range c.directives["covers"] {
+		if !slices.Contains(strings.Split(wanted[1], "|"), statuses[wanted[0]]) {
+			t.Errorf("%s is %q, not %s", wanted[0], statuses[wanted[0]], wanted[1])
+		}
+	}
+	summary := report.Markdown{}.Summary(result)
+	for _, text := range c.directives["leads"] {
+		if unfolded, _, _ := strings.Cut(summary, "<details"); !strings.Contains(unfolded, text[0]) {
+			t.Errorf("the summary does not lead with %q", text[0])
+		}
+	}
+	shown := strings.ToLower(inEveryFormat(t, result))
+	if len(result.Gaps()) > 0 && (strings.Contains(shown, "✅") || strings.Contains(shown, "no change")) {
+		t.Errorf("a change that is partly checked is shown as whole:\n%s", summary)
+	}
 }
 
 func (c *reviewCase) checkChanges(t *testing.T, result *report.Report) {

@@ -133,6 +133,13 @@ func TestApplyFixes(t *testing.T) {
 	if got := string(written["a.yaml"]); got != "a:\n  x: 1\nb: 2\n" || len(applied) != 3 || applied[1].Rule != "deletes" {
 		t.Errorf("wrote %q for %+v", got, applied)
 	}
+	written, applied, err = analysis.ApplyFixes(head, []report.Finding{
+		finding("nests", edit(1, 1, "d:\n  a: 1\n")), finding("nests under the same key", edit(3, 3, "d:\n  c: 3\n")),
+	})
+	must(t, err)
+	if got := string(written["a.yaml"]); got != "d:\n  a: 1\nb: 2\nc: 3\n" || len(applied) != 1 {
+		t.Errorf("wrote %q for %+v", got, applied)
+	}
 	stale := edit(1, 1, "a: 2\n")
 	stale.Replaced = "a: 0\n"
 	for _, bad := range []report.Edit{stale, edit(3, 4, ""), edit(0, 0, ""), {Path: "../a.yaml", StartLine: 1, EndLine: 1}} {

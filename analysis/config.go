@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -23,6 +24,9 @@ func ReadConfig(target, head *Tree) (settings config.Repo, note string, err erro
 	if errors.Is(err, fs.ErrNotExist) {
 		return config.Repo{}, "", nil
 	}
+	if Unreadable(err) {
+		return config.Repo{}, "", err
+	}
 	if err == nil {
 		settings, err = ParseConfig(content)
 	}
@@ -34,4 +38,9 @@ func ReadConfig(target, head *Tree) (settings config.Repo, note string, err erro
 		return config.Repo{}, fmt.Sprintf("The target's `%s` is not valid, so the defaults apply: %v", name, err), nil
 	}
 	return config.Repo{}, "", fmt.Errorf("%s: %w", name, err)
+}
+
+// Unreadable reports whether an error of Tree.ReadFile is the fault of the clone or the disk, and not of the file.
+func Unreadable(err error) bool {
+	return errors.Is(err, tree.ErrUnreadable) && !errors.Is(err, tree.ErrTooLarge)
 }

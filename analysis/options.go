@@ -1,11 +1,19 @@
 package analysis
 
-import "github.com/leadline-bot/leadline/config"
+import (
+	"log/slog"
+
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config"
+)
 
 // Options adjust a review or a render. The zero value needs no configuration and keeps no cache.
 type Options struct {
 	// Config is the target branch's .leadline.yaml, or what stands in for it.
 	Config config.Repo
+	// Target is the tip of the target branch. If that has moved on from base, head is also judged merged into it.
+	// Both must then come from one git repository.
+	Target *Tree
 	// All renders every unit, not only those that the change reaches.
 	All bool
 	// TargetBranch is the branch that the change is for. When it is empty, every source
@@ -30,8 +38,13 @@ type Options struct {
 	Plugins  []config.Plugin
 	// Workers renders in other processes. Without it, units render in this one, unconfined.
 	Workers *Workers
+	// Logger is told where leadline crashed. It is slog's default unless set.
+	Logger *slog.Logger
 	// Progress, if set, is told what the review is doing. It is called from one goroutine at a time.
 	Progress func(Progress)
+
+	// families stands in for the built-in rules, in tests.
+	families []*rules.Family
 }
 
 // Progress is the state of a running review.

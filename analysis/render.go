@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/leadline-bot/leadline/analysis/internal/redact"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
@@ -24,7 +25,8 @@ func Render(ctx context.Context, files *Tree, options Options) (*report.Renderin
 	}
 	defer w.close()
 	w.enter("render")
-	return review.Survey(ctx, files.files, w.graph, options.ShowSecrets)
+	rendering, err := review.Survey(ctx, files.files, w.graph, options.ShowSecrets)
+	return rendering, new(redact.Redactor).Error(err)
 }
 
 // ValuesFile is a file of Helm values, from anywhere.
@@ -52,7 +54,8 @@ func RenderPath(ctx context.Context, files *Tree, dir string, values []ValuesFil
 		Objects: []json.RawMessage{}, Notes: result.Notes,
 	}
 	if result.Stop != nil {
-		rendered.Reason = result.Stop.Reason
+		known := redact.Known{Units: []*unit.Rendered{{Unit: &unit.Unit{}, Result: result}}}
+		rendered.Reason = redact.New(known).Prose(result.Stop.Reason)
 	}
 	for _, o := range result.Objects {
 		rendered.Objects = append(rendered.Objects, o.JSON)

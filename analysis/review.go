@@ -1,8 +1,11 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
+	"log/slog"
 
+	"github.com/leadline-bot/leadline/analysis/internal/redact"
 	"github.com/leadline-bot/leadline/analysis/internal/review"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -16,12 +19,38 @@ func Review(ctx context.Context, base, head *Tree, options Options) (*report.Rep
 		return nil, err
 	}
 	defer w.close()
-	result, err := review.Run(ctx, base.files, head.files.Sharing(base.files), review.Options{
-		Graph: w.graph, Families: all.Families, Author: options.Author, All: options.All, FieldsOnly: options.FieldsOnly, Stage: w.enter,
-	})
+	change := review.Change{Base: base.files, Head: head.files.Sharing(base.files)}
+	if target := options.Target; target != nil && target.commit != base.commit && head.commit != "" {
+		moved, release := merge(ctx, change, target, head, options.Limits)
+		defer release()
+		change.Moved = moved
+	}
+	result, err := review.Run(ctx, change, w.reviewOptions(options))
 	if err != nil {
-		return nil, err
+		return nil, new(redact.Redactor).Error(err)
 	}
 	result.Base, result.Head = base.name, head.name
 	return result, nil
+}
+
+// Reach lists the clusters of the units that the change from base to head reaches. It runs no rule.
+func Reach(ctx context.Context, base, head *Tree, options Options) ([]string, error) {
+	w, err := newWorkshop(ctx, head, options)
+	if err != nil {
+		return nil, err
+	}
+	defer w.close()
+	clusters, err := review.Reach(ctx, base.files, head.files.Sharing(base.files), w.reviewOptions(options))
+	return clusters, new(redact.Redactor).Error(err)
+}
+
+func (w *workshop) reviewOptions(options Options) review.Options {
+	families := all.Families
+	if options.families != nil {
+		families = options.families
+	}
+	return review.Options{
+		Graph: w.graph, Families: families, Author: options.Author, All: options.All, FieldsOnly: options.FieldsOnly,
+		Stage: w.enter, Logger: cmp.Or(options.Logger, slog.Default()),
+	}
 }

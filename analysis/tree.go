@@ -16,8 +16,9 @@ type Tree struct {
 	// name is a commit's id, a folder, or "working tree".
 	name  string
 	files *tree.Tree
-	// repo is nil for a folder.
-	repo *git.Repo
+	// repo is nil for a folder. commit is the revision, or the one that a working tree is on, if any.
+	repo   *git.Repo
+	commit string
 }
 
 // TreeOption adjusts how a tree is read.
@@ -49,7 +50,7 @@ func Commit(ctx context.Context, repo *git.Repo, rev string, options ...TreeOpti
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{name: id, files: files, repo: repo}, nil
+	return &Tree{name: id, files: files, repo: repo, commit: id}, nil
 }
 
 // WorkingTree is what would be committed after `git add --all`.
@@ -58,7 +59,9 @@ func WorkingTree(ctx context.Context, repo *git.Repo, options ...TreeOption) (*T
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{name: "working tree", files: files, repo: repo}, nil
+	// A repository with no commit yet has nothing to be merged.
+	commit, _ := repo.Resolve(ctx, "HEAD")
+	return &Tree{name: "working tree", files: files, repo: repo, commit: commit}, nil
 }
 
 // Folder is the tree of a folder on disk, which needs no git.
@@ -90,4 +93,15 @@ func (t *Tree) isTag(ctx context.Context) func(name string) bool {
 		return t.repo.Tags(ctx)
 	})
 	return func(name string) bool { return tags()[name] }
+}
+
+// lacksBranch reports whether the repository is known to have no branch of a name. It asks git when first called.
+func (t *Tree) lacksBranch(ctx context.Context) func(name string) bool {
+	branches := sync.OnceValue(func() map[string]bool {
+		if t.repo == nil {
+			return nil
+		}
+		return t.repo.Branches(ctx)
+	})
+	return func(name string) bool { return len(branches()) > 0 && !branches()[name] }
 }

@@ -43,7 +43,10 @@ func newWorkshop(ctx context.Context, here *Tree, options Options) (*workshop, e
 		Memory:      scan.OpenMemory(options.CacheDir, cmp.Or(options.Repository, strings.Join(options.Origins, " "))),
 		Controllers: []unit.Controller{argocd.Controller{}, flux.Controller{}},
 		Config:      options.Config, Limits: limits, Plugins: options.Plugins, Offline: options.Sources.Offline,
-		Self: graph.Self{Origins: options.Origins, TargetBranch: options.TargetBranch, DefaultBranch: options.DefaultBranch, IsTag: here.isTag(ctx)},
+		Self: graph.Self{
+			Origins: options.Origins, TargetBranch: options.TargetBranch, DefaultBranch: options.DefaultBranch,
+			IsTag: here.isTag(ctx), Lacks: here.lacksBranch(ctx),
+		},
 	}
 	return w, nil
 }

@@ -38,14 +38,18 @@ func (s Server) RepoConfig(data []byte, rules []Rule) (Repo, error) {
 	repo.Rules = map[string]Level{}
 	maps.Copy(repo.Rules, own)
 	for _, rule := range rules {
-		level := cmp.Or(own[rule.ID], own[rule.Family], s.Defaults.Rules[rule.ID], s.Defaults.Rules[rule.Family])
+		if level := s.Defaults.Rules[rule.Family]; level != "" && own[rule.Family] == "" {
+			repo.Rules[rule.Family] = level
+		}
+		if level := s.Defaults.Rules[rule.ID]; level != "" && own[rule.ID] == "" && own[rule.Family] == "" {
+			repo.Rules[rule.ID] = level
+		}
 		if least := cmp.Or(s.Minimums.Rules[rule.ID], s.Minimums.Rules[rule.Family]); least != "" {
 			floor.Rules[rule.ID] = least
 			// A minimum below the rule's own severity must not lower it.
-			level = cmp.Or(level, rule.Default)
-		}
-		if level != "" {
-			repo.Rules[rule.ID] = level
+			if repo.Rules[rule.ID] == "" && repo.Rules[rule.Family] == "" {
+				repo.Rules[rule.ID] = rule.Default
+			}
 		}
 	}
 	repo.floor = &floor

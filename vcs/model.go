@@ -167,6 +167,8 @@ type Status struct {
 	// Number is the merge request, or 0 for a commit of a merge queue.
 	Number int
 	State  State
+	// Partial is set for a success that did not check all of the change. A GitHub check run then concludes neutral.
+	Partial bool
 	// Description is one line of plain text. Clients cut it to the forge's limit.
 	Description string
 	// Summary is Markdown that a GitHub check run shows. Others leave it out.

@@ -1,6 +1,10 @@
 package report
 
-import "io"
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+)
 
 // codeQualityIssue is an entry of GitLab's Code Quality report.
 type codeQualityIssue struct {
@@ -19,12 +23,23 @@ type codeQualityIssue struct {
 
 var codeQualitySeverities = map[Severity]string{Error: "critical", Warning: "minor", Note: "info"}
 
-// WriteCodeQuality writes the findings as a GitLab Code Quality report.
+// WriteCodeQuality writes the findings, and the files that were not checked in full, as a GitLab Code Quality report.
 func WriteCodeQuality(w io.Writer, r *Report) error {
-	return writeIndented(w, each(r.Findings, func(f Finding) codeQualityIssue {
-		issue := codeQualityIssue{Description: messageOnHead(f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: codeQualitySeverities[f.Severity]}
-		issue.Location.Path = f.Location.Path
-		issue.Location.Lines.Begin, issue.Location.Lines.End = lineRange(f.Location)
-		return issue
-	}))
+	issues := each(r.Findings, codeQualityIssueOf)
+	for _, file := range r.Gaps() {
+		issues = append(issues, codeQualityIssueOf(Finding{
+			Rule: "coverage", Severity: Note, Message: file.Sentence(), Location: Location{Path: file.Path},
+			Fingerprint: fmt.Sprintf("%x", sha256.Sum256([]byte("coverage "+file.Path)))[:16],
+		}))
+	}
+	return writeIndented(w, issues)
+}
+
+func codeQualityIssueOf(f Finding) codeQualityIssue {
+	issue := codeQualityIssue{
+		Description: messageOnHead(f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: codeQualitySeverities[f.Severity],
+	}
+	issue.Location.Path = f.Location.Path
+	issue.Location.Lines.Begin, issue.Location.Lines.End = lineRange(f.Location)
+	return issue
 }

@@ -46,6 +46,15 @@ type Finding struct {
 	Blocking bool `json:"blocking"`
 }
 
+// Problem is one cluster, object and field that a finding reaches, as it was judged.
+type Problem struct {
+	Rule string `json:"rule"`
+	// Member is one of its finding's Members.
+	Member   string   `json:"member"`
+	Severity Severity `json:"severity"`
+	Blocking bool     `json:"blocking"`
+}
+
 // Side is the revision whose lines a location counts.
 type Side string
 

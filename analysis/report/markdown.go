@@ -68,7 +68,7 @@ func (m Markdown) Summary(r *Report) string {
 	if len(r.Changes) > 0 {
 		changes = "#### Changes\n\n" + m.changes(r.Changes, room)
 	}
-	return strings.TrimSpace(head+findings+acceptances+versions+changes+gaps+silenced) + "\n"
+	return strings.TrimSpace(head+findings+acceptances+gaps+versions+changes+silenced) + "\n"
 }
 
 func (m Markdown) limit() int { return cmp.Or(m.Limit, math.MaxInt) }
@@ -97,6 +97,9 @@ func (m Markdown) section(title, noun string, items []string, room int) string {
 
 func (m Markdown) head(r *Report) string {
 	facts := []string{extent(r)}
+	if checked := filesChecked(r); checked != "" {
+		facts = append(facts, checked)
+	}
 	if r.Head != "" {
 		facts = append(facts, MarkdownCode(shortRevision(r.Base))+" → "+MarkdownCode(shortRevision(r.Head)))
 	}
@@ -110,13 +113,29 @@ func (m Markdown) head(r *Report) string {
 func markdownVerdict(r *Report) string {
 	switch {
 	case r.Verdict == Fail:
-		return "❌ leadline: this change should not be merged as it is"
+		return MarkdownHeadline(r, Fail, "this change should not be merged as it is")
 	case r.Verdict == Errored:
-		return "⚠️ leadline: part of this change could not be reviewed"
+		return MarkdownHeadline(r, Errored, "part of this change could not be reviewed")
 	case len(r.Findings) > 0:
-		return "✅ leadline: " + count(len(r.Findings), "finding") + ", none blocking"
+		return MarkdownHeadline(r, Pass, count(len(r.Findings), "finding")+", none blocking")
 	}
-	return "✅ leadline: no findings"
+	return MarkdownHeadline(r, Pass, "no findings")
+}
+
+// MarkdownHeadline words a verdict. Only a pass of a change that was checked in full gets the green tick.
+func MarkdownHeadline(r *Report, verdict Verdict, why string) string {
+	const longestPath = 200
+	mark := map[Verdict]string{Pass: "✅", Fail: "❌", Errored: "⚠️"}[verdict]
+	partly := r.PartlyChecked(func(path string) string {
+		return MarkdownCode(strings.ToValidUTF8(path[max(0, len(path)-longestPath):], ""))
+	})
+	if partly == "" {
+		return mark + " leadline: " + why
+	}
+	if verdict == Pass {
+		mark = "⚠️"
+	}
+	return mark + " leadline: " + why + " · " + partly
 }
 
 func markdownVersion(v VersionChange) string {
@@ -140,8 +159,12 @@ func markdownSilenced(s Silenced) string {
 // markdownGaps lists what the review could not see, the gravest first.
 func markdownGaps(r *Report) []string {
 	var lines []string
+	for _, gap := range coverageGaps(r) {
+		paths := series(each(gap.Paths, MarkdownCode))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, paths, MarkdownText(gap.Reason)))
+	}
 	for _, gap := range unrenderedUnits(r) {
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, markdownSeries(each(gap.Units, MarkdownCode)), MarkdownText(gap.Reason)))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, MarkdownCode)), MarkdownText(gap.Reason)))
 	}
 	for _, caveat := range caveats(r) {
 		lines = append(lines, "- "+MarkdownText(caveat)+"\n")

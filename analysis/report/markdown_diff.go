@@ -120,7 +120,7 @@ func actionCounts(changes []Change) string {
 func objectDiff(change Change, lines []string) string {
 	title := MarkdownCode(change.Object.String()) + " " + MarkdownText(string(change.Action))
 	if change.Action == Modified && len(change.Fields) > 0 {
-		title += " at " + markdownSeries(each(change.Fields, func(f FieldChange) string { return MarkdownCode(f.Path) }))
+		title += " at " + series(each(change.Fields, func(f FieldChange) string { return MarkdownCode(f.Path) }))
 	}
 	if len(lines) == 0 {
 		return title + "\n\n"

@@ -68,10 +68,10 @@ func (m Markdown) findingDetails(f Finding) []string {
 		lines = append(lines, where+".")
 	}
 	if len(f.Units) > 1 {
-		lines = append(lines, "It reaches "+markdownSeries(each(f.Units, MarkdownCode))+".")
+		lines = append(lines, "It reaches "+series(each(f.Units, MarkdownCode))+".")
 	}
 	if len(f.Related) > 0 {
-		lines = append(lines, "See also "+markdownSeries(each(f.Related, m.Place))+".")
+		lines = append(lines, "See also "+series(each(f.Related, m.Place))+".")
 	}
 	return lines
 }
@@ -128,7 +128,7 @@ func (m Markdown) fix(f Finding) string {
 	return text
 }
 
-func markdownSeries(items []string) string {
+func series(items []string) string {
 	if len(items) > markdownNames+1 {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:markdownNames], ", "), len(items)-markdownNames)
 	}

@@ -15,6 +15,12 @@ type Report struct {
 	Units    []Unit    `json:"units"`
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
+	// Coverage has one entry for each changed path.
+	Coverage []Coverage `json:"coverage"`
+	// Problems is what the verdict goes by. Findings show the same problems, joined by their cause.
+	Problems []Problem `json:"problems"`
+	// Failures says what went wrong in the review itself, such as a crash or a file that could not be read.
+	Failures []string `json:"failures"`
 
 	// Versions lists the images and charts whose version changes.
 	Versions []VersionChange `json:"versions"`
@@ -78,6 +84,10 @@ type Unit struct {
 	Evidence string `json:"evidence,omitempty"`
 	// NotComparable counts the fields left out of the diff because they differ on every render.
 	NotComparable int `json:"notComparable,omitempty"`
+	// Blocking is set for a skipped unit under failOnSkipped.
+	Blocking bool `json:"blocking,omitempty"`
+	// Unreached is set for a unit that is listed only because all were asked for. It has no part in the verdict.
+	Unreached bool `json:"unreached,omitempty"`
 }
 
 // ObjectRef identifies an object.

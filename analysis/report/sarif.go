@@ -14,6 +14,7 @@ func WriteSARIF(w io.Writer, r *Report, version string, rules []Rule) error {
 		Invocations: []sarifInvocation{{Successful: r.Verdict != Errored, Notifications: sarifNotifications(r)}},
 		ColumnKind:  "unicodeCodePoints",
 		Results:     each(r.Findings, sarifResultOf),
+		Properties:  sarifCoverage{append([]Coverage{}, r.Coverage...)},
 	}}})
 }
 
@@ -41,6 +42,9 @@ func sarifNotifications(r *Report) []sarifNotification {
 			level = Error
 		}
 		add(level, gap.Words+" "+strings.Join(gap.Units, ", ")+": "+gap.Reason)
+	}
+	for _, file := range r.Gaps() {
+		add(Warning, file.Path+": "+file.Sentence())
 	}
 	for _, caveat := range caveats(r) {
 		add(Note, caveat)

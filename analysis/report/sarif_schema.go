@@ -18,6 +18,11 @@ type sarifRun struct {
 	Invocations []sarifInvocation `json:"invocations"`
 	ColumnKind  string            `json:"columnKind"`
 	Results     []sarifResult     `json:"results"`
+	Properties  sarifCoverage     `json:"properties"`
+}
+
+type sarifCoverage struct {
+	Coverage []Coverage `json:"coverage"`
 }
 
 type sarifTool struct {

@@ -24,6 +24,7 @@ func TestSARIFHoldsTheWholeReview(t *testing.T) {
 	must(t, err)
 	wantJSON(t, strings.ReplaceAll(sarifOf(t, shopReport()), "`", "'"), `{"$schema": "`+sarifSchema+`", "version": "2.1.0", "runs": [{
 		"columnKind": "unicodeCodePoints",
+		"properties": {"coverage": []},
 		"tool": {"driver": {"name": "leadline", "version": "1.2.3", "rules": [{
 			"id": "schema-invalid", "shortDescription": {"text": "Short."}, "fullDescription": {"text": "Long."},
 			"help": {"text": "Mend it.", "markdown": `+string(help)+`},

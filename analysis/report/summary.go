@@ -40,10 +40,12 @@ func extent(r *Report) string {
 	if len(r.Changes) == 0 {
 		rendered := slices.DeleteFunc(slices.Clone(r.Units), func(u Unit) bool { return u.Status != StatusRendered })
 		switch {
+		case len(rendered) == 0 && len(r.Units) > 0:
+			return count(len(r.Units), "unit") + " reached, and none rendered"
+		case len(r.Gaps())+len(r.Failures) > 0:
+			return count(len(rendered), "unit") + " rendered, of " + strconv.Itoa(len(r.Units)) + " reached"
 		case len(rendered) == len(r.Units):
 			return "No change to rendered objects in " + count(len(r.Units), "reached unit")
-		case len(rendered) == 0:
-			return count(len(r.Units), "unit") + " reached, and none rendered"
 		}
 		return "No change to objects in the " + count(len(rendered), "unit") + " that rendered, of " + strconv.Itoa(len(r.Units)) + " reached"
 	}
@@ -101,7 +103,7 @@ func unrenderedUnits(r *Report) []unrendered {
 
 // caveats says what else the review could not see, as plain text in which backticks mark names.
 func caveats(r *Report) []string {
-	var lines []string
+	lines := each(r.Failures, func(failure string) string { return "The review is not whole: " + failure + "." })
 	if len(r.Unchecked) > 0 {
 		lines = append(lines, "No schema was found for `"+strings.Join(r.Unchecked, "`, `")+"`.")
 	}

@@ -138,6 +138,13 @@ func (t *textWriter) unknowns(r *Report) {
 			t.line(t.paint(yellow, string(u.Status)), ": ", printable(u.ID), ": ", printable(u.Reason))
 		}
 	}
+	for _, gap := range coverageGaps(r) {
+		t.line(t.paint(yellow, strings.ToLower(gap.Words)), ": ", printable(series(gap.Paths)))
+		t.line("  ", printable(gap.Reason))
+	}
+	for _, failure := range r.Failures {
+		t.line(t.paint(yellow, "error"), ": ", printable(failure))
+	}
 	if random > 0 {
 		t.line(t.paint(faint, "not comparable"), ": ", count(random, "field"), " with a new value on every render")
 	}
@@ -156,7 +163,10 @@ func (t *textWriter) unknowns(r *Report) {
 }
 
 func placeOf(at Location) string {
-	place := at.Path + ":" + strconv.Itoa(at.StartLine)
+	place := at.Path
+	if at.StartLine > 0 {
+		place += ":" + strconv.Itoa(at.StartLine)
+	}
 	if at.Side == Base {
 		place += " (removed)"
 	}
@@ -218,5 +228,16 @@ func (t *textWriter) fix(f Finding) {
 
 func (t *textWriter) verdict(r *Report) {
 	style := map[Verdict]string{Pass: green, Fail: red, Errored: yellow}[r.Verdict]
-	t.line(t.paint(bold+";"+style, string(r.Verdict)), ": ", severityCounts(r.Findings), "; ", count(len(r.Changes), "object"), " changed, ", count(len(r.Units), "unit"), " reached")
+	facts := []string{
+		severityCounts(r.Findings),
+		count(len(r.Changes), "object") + " changed, " + count(len(r.Units), "unit") + " reached",
+	}
+	if partly := r.PartlyChecked(printable); partly != "" {
+		if facts = append(facts, partly); r.Verdict == Pass {
+			style = yellow
+		}
+	} else if checked := filesChecked(r); checked != "" {
+		facts = append(facts, checked)
+	}
+	t.line(t.paint(bold+";"+style, string(r.Verdict)), ": ", strings.Join(facts, "; "))
 }

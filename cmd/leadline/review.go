@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -73,6 +74,7 @@ func (f *reviewFlags) run(cmd *cobra.Command) error {
 	}
 	defer options.Workers.Close()
 	options.All, options.Author, options.FieldsOnly = f.all, f.author, f.format != "markdown" && f.format != "html"
+	options.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if f.publish {
 		return f.runInJob(cmd, options, write)
 	}
@@ -87,7 +89,7 @@ func (f *reviewFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	progress := newProgress(cmd.ErrOrStderr())
-	options.Progress = progress.show
+	options.Progress, options.Target = progress.show, change.target
 	result, err := analysis.Review(ctx, change.base, change.head, options)
 	progress.clear()
 	if err != nil {

@@ -129,7 +129,10 @@ func (g *fakeGitHub) statusOf(repo *fakeRepo, commit string) vcs.Status {
 	if run := g.lastRun(repo, commit, vcs.CheckName); run != nil {
 		states := map[string]vcs.State{"": vcs.StatePending, "success": vcs.StateSuccess, "neutral": vcs.StateSuccess, "skipped": vcs.StateSuccess}
 		state := cmp.Or(states[run.Conclusion], vcs.StateFailure)
-		return vcs.Status{Commit: commit, State: state, Description: run.Output.Title, Summary: run.Output.Summary, URL: run.DetailsURL}
+		return vcs.Status{
+			Commit: commit, State: state, Partial: run.Conclusion == "neutral",
+			Description: run.Output.Title, Summary: run.Output.Summary, URL: run.DetailsURL,
+		}
 	}
 	for _, s := range slices.Backward(g.statuses) {
 		if s.repo == repo && s.commit == commit && strings.EqualFold(s.Context, vcs.CheckName) {

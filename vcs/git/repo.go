@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -24,6 +26,8 @@ type Repo struct {
 	blobs blobReader
 	// env is added to the environment of every command.
 	env []string
+	// scratch is the folder that takes new objects, if the repository itself must not.
+	scratch string
 }
 
 // Open opens the repository that holds dir. Close it after use.
@@ -56,7 +60,27 @@ func (r *Repo) Dir() string { return r.dir }
 func (r *Repo) Bare() bool { return r.bare }
 
 // Close stops the process that reads blobs. A later read starts another.
-func (r *Repo) Close() error { return r.blobs.close() }
+func (r *Repo) Close() error {
+	err := r.blobs.close()
+	if r.scratch != "" {
+		err = errors.Join(err, os.RemoveAll(r.scratch))
+	}
+	return err
+}
+
+// Scratch returns the repository with a temporary folder for the objects that it makes. Close removes them.
+func (r *Repo) Scratch(ctx context.Context) (*Repo, error) {
+	objects, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "leadline-objects-")
+	if err != nil {
+		return nil, err
+	}
+	env := []string{"GIT_OBJECT_DIRECTORY=" + dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(objects)}
+	return &Repo{dir: r.dir, bare: r.bare, env: slices.Concat(r.env, env), scratch: dir}, nil
+}
 
 // Command prepares a git command in the repository.
 func (r *Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
@@ -136,6 +160,21 @@ func (r *Repo) Tags(ctx context.Context) map[string]bool {
 		tags[name] = true
 	}
 	return tags
+}
+
+// Branches returns the names of the repository's branches, and of its remotes'.
+func (r *Repo) Branches(ctx context.Context) map[string]bool {
+	// A repository whose references cannot be listed has failed elsewhere already.
+	out, _ := r.line(ctx, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+	branches := map[string]bool{}
+	for ref := range strings.FieldsSeq(out) {
+		name, local := strings.CutPrefix(ref, "refs/heads/")
+		if !local {
+			_, name, _ = strings.Cut(strings.TrimPrefix(ref, "refs/remotes/"), "/")
+		}
+		branches[name] = true
+	}
+	return branches
 }
 
 // IsObjectID reports whether rev is a whole object id, and so needs no resolving.

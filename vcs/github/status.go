@@ -90,7 +90,9 @@ func checkRun(status vcs.Status) gh.CreateCheckRunOptions {
 	case vcs.StatePending:
 		run.Status = new("in_progress")
 	case vcs.StateSuccess:
-		run.Conclusion = new("success")
+		if run.Conclusion = new("success"); status.Partial {
+			run.Conclusion = new("neutral")
+		}
 	case vcs.StateCancelled:
 		run.Conclusion = new("cancelled")
 	default:

@@ -1,10 +1,12 @@
-// Package credential tells text that looks like a real credential from the settings and stand-ins beside it.
+// Package credential is the one notion of a secret: which keys name one, what one looks like, and where
+// a text or an object holds one. The package redact hides what this one finds.
 package credential
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 )
@@ -43,10 +45,40 @@ func InSecret(key, value string) []string {
 	return nil
 }
 
-// InText lists what is a credential by its shape alone. Hashes and tags, which have one case, are not.
-func InText(text string) []string {
-	words := slices.DeleteFunc(randomWords(text), func(word string) bool { return word == strings.ToLower(word) || word == strings.ToUpper(word) })
-	return withoutStandIns(append(words, captured(text, passwordInAddress, tokenInAddress)...))
+// Distinctive reports whether a secret value could be nothing else, so that it can be hidden wherever it stands.
+// An ordinary word, a host, a version or a region also names other things.
+func Distinctive(value string) bool {
+	const shortest = 6
+	switch {
+	case len(value) < shortest || isReference(value) || ordinary.MatchString(value) || settingValue.MatchString(value):
+		return false
+	case strings.Contains(value, "://"):
+		return len(Find(value)) > 0
+	}
+	if wordWithDigits.MatchString(value) {
+		return true
+	}
+	return !isName(value) && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
+}
+
+// wordWithDigits matches the kind of password that people make up. A name of that length has a dash or a dot.
+var wordWithDigits = regexp.MustCompile(`^[A-Za-z]{6,}\d{2,}$`)
+
+// ordinary matches a host or an address of mail, a version, a small number and a locale.
+var ordinary = regexp.MustCompile(`^([\w.+-]+@)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?$|^[a-z][a-z-]*:\d+$|` +
+	`^v?\d+(\.\d+)+([-+:/][\w.-]+)?$|^\d{1,7}$|^[a-z]{2}_[A-Z]{2}\b`)
+
+// IsSetting reports whether a key names something that only stands beside a credential, such as a user or a host.
+func IsSetting(key string) bool { return settingKey.MatchString(key) }
+
+var (
+	loginInAddress = regexp.MustCompile(`(https?://|oci://)[^/\s]*@`)
+	queryInAddress = regexp.MustCompile(`(://[^\s?]*)\?[^\s"':]*`)
+)
+
+// BareAddresses takes the login and the query out of each address in a text.
+func BareAddresses(text string) string {
+	return queryInAddress.ReplaceAllString(loginInAddress.ReplaceAllString(text, "$1"), "$1")
 }
 
 func captured(text string, patterns ...*regexp.Regexp) (found []string) {

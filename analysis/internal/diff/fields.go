@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 )
@@ -18,7 +19,7 @@ var unordered = []string{
 
 var namespaceField = object.Keys("metadata", "namespace")
 
-// Fields lists the fields in which two versions of an object differ. Those that are random in both are left out.
+// Fields lists the fields in which two versions of an object differ. What is random in both is left out.
 func Fields(before, after *object.Object) []object.Path {
 	if bytes.Equal(before.JSON, after.JSON) {
 		return nil
@@ -27,6 +28,10 @@ func Fields(before, after *object.Object) []object.Path {
 	found.values(before.Content(), after.Content(), nil)
 	return slices.DeleteFunc(found, func(field object.Path) bool {
 		random := slices.ContainsFunc(before.Random, field.HasPrefix) && slices.ContainsFunc(after.Random, field.HasPrefix)
+		// The random words of a text are masked alike, so what still differs there is a change.
+		if was, is := before.Root().At(field).Str(), after.Root().At(field).Str(); partlyRandom(was) && partlyRandom(is) {
+			return false
+		}
 		// Writing out the namespace that an object lands in anyway changes nothing.
 		return random || field.HasPrefix(namespaceField) && before.Namespace == after.Namespace
 	})
@@ -123,4 +128,8 @@ func sortedItems(items []any) []string {
 	}
 	slices.Sort(texts)
 	return texts
+}
+
+func partlyRandom(text string) bool {
+	return text != object.RandomText && strings.Contains(text, object.RandomText)
 }

@@ -44,15 +44,15 @@ func (l *locator) blame(problems []*problem) {
 }
 
 // lineInText narrows a cause at the start of a text of many lines, such as a new script, to the changed line that a fix would rewrite.
-func (l *locator) lineInText(p *problem) *place {
-	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[report.Head].File(p.cause.path)
-	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.side != report.Head || file == nil || !strings.Contains(text, "\n") {
+func (l *locator) lineInText(p *problem) *rules.Place {
+	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[report.Head].File(p.cause.Path)
+	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != report.Head || file == nil || !strings.Contains(text, "\n") {
 		return nil
 	}
 	old := p.Fixes[0].Edits[0].Old
-	for line := p.cause.first; old != "" && line <= p.cause.last+strings.Count(text, "\n"); line++ {
-		if strings.Contains(file.Line(line), old) && l.change.touches(report.Head, p.cause.path, line) {
-			return &place{p.cause.path, report.Head, line, line}
+	for line := p.cause.First; old != "" && line <= p.cause.Last+strings.Count(text, "\n"); line++ {
+		if strings.Contains(file.Line(line), old) && l.change.touches(report.Head, p.cause.Path, line) {
+			return &rules.Place{Path: p.cause.Path, Side: report.Head, First: line, Last: line}
 		}
 	}
 	return nil
@@ -60,7 +60,12 @@ func (l *locator) lineInText(p *problem) *place {
 
 // evident returns the cause if the trace alone shows it: the change altered a field, and of
 // the lines that its value passes, it wrote the one that decides it and no other.
-func (l *locator) evident(p *problem) *place {
+func (l *locator) evident(p *problem) *rules.Place {
+	if hunks := l.change.hunks(p.At.File); p.OnChange && len(hunks) > 0 {
+		return l.placeIn(hunks[0], p)
+	} else if p.OnChange {
+		return l.placeOf(p.parties[0].side(), trace.Spot{Path: p.At.File})
+	}
 	for _, one := range p.parties {
 		if !l.altered(one) {
 			continue
@@ -96,7 +101,7 @@ func (l *locator) changedOn(one party) trace.Trail {
 
 // inNewFile returns the first changed line that a value passes, if one of the files that it passes is new.
 // Undoing that file would only show that something lists it.
-func (l *locator) inNewFile(one party) *place {
+func (l *locator) inNewFile(one party) *rules.Place {
 	changed := l.changedOn(one)
 	if slices.ContainsFunc(changed, func(spot trace.Spot) bool { return l.change.touches(one.side(), spot.Path, 0) }) {
 		return l.placeOf(one.side(), changed[0])
@@ -159,7 +164,7 @@ func (l *locator) share(guilty piece, settled *problem, s *suspicion, open []*pr
 }
 
 // likeliest is the place for a problem whose cause was not found: a changed line of its trails, or else where it is written.
-func (l *locator) likeliest(p *problem) *place {
+func (l *locator) likeliest(p *problem) *rules.Place {
 	for _, one := range append(slices.Clone(p.parties), p.entry) {
 		for _, spot := range one.trail {
 			if l.change.touches(one.side(), spot.Path, spot.Line) {

@@ -55,11 +55,11 @@ func (c *change) file(name string) *changedFile {
 	if !changed || f != nil {
 		return f
 	}
-	before, baseErr := c.base.ReadFile(name)
-	after, headErr := c.head.ReadFile(name)
+	before, after := c.base.Content(name), c.head.Content(name)
 	f = &changedFile{
-		path: name, added: baseErr != nil, removed: headErr != nil,
-		before: linediff.Split(string(tree.Text(before))), after: linediff.Split(string(tree.Text(after))),
+		path: name, added: c.base.Stat(name) != tree.File,
+		removed: c.head.Stat(name) != tree.File && c.head.Submodule(name) == "",
+		before:  linediff.Split(string(tree.Text(before))), after: linediff.Split(string(tree.Text(after))),
 	}
 	f.hunks = linediff.Diff(f.before, f.after)
 	c.files[name] = f
@@ -202,8 +202,7 @@ func (c *change) without(pieces []piece) *tree.Tree {
 	edits := map[string][]byte{}
 	for name, undone := range byFile {
 		if undone[0].size == wholeFile {
-			// A file that base cannot give is one that it does not have.
-			edits[name], _ = c.base.ReadFile(name)
+			edits[name] = c.base.Content(name)
 		} else {
 			edits[name] = c.file(name).without(undone)
 		}

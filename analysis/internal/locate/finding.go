@@ -2,12 +2,11 @@ package locate
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/trace"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
@@ -27,14 +26,13 @@ type group struct {
 func (g *group) lead() *problem { return g.problems[0] }
 
 func grouped(problems []*problem) []*group {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(p *problem) bool { return yields(p, problems) })
 	slices.SortStableFunc(problems, func(a, b *problem) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.At.Unit, b.At.Unit), cmp.Compare(subjectName(a), subjectName(b)))
 	})
 	var groups []*group
 	byKey := map[string]*group{}
 	for _, p := range problems {
-		keys := []string{fmt.Sprint(p.Rule.ID, p.cause.side, p.cause)}
+		keys := []string{fmt.Sprint(p.Rule.ID, p.cause.Side, label(*p.cause))}
 		if p.Group != "" {
 			keys = []string{p.Rule.ID + " " + p.Group, keys[0]}
 		}
@@ -51,13 +49,6 @@ func grouped(problems []*problem) []*group {
 	return groups
 }
 
-// yields reports whether a rule that says it better has found the same cause.
-func yields(p *problem, all []*problem) bool {
-	return len(p.Rule.YieldsTo) > 0 && slices.ContainsFunc(all, func(other *problem) bool {
-		return slices.Contains(p.Rule.YieldsTo, other.Rule.ID) && other.cause.overlaps(*p.cause)
-	})
-}
-
 func (l *locator) finding(g *group) report.Finding {
 	lead := g.lead()
 	f := report.Finding{
@@ -65,31 +56,37 @@ func (l *locator) finding(g *group) report.Finding {
 		Location: l.location(*lead.cause), Related: l.related(g), Trail: l.way(lead),
 		Units: []string{}, Clusters: []string{},
 	}
-	if lead.At.Object != nil {
-		f.Object = new(lead.At.Object.Ref())
-	} else if u := l.revision(lead.parties[0].side()).Unit(lead.At.Unit); u != nil && u.Owner != nil && lead.At.Layer != nil && lead.At.Layer.Object == u.Owner.ID {
-		f.Object, f.Field = new(u.Owner.Ref()), lead.At.Layer.Field.Join(lead.At.Field...).String()
+	if f.Object = lead.On; f.Object != nil && lead.At.Object == nil {
+		f.Field = lead.At.Layer.Field.Join(lead.At.Field...).String()
 	}
 	for _, p := range g.problems {
-		f.Units, f.Clusters, f.Members = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster), append(f.Members, fingerprint(p.Member))
+		f.Blocking = f.Blocking || p.Blocking
+		f.Units, f.Clusters, f.Members = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster), append(f.Members, rules.Fingerprint(p.Member))
 	}
 	f.Units, f.Clusters, f.Members = sortedSet(f.Units), sortedSet(f.Clusters), sortedSet(f.Members)
 	if lead.Group != "" {
-		f.Fingerprint = fingerprint(f.Rule, lead.Group)
+		f.Fingerprint = rules.Fingerprint(f.Rule, lead.Group)
 	} else {
-		f.Fingerprint = fingerprint(f.Rule, l.name(*lead.cause))
+		f.Fingerprint = rules.Fingerprint(f.Rule, l.name(*lead.cause))
 	}
 	return f
+}
+
+// objectOf is the object that a problem is about: its subject, or the owner that holds its values.
+func (l *locator) objectOf(p *problem) *report.ObjectRef {
+	if p.At.Object != nil {
+		return new(p.At.Object.Ref())
+	}
+	u := l.revision(p.parties[0].side()).Unit(p.At.Unit)
+	if u != nil && u.Owner != nil && p.At.Layer != nil && p.At.Layer.Object == u.Owner.ID {
+		return new(u.Owner.Ref())
+	}
+	return nil
 }
 
 func sortedSet(texts []string) []string {
 	slices.Sort(texts)
 	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
-}
-
-func fingerprint(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:4])
 }
 
 func objectName(p *problem) string {
@@ -143,10 +140,10 @@ func reach(g *group) string {
 
 // related lists where the parties are written, and the other causes of problems that their rule joined.
 func (l *locator) related(g *group) []report.Location {
-	shown := []place{*g.lead().cause}
+	shown := []rules.Place{*g.lead().cause}
 	var locations []report.Location
-	add := func(p place) {
-		if len(locations) < maxRelated && !slices.ContainsFunc(shown, p.overlaps) {
+	add := func(p rules.Place) {
+		if len(locations) < maxRelated && !slices.ContainsFunc(shown, p.Overlaps) {
 			shown, locations = append(shown, p), append(locations, l.location(p))
 		}
 	}
@@ -162,17 +159,17 @@ func (l *locator) related(g *group) []report.Location {
 }
 
 // fromCause is a party's trail from the cause on, or all of it if the cause lies elsewhere.
-func (l *locator) fromCause(one party, cause place) trace.Trail {
-	return one.trail[max(0, slices.IndexFunc(one.trail, func(spot trace.Spot) bool { return l.placeOf(one.side(), spot).overlaps(cause) })):]
+func (l *locator) fromCause(one party, cause rules.Place) trace.Trail {
+	return one.trail[max(0, slices.IndexFunc(one.trail, func(spot trace.Spot) bool { return l.placeOf(one.side(), spot).Overlaps(cause) })):]
 }
 
 // way lists the steps from the cause to the object.
 func (l *locator) way(p *problem) []string {
 	at := p.parties[0]
-	steps, last := []string{p.cause.String()}, *p.cause
+	steps, last := []string{label(*p.cause)}, *p.cause
 	for i, spot := range l.fromCause(at, last) {
-		if next := *l.placeOf(at.side(), spot); next.path != last.path && spot.Line > 0 && (spot.Role == trace.Relay || i == 0 && spot.Role == trace.Source) {
-			steps, last = append(steps, next.String()), next
+		if next := *l.placeOf(at.side(), spot); next.Path != last.Path && spot.Line > 0 && (spot.Role == trace.Relay || i == 0 && spot.Role == trace.Source) {
+			steps, last = append(steps, label(next)), next
 		}
 	}
 	if at.Object == nil {
@@ -193,7 +190,7 @@ func ordered(groups []*group) []report.Finding {
 	}
 	for i := range findings {
 		if f := &findings[i]; uses[f.Fingerprint] > 1 {
-			f.Fingerprint = fingerprint(f.Fingerprint, f.Members[0])
+			f.Fingerprint = rules.Fingerprint(f.Fingerprint, f.Members[0])
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {

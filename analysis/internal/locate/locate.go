@@ -33,7 +33,7 @@ type problem struct {
 	parties []party
 	// entry is At with the trail of what brings its object in, such as a chart's version.
 	entry party
-	cause *place
+	cause *rules.Place
 }
 
 // party is a subject with its trail.
@@ -63,38 +63,75 @@ type locator struct {
 	unblamed, unproved int
 }
 
-// Findings returns the findings, gravest first, with every field but Blocking filled in. The notes say what was cut short.
-func Findings(ctx context.Context, review Review, found []rules.Found) (findings []report.Finding, notes []string, err error) {
+// Located is the problems of a review, each with its cause.
+type Located struct {
+	// Problems are the judge's to mark, before Findings is called.
+	Problems []*rules.Found
+
+	locator  *locator
+	problems []*problem
+}
+
+// Causes finds the line behind each problem. Of those that may be old, it clears Unproven where it can show them new.
+func Causes(ctx context.Context, review Review, found []rules.Found) *Located {
 	l := &locator{
 		Review: review, ctx: ctx, found: found, known: map[string]bool{},
 		tracers: map[report.Side]*trace.Tracer{report.Base: trace.New(review.Base), report.Head: trace.New(review.Head)},
 		change:  newChange(review.Base.Tree(), review.Head.Tree(), review.Files),
 		trials:  newTrials(ctx, review.Trials),
 	}
-	var problems []*problem
-	for _, f := range slices.SortedStableFunc(slices.Values(found), func(a, b rules.Found) int { return cmp.Compare(a.Member, b.Member) }) {
+	located := &Located{locator: l}
+	byMember := func(a, b rules.Found) int { return cmp.Compare(a.Member, b.Member) }
+	for _, f := range slices.SortedStableFunc(slices.Values(found), byMember) {
 		l.known[f.Member] = true
-		if p := l.traced(f); !p.Unproven || len(l.changedOn(p.parties[0])) > 0 {
-			problems = append(problems, p)
-		}
+		p := l.traced(f)
+		located.problems, located.Problems = append(located.problems, p), append(located.Problems, &p.Found)
 	}
-	if dropped := len(found) - len(problems); dropped > 0 {
-		notes = append(notes, fmt.Sprintf("Problems left out because their unit did not render at base and their lines are not in the change: %d.", dropped))
+	l.proveNew(located.problems)
+	proved := located.where(func(*problem) bool { return true })
+	l.blame(proved)
+	for _, p := range proved {
+		p.Cause, p.On = *p.cause, l.objectOf(p)
 	}
-	l.blame(problems)
-	groups := grouped(problems)
-	for _, g := range groups {
-		g.finding = l.finding(g)
-	}
-	l.fix(groups)
-	if err := context.Cause(ctx); err != nil {
-		return nil, nil, err
-	}
-	return ordered(groups), append(notes, l.notes()...), nil
+	return located
 }
 
-func (l *locator) notes() []string {
+// where lists the problems that are known to be new, and wanted.
+func (s *Located) where(wanted func(*problem) bool) []*problem {
+	return slices.DeleteFunc(slices.Clone(s.problems), func(p *problem) bool { return p.Unproven || !wanted(p) })
+}
+
+// Findings joins the problems that count by their cause, gravest first. With fixes set, it proves their fixes.
+func (s *Located) Findings(fixes bool) []report.Finding {
+	groups := grouped(s.where(func(p *problem) bool { return !p.Silenced && !p.Yields }))
+	for _, g := range groups {
+		g.finding = s.locator.finding(g)
+	}
+	if fixes {
+		s.locator.fix(groups)
+	}
+	return ordered(groups)
+}
+
+// Silenced joins the silenced problems likewise.
+func (s *Located) Silenced() (silenced []report.Silenced) {
+	for _, g := range grouped(s.where(func(p *problem) bool { return p.Silenced && !p.Yields })) {
+		f := s.locator.finding(g)
+		silenced = append(silenced, report.Silenced{
+			Rule: f.Rule, Message: f.Message, Path: f.Location.Path, Reason: g.lead().Silence,
+		})
+	}
+	return silenced
+}
+
+// Notes says what was left out or cut short.
+func (s *Located) Notes() []string {
+	l := s.locator
 	var notes []string
+	if old := len(s.problems) - len(s.where(func(*problem) bool { return true })); old > 0 {
+		notes = append(notes, fmt.Sprintf("Problems left out because their unit did not render at base, "+
+			"and no part of the change was found to cause them: %d.", old))
+	}
 	if l.unblamed > 0 {
 		notes = append(notes, fmt.Sprintf("The search for causes was cut short. Problems shown where their field is written, which may not be the line that caused them: %d.", l.unblamed))
 	}

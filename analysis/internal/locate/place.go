@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/yamledit"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -13,35 +14,24 @@ import (
 // maxLines bounds a location, since a wider one points at nothing.
 const maxLines = 3
 
-// place is a range of lines on one side.
-type place struct {
-	path        string
-	side        report.Side
-	first, last int
-}
-
-func (p place) overlaps(other place) bool {
-	return p.path == other.path && p.side == other.side && p.first <= other.last && other.first <= p.last
-}
-
-func (p place) String() string { return fmt.Sprintf("%s:%d", p.path, p.first) }
+func label(p rules.Place) string { return fmt.Sprintf("%s:%d", p.Path, p.First) }
 
 // placeOf returns the lines to show for a spot. A line of base that was rewritten is shown as it is now.
-func (l *locator) placeOf(side report.Side, spot trace.Spot) *place {
-	p := &place{spot.Path, side, spot.Line, min(spot.EndLine(), spot.Line+maxLines-1)}
+func (l *locator) placeOf(side report.Side, spot trace.Spot) *rules.Place {
+	p := &rules.Place{Path: spot.Path, Side: side, First: spot.Line, Last: min(spot.EndLine(), spot.Line+maxLines-1)}
 	node := spot.Node
 	if file := l.tracers[side].File(spot.Path); spot.Line == 0 {
-		p.first, p.last = 1, 1
+		p.First, p.Last = 1, 1
 		if file != nil && len(file.Documents) > 0 {
 			node = file.Documents[0]
 		}
 	}
 	if node != nil && node.Parent == nil {
-		p.first, p.last = heading(node)
+		p.First, p.Last = heading(node)
 	}
 	if side == report.Base {
-		if line := l.change.atHead(p.path, p.last); line > 0 && node != nil && node.Line() == node.EndLine() {
-			return &place{p.path, report.Head, line, line}
+		if line := l.change.atHead(p.Path, p.Last); line > 0 && node != nil && node.Line() == node.EndLine() {
+			return &rules.Place{Path: p.Path, Side: report.Head, First: line, Last: line}
 		}
 	}
 	return p
@@ -60,7 +50,7 @@ func heading(document *yamledit.Node) (first, last int) {
 }
 
 // spotIn returns the place of a party's field, if a piece does nothing but add it or take it away.
-func (l *locator) spotIn(guilty piece, parties ...party) *place {
+func (l *locator) spotIn(guilty piece, parties ...party) *rules.Place {
 	for _, one := range parties {
 		for _, spot := range one.trail {
 			if spot.Role <= trace.Relay && l.isAllOf(guilty, one, spot) {
@@ -72,7 +62,7 @@ func (l *locator) spotIn(guilty piece, parties ...party) *place {
 }
 
 // placeIn returns the lines to show for the piece that caused a problem.
-func (l *locator) placeIn(guilty piece, p *problem) *place {
+func (l *locator) placeIn(guilty piece, p *problem) *rules.Place {
 	if found := cmp.Or(l.spotIn(guilty, p.parties...), l.spotIn(guilty, p.entry)); found != nil {
 		return found
 	}
@@ -87,13 +77,13 @@ func (l *locator) placeIn(guilty piece, p *problem) *place {
 	if guilty.size == oneLine {
 		span.Start = max(span.Start, span.End-maxLines)
 	}
-	return &place{guilty.path, side, span.Start + 1, min(span.End, span.Start+maxLines)}
+	return &rules.Place{Path: guilty.path, Side: side, First: span.Start + 1, Last: min(span.End, span.Start+maxLines)}
 }
 
-func (l *locator) location(p place) report.Location {
-	location := report.Location{Path: p.path, Side: p.side, StartLine: p.first, EndLine: p.last}
-	if file := l.tracers[p.side].File(p.path); file != nil {
-		for line := p.first; line <= p.last; line++ {
+func (l *locator) location(p rules.Place) report.Location {
+	location := report.Location{Path: p.Path, Side: p.Side, StartLine: p.First, EndLine: p.Last}
+	if file := l.tracers[p.Side].File(p.Path); file != nil {
+		for line := p.First; line <= p.Last; line++ {
 			location.Source = append(location.Source, file.Line(line))
 		}
 	}
@@ -101,25 +91,25 @@ func (l *locator) location(p place) report.Location {
 }
 
 // name says what is written at a place in terms that no edit elsewhere changes: the document and the field.
-func (l *locator) name(p place) string {
-	tracer := l.tracers[p.side]
-	file := tracer.File(p.path)
+func (l *locator) name(p rules.Place) string {
+	tracer := l.tracers[p.Side]
+	file := tracer.File(p.Path)
 	if file == nil {
-		return p.path
+		return p.Path
 	}
-	node := file.Innermost(p.first)
+	node := file.Innermost(p.First)
 	if node == nil {
-		return p.path + " " + lineIdentity(file, 1, p.first)
+		return p.Path + " " + lineIdentity(file, 1, p.First)
 	}
 	var words []string
-	if node.Line() != p.first || tracer.IsTemplate(p.path) {
+	if node.Line() != p.First || tracer.IsTemplate(p.Path) {
 		// The branches of a template can write one field twice.
-		words = append(words, lineIdentity(file, node.Line(), p.first))
+		words = append(words, lineIdentity(file, node.Line(), p.First))
 	}
 	for ; node.Parent != nil || node.Holder() != nil; node = cmp.Or(node.Parent, node.Holder()) {
 		words = append(words, stepName(node))
 	}
-	return strings.Join(append(words, node.Get("kind").Str(), node.Get("metadata", "name").Str(), node.Get("metadata", "namespace").Str(), p.path), " ")
+	return strings.Join(append(words, node.Get("kind").Str(), node.Get("metadata", "name").Str(), node.Get("metadata", "namespace").Str(), p.Path), " ")
 }
 
 func stepName(node *yamledit.Node) string {

@@ -118,7 +118,7 @@ func (l *locator) accept(t *trial, a *attempt) bool {
 // isRenumbered reports whether a problem of a trial is one of head's that only changed its place in a list.
 func (l *locator) isRenumbered(t *trial, f rules.Found, a *attempt) bool {
 	return slices.ContainsFunc(l.found, func(old rules.Found) bool {
-		return !t.members[old.Member] && !slices.Contains(a.finding.Members, fingerprint(old.Member)) && shape(old) == shape(f)
+		return !t.members[old.Member] && !slices.Contains(a.finding.Members, rules.Fingerprint(old.Member)) && shape(old) == shape(f)
 	})
 }
 
@@ -164,8 +164,8 @@ func (l *locator) candidates(g *group) []report.Fix {
 		Head: l.Head.Tree(), Tracer: l.tracers[report.Head],
 		InChange: func(spot trace.Spot) bool { return l.change.touches(report.Head, spot.Path, spot.Line) },
 	}
-	if cause := g.lead().cause; cause.side == report.Head {
-		site.Cause = site.Tracer.At(cause.path, cause.first)
+	if cause := g.lead().cause; cause.Side == report.Head {
+		site.Cause = site.Tracer.At(cause.Path, cause.First)
 	}
 	var fixes []report.Fix
 	for i, leading := range g.lead().Fixes {

@@ -65,17 +65,13 @@ type trial struct {
 	fresh []rules.Found
 }
 
-// try reviews an altered head, for one rule or, if that is nil, for all. It returns nil if only kept
+// try reviews an altered head, for some rules or, if they are nil, for all. It returns nil if only kept
 // trials are left, or if that head cannot be reviewed, which says nothing about the real one.
-func (l *locator) try(head *tree.Tree, rule *rules.Rule, units []string, kept int) *trial {
+func (l *locator) try(head *tree.Tree, only []*rules.Rule, units []string, kept int) *trial {
 	if !l.canTry(kept) {
 		return nil
 	}
 	l.trials.left -= l.cost(units)
-	var only []*rules.Rule
-	if rule != nil {
-		only = []*rules.Rule{rule}
-	}
 	found, revision, err := l.Detect(l.ctx, head, only, units)
 	if err != nil {
 		return nil
@@ -94,7 +90,7 @@ func (l *locator) try(head *tree.Tree, rule *rules.Rule, units []string, kept in
 func (l *locator) tryWithout(pieces []piece, rule *rules.Rule, units []string) *trial {
 	key := fmt.Sprint(rule.ID, units, pieces)
 	if l.trials.results[key] == nil {
-		l.trials.results[key] = l.try(l.change.without(pieces), rule, units, l.keptForFixes())
+		l.trials.results[key] = l.try(l.change.without(pieces), []*rules.Rule{rule}, units, l.keptForFixes())
 	}
 	return l.trials.results[key]
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,25 +42,35 @@ type Document struct {
 	Duplicates []Duplicate
 }
 
-// Documents reads YAML or JSON, and leaves out empty documents. An error is a *DecodeError.
+// Documents reads YAML or JSON up to its first fault, and leaves out empty documents. An error is a *DecodeError.
 func Documents(content []byte) ([]Document, error) {
-	if err := CheckBounds(content); err != nil {
-		return nil, err
-	}
 	var documents []Document
-	for _, part := range splitDocuments(tree.Text(content)) {
-		document, err := part.read()
-		if err == nil {
-			err = document.checkNesting()
-		}
+	for document, err := range EachDocument(content) {
 		if err != nil {
 			return documents, err
 		}
-		if string(document.JSON) != "null" {
-			documents = append(documents, document)
-		}
+		documents = append(documents, document)
 	}
 	return documents, nil
+}
+
+// EachDocument is Documents for a reader that goes on after a fault.
+func EachDocument(content []byte) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		if err := CheckBounds(content); err != nil {
+			yield(Document{}, err)
+			return
+		}
+		for _, part := range splitDocuments(tree.Text(content)) {
+			document, err := part.read()
+			if err == nil {
+				err = document.checkNesting()
+			}
+			if string(document.JSON) != "null" && !yield(document, err) {
+				return
+			}
+		}
+	}
 }
 
 // Objects returns the document's object, or the items of a List. An error is a *DecodeError.

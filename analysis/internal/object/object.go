@@ -37,6 +37,8 @@ type Origin struct {
 	Generated bool
 	// Unhashed is a generated object's name without its hash suffix, if it has one.
 	Unhashed string
+	// Fragment is set for a document that is judged alone and may be a patch, so that it need not be whole.
+	Fragment bool
 }
 
 // Object is one rendered object. It is immutable once its render returns, and used by pointer.

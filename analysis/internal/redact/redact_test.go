@@ -1,8 +1,7 @@
 package redact
 
 import (
-	"maps"
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
-const manifests = `
+const holders = `
 apiVersion: v1
 kind: Secret
 metadata: {name: db}
@@ -31,17 +30,19 @@ spec:
     env: [{name: API_TOKEN, value: Swift-6604}]
     extraObjects: [{kind: Secret, stringData: {key: Robin-3157}}]
     patch: "kind: Secret\nstringData:\n  key: Crane-4426\n"
+    probe: [mysqladmin, ping, -uroot, -pheron]
     sealed: ENC[AES256_GCM,data:Stork]
 `
 
 func TestNoValueShows(t *testing.T) {
-	objects, err := object.Decode([]byte(manifests), object.Origin{})
+	objects, err := object.Decode([]byte(holders), object.Origin{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	secrets := Collect([]*unit.Rendered{{Result: &unit.Result{Objects: objects}}})
-	shown := string(secrets.Object(objects[0], []object.Path{object.Keys("data", "dsn")}).JSON()) + string(secrets.Object(objects[1], nil).JSON())
-	for _, value := range []string{"TGFyay04ODEw", "Lark", "1234", "Wren", "Finch", "Swift", "Robin", "Crane", "Stork"} {
+	secrets := New(Known{Units: []*unit.Rendered{{Result: &unit.Result{Objects: objects}}}})
+	shown := string(secrets.Changed(nil, objects[0], []object.Path{object.Keys("data", "dsn")}).JSON()) +
+		string(secrets.Object(objects[1]).JSON())
+	for _, value := range []string{"TGFyay04ODEw", "Lark", "1234", "Wren", "Finch", "Swift", "Robin", "Crane", "Stork", "heron"} {
 		if strings.Contains(shown, value) {
 			t.Errorf("%q shows in %s", value, shown)
 		}
@@ -49,23 +50,6 @@ func TestNoValueShows(t *testing.T) {
 	for _, harmless := range []string{`"dsn":"(hidden, changed)"`, `"user":"(hidden)"`, "postgres:17", "shop-auth", "db://(hidden)@db"} {
 		if !strings.Contains(shown, harmless) {
 			t.Errorf("%q is missing from %s", harmless, shown)
-		}
-	}
-}
-
-func TestSecretLines(t *testing.T) {
-	for text, want := range map[string][]int{
-		"kind: ConfigMap\ndata:\n  a: b\n---\ndata:\n  a: |\n    b\nkind: Secret\ntype: Opaque\n": {6, 7},
-		"\ufeffkind: Secret\r\nstringData: {a: b}\r\nmetadata:\r\n  name: db\r\n":                 {2},
-		"secretGenerator:\n- name: db\n  literals:\n  - a=b\n- name: other\n":                     {4},
-		"kind: Secret\ndata:\n  a: {{ .Values.a }}\n":                                             nil,
-		"kind: Secret\nstringdata:\n  a: b\ntype: Opaque\n":                                       {3},
-		"kind: secret\nstringData:\npassword: b\n":                                                {3},
-		"kind: Secret\nmetadata:\n  labels:\n    a: b\n  password: b\n  name: db\n":               {5},
-		"kind: Gateway\nspec:\n  ref:\n    kind: Secret\n    name: db\n":                          nil,
-	} {
-		if got := slices.Sorted(maps.Keys(SecretLines([]byte(text)))); !slices.Equal(got, want) {
-			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
 	}
 }
@@ -81,10 +65,42 @@ func TestAMisplacedValueIsHiddenToo(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		secrets := Collect([]*unit.Rendered{{Result: &unit.Result{Objects: objects}}})
-		shown := string(secrets.Object(objects[0], nil).JSON())
-		if strings.Contains(shown, "Lark") || !strings.Contains(shown, `"name":"db"`) || !secrets.MayShowIn(objects[0]) {
+		secrets := New(Known{Units: []*unit.Rendered{{Result: &unit.Result{Objects: objects}}}})
+		shown := string(secrets.Object(objects[0]).JSON())
+		if strings.Contains(shown, "Lark") || !strings.Contains(shown, `"name":"db"`) {
 			t.Errorf("%q shows as %s", rest, shown)
 		}
+	}
+}
+
+func TestAChangeInsideAHiddenPartIsMarked(t *testing.T) {
+	const settings = "{apiVersion: v1, kind: ConfigMap, data: {a: \"token: same-1234\\npassword: %s\"}}"
+	sides, err := object.Decode(fmt.Appendf(nil, settings+"\n---\n"+settings, "old-1234", "new-1234"), object.Origin{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := new(Redactor).Changed(sides[0], sides[1], []object.Path{object.Keys("data", "a")}).Get("data", "a").Str()
+	if want := "token: (hidden)\npassword: (hidden, changed)"; shown != want {
+		t.Errorf("got %q, want %q", shown, want)
+	}
+}
+
+func TestAMessageKeepsItsWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"dependency token: cannot fetch it":             "dependency token: cannot fetch it",
+		"refused password: Lark-8810 for shop":          "refused password: (hidden) for shop",
+		"cannot reach https://shop:lark@example.test/a": "cannot reach https://shop:(hidden)@example.test/a",
+	} {
+		if got := new(Redactor).Prose(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestValuesFromASecretAreHiddenInAChartsMessage(t *testing.T) {
+	layer := unit.Layer{Secret: true, Values: []byte(`{"login": "hunter22"}`)}
+	stopped := &unit.Rendered{Result: &unit.Result{Releases: []unit.Release{{Layers: []unit.Layer{layer}}}}}
+	if got := New(Known{Units: []*unit.Rendered{stopped}}).Prose("bad login hunter22"); got != "bad login (hidden)" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -2,92 +2,85 @@ package redact
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-var (
-	documentStart = regexp.MustCompile(`(?m)^---`)
-	secretKind    = regexp.MustCompile(`(?m)^\s*"?kind"?:\s*["']?Secret["']?,?\s*$|^secretGenerator:`)
-	valuesStart   = regexp.MustCompile(`^[\s-]*"?(data|stringData|literals)"?:\s*(.*)`)
-)
-
-// SecretLines returns the numbers of the lines that hold a Secret's values. It goes by
-// indentation, because the file that a finding points at may be one that does not parse.
-func SecretLines(content []byte) map[int]bool {
-	lines, number := map[int]bool{}, 1
-	for _, document := range documentStart.Split(string(tree.Text(content)), -1) {
-		secret, margin := secretKind.MatchString(document), -1
-		whole, at := wholeSecret.MatchString(document), position{}
-		for line := range strings.Lines(document) {
-			text := strings.TrimLeft(line, " \t")
-			indent := len(line) - len(text)
-			if indent < margin || indent == margin && !strings.HasPrefix(text, "- ") {
-				if text = strings.TrimSpace(text); text != "" && text[0] != '#' && !strings.HasPrefix(text, "{{") {
-					margin = -1
-				}
-			}
-			start := valuesStart.FindStringSubmatch(line)
-			inValues := secret && (margin >= 0 || start != nil && strings.TrimSpace(start[2]) != "")
-			if (whole && at.holdsValue(line) || inValues) && !strings.Contains(line, "{{") {
-				lines[number] = true
-			}
-			if start != nil && margin < 0 {
-				margin = indent
-			}
-			number += strings.Count(line, "\n")
-		}
-	}
-	return lines
+// Lines hides the secrets in the lines of one revision's files. It reads each file whole, since what a line
+// holds can depend on those above it.
+type Lines struct {
+	*Redactor
+	files *tree.Tree
+	shown map[string]shownFile
 }
 
-func coversSecret(files *tree.Tree, file string, first, last int) bool {
-	if name := path.Base(file); path.Ext(name) == ".env" || strings.HasPrefix(name, ".env") {
-		return true
-	}
-	// A file that cannot be read has no lines to show.
-	content, _ := files.ReadFile(file)
-	for line := range SecretLines(content) {
-		if first <= line && line <= last {
-			return true
-		}
-	}
-	return false
+type shownFile struct {
+	written, shown []string
+	// secret holds the numbers of the lines of which nothing is shown, and whole is set if that is all of them.
+	secret map[int]bool
+	whole  bool
 }
 
-// Finding takes every Secret value out of a finding. A fix that would have to show one is withdrawn, which it reports.
-func (s *Secrets) Finding(f *report.Finding, base, head *tree.Tree) (withdrawn bool) {
-	f.Message, f.Field = s.Text(f.Message), s.Text(f.Field)
-	s.location(&f.Location, base, head)
+// In returns the redactor for the lines of a tree.
+func (r *Redactor) In(files *tree.Tree) *Lines { return &Lines{r, files, map[string]shownFile{}} }
+
+func (l *Lines) file(name string) shownFile {
+	f, known := l.shown[name]
+	if !known {
+		content, base := l.files.Content(name), path.Base(name)
+		text := strings.ReplaceAll(string(tree.Text(content)), "\r\n", "\n")
+		f = shownFile{
+			written: strings.Split(text, "\n"), shown: strings.Split(l.Text(text), "\n"), secret: credential.SecretLines(text),
+			whole: l.secretFiles[name] || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env") || tree.Withheld(content) != "",
+		}
+		l.shown[name] = f
+	}
+	return f
+}
+
+// between returns some lines as they can be shown, and whether that is as they are written.
+// It returns none if one of them holds a Secret's value.
+func (f shownFile) between(first, last int) (lines []string, unchanged bool) {
+	if f.whole || first < 1 || last < first || last > len(f.shown) {
+		return nil, false
+	}
+	for line := first; line <= last; line++ {
+		if f.secret[line] {
+			return nil, false
+		}
+	}
+	return f.shown[first-1 : last], slices.Equal(f.shown[first-1:last], f.written[first-1:last])
+}
+
+// Finding takes every secret out of a finding. A fix that would have to show one is withdrawn, which it reports.
+func (r *Redactor) Finding(f *report.Finding, base, head *Lines) (withdrawn bool) {
+	f.Message, f.Field = r.Prose(f.Message), r.Prose(f.Field)
+	quote := func(at *report.Location) {
+		side := head
+		if at.Side == report.Base {
+			side = base
+		}
+		if at.Source != nil {
+			at.Source, _ = side.file(at.Path).between(at.StartLine, at.EndLine)
+		}
+	}
+	quote(&f.Location)
 	for i := range f.Related {
-		s.location(&f.Related[i], base, head)
+		quote(&f.Related[i])
 	}
 	if f.Fix == nil {
 		return false
 	}
-	f.Fix.Title = s.Text(f.Fix.Title)
+	f.Fix.Title = r.Prose(f.Fix.Title)
 	if slices.ContainsFunc(f.Fix.Edits, func(edit report.Edit) bool {
-		return s.Text(edit.Text+edit.Replaced) != edit.Text+edit.Replaced || coversSecret(head, edit.Path, edit.StartLine, edit.EndLine)
+		_, unchanged := head.file(edit.Path).between(edit.StartLine, edit.EndLine)
+		return !unchanged || r.Text(edit.Text) != edit.Text
 	}) {
 		f.Fix, withdrawn = nil, true
 	}
 	return withdrawn
-}
-
-func (s *Secrets) location(at *report.Location, base, head *tree.Tree) {
-	files := head
-	if at.Side == report.Base {
-		files = base
-	}
-	if coversSecret(files, at.Path, at.StartLine, at.EndLine) {
-		at.Source = nil
-	}
-	at.Source = slices.Clone(at.Source)
-	for i, line := range at.Source {
-		at.Source[i] = s.Text(line)
-	}
 }

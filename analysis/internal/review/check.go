@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/diff"
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
-	"github.com/leadline-bot/leadline/config"
 )
 
 // outcome is what rules found and said.
@@ -18,66 +18,122 @@ type outcome struct {
 	notes, unchecked []string
 }
 
-// enabledRule is a rule with the severity that the configuration gives it, if any.
+// enabledRule is a rule that the configuration leaves on.
 type enabledRule struct {
 	*rules.Rule
-	severity report.Severity
+	family string
 }
 
-func (r *reviewer) enabled(only []*rules.Rule) []enabledRule {
+func (r *run) enabled(only []*rules.Rule) []enabledRule {
 	var enabled []enabledRule
 	for _, family := range r.Families {
 		for _, rule := range family.Rules {
-			level := r.Graph.Config.RuleLevel(rule.ID, family.Name)
-			if level != config.Off && (level != "" || !rule.OptIn) && (only == nil || slices.Contains(only, rule)) {
-				enabled = append(enabled, enabledRule{rule, report.Severity(level)})
+			if r.policy.Runs(rule, family.Name) && (only == nil || slices.Contains(only, rule)) {
+				enabled = append(enabled, enabledRule{rule, family.Name})
 			}
 		}
 	}
 	return enabled
 }
 
+// view is a change as one kind of rule sees it.
+type view struct {
+	// transition holds the changes that are known to be ones. state also holds the objects
+	// that head has and base may have had, and backwards is the state that undoing the change gives.
+	transition, state rules.Pass
+	backwards         func() rules.Pass
+}
+
+func (r *run) viewOfUnits(ctx context.Context, c *comparison) view {
+	return view{
+		transition: r.pass(ctx, c, c.proven),
+		state:      r.pass(ctx, c, func(change rules.Change) bool { return change.After != nil || c.proven(change) }),
+		backwards: sync.OnceValue(func() rules.Pass {
+			return swapped(r.pass(ctx, c, func(change rules.Change) bool { return change.Before != nil || c.proven(change) }))
+		}),
+	}
+}
+
+// viewOfFiles shows the objects of the files that were judged alone.
+func (r *run) viewOfFiles(ctx context.Context, c *comparison) view {
+	pass := func() rules.Pass {
+		pass := r.pass(ctx, c, func(rules.Change) bool { return false })
+		pass.Units, pass.Changes = nil, diff.Objects(c.coverage.Before, c.coverage.After)
+		return pass
+	}
+	forwards := pass()
+	return view{forwards, forwards, sync.OnceValue(func() rules.Pass { return swapped(pass()) })}
+}
+
 // check runs the rules side by side, and keeps what base did not have already.
-func (r *reviewer) check(ctx context.Context, c *comparison, only []*rules.Rule) outcome {
+func (r *run) check(ctx context.Context, c *comparison, only []*rules.Rule) outcome {
 	if len(c.files) == 0 {
 		return outcome{}
 	}
-	state := r.pass(ctx, c, func(change rules.Change) bool { return change.After != nil || c.proven(change) })
-	transition := r.pass(ctx, c, c.proven)
-	backwards := sync.OnceValue(func() rules.Pass {
-		return swapped(r.pass(ctx, c, func(change rules.Change) bool { return change.Before != nil || c.proven(change) }))
-	})
-
-	enabled := r.enabled(only)
+	enabled, units, files := r.enabled(only), r.viewOfUnits(ctx, c), r.viewOfFiles(ctx, c)
 	outcomes := make([]outcome, len(enabled))
 	var running sync.WaitGroup
 	for i, rule := range enabled {
 		running.Go(func() {
-			if rule.Transition {
-				outcomes[i] = rule.run(transition)
-			} else if outcomes[i] = rule.run(state); len(outcomes[i].found) > 0 {
-				outcomes[i].found = subtract(outcomes[i].found, rule.run(backwards()).found)
+			defer r.recoverFrom(rule.ID)
+			all := rule.check(units)
+			for j := range all.found {
+				all.found[j].Unproven = c.mayBeOld(all.found[j])
 			}
+			if rule.Alone && len(files.state.Changes) > 0 {
+				all.add(rule.check(files))
+			}
+			for j, found := range all.found {
+				all.found[j].Severity = r.policy.Severity(found, rule.family)
+			}
+			outcomes[i] = all
 		})
 	}
 	running.Wait()
 
 	var all outcome
-	for i, one := range outcomes {
-		for _, found := range one.found {
-			found.Severity = cmp.Or(enabled[i].severity, found.Severity)
-			found.Unproven = c.mayBeOld(found)
-			all.found = append(all.found, found)
-		}
-		all.notes, all.unchecked = append(all.notes, one.notes...), append(all.unchecked, one.unchecked...)
+	for _, one := range outcomes {
+		all.add(one)
 	}
 	return all
 }
 
-func (r *reviewer) pass(ctx context.Context, c *comparison, keep func(rules.Change) bool) rules.Pass {
+func (o *outcome) add(more outcome) {
+	o.found, o.notes = append(o.found, more.found...), append(o.notes, more.notes...)
+	o.unchecked = append(o.unchecked, more.unchecked...)
+}
+
+// recoverFrom lets the other rules finish when one crashes. The verdict is then an error at best.
+func (r *run) recoverFrom(rule string) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	crash := unit.Crashed("running the rule `"+rule+"`", fmt.Sprint(cause))
+	if earlier, passedOn := cause.(*unit.Stop); passedOn {
+		crash.Stack = earlier.Stack
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.crashes = append(r.crashes, crash)
+}
+
+func (rule enabledRule) check(v view) outcome {
+	if rule.Transition {
+		return rule.run(v.transition)
+	}
+	result := rule.run(v.state)
+	if len(result.found) > 0 {
+		result.found = subtract(result.found, rule.run(v.backwards()).found)
+	}
+	return result
+}
+
+func (r *run) pass(ctx context.Context, c *comparison, keep func(rules.Change) bool) rules.Pass {
 	pass := rules.Pass{
-		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files,
-		Config: r.Graph.Config, Offline: r.Graph.Offline, RuleNames: rules.Names(r.Families), IsSelf: c.head.IsSelf,
+		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files, Coverage: c.coverage.Files,
+		Config: r.Graph.Config, Offline: r.Graph.Offline, RuleNames: rules.Names(r.Families),
+		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf,
 		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change rules.Change) bool { return !keep(change) }),
 	}
 	for i, sides := range c.units {
@@ -101,7 +157,6 @@ func swapped(pass rules.Pass) rules.Pass {
 	return pass
 }
 
-// run lets one rule's crash cost that rule's findings and nothing else.
 func (rule enabledRule) run(pass rules.Pass) (result outcome) {
 	var mu sync.Mutex
 	seen := map[string]bool{}
@@ -121,11 +176,6 @@ func (rule enabledRule) run(pass rules.Pass) (result outcome) {
 		}
 	}
 	pass.Note, pass.Unchecked = appendTo(&result.notes), appendTo(&result.unchecked)
-	defer func() {
-		if crash := recover(); crash != nil {
-			result = outcome{notes: []string{fmt.Sprintf("The rule `%s` crashed and checked nothing: %v.", rule.ID, crash)}}
-		}
-	}()
 	rule.Check(&pass)
 	slices.SortStableFunc(result.found, func(a, b rules.Found) int { return cmp.Compare(a.Member, b.Member) })
 	return result

@@ -1,13 +1,18 @@
 package review
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
+	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // comparison is what a change does to the units that it reaches.
@@ -21,14 +26,16 @@ type comparison struct {
 	// unknownAtBase and unknownAtHead name the units whose objects on that side are not known.
 	// An object that such a unit has on the other side only is neither added nor removed.
 	unknownAtBase, unknownAtHead map[string]bool
+	coverage                     judge.Coverage
 }
 
-func compare(base, head *graph.Graph, scope graph.Scope) *comparison {
+func compare(base, head *graph.Graph, scope graph.Scope, settings config.Repo) *comparison {
 	c := &comparison{
 		base: base, head: head, files: tree.Changed(base.Tree(), head.Tree()),
 		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{},
 	}
-	c.pairs = graph.Reached(base, head, c.files, scope)
+	reached := graph.Reached(base, head, c.files, scope)
+	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair graph.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
 	for _, pair := range c.pairs {
 		var sides rules.UnitChange
@@ -46,7 +53,27 @@ func compare(base, head *graph.Graph, scope graph.Scope) *comparison {
 		c.units = append(c.units, sides)
 	}
 	c.changes = diff.Objects(before, after)
+	altered := map[string]bool{}
+	for _, change := range c.changes {
+		altered[change.Either().Unit] = true
+	}
+	c.coverage = judge.Account(judge.Change{
+		Base: base, Head: head, Paths: c.files, Pairs: reached, Altered: altered, Config: settings,
+		OnlyUsed: len(scope.Only) > 0,
+	})
 	return c
+}
+
+// failures lists what went wrong in the comparison itself. It includes every read so far, so it is asked last.
+func (c *comparison) failures() []error {
+	failures := slices.Concat(c.base.Tree().Failures(), c.head.Tree().Failures())
+	for _, stop := range c.coverage.Failures {
+		failures = append(failures, stop)
+	}
+	if c.base.Unsettled() || c.head.Unsettled() {
+		failures = append(failures, errors.New("the owners keep changing each other, so the units could not be settled"))
+	}
+	return failures
 }
 
 func unknown(side *unit.Rendered, doubtful bool) bool {
@@ -75,7 +102,7 @@ func (c *comparison) proven(change rules.Change) bool {
 // mayBeOld reports whether base could have had a problem unseen.
 func (c *comparison) mayBeOld(found rules.Found) bool {
 	id := found.At.Unit
-	if !c.unknownAtBase[id] || found.At.Base {
+	if !c.unknownAtBase[id] || found.At.Base || found.New {
 		return false
 	}
 	before, after := c.base.Unit(id), c.head.Unit(id)

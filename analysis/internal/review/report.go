@@ -2,172 +2,110 @@ package review
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-func (r *reviewer) report(c *comparison, checked outcome, findings []report.Finding) *report.Report {
-	secrets := redact.Collect(c.rendered(), findings...)
-	changes := slices.DeleteFunc(slices.Clone(c.changes), func(change rules.Change) bool { return !c.proven(change) })
+// report puts together what was judged. Everything in it has passed the redactor.
+func (r *run) report(change Change, own *judged, merged []*judged) *report.Report {
+	all := append([]*judged{own}, merged...)
+	secrets := redactorFor(all)
 	result := &report.Report{
-		Version: report.Version, Units: []report.Unit{}, Changes: []report.Change{}, Findings: []report.Finding{}, Silenced: []report.Silenced{},
-		Versions: diff.Versions(changes, c.units), Unchecked: sortedSet(checked.unchecked), Notes: checked.notes,
+		Version: report.Version, Changes: []report.Change{}, Findings: []report.Finding{}, Coverage: []report.Coverage{},
+		Problems: []report.Problem{}, Silenced: []report.Silenced{}, Unchecked: sortedSet(own.checked.unchecked),
 	}
-	for i, sides := range c.units {
-		if (sides.After != nil || !c.pairs[i].Doubtful) && (!isNoUnit(sides.Before) || !isNoUnit(sides.After)) {
-			listed, notes := describeReached(sides)
-			result.Units, result.Notes = append(result.Units, listed), append(result.Notes, notes...)
-		}
-	}
+	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change rules.Change) bool { return !own.proven(change) })
 	for _, change := range changes {
 		result.Changes = append(result.Changes, r.describeChange(change, secrets))
 	}
-	for _, finding := range findings {
-		if secrets.Finding(&finding, c.base.Tree(), c.head.Tree()) {
-			result.Notes = append(result.Notes, fmt.Sprintf("The fix for `%s` in %s is left out, because it would show a Secret's value.", finding.Rule, finding.Location.Path))
-		}
-		r.file(result, finding)
+	for _, file := range own.coverage.Files {
+		result.Coverage = append(result.Coverage, file.Coverage)
 	}
-	result.Notes = append(result.Notes, r.missingClusterPaths(c)...)
-	r.decide(result)
+	result.Versions = diff.Versions(changes, own.units)
+	result.Units, result.Notes = own.reachedUnits()
+	result.Notes = slices.Concat(result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison))
+	for _, one := range all {
+		r.addFindings(result, one, change, secrets)
+	}
+	if len(merged) > 0 {
+		r.addUnmerged(result, merged[len(merged)-1])
+	}
+	if moved := change.Moved; moved != nil && moved.Merge == nil && moved.Failure == nil {
+		result.Notes = append(result.Notes,
+			fmt.Sprintf("This change conflicts with %s, so the two were not judged together.", r.target()))
+	}
 	if r.All {
-		result.Units = append(result.Units, unreached(c)...)
+		result.Units = append(result.Units, unreached(own.comparison, result.Units)...)
 	}
-
 	slices.SortFunc(result.Units, func(a, b report.Unit) int { return cmp.Compare(a.ID, b.ID) })
-	for i, listed := range result.Units {
-		result.Units[i].Reason = secrets.Text(listed.Reason)
+	if slices.ContainsFunc(result.Units, func(u report.Unit) bool { return u.Blocking }) {
+		result.Notes = append(result.Notes, "The review fails because a unit was skipped and `failOnSkipped` is set.")
 	}
-	for i, note := range result.Notes {
-		result.Notes[i] = secrets.Text(note)
-	}
-	result.Notes = sortedSet(result.Notes)
+	result.Failures = r.failuresOf(change, all, secrets)
+	secrets.Report(result)
+	result.Notes, result.Failures = sortedSet(result.Notes), sortedSet(result.Failures)
+	result.Verdict = judge.Decide(result, nil).Verdict
 	return result
 }
 
-// missingClusterPaths tells of settings that reach no cluster, since their folder is mistyped or gone.
-func (r *reviewer) missingClusterPaths(c *comparison) (notes []string) {
-	for _, cluster := range r.Graph.Config.Clusters {
-		for _, dir := range cluster.Paths {
-			if c.head.Tree().Stat(dir) != tree.Dir && r.Graph.Config.OwnersBranch == "" {
-				notes = append(notes, fmt.Sprintf("The configuration gives cluster `%s` the folder `%s`, which does not exist.", cluster.Name, dir))
-			}
+func redactorFor(all []*judged) *redact.Redactor {
+	var known redact.Known
+	for _, one := range all {
+		known.Sides = append(known.Sides, one.base, one.head)
+		known.Units = append(known.Units, one.rendered()...)
+	}
+	known.Files = all[0].files
+	return redact.New(known)
+}
+
+func (r *run) addFindings(result *report.Report, from *judged, change Change, secrets *redact.Redactor) {
+	base, head := secrets.In(from.base.Tree()), secrets.In(from.head.Tree())
+	for _, f := range from.findings {
+		if secrets.Finding(&f, base, head) {
+			result.Notes = append(result.Notes,
+				fmt.Sprintf("The fix for `%s` in %s is left out, because it would show a secret.", f.Rule, f.Location.Path))
 		}
-	}
-	return notes
-}
-
-func sortedSet(texts []string) []string {
-	set := append([]string{}, texts...)
-	slices.Sort(set)
-	return slices.Compact(set)
-}
-
-func (c *comparison) rendered() []*unit.Rendered {
-	var all []*unit.Rendered
-	for _, sides := range c.units {
-		all = append(all, sides.Before, sides.After)
-	}
-	return slices.DeleteFunc(all, func(side *unit.Rendered) bool { return side == nil })
-}
-
-// isNoUnit also holds for a folder whose files turn out to be the settings of some tool.
-func isNoUnit(u *unit.Rendered) bool {
-	return u == nil || u.Kind == report.KindManifests && u.Stop == nil && len(u.Objects) == 0 && len(u.Notes) == 0
-}
-
-func describe(u *unit.Rendered) report.Unit {
-	listed := report.Unit{ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(), Evidence: u.Evidence}
-	if u.Stop != nil {
-		listed.Reason = u.Stop.Reason
-	}
-	if u.Parent != nil {
-		listed.Parent = u.Parent.ID
-	}
-	for _, o := range u.Objects {
-		listed.NotComparable += len(o.Random)
-	}
-	return listed
-}
-
-func describeReached(sides rules.UnitChange) (report.Unit, []string) {
-	latest := cmp.Or(sides.After, sides.Before)
-	listed, notes := describe(latest), slices.Clone(latest.Notes)
-	if before := sides.Before; latest.Stop == nil && before != nil && before.Stop != nil {
-		// Trying again can mend an outage. A runaway at base must not block its own repair.
-		if before.Status() == report.StatusError && !before.Stop.Runaway {
-			listed.Status, listed.Reason = report.StatusError, "at base: "+before.Stop.Reason
+		if from.head.Tree() == change.Head {
+			result.Findings = append(result.Findings, f)
 		} else {
-			notes = append(notes, fmt.Sprintf("`%s` did not render at base, so its objects are not compared: %s", listed.ID, before.Stop.Reason))
+			r.addMerged(result, f, from, change)
 		}
 	}
-	return listed, notes
+	result.Problems = append(result.Problems, from.problems...)
+	result.Silenced = append(result.Silenced, from.located.Silenced()...)
 }
 
-func unreached(c *comparison) []report.Unit {
-	reached := map[*graph.Node]bool{}
-	for _, pair := range c.pairs {
-		reached[pair.After] = true
+// failuresOf lists what went wrong in the review itself, and logs where it crashed.
+func (r *run) failuresOf(change Change, all []*judged, secrets *redact.Redactor) (texts []string) {
+	failures := r.Graph.Renderer.Failures()
+	if change.Moved != nil && change.Moved.Failure != nil {
+		failures = append(failures, fmt.Errorf("the change could not be merged into %s: %w", r.target(), change.Moved.Failure))
 	}
-	rest := slices.DeleteFunc(slices.Clone(c.head.Nodes()), func(n *graph.Node) bool { return reached[n] })
-	graph.Each(rest, func(n *graph.Node) { n.Rendered() })
-	var units []report.Unit
-	for _, n := range rest {
-		if !isNoUnit(n.Rendered()) {
-			units = append(units, describe(n.Rendered()))
+	crashes := slices.Clone(r.crashes)
+	for _, crash := range crashes {
+		failures = append(failures, crash)
+	}
+	for _, one := range all {
+		failures = append(failures, one.failures()...)
+		for _, u := range one.rendered() {
+			crashes = append(crashes, u.Stop)
 		}
 	}
-	return units
-}
-
-func (r *reviewer) describeChange(change rules.Change, secrets *redact.Secrets) report.Change {
-	o := change.Either()
-	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: o.Ref(), Fields: []report.FieldChange{}}
-	switch {
-	case change.Before == nil:
-		described.Action = report.Added
-	case change.After == nil:
-		described.Action = report.Removed
+	logged := map[string]bool{}
+	for _, crash := range crashes {
+		if crash != nil && crash.Stack != "" && !logged[crash.Reason] {
+			logged[crash.Reason] = true
+			r.Logger.Error(secrets.Prose(crash.Reason), "stack", crash.Stack)
+		}
 	}
-	if r.FieldsOnly && described.Action != report.Modified {
-		return described
+	for _, failure := range failures {
+		texts = append(texts, failure.Error())
 	}
-	before, after := secrets.Object(change.Before, nil), secrets.Object(change.After, change.Fields)
-	for _, field := range change.Fields {
-		described.Fields = append(described.Fields, report.FieldChange{
-			Path: secrets.Text(field.String()), Before: jsonOf(before.At(field)), After: jsonOf(after.At(field)),
-		})
-	}
-	if !r.FieldsOnly {
-		described.Before, described.After = yamlOf(before), yamlOf(after)
-	}
-	return described
-}
-
-func jsonOf(n object.Node) json.RawMessage {
-	if !n.Exists() {
-		return nil
-	}
-	return n.JSON()
-}
-
-func yamlOf(n object.Node) string {
-	if !n.Exists() {
-		return ""
-	}
-	// What came from JSON can be written as YAML.
-	text, _ := yaml.Marshal(n.Value)
-	return string(text)
+	return texts
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
@@ -22,27 +23,27 @@ func Survey(ctx context.Context, files *tree.Tree, options graph.Options, showSe
 		}
 		graph.Each(g.Nodes(), func(n *graph.Node) { n.Rendered() })
 		if !expandFurther(&options, g.Nodes()) {
-			return rendering(g.Nodes(), showSecrets), context.Cause(ctx)
+			return rendering(g, showSecrets), errors.Join(append(files.Failures(), context.Cause(ctx))...)
 		}
 	}
 }
 
-func rendering(nodes []*graph.Node, showSecrets bool) *report.Rendering {
+func rendering(g *graph.Graph, showSecrets bool) *report.Rendering {
 	var units []*unit.Rendered
-	for _, n := range nodes {
+	for _, n := range g.Nodes() {
 		if !isNoUnit(n.Rendered()) {
 			units = append(units, n.Rendered())
 		}
 	}
-	secrets := redact.Collect(units)
+	secrets := redact.New(redact.Known{Sides: []redact.Side{g}, Units: units})
 	result := &report.Rendering{Units: []report.RenderedUnit{}}
 	for _, u := range units {
-		listed := report.RenderedUnit{Unit: describe(u), Objects: []json.RawMessage{}, Notes: u.Notes}
-		listed.Reason = secrets.Text(listed.Reason)
+		listed := report.RenderedUnit{Unit: describe(u), Objects: []json.RawMessage{}, Notes: secrets.All(u.Notes)}
+		secrets.Unit(&listed.Unit)
 		for _, o := range u.Objects {
 			content := o.JSON
-			if !showSecrets && secrets.MayShowIn(o) {
-				content = secrets.Object(o, nil).JSON()
+			if !showSecrets {
+				content = secrets.Object(o).JSON()
 			}
 			listed.Objects = append(listed.Objects, content)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -22,12 +23,16 @@ type Pass struct {
 	// Units lists the units that the change reaches.
 	Units []UnitChange
 	// Files lists the changed paths.
-	Files  []string
-	Config config.Repo
+	Files []string
+	// Coverage says, for each of them, how much was looked at.
+	Coverage []CoveredFile
+	Config   config.Repo
 	// Offline is set when no connection may be opened.
 	Offline bool
 	// IsSelf reports whether an address is known to be this repository.
 	IsSelf func(address string) bool
+	// MayBeSelf also holds for an address that nothing tells from this repository.
+	MayBeSelf func(address string) bool
 	// RuleNames lists the ids and families that a configuration can name.
 	RuleNames []string
 
@@ -62,6 +67,23 @@ func (c Change) Touches(field object.Path) bool {
 // UnitChange is a reached unit. A side is nil where the unit does not exist.
 type UnitChange struct {
 	Before, After *unit.Rendered
+}
+
+// CoveredFile is a changed path with what came of looking at it.
+type CoveredFile struct {
+	report.Coverage
+	// Stopped lists the units that would read it and did not render, as head has them.
+	Stopped []UnitChange
+	// Faults lists what the change broke that shows with no render: syntax, and names of what does not exist.
+	Faults []*unit.Stop
+}
+
+// NewlyFails reports whether the unit fails at head, and did not fail in that way at base.
+func (u UnitChange) NewlyFails() bool {
+	if u.After == nil || u.After.Status() != report.StatusFailed {
+		return false
+	}
+	return u.Before == nil || u.Before.Status() != report.StatusFailed || u.Before.Stop.Gist() != u.After.Stop.Gist()
 }
 
 // Changed yields head's added and modified objects, of the given kinds or of all.

@@ -1,6 +1,10 @@
 package rules
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -22,6 +26,12 @@ type Problem struct {
 	Group string
 	// Fixes lists candidates, best first. The first that proves itself is offered.
 	Fixes []Fix
+	// New is set when the rule has seen that base did not have the problem, although its unit did not render there.
+	New bool
+	// Evident is set when a changed file shows the problem by itself, whatever any other file holds.
+	Evident bool
+	// OnChange is set when the cause is the change to At's file as a whole, so that there is no line to search for.
+	OnChange bool
 }
 
 // Subject is an object's field, a values key, a place in a file, or a unit.
@@ -107,14 +117,48 @@ type Edit struct {
 // FixBy is the usual list of candidates: one fix.
 func FixBy(title string, edits ...Edit) []Fix { return []Fix{{Title: title, Edits: edits}} }
 
-// Found is a problem that head has and base did not.
+// Found is a problem that head has and base did not. Later stages mark it, and none drops it.
 type Found struct {
 	Problem
 	Rule    *Rule
 	Cluster string
 	// Member identifies it by rule, cluster, subject and key, in any review of any tree.
 	Member string
-	// Unproven is set when the unit did not render at base, so that the problem may be old.
-	// It is reported only if its own trace ends inside the change.
+	// Unproven is set while the problem may be old, since its unit did not render at base.
 	Unproven bool
+
+	// Cause is where it is shown, and On the object that it is about, if any. Locating sets both.
+	Cause Place
+	On    *report.ObjectRef
+
+	// Ruling is set by the judge.
+	Ruling
+}
+
+// Ruling is what the judge makes of one problem.
+type Ruling struct {
+	// Silenced is set when the configuration silences it, and Silence says why.
+	Silenced bool
+	Silence  string
+	// Yields is set when another rule says the same better, and stops as much.
+	Yields   bool
+	Blocking bool
+}
+
+// Place is a range of lines on one side.
+type Place struct {
+	Path        string
+	Side        report.Side
+	First, Last int
+}
+
+// Overlaps reports whether two places share a line.
+func (p Place) Overlaps(other Place) bool {
+	return p.Path == other.Path && p.Side == other.Side && p.First <= other.Last && other.First <= p.Last
+}
+
+// Fingerprint is a short name for what its parts identify.
+func Fingerprint(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:4])
 }

@@ -26,7 +26,11 @@ type Rule struct {
 	// Transition is set for a rule about the step from base to head. Any other rule is about head's state:
 	// it is run again with base and head swapped, and what it finds both times is not reported.
 	Transition bool
-	// YieldsTo lists rules that say it better: a finding is dropped when one of those has the same cause.
+	// Alone is set for a rule that also holds for an object read from its file, when its unit does not render.
+	Alone bool
+	// SinceBase is set for a rule that needs to know what the merge base had, also when the target has moved on.
+	SinceBase bool
+	// YieldsTo lists rules that say it better. A problem is not shown when one of those stops as much for its cause.
 	YieldsTo []string
 	// Check must be deterministic and must not change what it sees.
 	Check func(*Pass)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 )
 
@@ -100,23 +101,13 @@ func (c *checker) result() []Fault {
 	return slices.CompactFunc(faults, func(a, b Fault) bool { return order(a, b) == 0 })
 }
 
-// Confidential reports whether a field's value must stay out of messages and fixes.
-func Confidential(n object.Node) bool {
-	if n.Object == nil || n.Object.Kind != "Secret" {
-		return false
-	}
-	path := n.Path()
-	return !path.HasPrefix(object.Keys("type")) && !path.HasPrefix(object.Keys("metadata", "name")) &&
-		!path.HasPrefix(object.Keys("metadata", "namespace"))
-}
-
 const longestQuote = 80
 
 // Quote writes a scalar for a message.
 func Quote(n object.Node) string {
 	text := n.Scalar()
 	switch {
-	case Confidential(n), n.IsMap(), n.IsList(), len(text) > longestQuote, strings.ContainsAny(text, "`\n"):
+	case credential.InField(n), n.IsMap(), n.IsList(), len(text) > longestQuote, strings.ContainsAny(text, "`\n"):
 		return "the value"
 	case text == "":
 		return "an empty value"

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 )
 
@@ -156,7 +157,7 @@ func (c *checker) wrongForm(p *place) {
 		wanted = formNames[int64Form]
 	}
 	fault := Fault{At: p.node, Code: "form", misshapen: true, Text: fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)}
-	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) && !Confidential(p.node) {
+	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) && !credential.InField(p.node) {
 		fault.Value = meant
 	}
 	c.faults = append(c.faults, fault)

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
@@ -34,18 +35,13 @@ func (r refusal) denied() bool {
 	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
 }
 
-var (
-	passwordInAddress = regexp.MustCompile(`(https?://|oci://)[^/\s]*@`)
-	queryInAddress    = regexp.MustCompile(`(://[^\s?]*)\?[^\s"':]*`)
-	// localName matches the host names that only a cluster or a private network can look up.
-	localName = regexp.MustCompile(`^[^.]*$|\.(svc|local|internal|lan|home\.arpa)\.?$`)
-)
+// localName matches the host names that only a cluster or a private network can look up.
+var localName = regexp.MustCompile(`^[^.]*$|\.(svc|local|internal|lan|home\.arpa)\.?$`)
 
 // explain says whose fault it is that a source did not arrive, without the secrets that an address can hold.
 func explain(source unit.Source, err error) *unit.Stop {
 	stop := judge(source, err)
-	reason := fmt.Sprintf("cannot fetch %s: %s", source, stop.Reason)
-	reason = queryInAddress.ReplaceAllString(passwordInAddress.ReplaceAllString(reason, "$1"), "$1")
+	reason := credential.BareAddresses(fmt.Sprintf("cannot fetch %s: %s", source, stop.Reason))
 	return &unit.Stop{
 		Status: stop.Status, Reason: strings.ToValidUTF8(reason, ""), Remedy: stop.Remedy,
 		Unfetched: source.Kind != unit.SelfAt, Offline: stop.Offline,

@@ -66,7 +66,7 @@ func wantStop(t *testing.T, f *Fetcher, source unit.Source, status report.Status
 	t.Helper()
 	_, err := f.Fetch(t.Context(), source)
 	stop, isStop := errors.AsType[*unit.Stop](err)
-	if !isStop || stop.Status != status || !strings.Contains(stop.Reason, reason) {
+	if !isStop || stop.Status != status || !strings.Contains(stop.Reason+" "+string(stop.Remedy), reason) {
 		t.Errorf("%s: got %#v, want %s with %q", source, err, status, reason)
 		return ""
 	}

@@ -184,7 +184,12 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 	return content, nil
 }
 
+// unreadable does not wrap a cause that says "does not exist": the tree has the file, whatever became of it on disk.
 func unreadable(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New(err.Error())
+	}
+
 	return fmt.Errorf("%s %w: %w", name, ErrUnreadable, err)
 }
 

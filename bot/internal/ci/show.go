@@ -34,6 +34,13 @@ func (e Environment) Show(log io.Writer, r *report.Report, summary string) error
 			return err
 		}
 	}
+	for _, file := range r.Gaps() {
+		_, err := fmt.Fprintf(log, "::notice file=%s,title=coverage::%s\n",
+			escapeProperty.Replace(file.Path), escapeMessage.Replace(file.Sentence()))
+		if err != nil {
+			return err
+		}
+	}
 	if e.summaryFile == "" {
 		return nil
 	}

@@ -44,7 +44,7 @@ func (v *visit) accept(ctx context.Context, c call) (string, error) {
 		return "", err
 	}
 	if name == "" && len(findings) > 1 {
-		if blocking := c.standing.Blocking(); len(blocking) == 1 {
+		if blocking := c.standing.Judgement().Blocking; len(blocking) == 1 {
 			findings = blocking
 		} else {
 			return "", refusal("Say which finding, as in `/leadline accept RULE REASON`. The last review has " + findingNames(findings) + ".")
@@ -55,7 +55,7 @@ func (v *visit) accept(ctx context.Context, c call) (string, error) {
 	}
 	decision := c.decision(reason)
 	for _, f := range findings {
-		v.Acceptances = append(v.Acceptances, gate.Accept(f, decision))
+		v.Acceptances = append(v.Acceptances, c.standing.Accept(f, decision))
 		v.Metrics.Acceptances.WithLabelValues(f.Rule).Inc()
 	}
 	v.Unpublished = true

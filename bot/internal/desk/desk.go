@@ -162,6 +162,7 @@ func (d *Desk) reviewer(r repository, mirror *git.Mirror, branch string) review.
 			Limits:       d.Settings.Limits,
 			Plugins:      d.Settings.Plugins,
 			Workers:      d.Workers,
+			Logger:       d.Logger.With("repository", r.Path),
 		},
 	}
 }

@@ -47,7 +47,7 @@ func (c call) fixable() ([]report.Finding, error) {
 		return nil, err
 	}
 	if name == "" && c.finding == "" {
-		findings = c.standing.Open()
+		findings = c.standing.Judgement().Open
 	}
 	if findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Fix == nil }); len(findings) == 0 {
 		return nil, refusal("There is no verified fix to commit.")

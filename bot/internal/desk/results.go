@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/bot/internal/store"
-	"github.com/leadline-bot/leadline/vcs"
 )
 
 // tokenShape is what rand.Text returns.
@@ -43,14 +42,14 @@ func (d *Desk) Report(ctx context.Context, token string) (*report.Report, error)
 		return nil, err
 	}
 	r, standing := result.Report, gate.Standing{Result: result, Acceptances: s.Acceptances}
+	accepted := standing.Accepted()
+	r.Verdict = standing.Judgement().Verdict
 	for i, f := range r.Findings {
-		if decision, accepted := standing.Accepted(f); accepted {
+		if decision, isAccepted := accepted[f.Fingerprint]; isAccepted {
 			r.Findings[i].Blocking = false
 			r.Findings[i].Message += fmt.Sprintf(" Accepted by `%s`: %s", decision.By, decision.Reason)
 		}
 	}
-	verdict, _ := standing.Verdict()
-	r.Verdict = map[vcs.State]report.Verdict{vcs.StateSuccess: report.Pass, vcs.StateFailure: report.Fail, vcs.StateError: report.Errored}[verdict]
 	return r, nil
 }
 

@@ -91,6 +91,12 @@ func (d *Desk) review(ctx context.Context, o order) (result *review.Result, err 
 
 	result, err = d.reviewFetched(timed, o, mirror)
 	switch {
+	case err == nil && len(result.Report.Failures) > 0:
+		// A file that could not be read is there for the next review.
+		if err := mirror.Repair(ctx); err != nil {
+			d.logger(o.Subject).Warn("cannot repair the mirror", "error", err)
+		}
+		return result, nil
 	case err == nil || ctx.Err() != nil:
 		return result, err
 	case timed.Err() != nil:

@@ -16,21 +16,27 @@ import (
 type verdict struct {
 	Commit, Description string
 	State               vcs.State
-	Overridden          bool
+	Overridden, Partial bool
 }
 
 func verdictOf(s gate.Standing, commit string) verdict {
-	state, description := s.Verdict()
-	return verdict{Commit: commit, Description: description, State: state, Overridden: s.Override != nil}
+	status := s.Status()
+	return verdict{
+		Commit: commit, Description: status.Description, State: status.State,
+		Overridden: s.Override != nil, Partial: status.Partial,
+	}
 }
 
 // weight orders verdicts. An override is of the commit, and so outweighs all.
 func (v verdict) weight() int {
 	states := []vcs.State{vcs.StateSuccess, vcs.StatePending, vcs.StateError, vcs.StateFailure}
-	if v.Overridden {
-		return len(states)
+	switch {
+	case v.Overridden:
+		return 2 * len(states)
+	case v.Partial:
+		return 1
 	}
-	return slices.Index(states, v.State)
+	return 2 * slices.Index(states, v.State)
 }
 
 // siblings returns the other open requests that have a verdict on one of these commits.
@@ -73,7 +79,8 @@ func (v *visit) outweighing(ctx context.Context) (status *vcs.Status, err error)
 	for _, s := range siblings {
 		if weight := s.Verdict.weight(); weight > heaviest {
 			heaviest, status = weight, &vcs.Status{
-				State: s.Verdict.State, Description: fmt.Sprintf("Request %d has the same commit: %s", s.Subject.Number, s.Verdict.Description),
+				State: s.Verdict.State, Partial: s.Verdict.Partial,
+				Description: fmt.Sprintf("Request %d has the same commit: %s", s.Subject.Number, s.Verdict.Description),
 			}
 		}
 	}

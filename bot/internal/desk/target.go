@@ -46,7 +46,7 @@ func (d *Desk) followTarget(ctx context.Context, work store.Work) error {
 		return err
 	}
 	for _, s := range states {
-		unsettled := !s.Current || s.Ticket != ""
+		unsettled := !s.Current || s.Ticket != "" || s.Failure.Reason != ""
 		if s.Subject.Queued == "" && s.Request.TargetBranch == t.Branch && (unsettled || move.Affects(s.Reviewed.Clusters)) {
 			if err := d.sendNow(ctx, s.Subject, letter{Moved: &move}); err != nil {
 				return err

@@ -200,7 +200,9 @@ func (v *visit) followMove() {
 	if v.Moved.Tip == "" || v.Ticket != "" {
 		return
 	}
-	if v.Request.Open && v.Current && v.Moved.Tip != v.Reviewed.Target && v.Moved.Affects(v.Reviewed.Clusters) {
+	affected := v.Moved.Tip != v.Reviewed.Target && v.Moved.Affects(v.Reviewed.Clusters)
+	// After a review that failed, what the change reaches with the target is not known.
+	if v.Request.Open && v.Current && (affected || v.Failure.Reason != "") {
 		v.orderQuietly(background)
 	}
 	v.Moved = review.Move{}

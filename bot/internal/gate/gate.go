@@ -1,4 +1,4 @@
-// Package gate decides whether a commit may be merged, from its review and from what people said.
+// Package gate turns the verdict on a commit, and what people said, into the state of the check.
 package gate
 
 import (
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/vcs"
@@ -22,29 +23,17 @@ func (d Decision) Markdown(verb string) string {
 	return fmt.Sprintf("%s by %s on %s: %s", verb, report.MarkdownCode(d.By), d.At.UTC().Format("2006-01-02 15:04 UTC"), report.MarkdownText(d.Reason))
 }
 
-// Acceptance lets a finding through, as far as it reached when it was accepted.
+// Acceptance is a person's decision to let a finding through. It is stored as JSON, so a field keeps its name.
 type Acceptance struct {
 	Decision
-	Rule, Fingerprint string
-	Members           []string
-}
-
-// Accept records a decision on a finding as it is now.
-func Accept(f report.Finding, decision Decision) Acceptance {
-	return Acceptance{Decision: decision, Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members}
-}
-
-// Touches reports whether the acceptance is of this finding, or of a part of it.
-func (a Acceptance) Touches(f report.Finding) bool {
-	return a.Rule == f.Rule &&
-		(a.Fingerprint == f.Fingerprint || slices.ContainsFunc(f.Members, func(m string) bool { return slices.Contains(a.Members, m) }))
+	analysis.Acceptance
 }
 
 // Standing is all that is known of one commit of a merge request.
 type Standing struct {
 	// Result is nil while the commit has no review.
 	Result *review.Result
-	// Failure says why the last attempt at a review failed.
+	// Failure says why the last attempt at a review failed. A Result beside it is from before the target moved.
 	Failure     string
 	Acceptances []Acceptance
 	Override    *Decision
@@ -54,34 +43,49 @@ type Standing struct {
 	Retry string
 }
 
-// Accepted returns the latest decision on a finding, if acceptances cover all that it reaches.
-func (s Standing) Accepted(f report.Finding) (latest Decision, accepted bool) {
-	covered := map[string]bool{}
-	for _, a := range s.Acceptances {
-		if a.Touches(f) {
-			latest, accepted = a.Decision, true
-			for _, member := range a.Members {
-				covered[member] = true
+// Accept records a decision on a finding as it is now.
+func (s Standing) Accept(f report.Finding, decision Decision) Acceptance {
+	return Acceptance{decision, analysis.Accept(s.Result.Report, f)}
+}
+
+// Judgement is the verdict on the review, after the acceptances.
+func (s Standing) Judgement() analysis.Judgement {
+	acceptances := make([]analysis.Acceptance, len(s.Acceptances))
+	for i, a := range s.Acceptances {
+		acceptances[i] = a.Acceptance
+	}
+	return analysis.Decide(s.Result.Report, acceptances)
+}
+
+// Accepted holds, by fingerprint, the latest decision on each finding that is accepted in full.
+func (s Standing) Accepted() map[string]Decision {
+	accepted := map[string]Decision{}
+	for _, f := range s.Result.Report.Findings {
+		for _, a := range s.Acceptances {
+			if a.Touches(f) {
+				accepted[f.Fingerprint] = a.Decision
 			}
 		}
 	}
-	return latest, accepted && !slices.ContainsFunc(f.Members, func(member string) bool { return !covered[member] })
+	for _, f := range s.Judgement().Open {
+		delete(accepted, f.Fingerprint)
+	}
+	return accepted
 }
 
-// Open returns the findings that are not accepted.
-func (s Standing) Open() []report.Finding {
-	return slices.DeleteFunc(slices.Clone(s.Result.Report.Findings), func(f report.Finding) bool {
-		_, accepted := s.Accepted(f)
-		return accepted
-	})
+// Status returns the state of the check, with one line of plain text that says why.
+func (s Standing) Status() vcs.Status {
+	state, why := s.Verdict()
+	status := vcs.Status{State: state, Description: why}
+	if state == vcs.StateSuccess && s.Override == nil {
+		if partly := s.Result.Report.PartlyChecked(func(path string) string { return path }); partly != "" {
+			status.Description, status.Partial = why+"; "+partly, true
+		}
+	}
+	return status
 }
 
-// Blocking returns the findings that stand in the way of a merge.
-func (s Standing) Blocking() []report.Finding {
-	return slices.DeleteFunc(s.Open(), func(f report.Finding) bool { return !f.Blocking })
-}
-
-// Verdict returns the state of the check, and one line of plain text that says why.
+// Verdict returns the state of the check, and a few words on the findings.
 func (s Standing) Verdict() (vcs.State, string) {
 	switch {
 	case s.Override != nil:
@@ -91,35 +95,39 @@ func (s Standing) Verdict() (vcs.State, string) {
 	case s.Result == nil:
 		return vcs.StatePending, "Reviewing"
 	}
-	r, open := s.Result.Report, len(s.Open())
-	blocking, errored, skipped := len(s.Blocking()), s.Units(report.StatusError), s.Units(report.StatusSkipped)
-	switch {
-	case blocking > 0:
-		return vcs.StateFailure, Count(blocking, "blocking finding")
-	case s.Result.FailOnSkipped && skipped > 0:
-		return vcs.StateFailure, Count(skipped, "skipped unit") + ", and failOnSkipped is set"
-	case errored > 0:
-		return vcs.StateError, Count(errored, "unit") + " could not be reviewed. " + s.Retry
-	case open < len(r.Findings):
-		return vcs.StateSuccess, fmt.Sprintf("%s, %d accepted, none blocking", Count(len(r.Findings), "finding"), len(r.Findings)-open)
-	case open > 0:
-		return vcs.StateSuccess, Count(open, "finding") + ", none blocking"
-	case skipped > 0:
-		return vcs.StateSuccess, "No findings, with " + Count(skipped, "unit") + " skipped"
-	case len(r.Changes) == 0:
-		return vcs.StateSuccess, "No change to rendered objects"
+	switch j := s.Judgement(); {
+	case j.Verdict == report.Fail && len(j.Blocking) == 0 && j.Skipped > 0:
+		return vcs.StateFailure, Count(j.Skipped, "skipped unit") + ", and failOnSkipped is set"
+	case j.Verdict == report.Fail:
+		return vcs.StateFailure, Count(len(j.Blocking), "blocking finding")
+	case j.Verdict == report.Errored:
+		return vcs.StateError, "Part of the change could not be reviewed. " + s.Retry
+	case s.Failure != "":
+		// The pass was earned against a target that is no longer there.
+		return vcs.StateError, "The target has moved, and the new review failed. " + s.Retry
+	default:
+		return vcs.StateSuccess, describePass(s.Result.Report, len(j.Open))
 	}
-	return vcs.StateSuccess, "No findings in " + Count(len(r.Changes), "changed object")
 }
 
-// Units counts the reached units with that status.
-func (s Standing) Units(status report.Status) (n int) {
-	for _, unit := range s.Result.Report.Units {
-		if unit.Status == status {
-			n++
-		}
+func describePass(r *report.Report, open int) string {
+	switch all := len(r.Findings); {
+	case open < all:
+		return fmt.Sprintf("%s, %d accepted, none blocking", Count(all, "finding"), all-open)
+	case open > 0:
+		return Count(open, "finding") + ", none blocking"
+	case !Whole(r):
+		return "No findings"
+	case len(r.Changes) == 0:
+		return "No change to rendered objects"
 	}
-	return n
+	return "No findings in " + Count(len(r.Changes), "changed object")
+}
+
+// Whole reports whether a review saw all that the change reaches.
+func Whole(r *report.Report) bool {
+	unrendered := func(u report.Unit) bool { return u.Status != report.StatusRendered && !u.Unreached }
+	return len(r.Gaps())+len(r.Failures) == 0 && !slices.ContainsFunc(r.Units, unrendered)
 }
 
 // Count gives a number with its noun.

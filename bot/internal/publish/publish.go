@@ -66,13 +66,12 @@ func ignoreUngated(err error) error {
 
 // SetStatus sets the check on the request's head. summary is for the forges that show one with it.
 func (p Publisher) SetStatus(ctx context.Context, s gate.Standing, summary string) error {
-	state, description := s.Verdict()
+	status := s.Status()
 	if p.Outweighed != nil {
-		state, description = p.Outweighed.State, p.Outweighed.Description
+		status = *p.Outweighed
 	}
-	return p.Forge.SetStatus(ctx, p.Request.Repo, vcs.Status{
-		Commit: p.Request.Head, Number: p.Request.Number, State: state, Description: description, Summary: summary, URL: s.ReportURL,
-	})
+	status.Commit, status.Number, status.Summary, status.URL = p.Request.Head, p.Request.Number, summary, s.ReportURL
+	return p.Forge.SetStatus(ctx, p.Request.Repo, status)
 }
 
 // Markdown returns the writer for texts about this standing.

@@ -36,7 +36,7 @@ func nothingToSay(s gate.Standing) bool {
 		return false
 	}
 	r := s.Result.Report
-	return len(r.Changes)+len(r.Findings)+len(r.Silenced) == 0 && s.Units(report.StatusRendered) == len(r.Units)
+	return len(r.Changes)+len(r.Findings)+len(r.Silenced) == 0 && gate.Whole(r) && s.Failure == ""
 }
 
 // Summary returns the text of the summary. threaded holds the findings that have a comment of their own.
@@ -47,10 +47,8 @@ func (p Publisher) Summary(s gate.Standing, threaded map[string]bool, ungated st
 		return "### " + m.Headline + "\n\n" + strings.Join(m.Notices, "\n\n") + "\n"
 	}
 	m.Accepted = map[string]string{}
-	for _, f := range s.Result.Report.Findings {
-		if decision, accepted := s.Accepted(f); accepted {
-			m.Accepted[f.Fingerprint] = decision.Markdown("Accepted")
-		}
+	for fingerprint, decision := range s.Accepted() {
+		m.Accepted[fingerprint] = decision.Markdown("Accepted")
 	}
 	return m.Summary(s.Result.Report)
 }
@@ -63,11 +61,11 @@ func headline(s gate.Standing) string {
 	case s.Result == nil:
 		return "⚠️ leadline: this change could not be reviewed"
 	case state == vcs.StateError:
-		return "⚠️ leadline: part of this change could not be reviewed"
+		return report.MarkdownHeadline(s.Result.Report, report.Errored, "part of this change could not be reviewed")
 	case state == vcs.StateFailure:
-		return "❌ leadline: " + why
+		return report.MarkdownHeadline(s.Result.Report, report.Fail, why)
 	}
-	return "✅ leadline: " + strings.ToLower(why)
+	return report.MarkdownHeadline(s.Result.Report, report.Pass, strings.ToLower(why))
 }
 
 func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {

@@ -66,6 +66,7 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 		return nil, err
 	}
 	threaded, started := map[string]bool{}, map[string]bool{}
+	accepted := s.Accepted()
 	for _, thread := range threads {
 		if err := p.reconcileThread(ctx, s, thread); err != nil && !errors.Is(err, vcs.ErrNotFound) {
 			return threaded, err
@@ -77,7 +78,7 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 	var fresh []string
 	batch := vcs.Review{Head: p.Request.Head}
 	for _, f := range inlineFindings(s.Result) {
-		if _, accepted := s.Accepted(f); !accepted && !started[f.Fingerprint] {
+		if _, isAccepted := accepted[f.Fingerprint]; !isAccepted && !started[f.Fingerprint] {
 			at := s.Result.Placements[f.Fingerprint]
 			body := marker(findingKind, f.Fingerprint, stateOpen) + p.Markdown(s).Finding(f, at.Suggestion)
 			batch.Comments, fresh = append(batch.Comments, vcs.InlineComment{Anchor: at.Anchor, Body: body}), append(fresh, f.Fingerprint)
@@ -122,7 +123,7 @@ func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, tex
 	i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Fingerprint == thread.fingerprint })
 	switch {
 	case i >= 0:
-	case thread.state == stateGone, s.Units(report.StatusError) > 0:
+	case thread.state == stateGone, s.Judgement().Errors > 0:
 		// A review with a hole in it cannot tell that a finding is gone.
 		return thread.state, thread.text
 	default:
@@ -130,7 +131,7 @@ func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, tex
 	}
 
 	f, m := findings[i], p.Markdown(s)
-	if decision, accepted := s.Accepted(f); accepted {
+	if decision, accepted := s.Accepted()[f.Fingerprint]; accepted {
 		m.Commands = false
 		return stateAccepted, "☑️ " + decision.Markdown("**Accepted**") + "\n\n" + m.Finding(f, "")
 	}

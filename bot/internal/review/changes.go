@@ -44,18 +44,3 @@ func (c *changes) file(ctx context.Context, path string, side report.Side) (chan
 	}
 	return change, false, nil
 }
-
-// before gives a location of the later commit in the lines of the earlier one.
-// Of lines that the earlier one lacks, only the file is named.
-func (c *changes) before(ctx context.Context, l report.Location) (report.Location, error) {
-	change, changed, err := c.file(ctx, l.Path, report.Head)
-	if !changed {
-		return l, err
-	}
-	first, last := change.OldLine(l.StartLine), change.OldLine(l.EndLine)
-	if first == 0 || last-first != l.EndLine-l.StartLine {
-		last, l.Source = first, nil
-	}
-	l.Path, l.StartLine, l.EndLine = change.OldPath, first, last
-	return l, err
-}

@@ -2,13 +2,9 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -36,10 +32,9 @@ type Result struct {
 	// Placements holds, by fingerprint, the findings that lie in the forge's diff.
 	Placements map[string]Placement
 	// ConfigFault says why the target's .leadline.yaml was set aside.
-	ConfigFault   string
-	Inline        config.Level
-	Accept        config.Accept
-	FailOnSkipped bool
+	ConfigFault string
+	Inline      config.Level
+	Accept      config.Accept
 }
 
 // Review judges head against its merge base with target, and merged into target if that has moved on.
@@ -53,15 +48,15 @@ func (r Reviewer) Review(ctx context.Context, target, head string) (*Result, err
 		return nil, err
 	}
 	settings := r.Options.Config
-	result.Inline, result.Accept, result.FailOnSkipped = cmp.Or(settings.Comments.Inline, config.Warning), settings.Accept, settings.FailOnSkipped
+	result.Inline, result.Accept = cmp.Or(settings.Comments.Inline, config.Warning), settings.Accept
 
-	if result.Report, err = r.compare(ctx, base, head); err != nil {
+	trees, err := r.trees(ctx, base, head, target)
+	if err != nil {
 		return nil, err
 	}
-	if base != target && len(result.Report.Units) > 0 {
-		if err := r.addMerged(ctx, result.Report, base, target, head); err != nil {
-			return nil, err
-		}
+	r.Options.Target = trees[2]
+	if result.Report, err = analysis.Review(ctx, trees[0], trees[1], r.Options); err != nil {
+		return nil, err
 	}
 	result.Placements, err = r.place(ctx, result.Report.Findings, base, head)
 	return result, err
@@ -78,6 +73,9 @@ func (r *Reviewer) configure(ctx context.Context, commit string) (fault string, 
 	_, data, unreadable := config.ReadRepoFile(tree.ReadFile)
 	if errors.Is(unreadable, fs.ErrNotExist) {
 		unreadable = nil
+	} else if analysis.Unreadable(unreadable) {
+		// The defaults can be laxer than what the file says.
+		return "", unreadable
 	}
 	r.Options.Config, err = r.Configure(data)
 	if err = cmp.Or(unreadable, err); err != nil {
@@ -91,16 +89,17 @@ func (r Reviewer) Tree(ctx context.Context, commit string) (*analysis.Tree, erro
 	return analysis.Commit(ctx, r.Repo, commit, analysis.WithLimits(r.Options.Limits))
 }
 
-func (r Reviewer) compare(ctx context.Context, base, head string) (*report.Report, error) {
-	baseTree, err := r.Tree(ctx, base)
-	if err != nil {
-		return nil, err
+func (r Reviewer) trees(ctx context.Context, commits ...string) ([]*analysis.Tree, error) {
+	trees := make([]*analysis.Tree, len(commits))
+	for i, commit := range commits {
+		var err error
+		if first := slices.Index(commits, commit); first < i {
+			trees[i] = trees[first]
+		} else if trees[i], err = r.Tree(ctx, commit); err != nil {
+			return nil, err
+		}
 	}
-	headTree, err := r.Tree(ctx, head)
-	if err != nil {
-		return nil, err
-	}
-	return analysis.Review(ctx, baseTree, headTree, r.Options)
+	return trees, nil
 }
 
 // Clusters lists the clusters of the units that a report reaches.
@@ -111,25 +110,4 @@ func Clusters(r *report.Report) []string {
 	}
 	slices.Sort(clusters)
 	return slices.Compact(clusters)
-}
-
-// Encode packs a result for the store. JSON would lose the texts that diffs and patches show.
-func (r *Result) Encode() ([]byte, error) {
-	var packed bytes.Buffer
-	zipped := gzip.NewWriter(&packed)
-	err := errors.Join(gob.NewEncoder(zipped).Encode(r), zipped.Close())
-	return packed.Bytes(), err
-}
-
-// Decode unpacks what Encode made.
-func Decode(packed []byte) (*Result, error) {
-	var result Result
-	zipped, err := gzip.NewReader(bytes.NewReader(packed))
-	if err == nil {
-		err = gob.NewDecoder(zipped).Decode(&result)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read a stored review: %w", err)
-	}
-	return &result, nil
 }

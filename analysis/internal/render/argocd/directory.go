@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd/jsonnet"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // skipMarker, anywhere in a file, makes Argo CD pass over it.
@@ -22,9 +24,15 @@ var manifestExtensions = []string{".yaml", ".yml", ".json", ".jsonnet"}
 
 func (r *render) folderInputs() []unit.Input {
 	settings := r.settings.Get(directoryTool)
-	return []unit.Input{{
-		Source: r.source.Location.Source, Path: r.dir, Shallow: !settings.Get("recurse").Bool(), Anywhere: r.source.Jsonnet,
+	inputs := []unit.Input{{
+		Source: r.source.Location.Source, Path: r.dir,
+		Shallow: !settings.Get("recurse").Bool(), Anywhere: r.source.Jsonnet,
 	}}
+	if r.settings.Get(pluginTool).IsMap() {
+		// A plugin can read all of its folder.
+		inputs = append(inputs, unit.Input{Source: r.source.Location.Source, Path: r.dir, Values: true})
+	}
+	return inputs
 }
 
 // holdsJsonnet reports whether a source of the tree under review has Jsonnet files, whose imports can lead anywhere.
@@ -52,12 +60,19 @@ func (r *render) directory() *unit.Result {
 	result := &unit.Result{}
 	for _, name := range names {
 		objects, err := r.objectsIn(name)
-		if err != nil {
+		switch {
+		case errors.Is(err, errNoManifest):
+			if r.source.Location.Source.Local() {
+				result.PassedOver = append(result.PassedOver, name)
+			}
+		case err != nil && unit.StopFor(err).Status == report.StatusSkipped:
+			result.Stop = unit.StopFor(err)
+		case err != nil:
 			return &unit.Result{Stop: unit.StopInFile(r.source.Location.Source, name, err)}
 		}
 		result.Objects = append(result.Objects, objects...)
 	}
-	if len(result.Objects) == 0 {
+	if len(result.Objects) == 0 && result.Stop == nil {
 		result.Stop = r.needsPlugin()
 	}
 	return result
@@ -87,8 +102,14 @@ func Matches(pattern, text string, separators ...rune) bool {
 	return err == nil && compiled.Match(text)
 }
 
+// errNoManifest is for a file that Argo CD passes over in silence.
+var errNoManifest = errors.New("no manifest")
+
 func (r *render) objectsIn(name string) ([]*object.Object, error) {
 	content, err := r.files.ReadFile(name)
+	if stop := unit.Withheld(name, content); stop != nil {
+		return nil, stop
+	}
 	if content = tree.Text(content); err != nil || bytes.Contains(content, []byte(skipMarker)) {
 		return nil, err
 	}
@@ -99,7 +120,7 @@ func (r *render) objectsIn(name string) ([]*object.Object, error) {
 	origin := object.Origin{Path: name, Remote: !source.Local()}
 	objects, err := object.Decode(content, origin)
 	if err != nil && path.Ext(name) != ".json" && !looksLikeManifest(content) && !startsWithObject(content) {
-		return nil, nil
+		return nil, errNoManifest
 	}
 	return objects, err
 }

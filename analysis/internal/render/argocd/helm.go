@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func (r *render) helm() *unit.Result {
@@ -29,7 +31,10 @@ func (r *render) helm() *unit.Result {
 
 // helmStopped is the result for a chart that is out of reach. Its values are still read, for the rules.
 func (r *render) helmStopped(stop *unit.Stop) *unit.Result {
-	spec, _ := r.helmSpec()
+	spec, inValues := r.helmSpec()
+	if inValues != nil && inValues.Status == report.StatusFailed && stop.Status == report.StatusSkipped {
+		stop = inValues
+	}
 	return spec.Unreachable(stop).Render(r.env)
 }
 
@@ -50,22 +55,32 @@ func (r *render) helmSpec() (helm.Spec, *unit.Stop) {
 	}}
 	files, filesStop := r.valuesFiles(settings, &spec.Release)
 	fromFiles, parametersStop := r.fileParameters(settings)
-	spec.Values = slices.Concat(files, r.inlineValues(settings), r.parameters(settings, helm.Typed), r.parameters(settings, helm.String), fromFiles)
-	return spec, cmp.Or(filesStop, parametersStop)
+	inline, inlineStop := r.inlineValues(settings)
+	spec.Values = slices.Concat(files, inline, r.parameters(settings, helm.Typed), r.parameters(settings, helm.String), fromFiles)
+	return spec, cmp.Or(filesStop, parametersStop, inlineStop)
 }
 
+// clusterMetadata matches a parameter of an ApplicationSet that no cluster in git could fill in.
+var clusterMetadata = regexp.MustCompile(`\{\{ *metadata\.`)
+
 // inlineValues gives valuesObject, or values if there is none: Argo CD never merges the two.
-func (r *render) inlineValues(settings object.Node) []helm.Values {
+func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) {
 	if values := settings.Get("valuesObject"); values.Exists() {
-		return []helm.Values{{Text: string(values.JSON()), Place: r.place(values)}}
+		return []helm.Values{{Text: string(values.JSON()), Place: r.place(values)}}, nil
 	}
 	values := settings.Get("values")
 	if values.Str() == "" {
-		return nil
+		return nil, nil
+	}
+	if clusterMetadata.MatchString(values.Str()) {
+		if _, err := object.Documents([]byte(values.Str())); err != nil {
+			stop := unit.Skipped("its values need labels or annotations of a cluster that the repository does not show")
+			return nil, r.blame(stop.Until(unit.ListClusters), values)
+		}
 	}
 	place := r.place(values)
 	place.Embedded = true
-	return []helm.Values{{Text: values.Str(), Place: place}}
+	return []helm.Values{{Text: values.Str(), Place: place}}, nil
 }
 
 func (r *render) parameters(settings object.Node, kind helm.SetKind) []helm.Values {

@@ -101,6 +101,8 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 		whole.Releases = append(whole.Releases, part.Releases...)
 		whole.Selections = append(whole.Selections, part.Selections...)
 		whole.Notes = append(whole.Notes, part.Notes...)
+		whole.Dropped = append(whole.Dropped, part.Dropped...)
+		whole.PassedOver = append(whole.PassedOver, part.PassedOver...)
 		if gravity(part) > gravity(whole) {
 			whole.Stop = part.Stop
 		}

@@ -131,7 +131,9 @@ func (s kustomizationSpec) explain(stop *unit.Stop, files *packed) *unit.Stop {
 		elsewhere = append(elsewhere, path.Clean(string(match[1])))
 	}
 	if slices.ContainsFunc(elsewhere, func(dir string) bool { return tree.Under(stop.Missing, dir) }) {
-		return unit.Skipped("%s comes from another source", stop.Missing)
+		skipped := unit.Skipped("%s comes from another source", stop.Missing)
+		skipped.Missing = stop.Missing
+		return skipped
 	}
 	if files.FS.Stat(stop.Missing) == tree.File {
 		stop.Reason, stop.Missing = "the source leaves out "+stop.Missing+", so Flux does not find it", ""

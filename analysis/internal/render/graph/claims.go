@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/render/scan"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -16,18 +15,8 @@ type claims struct {
 
 func newClaims() claims { return claims{by: map[string]*Node{}, seen: map[*scan.Closure]bool{}} }
 
-// add claims what a unit can read. One that is pinned to another revision still stands for these folders.
-func (c claims) add(n *Node) {
-	closures := slices.Clone(n.closures)
-	if n.remote {
-		for _, input := range n.Spec.Inputs() {
-			if input.Source.Kind == unit.SelfAt {
-				closures = append(closures, n.graph.scanner.Closure(input))
-			}
-		}
-	}
-	c.addClosures(n, closures)
-}
+// add claims what a unit can read of the tree under review. One that is pinned to another revision claims nothing.
+func (c claims) add(n *Node) { c.addClosures(n, n.closures) }
 
 func (c claims) addClosures(n *Node, closures []*scan.Closure) {
 	scan.Visit(closures, c.seen, func(closure *scan.Closure) bool {
@@ -78,4 +67,31 @@ func (c claims) remainder(r *root) *root {
 		return nil
 	}
 	return &rest
+}
+
+// HidesRoot reports whether a unit that did not render keeps a folder from being a unit, although that folder
+// renders by itself and holds one of the files.
+func (n *Node) HidesRoot(files []string) bool {
+	g := n.graph
+	if n.Owner == nil || n.Generator || g.options.Unclaimed[n.ID] || n.Rendered().Stop == nil || n.Rendered().Partial {
+		return false
+	}
+	own, touches := newClaims(), scan.Touching(files)
+	if !touches(n.closures) {
+		return false
+	}
+	own.add(n)
+	return slices.ContainsFunc(g.candidates, func(r *root) bool {
+		if own.claimer(r) == nil || g.roots[r.id()] != nil {
+			return false
+		}
+		spec := r.unit(n.cluster.config.KubernetesVersion).Spec
+		closures, _ := g.closuresOf(spec)
+		if !touches(closures) {
+			return false
+		}
+		alone := g.render(spec, nil, false)
+		// A folder of a plugin's own files renders too, to nothing.
+		return len(alone.Objects) > 0
+	})
 }

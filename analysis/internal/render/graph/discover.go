@@ -52,10 +52,12 @@ func Build(ctx context.Context, files *tree.Tree, options Options) (*Graph, erro
 	if err != nil {
 		return nil, err
 	}
+	start.candidates = roots
 	learned := &lessons{through: map[string]object.ID{}, late: map[string]bool{}}
 	for passes := 1; ; passes++ {
 		g := start
 		g.byID, g.clusters, g.roots = map[string]*Node{}, map[string]*Cluster{}, map[string]*Node{}
+		g.branches = map[string]bool{}
 		p := &pass{
 			Graph: &g, lessons: learned, claims: newClaims(),
 			adopted: map[ownerKey]bool{}, lookups: map[lookup]bool{}, anywhere: map[string][]*object.Object{},
@@ -64,6 +66,7 @@ func Build(ctx context.Context, files *tree.Tree, options Options) (*Graph, erro
 			return nil, err
 		}
 		if !p.again || passes == maxPasses {
+			g.unsettled = p.again
 			return &g, context.Cause(ctx)
 		}
 		learned.earlier = &g
@@ -233,7 +236,11 @@ func (p *pass) accept(next *proposal) *Node {
 	}
 	n.expanded = p.options.Expand[u.ID] || n.canHoldOwners()
 	p.add(n)
-	if !u.Generator {
+	n.lookedUp, n.branches = next.found, next.branches
+	for _, branch := range n.branches {
+		p.branches[branch] = true
+	}
+	if !u.Generator && !p.options.Unclaimed[u.ID] {
 		p.claims.add(n)
 	}
 	return n

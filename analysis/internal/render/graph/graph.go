@@ -7,12 +7,14 @@ package graph
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
@@ -32,6 +34,10 @@ type Options struct {
 	Self        Self
 	// Base is the graph that this one is compared with. Its names and its knowledge of addresses carry over.
 	Base *Graph
+	// Before is the files of base, when this is a head. They tell a spoilt manifest from other YAML.
+	Before *tree.Tree
+	// Unclaimed lists the units that do not render, and whose folders are therefore judged by themselves.
+	Unclaimed map[string]bool
 	// Expand lists further units whose owners are followed.
 	Expand map[string]bool
 	// Clusters names the clusters of roots that moved, by the root's id.
@@ -54,6 +60,12 @@ type Graph struct {
 	roots     map[string]*Node
 	addresses *addressBook
 	versions  versionEvidence
+	// candidates lists every folder that is a unit unless an owner installs it.
+	candidates []*root
+	// branches holds the branches that owners follow, and that were taken to be the target.
+	branches map[string]bool
+	// unsettled is set when discovery was ended while it still learned.
+	unsettled bool
 }
 
 // Node is a unit in a graph.
@@ -72,6 +84,9 @@ type Node struct {
 	remote   bool
 	// expanded is set when the owners among its objects are units of the graph.
 	expanded bool
+	// lookedUp lists the objects beside its owner that its plan rests on, and branches those that it follows.
+	lookedUp []*object.Object
+	branches []string
 
 	ownerWords func() []string
 	bare, raw  func() *unit.Result
@@ -84,6 +99,9 @@ func (g *Graph) Nodes() []*Node { return g.nodes }
 // Node returns the unit with that id, or nil.
 func (g *Graph) Node(id string) *Node { return g.byID[id] }
 
+// Unsettled reports whether the owners kept changing each other, so that units may be missing or wrong.
+func (g *Graph) Unsettled() bool { return g.unsettled }
+
 // newNode makes a node that is not yet part of the graph.
 func (g *Graph) newNode(u *unit.Unit, cluster *Cluster, parent *Node) *Node {
 	n := &Node{Unit: u, graph: g, cluster: cluster, parent: parent}
@@ -91,13 +109,7 @@ func (g *Graph) newNode(u *unit.Unit, cluster *Cluster, parent *Node) *Node {
 	if parent != nil {
 		u.Parent, n.root, n.depth = parent.Unit, parent.root, parent.depth+1
 	}
-	for _, input := range u.Spec.Inputs() {
-		if input.Source.Local() {
-			n.closures = append(n.closures, g.scanner.Closure(input))
-		} else {
-			n.remote = true
-		}
-	}
+	n.closures, n.remote = g.closuresOf(u.Spec)
 	n.ownerWords = sync.OnceValue(func() []string {
 		if n.Owner == nil {
 			return nil
@@ -106,6 +118,17 @@ func (g *Graph) newNode(u *unit.Unit, cluster *Cluster, parent *Node) *Node {
 	})
 	n.bare, n.raw, n.rendered = sync.OnceValue(n.renderBare), sync.OnceValue(n.renderInCluster), sync.OnceValue(n.place)
 	return n
+}
+
+func (g *Graph) closuresOf(spec unit.Spec) (closures []*scan.Closure, remote bool) {
+	for _, input := range spec.Inputs() {
+		if input.Source.Local() {
+			closures = append(closures, g.scanner.Closure(input))
+		} else {
+			remote = true
+		}
+	}
+	return closures, remote
 }
 
 func (g *Graph) add(n *Node) {
@@ -131,10 +154,18 @@ func Each(nodes []*Node, do func(*Node)) {
 	var group errgroup.Group
 	group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for _, n := range nodes {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer func() {
+				if crash := recover(); crash != nil {
+					err = unit.Crashed("rendering "+n.ID, fmt.Sprint(crash))
+				}
+			}()
 			do(n)
 			return nil
 		})
 	}
-	_ = group.Wait() // nothing above returns an error
+	if crash := group.Wait(); crash != nil {
+		// The caller can recover from it, which it could not in another goroutine.
+		panic(crash)
+	}
 }

@@ -249,3 +249,6 @@ func (g *Graph) Open(source unit.Source) (tree.FS, error) {
 	}
 	return files, nil
 }
+
+// Secrets implements redact.Side.
+func (g *Graph) Secrets() (values, makers []string) { return g.scanner.Secrets() }

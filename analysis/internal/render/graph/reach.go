@@ -9,7 +9,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/render/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Pair is one unit on both sides. A side is nil where it is no unit.
@@ -20,6 +19,8 @@ type Pair struct {
 	Doubtful bool
 	// moved is set when the unit comes from a root that is movedOutOfUse.
 	moved bool
+	// OnlyMoved is set when that is all that happened to it. Its files are accounted for, and nothing is compared.
+	OnlyMoved bool
 }
 
 // Either is the unit at head, or at base if head lacks it.
@@ -86,7 +87,7 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	everything := scope.All || redirectsReads(base, head, changed)
 	suspect := make([]bool, len(pairs))
 	for i, p := range pairs {
-		suspect[i] = p.suspect(touches) || everything && p.Before != nil && p.After != nil
+		suspect[i] = p.suspect(touches) || p.After.wantsAny(changed, touches) || everything && p.Before != nil && p.After != nil
 	}
 	renderPairs(pairs, suspect)
 
@@ -109,7 +110,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	onlyMoved := func(p Pair) bool { return p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures) }
 	var reached []Pair
 	for i, p := range pairs {
-		if suspect[i] && p.differs(touches) && !onlyMoved(p) {
+		if suspect[i] && (p.differs(touches) || p.After.wantsAny(changed, touches) || p.After.missingFrom(changed) != "") {
+			p.OnlyMoved = onlyMoved(p)
 			reached = append(reached, p)
 		}
 	}
@@ -119,7 +121,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 // redirectsReads reports whether the change alters what paths mean, which no closure shows.
 func redirectsReads(base, head *Graph, changed []string) bool {
 	return slices.ContainsFunc(changed, func(file string) bool {
-		return path.Base(file) == ".sourceignore" || slices.Contains(base.files.Links(), file) || slices.Contains(head.files.Links(), file)
+		return path.Base(file) == ".sourceignore" || head.files.Submodule(file) == file ||
+			slices.Contains(base.files.Links(), file) || slices.Contains(head.files.Links(), file)
 	})
 }
 
@@ -137,7 +140,8 @@ func (p Pair) suspect(touches func([]*scan.Closure) bool) bool {
 
 func (p Pair) replanned() bool {
 	before, after := p.Before, p.After
-	return before.Owner != nil && after.Owner != nil && !bytes.Equal(before.Owner.JSON, after.Owner.JSON) || !reflect.DeepEqual(before.Plan, after.Plan)
+	rewritten := before.Owner != nil && after.Owner != nil && !bytes.Equal(before.Owner.JSON, after.Owner.JSON)
+	return rewritten || after.strayBranch() != "" || !reflect.DeepEqual(before.Plan, after.Plan)
 }
 
 // differs goes by the renderer's promise: the same reads give the very same result.
@@ -146,8 +150,7 @@ func (p Pair) differs(touches func([]*scan.Closure) bool) bool {
 		return true
 	}
 	// A unit that stopped early has not read all that it would.
-	status := p.After.Rendered().Status()
-	return (status == report.StatusSkipped || status == report.StatusError) && touches(p.After.closures)
+	return p.After.Rendered().Stop != nil && (touches(p.After.closures) || touches(p.Before.closures))
 }
 
 func (n *Node) definedAPIs() []string {

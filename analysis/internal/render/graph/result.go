@@ -7,6 +7,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
+	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
@@ -20,7 +21,21 @@ func (g *Graph) render(spec unit.Spec, apis []string, scratch bool) *unit.Result
 
 // renderBare renders without the cluster's CRDs, which are themselves read from bare renders.
 func (n *Node) renderBare() *unit.Result {
-	return n.graph.render(n.Spec, n.cluster.config.APIVersions, false)
+	result := n.graph.render(n.Spec, n.cluster.config.APIVersions, false)
+	before := n.graph.options.Before
+	if before == nil {
+		return result
+	}
+	for _, file := range result.PassedOver {
+		if before.BlobID(file) == n.graph.files.BlobID(file) {
+			continue
+		}
+		// The objects of a spoilt manifest are unknown, not removed.
+		if err := manifests.Damage(before.Content(file), n.graph.files.Content(file)); err != nil {
+			return &unit.Result{Stop: unit.StopInFile(unit.Source{}, file, err), Reads: result.Reads}
+		}
+	}
+	return result
 }
 
 func (n *Node) renderInCluster() *unit.Result { return n.cluster.complete(n.Spec, n.bare(), false) }
@@ -39,6 +54,10 @@ func asksForAPIs(result *unit.Result) bool {
 
 func (n *Node) place() *unit.Rendered {
 	result := *n.raw()
+	if branch := n.strayBranch(); branch != "" {
+		stop := unit.Skipped("it follows `%s`, and this clone has no branch or tag of that name", branch)
+		result = unit.Result{Stop: stop.Until(unit.FetchRefs), Reads: result.Reads}
+	}
 	result.Objects, result.Stop = n.placed(result.Objects), n.settle(&result)
 	return &unit.Rendered{Unit: n.Unit, Result: &result}
 }
@@ -62,11 +81,16 @@ func (n *Node) settle(result *unit.Result) *unit.Stop {
 	switch {
 	case n.awaitsValues(result):
 		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
+		stop.NeedsValues, stop.Remedy = true, unit.NameValues
+	case stop.Status == report.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
+		stop.Status, stop.Reason = report.StatusSkipped, stop.Missing+" lies in a git submodule, and those are not read"
 	case n.Owner == nil && stop.Missing != "" && ignore.ByGit(n.graph.files, stop.Missing):
 		stop.Status, stop.Reason = report.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
 	case stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(stop.Reason) && (n.cluster.standalone || n.cluster.served().incomplete):
-		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs an API that git does not show; name it in the cluster's apiVersions: "+stop.Reason
-	case stop.Status == report.StatusSkipped && !n.graph.options.Offline && !result.Partial && n.renderedAtBase():
+		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason
+		stop.Remedy = "Name it in the cluster's `apiVersions` in `.leadline.yaml`."
+	case stop.Status == report.StatusSkipped && stop.Unfetched &&
+		!n.graph.options.Offline && !result.Partial && n.renderedAtBase():
 		stop.Status, stop.Reason = report.StatusError, "it rendered at base and is now out of reach: "+stop.Reason
 	}
 	return &stop

@@ -100,6 +100,9 @@ var (
 	testDataNames = []string{"testdata", "test_data", "test-data", "fixtures", "__snapshot__", "__snapshots__"}
 )
 
+// Idle reports whether a file lies in a folder whose name says that no cluster gets what it holds.
+func Idle(file string) bool { return idleFolder(path.Dir(file)) != "" }
+
 // idleFolder returns the folder above dir whose name says that no cluster gets what it holds, or "".
 func idleFolder(dir string) string {
 	segments := strings.Split(dir, "/")
@@ -140,11 +143,15 @@ func (g *Graph) findRoots() ([]*root, error) {
 
 func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.Source) []*root {
 	var roots []*root
+	var earlier *tree.Tree
+	if source.Local() {
+		earlier = g.options.Before
+	}
 	for _, candidate := range scanner.Candidates(g.options.Config.Ignores) {
 		r := &root{Candidate: candidate, source: source}
 		inputs := []string{r.Dir}
 		if r.Kind == report.KindManifests {
-			r.Files = scanner.Manifests(r.Files)
+			r.Files = scanner.Manifests(r.Files, earlier)
 			inputs = r.Files
 		}
 		r.seed = idleFolder(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {

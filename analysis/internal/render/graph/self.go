@@ -21,6 +21,8 @@ type Self struct {
 	// DefaultBranch is what HEAD follows. If it is empty, that is taken to be the target.
 	DefaultBranch string
 	IsTag         func(name string) bool
+	// Lacks reports whether the repository is known to have no branch of that name.
+	Lacks func(branch string) bool
 }
 
 // repoName is an address without what differs between HTTPS and SSH.
@@ -230,4 +232,19 @@ func (b *addressBook) likelyStranger(name repoName) bool {
 		}
 	}
 	return false
+}
+
+// strayBranch returns a branch that the change makes the unit follow, and that the repository does not have.
+// One that base followed too is only missing from this clone.
+func (n *Node) strayBranch() string {
+	options := n.graph.options
+	if options.Base == nil || options.Self.TargetBranch != "" || options.Self.Lacks == nil {
+		return ""
+	}
+	for _, branch := range n.branches {
+		if !options.Base.branches[branch] && !object.HasPlaceholder(branch) && options.Self.Lacks(branch) {
+			return branch
+		}
+	}
+	return ""
 }

@@ -14,6 +14,8 @@ import (
 // Head takes names and addresses over from base, but nearly always comes to the same ones by itself.
 // So it is built beside base, and again after it only if base had something to tell.
 func BuildBoth(ctx context.Context, baseFiles, headFiles *tree.Tree, options Options) (base, head *Graph, headOptions Options, err error) {
+	baseOptions := options
+	options.Before = baseFiles
 	var building sync.WaitGroup
 	building.Go(func() {
 		// A crash or an error comes again in the second build, where the caller gets it.
@@ -22,7 +24,7 @@ func BuildBoth(ctx context.Context, baseFiles, headFiles *tree.Tree, options Opt
 			head = alone
 		}
 	})
-	base, err = Build(ctx, baseFiles, options)
+	base, err = Build(ctx, baseFiles, baseOptions)
 	building.Wait()
 	if err != nil {
 		return nil, nil, options, fmt.Errorf("at base: %w", err)

@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
@@ -21,6 +23,9 @@ type proposal struct {
 
 	plan    unit.Plan
 	lookups []lookup
+	// found lists the objects that it asked for by name, and branches those that were taken to be the target.
+	found    []*object.Object
+	branches []string
 }
 
 // question asks for one object, or for all of a kind if the name is empty.
@@ -48,7 +53,7 @@ func (w *proposal) refresh() {
 			w.plan.Spec = unit.Stopping(unit.Crashed("reading "+w.owner.ID.String(), fmt.Sprint(crash)))
 		}
 	}()
-	w.lookups = nil
+	w.lookups, w.found, w.branches = nil, nil, nil
 	w.plan = w.pass.controllerOf(w.owner).Plan(w, w.owner)
 }
 
@@ -67,7 +72,12 @@ func (w *proposal) Destination(name string) config.Cluster {
 func (w *proposal) Open(source unit.Source) (tree.FS, error) { return w.pass.Open(source) }
 
 func (w *proposal) Locate(address unit.Address) (unit.Source, string) {
-	return w.pass.addresses.locate(w.pass.files, address, w.owner, w.holder.parent == nil)
+	source, root := w.pass.addresses.locate(w.pass.files, address, w.owner, w.holder.parent == nil)
+	branch := strings.TrimPrefix(cmp.Or(address.Branch, address.Revision), "refs/heads/")
+	if source.Local() && branch != "" && branch != "HEAD" && !strings.HasPrefix(address.URL, "oci://") {
+		w.branches = append(w.branches, branch)
+	}
+	return source, root
 }
 
 func (w *proposal) Find(id object.ID) *object.Object {
@@ -75,6 +85,7 @@ func (w *proposal) Find(id object.ID) *object.Object {
 		return nil
 	}
 	if found := w.ask(id); len(found) > 0 {
+		w.found = append(w.found, found[0])
 		return found[0]
 	}
 	return nil

@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -136,8 +134,9 @@ func (r *render) explain(err error) *unit.Stop {
 		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs a value that is filled in outside git: "+stop.Reason
 		stop.Remedy = unit.SetVariable
 	}
-	if stop.Reason = r.withoutSecrets(stop.Reason); len(stop.Reason) > maxReason {
-		stop.Reason = strings.ToValidUTF8(stop.Reason[:maxReason], "") + "…"
+	if len(stop.Reason) > maxReason {
+		// The start of a word could be part of a secret, which would no longer be known as one.
+		stop.Reason = stop.Reason[:max(strings.LastIndexAny(stop.Reason[:maxReason], " \n"), 0)] + " …"
 	}
 	return stop
 }
@@ -189,37 +188,3 @@ func dropPlaceholders(values map[string]any) []string {
 	})
 	return dropped
 }
-
-var secretKey = regexp.MustCompile(`(?i)password|passwd|secret|token|credential|apikey|privatekey`)
-
-// minSecret is the length below which a value is too common a text to hide.
-const minSecret = 4
-
-// withoutSecrets hides the values that come from a Secret, and those whose key says that they are one.
-func (r *render) withoutSecrets(reason string) string {
-	var secrets []string
-	collect := func(values object.Node, all bool) {
-		values.Walk(func(node object.Node) bool {
-			if text := node.Scalar(); len(text) >= minSecret && text != "true" && text != "false" &&
-				(all || secretKey.MatchString(node.Path().String())) {
-				quoted := strconv.Quote(text)
-				secrets = append(secrets, text, quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(text)))
-			}
-			return true
-		})
-	}
-	collect(object.Wrap(r.values), false)
-	for _, layer := range r.release.Layers {
-		collect(object.WrapJSON(layer.Values), layer.Secret)
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	// The place that a reason starts with is a file's name, whatever value is spelt the same.
-	place := placeInReason.FindString(reason)
-	reason = reason[len(place):]
-	for _, secret := range secrets {
-		reason = strings.ReplaceAll(reason, secret, "(hidden)")
-	}
-	return place + reason
-}
-
-var placeInReason = regexp.MustCompile(`^\S+:\d+: `)

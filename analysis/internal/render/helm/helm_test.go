@@ -90,13 +90,6 @@ func TestStops(t *testing.T) {
 	}
 }
 
-func TestAStopShowsNoSecret(t *testing.T) {
-	stop := render(printing(`{{ fail (printf "bad login %s" .Values.login) }}`), helm.Values{Text: "login: hunter22", Place: unit.Layer{Secret: true}}).Stop
-	if stop == nil || !strings.HasSuffix(stop.Reason, "bad login (hidden)") {
-		t.Errorf("got %+v", stop)
-	}
-}
-
 func TestValuesThatGitCannotShowAreNoFault(t *testing.T) {
 	incomplete := helm.Spec{Release: unit.Release{Dir: "shop", Incomplete: "Secret shop is not in git"}}
 	for name, result := range map[string]*unit.Result{

@@ -17,6 +17,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxCharts bounds the charts in one release, and so ends dependencies that lead back to themselves.
@@ -187,6 +188,20 @@ func (l *loader) addUnvendored(c *chart.Chart, f folder) {
 			c.AddDependency(dependency)
 		}
 	}
+}
+
+// gravestMissing keeps a dependency that is out of reach from hiding one that does not exist.
+func (l *loader) gravestMissing(root *chart.Chart) (skipped error) {
+	for _, c := range charts(root) {
+		for _, dependency := range c.Metadata.Dependencies {
+			err := l.missing[dependency]
+			if err != nil && unit.StopFor(err).Status != report.StatusSkipped {
+				return err
+			}
+			skipped = cmp.Or(skipped, err)
+		}
+	}
+	return skipped
 }
 
 func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*chart.Chart, error) {

@@ -96,12 +96,8 @@ func (r *render) loadEnabled() (err error) {
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, given); err != nil {
 		return mismatchStop(err)
 	}
-	for _, c := range charts(r.root) {
-		for _, dependency := range c.Metadata.Dependencies {
-			if err := r.loader.missing[dependency]; err != nil {
-				return err
-			}
-		}
+	if err := r.loader.gravestMissing(r.root); err != nil {
+		return err
 	}
 	if r.values, err = chartutil.CoalesceValues(r.root, given); err != nil {
 		return mismatchStop(err)

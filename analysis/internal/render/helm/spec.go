@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func init() {
@@ -83,9 +84,13 @@ type unreachable struct {
 func (u unreachable) Inputs() []unit.Input { return u.Spec.valuesInputs() }
 
 func (u unreachable) Render(env unit.Env) *unit.Result {
-	// Values that cannot be read say no more than the stop does.
-	release, _ := u.Spec.withLayers(env)
-	return &unit.Result{Stop: u.Stop, Releases: []unit.Release{release}}
+	release, err := u.Spec.withLayers(env)
+	result := &unit.Result{Stop: u.Stop, Releases: []unit.Release{release}}
+	// Values that do not parse stop the release, whatever its chart holds.
+	if err != nil && u.Stop.Status == report.StatusSkipped && unit.StopFor(err).Status != report.StatusSkipped {
+		result.Stop = unit.StopFor(err)
+	}
+	return result
 }
 
 func namespaceOf(release unit.Release) string { return cmp.Or(release.Namespace, "default") }

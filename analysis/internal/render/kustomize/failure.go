@@ -136,6 +136,7 @@ var (
 		`(?:\n|\\n)?node contents:.*`, `merging resources from '[^']*': `, `: no matches for Id .*`,
 	}, "|"))
 	quotedValue = regexp.MustCompile(`(?s)(invalid literal source|invalid utf8 bytes|cannot unmarshal !!\w+|wrong node kind|testing value \S+ failed).*`)
+	lineAsBytes = regexp.MustCompile(`line \[[\d ]*\]`)
 	fileTried   = regexp.MustCompile(`'?: must build at directory.*|: read \S+: file does not exist`)
 	servedName  = regexp.MustCompile(`#\d+\b`)
 	viewedPath  = regexp.MustCompile(`(['" ])/\d+/`)
@@ -167,6 +168,7 @@ func (b *build) plainStop(err error) *unit.Stop {
 	message := namingObjects(wrapping.ReplaceAllString(err.Error(), ""))
 	message = quotedContent.ReplaceAllString(message, "")
 	message = quotedValue.ReplaceAllString(message, "$1")
+	message = lineAsBytes.ReplaceAllString(message, "a line")
 	message = fileTried.ReplaceAllString(message, "")
 	message = servedName.ReplaceAllString(message, "")
 	message = viewedPath.ReplaceAllString(message, "$1")

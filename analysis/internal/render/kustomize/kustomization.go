@@ -56,11 +56,7 @@ func readKustomization(dir place, lenient bool) (*kustomization, error) {
 		}
 	}
 	if k.file == "" {
-		stop := unit.Failed("the folder %s holds no kustomization", dir)
-		if dir.source.Local() {
-			stop.Missing = dir.join(FileNames[0]).path
-		}
-		return nil, stop
+		return nil, dir.lacksKustomization()
 	}
 	content, err := dir.files.ReadFile(k.file)
 	if err != nil {
@@ -88,6 +84,14 @@ func readKustomization(dir place, lenient bool) (*kustomization, error) {
 		return nil, k.faultAt(k.line(object.Keys(key)), unit.Failed("%s: %s", k, faults[0]))
 	}
 	return k, nil
+}
+
+func (p place) lacksKustomization() *unit.Stop {
+	stop := unit.Failed("the folder %s holds no kustomization", p)
+	if p.source.Local() {
+		stop.Missing = p.join(FileNames[0]).path
+	}
+	return stop
 }
 
 func (k *kustomization) String() string {

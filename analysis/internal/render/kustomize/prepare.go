@@ -32,7 +32,7 @@ type build struct {
 	// unreachable is the first part that was left out.
 	unreachable *unit.Stop
 	// dependants lists the items that were left out after it, since they failed.
-	dependants []*unit.Stop
+	dependants []unit.Dropped
 	releases   []unit.Release
 	notes      []string
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -67,7 +68,9 @@ func (b *build) withoutDependants(root *kustomization, err error) resmap.ResMap 
 		if !found || slices.Contains([]string{"resources", "components"}, at.list) {
 			return nil
 		}
-		k.dropped[at], b.dependants = true, append(b.dependants, b.faultOfItem(k, at, err))
+		k.dropped[at] = true
+		stop := b.faultOfItem(k, at, err)
+		b.dependants = append(b.dependants, unit.Dropped{Stop: stop, File: cmp.Or(k.targets[at], stop.File)})
 		var built resmap.ResMap
 		if built, err = b.run(root, nil); err == nil {
 			return built

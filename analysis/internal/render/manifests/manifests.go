@@ -3,6 +3,7 @@ package manifests
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -45,14 +46,21 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 		if err != nil {
 			return unit.Stopped(err)
 		}
-		objects, err := Loose(content, object.Origin{Path: file, Remote: !s.Source.Local()})
+		if stop := unit.Withheld(file, content); stop != nil {
+			result.Stop, result.Partial = stop, true
+			continue
+		}
+		objects, others, err := sorted(content, object.Origin{Path: file, Remote: !s.Source.Local()})
 		switch {
 		case err == nil:
 			result.Objects = append(result.Objects, objects...)
-		case looksTemplated(content):
+		case LooksTemplated(content):
 			result.Notes = append(result.Notes, fmt.Sprintf("%s is left out: it is a template for another tool.", file))
 		default:
 			return &unit.Result{Stop: unit.StopInFile(s.Source, file, err)}
+		}
+		if (err != nil || len(others) > 0) && s.Source.Local() {
+			result.PassedOver = append(result.PassedOver, file)
 		}
 	}
 	return result
@@ -60,19 +68,35 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 
 // Loose decodes the documents that are objects for a cluster, and passes over the others.
 func Loose(content []byte, origin object.Origin) ([]*object.Object, error) {
-	documents, err := object.Documents(content)
+	objects, _, err := sorted(content, origin)
 	if err != nil {
 		return nil, err
 	}
-	var objects []*object.Object
-	for _, document := range documents {
-		more, err := document.Objects(origin)
+	return objects, nil
+}
+
+// sorted tells the objects for a cluster from the other documents. It goes on after a fault, and returns the first.
+func sorted(content []byte, origin object.Origin) (objects []*object.Object, others []object.Document, fault error) {
+	for document, err := range object.EachDocument(content) {
+		var more []*object.Object
+		if err == nil {
+			more, err = document.Objects(origin)
+		}
 		if err != nil && !errors.Is(err, object.ErrNotObject) {
-			return nil, err
+			fault = cmp.Or(fault, err)
+		} else if err != nil || slices.ContainsFunc(more, isToolConfiguration) {
+			others = append(others, document)
 		}
 		objects = append(objects, slices.DeleteFunc(more, isToolConfiguration)...)
 	}
-	return objects, nil
+	return objects, others, fault
+}
+
+// Intact returns the objects of the documents that parse.
+func Intact(content []byte, origin object.Origin) []*object.Object {
+	// Its caller reports the other documents.
+	objects, _, _ := sorted(content, origin)
+	return objects
 }
 
 // toolGroups hold files that are shaped like objects and are read by a tool, never by a cluster.
@@ -83,11 +107,19 @@ var toolGroups = []string{
 }
 
 func isToolConfiguration(o *object.Object) bool {
-	return slices.Contains(toolGroups, o.Group) || o.APIVersion == "builtin" || o.Group == "" && o.APIVersion != "v1" ||
-		!o.Get("metadata").Written() || o.Get("$patch").Exists() || o.Annotation("config.kubernetes.io/local-config") == "true"
+	return isMarkedForTool(o.Root()) || o.Group == "" && o.APIVersion != "v1" || !o.Get("metadata").Written()
 }
 
-func looksTemplated(content []byte) bool {
+// isMarkedForTool tells the documents that say themselves that they are not for a cluster.
+func isMarkedForTool(document object.Node) bool {
+	version := document.Get("apiVersion").Str()
+	return slices.Contains(toolGroups, object.GroupOf(version)) || version == "builtin" ||
+		document.Get("$patch").Exists() ||
+		document.Get("metadata", "annotations", "config.kubernetes.io/local-config").Scalar() == "true"
+}
+
+// LooksTemplated reports whether text holds the markup of a template where YAML would take it for syntax.
+func LooksTemplated(content []byte) bool {
 	for line := range bytes.Lines(content) {
 		for _, opening := range []string{"{{", "{%", "<%", "%{"} {
 			before, _, found := bytes.Cut(line, []byte(opening))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -107,10 +108,16 @@ func (s *Scanner) manifestFolders(taken func(file string) bool) []Candidate {
 	return candidates
 }
 
-// Manifests keeps those of the files that hold Kubernetes objects.
-// Candidates leaves that to its caller, since it takes reading them.
-func (s *Scanner) Manifests(files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !s.memory.facts(s.files, file).Manifest })
+// Manifests keeps those of the files that hold Kubernetes objects, nearly do, or did in an earlier tree.
+// That tree can be nil. Candidates leaves this to its caller, since it takes reading them.
+func (s *Scanner) Manifests(files []string, earlier *tree.Tree) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		found := s.memory.facts(s.files, file)
+		if found.Manifest || found.NearlyManifest {
+			return false
+		}
+		return earlier == nil || earlier.Stat(file) != tree.File || !s.memory.facts(earlier, file).Manifest
+	})
 }
 
 // FilesNaming lists the manifests, anywhere in the tree, that name a kind.
@@ -124,4 +131,20 @@ func (s *Scanner) FilesNaming(kind string) []string {
 		}
 	}
 	return files
+}
+
+// Secrets lists the secret values that the tree's YAML and JSON files spell out, whether or not a unit reads them.
+// It also lists the files that can say more: those that make a Secret from other files or from values.
+func (s *Scanner) Secrets() (values, makers []string) {
+	for _, file := range s.files.Paths() {
+		if !manifests.HasExtension(file) {
+			continue
+		}
+		found := s.memory.facts(s.files, file)
+		values = append(values, found.Secrets...)
+		if slices.Contains(found.Words, "Secret") {
+			makers = append(makers, file)
+		}
+	}
+	return values, makers
 }

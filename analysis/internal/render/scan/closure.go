@@ -43,6 +43,11 @@ type Closure struct {
 	// files holds paths with their links resolved.
 	files []string
 	uses  []*Closure
+	// kustomization is the folder's kustomization file, and resources lists the files that it takes whole objects from.
+	kustomization string
+	resources     []string
+	// chart is set for a chart's folder, and values for an input that supplies Helm values.
+	chart, values bool
 	// remote is set when it also reads other sources, and anywhere when it can read any file.
 	remote, anywhere bool
 
@@ -68,7 +73,7 @@ func (s *Scanner) closure(input unit.Input) *Closure {
 		return known
 	}
 	s.closures[key] = nil
-	c := &Closure{scanner: s, anywhere: input.Anywhere}
+	c := &Closure{scanner: s, anywhere: input.Anywhere, values: input.Values}
 	switch kind := s.files.Stat(resolved); {
 	case kind == tree.File:
 		c.files = []string{resolved}
@@ -137,11 +142,13 @@ func (c *Closure) addKustomization(file string, found links) {
 	for _, name := range KustomizationNames {
 		c.addFile(path.Join(c.dir, name))
 	}
+	c.kustomization = file
 	c.remote, c.anywhere = found.Remote, c.anywhere || found.Unread
 	for _, use := range found.Uses {
 		switch target := path.Join(path.Dir(file), use); s.files.Stat(target) {
 		case tree.File:
 			c.addFile(target)
+			c.resources = append(c.resources, target)
 		case tree.Dir:
 			c.use(target)
 		default:
@@ -163,7 +170,7 @@ func (c *Closure) addKustomization(file string, found links) {
 }
 
 func (c *Closure) addChart(chart links) {
-	c.whole, c.remote = true, c.remote || chart.Remote
+	c.chart, c.whole, c.remote = true, true, c.remote || chart.Remote
 	for _, dependency := range chart.Uses {
 		c.use(path.Join(c.dir, dependency))
 	}

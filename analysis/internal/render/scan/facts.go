@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
 )
 
@@ -22,6 +23,8 @@ const (
 	ArgoSecrets = "+argocd-secret"
 	// Capabilities is mentioned by charts that ask which APIs the cluster serves.
 	Capabilities = "+capabilities"
+	// ChartFiles is mentioned by charts whose templates read the other files of their folder.
+	ChartFiles = "+files"
 	// AnyKind is mentioned by files whose kinds cannot be read off them.
 	AnyKind = "+any"
 )
@@ -36,6 +39,7 @@ var marks = []struct{ text, word string }{
 	{"argocd-apps", ArgoOwners},
 	{"argocd.argoproj.io/secret-type", ArgoSecrets},
 	{".APIVersions", Capabilities},
+	{".Files", ChartFiles},
 	{"configMapGenerator", "ConfigMap"},
 	{"ConfigMapGenerator", "ConfigMap"},
 	{"secretGenerator", "Secret"},
@@ -46,8 +50,11 @@ var marks = []struct{ text, word string }{
 type facts struct {
 	// Words lists the kinds that the file names, and the words above.
 	Words []string
-	// Manifest is set when a document has apiVersion and kind at its top.
-	Manifest bool
+	// Manifest is set when a document has apiVersion and kind at its top, and NearlyManifest when it has
+	// metadata and only one of them.
+	Manifest, NearlyManifest bool
+	// Secrets lists the secret values that it spells out.
+	Secrets []string
 }
 
 var kindValue = regexp.MustCompile(`^["']?\s*:\s*(?:&\S+\s+)?\\?["']?([A-Z][A-Za-z0-9]*|[{*$]|#|$)`)
@@ -83,8 +90,15 @@ func WordsIn(text []byte) []string {
 
 func readFacts(content []byte) facts {
 	text := tree.Text(content)
-	return facts{Words: WordsIn(text), Manifest: hasTopKey(text, "apiVersion") && hasTopKey(text, "kind")}
+	version, kind := hasTopKey(text, "apiVersion"), hasTopKey(text, "kind")
+	return facts{
+		Words: WordsIn(text), Manifest: version && kind, NearlyManifest: version != kind && hasTopKey(text, "metadata"),
+		Secrets: credential.InFile(string(text)),
+	}
 }
+
+// IsManifest reports whether text has apiVersion and kind at the top of a document. It need not parse.
+func IsManifest(text []byte) bool { return hasTopKey(text, "apiVersion") && hasTopKey(text, "kind") }
 
 // hasTopKey looks for a key at the margin of a document, or anywhere in one that is written in flow style.
 func hasTopKey(text []byte, key string) bool {

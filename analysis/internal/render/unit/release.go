@@ -1,6 +1,8 @@
 package unit
 
 import (
+	"slices"
+
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 )
 
@@ -28,6 +30,11 @@ type Release struct {
 	// Chart and Version come from Chart.yaml. They are set in a result, when the chart was seen.
 	Chart   string `json:",omitempty"`
 	Version string `json:",omitempty"`
+}
+
+// TakesValuesFrom reports whether a file of the tree under review is one of the release's values files.
+func (r Release) TakesValuesFrom(file string) bool {
+	return slices.ContainsFunc(r.Layers, func(layer Layer) bool { return layer.File == file && len(layer.Field) == 0 })
 }
 
 // Layer is one set of Helm values, and where it was written.

@@ -16,10 +16,10 @@ type Result struct {
 	// Partial means that Objects holds what builds without a part that is out of reach.
 	Partial bool
 	// Dropped lists what a partial build left out because it failed, which may be for want of that part.
-	Dropped []*Stop
+	Dropped []Dropped
 	// PassedOver lists the files of the tree under review in which something was not taken for a manifest.
 	PassedOver []string
-	// Wanted lists what the Applications of a skipped ApplicationSet would read.
+	// Wanted lists what the Applications of an ApplicationSet would read, where not all of them are known.
 	Wanted []Wanted
 	// Releases lists the Helm releases, also those whose chart is out of reach.
 	Releases []Release
@@ -52,6 +52,13 @@ func (r *Result) Sources() []Source {
 		}
 	}
 	return sources
+}
+
+// Dropped is an entry of a kustomization that was left out.
+type Dropped struct {
+	Stop *Stop
+	// File holds the entry's text: a patch's own file, or else the kustomization.
+	File string
 }
 
 // Wanted is a path that an owner would read, as far as git shows it.

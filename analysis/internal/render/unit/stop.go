@@ -1,10 +1,12 @@
 package unit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"runtime/debug"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
@@ -45,7 +47,7 @@ type Remedy string
 const (
 	AddCredential Remedy = "Give leadline a credential for it, under `sources` in the operator's settings."
 	AddMirror     Remedy = "Let leadline reach it, with `allowHosts` or a mirror in the operator's settings."
-	AddPlugin     Remedy = "Name a command for it under `plugins` in the operator's settings."
+	AddPlugin     Remedy = "Name a command for it under `plugins` in the operator's settings (`--settings`)."
 	ListClusters  Remedy = "List the clusters under `clusters` in `.leadline.yaml`, with their `server` and `labels`."
 	SetVariable   Remedy = "Give the variable a stand-in under the cluster's `variables` in `.leadline.yaml`."
 	AddSource     Remedy = "Commit the manifest of that source, so that leadline can read its address."
@@ -60,6 +62,20 @@ const (
 func (s *Stop) Until(remedy Remedy) *Stop {
 	s.Remedy = remedy
 	return s
+}
+
+// Sentence is the reason, with a full stop.
+func (s *Stop) Sentence() string { return strings.TrimRight(s.Reason, ". \n") + "." }
+
+// NextStep is the one step that would let the unit render.
+func (s *Stop) NextStep() Remedy {
+	switch s.Status {
+	case report.StatusFailed:
+		return "Mend that, and the rest can be checked."
+	case report.StatusError:
+		return cmp.Or(s.Remedy, "Review again when that is mended.")
+	}
+	return cmp.Or(s.Remedy, Waive)
 }
 
 var positions = regexp.MustCompile(`(:|line |column )\d+`)

@@ -147,7 +147,7 @@ func TestWorkerIsConfined(t *testing.T) {
 func TestCrashCostsOneRender(t *testing.T) {
 	pool := onePool(t, config.Limits{})
 	for do, want := range map[string]string{
-		"panic": "error: the render crashed: out of range",
+		"panic": "error: leadline crashed while rendering: out of range",
 		"exit":  "error: the worker ended unexpectedly (exit status 3)",
 	} {
 		if got := ask(t, pool, probe{Do: do}); got != want {

@@ -40,6 +40,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Fixes:      true,
 	Transition: true,
+	SinceBase:  true,
 	YieldsTo:   []string{"render-failed"},
 	Check: func(pass *rules.Pass) {
 		checkReferences(pass)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/tree"
@@ -37,8 +38,9 @@ var _ = Family.Add(&rules.Rule{
 		var fault *config.ParseError
 		if _, err := config.ParseRepo(content, pass.RuleNames); errors.As(err, &fault) {
 			pass.Report(rules.Problem{
-				Message: fmt.Sprintf("`%s` is not valid, so later changes could not be reviewed: %s", name, sentence(fault.Message)),
-				At:      rules.Line("", name, fault.Line),
+				Message: fmt.Sprintf("`%s` is not valid, so later changes could not be reviewed: %s.",
+					name, strings.TrimRight(fault.Message, ". \n")),
+				At: rules.Line("", name, fault.Line),
 			})
 		}
 	},

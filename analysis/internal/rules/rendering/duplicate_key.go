@@ -30,6 +30,7 @@ var _ = Family.Add(&rules.Rule{
 +  LOG_LEVEL: debug
 `,
 	Fixes: true,
+	Alone: true,
 	Check: func(pass *rules.Pass) {
 		// A repeated key need not change the object, so this looks at all that the reached units hold.
 		for _, u := range pass.Units {

@@ -20,7 +20,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "orphan-file",
 	Severity: report.Warning,
-	Summary:  "An added or edited manifest or patch lies beside a kustomization, and nothing reads it.",
+	Summary:  "Nothing reads a manifest or patch that lies beside a kustomization, or that moved below its owner's folder.",
 	Why: "Kustomize builds only the files that a kustomization lists. A file left off the list merges cleanly " +
 		"and never reaches the cluster.",
 	Remedy: "List the file under `resources` or `patches`, or delete it. A file that the kustomization names in a comment " +
@@ -49,6 +49,7 @@ var _ = Family.Add(&rules.Rule{
 var notForApplying = regexp.MustCompile(`(?i)(^|/)(docs?|examples?|samples?|testdata)/|(^|[-_./])(example|sample|template|tmpl)[-_.][^/]*$|(^|/)\.[^/]*$`)
 
 func checkOrphanFiles(pass *rules.Pass) {
+	reportMovedBelow(pass)
 	files := pass.Head.Tree()
 	for _, file := range pass.Files {
 		if !manifests.HasExtension(file) || files.Stat(file) != tree.File || notForApplying.MatchString(file) || pass.Config.Ignores(file) {
@@ -84,6 +85,34 @@ func checkOrphanFiles(pass *rules.Pass) {
 			problem.At, problem.Also, problem.Key = rules.Line("", list.file, listed).AtBase(), []rules.Subject{problem.At}, file
 		}
 		pass.Report(problem)
+	}
+}
+
+// reportMovedBelow reports an object that moves into a subfolder which its owner does not descend into.
+func reportMovedBelow(pass *rules.Pass) {
+	left := map[string]*object.Object{}
+	for _, change := range pass.Changes {
+		if o := change.Before; o != nil && change.After == nil {
+			if u := pass.Head.Unit(o.Unit); u != nil && u.Owner != nil {
+				left[o.Kind+"/"+o.Name] = o
+			}
+		}
+	}
+	for _, change := range pass.Changes {
+		o := change.After
+		if o == nil || change.Before != nil {
+			continue
+		}
+		was, holder := left[o.Kind+"/"+o.Name], pass.Head.Unit(o.Unit)
+		if was != nil && holder != nil && holder.Owner == nil && holder.Kind == report.KindManifests &&
+			strings.HasPrefix(o.Origin.Path, path.Dir(was.Origin.Path)+"/") &&
+			!notForApplying.MatchString(o.Origin.Path) {
+			pass.Report(rules.Problem{
+				Message: fmt.Sprintf("%s does not read the folder `%s`, so it loses %s `%s`, and nothing else installs that.",
+					pass.Head.Unit(was.Unit).Name(), path.Dir(o.Origin.Path), o.Kind, o.Name),
+				At: rules.Line("", o.Origin.Path, o.Origin.Line),
+			})
+		}
 	}
 }
 

@@ -1,24 +1,28 @@
 package rendering
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "render-failed",
 	Severity: report.Error,
-	Summary:  "A unit no longer renders.",
+	Summary:  "A unit no longer renders, or a deployed file no longer parses.",
 	Why: "Argo CD and Flux apply nothing from a unit that does not render. The change does not arrive, " +
-		"and neither does any later one to that unit, until someone mends it.",
+		"and neither does any later one to that unit, until someone mends it.\n\n" +
+		"A file that no render reaches is judged alone: it must parse, and what it names must exist.",
 	Remedy: "Mend the line that the finding points at. `leadline render --path DIR` shows the result.",
 	Example: `
 -- shop/kustomization.yaml --
@@ -39,48 +43,59 @@ var _ = Family.Add(&rules.Rule{
 	Transition: true,
 	YieldsTo:   []string{"substitution-undefined", "duplicate-key"},
 	Check: func(pass *rules.Pass) {
+		said := reportFailedUnits(pass)
+		reportBrokenFiles(pass, said)
 		for _, u := range pass.Units {
-			if u.After == nil || u.After.Status() != report.StatusFailed || failedAlready(pass, u) {
-				continue
+			if u.Before != nil && u.After != nil {
+				reportLostPatches(pass, u)
+				reportLostFolders(pass, u, said)
 			}
-			at := faultOf(pass.Head, u.After)
-			pass.Report(rules.Problem{
-				Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", nameOf(u.After.Unit), sentence(u.After.Stop.Reason)),
-				At:      at,
-				Key:     gist(u.After.Stop),
-				Fixes:   repairs(pass, u.After, at),
-			})
 		}
 	},
 })
 
-// failedAlready also knows a unit that was broken and only moved to another folder.
+// reportFailedUnits returns the stops that it reported.
+func reportFailedUnits(pass *rules.Pass) (said []*unit.Stop) {
+	for _, u := range pass.Units {
+		if !u.NewlyFails() || failedAlready(pass, u) {
+			continue
+		}
+		at, stop := faultOf(pass.Head, u.After), u.After.Stop
+		said = append(said, stop)
+		pass.Report(rules.Problem{
+			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", u.After.Name(), stop.Sentence()),
+			At:      at, Key: stop.Gist(), New: u.Before != nil, Fixes: repairs(pass, stop, at),
+			Evident: slices.Contains(pass.Files, stop.File) && stop.Missing == "" && !stop.NeedsValues &&
+				(u.Before == nil || u.Before.Status() != report.StatusError),
+		})
+	}
+	return said
+}
+
+// failedAlready knows a unit that was broken and only moved to another folder, and an old fault that another one hid.
 func failedAlready(pass *rules.Pass, u rules.UnitChange) bool {
 	if u.Before != nil {
-		return u.Before.Status() == report.StatusFailed && gist(u.Before.Stop) == gist(u.After.Stop)
+		return u.Before.Status() == report.StatusFailed && layAtBase(pass, u)
 	}
 	return slices.ContainsFunc(pass.Units, func(old rules.UnitChange) bool {
-		return old.After == nil && old.Before.Status() == report.StatusFailed && path.Base(old.Before.ID) == path.Base(u.After.ID)
+		return old.After == nil && old.Before.Status() == report.StatusFailed &&
+			path.Base(old.Before.ID) == path.Base(u.After.ID)
 	})
 }
 
-var positions = regexp.MustCompile(`(:|line |column )\d+`)
-
-// gist is a reason without what changes when lines move.
-func gist(stop *unit.Stop) string { return positions.ReplaceAllString(stop.Reason, "") }
-
-func sentence(reason string) string { return strings.TrimRight(reason, ". \n") + "." }
-
-func nameOf(u *unit.Unit) string {
-	switch {
-	case u.Owner != nil:
-		return fmt.Sprintf("%s `%s`", u.Owner.Kind, u.Owner.Name)
-	case u.Kind == report.KindHelm:
-		return "The chart `" + strings.Replace(strings.TrimPrefix(u.ID, "helm/"), ":", "` with `", 1) + "`"
-	case u.Kind == report.KindKustomize:
-		return fmt.Sprintf("The kustomization `%s`", u.Path)
+// layAtBase reports whether the fault that a unit stops at was there behind the one that it stopped at before.
+func layAtBase(pass *rules.Pass, u rules.UnitChange) bool {
+	base, stop := pass.Base.Tree(), u.After.Stop
+	if stop.Missing != "" {
+		named := bytes.Contains(base.Content(cmp.Or(stop.File, u.Before.Path)), []byte(path.Base(stop.Missing)))
+		return named && base.Stat(stop.Missing) == tree.Missing
 	}
-	return fmt.Sprintf("The folder `%s`", u.Path)
+	if !manifests.HasExtension(stop.File) || slices.Contains(pass.Files, stop.File) {
+		return false
+	}
+	content := base.Content(stop.File)
+	_, err := object.Documents(content)
+	return err != nil && !manifests.LooksTemplated(content)
 }
 
 // faultOf is the most exact place that the render could name.
@@ -116,4 +131,4 @@ func layerSetting(u *unit.Rendered, key object.Path) (*unit.Release, *unit.Layer
 	return nil, nil
 }
 
-func inSentence(u *unit.Unit) string { return strings.Replace(nameOf(u), "The ", "the ", 1) }
+func inSentence(u *unit.Unit) string { return strings.Replace(u.Name(), "The ", "the ", 1) }

@@ -13,12 +13,12 @@ import (
 )
 
 // repairs proposes fixes for a failed render. They are guesses: only one that renders is offered.
-func repairs(pass *rules.Pass, u *unit.Rendered, at rules.Subject) []rules.Fix {
-	if u.Stop.Missing != "" {
-		return missingPathRepairs(pass, u.Stop.Missing, at)
+func repairs(pass *rules.Pass, stop *unit.Stop, at rules.Subject) []rules.Fix {
+	if stop.Missing != "" {
+		return missingPathRepairs(pass, stop.Missing, at)
 	}
 	if at.Release != nil {
-		return valuesRepairs(pass, at, u.Stop.Reason)
+		return valuesRepairs(pass, at, stop.Reason)
 	}
 	content, err := pass.Head.Tree().ReadFile(at.File)
 	lines := strings.Split(string(tree.Text(content)), "\n")
@@ -26,7 +26,7 @@ func repairs(pass *rules.Pass, u *unit.Rendered, at rules.Subject) []rules.Fix {
 		return nil
 	}
 	var fixes []rules.Fix
-	for _, slip := range slipsIn(strings.TrimRight(lines[at.Line-1], "\r"), u.Stop.Reason, lines[max(0, at.Line-2)]) {
+	for _, slip := range slipsIn(strings.TrimRight(lines[at.Line-1], "\r"), stop.Reason, lines[max(0, at.Line-2)]) {
 		fixes = append(fixes, replacing(slip.title, at, slip.old, slip.new))
 	}
 	return fixes

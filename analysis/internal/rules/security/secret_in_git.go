@@ -28,6 +28,7 @@ var _ = Family.Add(&rules.Rule{
 +  password: k3Tq8vLw2Zr6
 `,
 	Transition: true,
+	Alone:      true,
 	Check: func(pass *rules.Pass) {
 		for o := range pass.Changed("Secret") {
 			if o.Group != "" || o.Encrypted() {

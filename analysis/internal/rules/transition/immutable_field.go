@@ -31,6 +31,7 @@ var _ = Family.Add(&rules.Rule{
 +  name: edit
 `,
 	Transition: true,
+	Alone:      true,
 	Check:      checkImmutableFields,
 })
 

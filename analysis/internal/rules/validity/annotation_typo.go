@@ -28,6 +28,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Fixes:    true,
 	YieldsTo: []string{"schema-invalid"},
+	Alone:    true,
 	Check:    checkAnnotations,
 })
 

@@ -30,6 +30,7 @@ var _ = Family.Add(&rules.Rule{
 +  maxUnavailable: 1
 `,
 	Fixes: true,
+	Alone: true,
 	Check: checkAPIVersions,
 })
 

@@ -34,6 +34,7 @@ var _ = Family.Add(&rules.Rule{
 -  settings.json: '{"currency": "EUR"}'
 +  settings.json: '{"currency": "EUR",}'
 `,
+	Alone: true,
 	Check: checkEmbeddedText,
 })
 

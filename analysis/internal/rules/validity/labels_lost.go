@@ -27,6 +27,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	YieldsTo:   []string{"schema-invalid"},
+	Alone:      true,
 	Check:      checkLostLabels,
 })
 

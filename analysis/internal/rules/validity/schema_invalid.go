@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/schema"
@@ -33,6 +34,7 @@ var _ = Family.Add(&rules.Rule{
 +      protocol: tcp
 `,
 	Fixes: true,
+	Alone: true,
 	Check: checkSchemas,
 })
 
@@ -50,7 +52,13 @@ func checkSchemas(pass *rules.Pass) {
 		}
 	}
 	for _, change := range pass.Changes {
-		if o := change.After; o != nil && !judged[o] {
+		if o := change.After; o != nil && o.Group == "kustomize.config.k8s.io" {
+			pass.Report(rules.Problem{
+				At: rules.Field(o.Get("kind")), Key: "not served",
+				Message: fmt.Sprintf("This %s is applied as a manifest, and the API server will refuse it. Kustomize "+
+					"takes it only as `kustomization.yaml`, in the folder that is built or in one that is listed there.", o.Kind),
+			})
+		} else if o != nil && !judged[o] {
 			for _, fault := range withoutUnfinished(pass, o, faultsOf(pass, finder, change)) {
 				pass.Report(problemOf(pass, o, fault))
 			}
@@ -118,7 +126,7 @@ func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) rules.Pro
 	case len(fault.Places) > 0:
 		hint, title := describeMove(at.Field, fault.Places)
 		problem.Message += " " + hint
-		if len(fault.Places) == 1 && !schema.Confidential(fault.At) {
+		if len(fault.Places) == 1 && !credential.InField(fault.At) {
 			problem.Fixes = rules.FixBy(title, rules.Edit{Op: rules.Move, At: at, To: fault.Places[0]})
 		}
 	case fault.Value != nil:

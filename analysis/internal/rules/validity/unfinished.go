@@ -1,6 +1,7 @@
 package validity
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -16,11 +18,14 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 	if len(faults) == 0 {
 		return nil
 	}
+	if o.Origin.Fragment {
+		return slices.DeleteFunc(faults, func(fault schema.Fault) bool { return !fault.OfShape() })
+	}
 	own := pass.Head.Unit(o.Unit)
 	if own != nil && own.Owner == nil && own.Kind == report.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
 		faults = slices.DeleteFunc(faults, awaitsNamespace)
 	}
-	if own == nil || !isFragment(own, o, faults) && !awaitsValues(pass, own, o, faults) {
+	if own == nil || !isFragment(pass, own, o, faults) && !awaitsValues(pass, own, o, faults) {
 		return faults
 	}
 	pass.Note("Only the fields and types of `" + o.String() + "` were checked: it is part of an object, or waits for values.")
@@ -34,7 +39,7 @@ func awaitsNamespace(fault schema.Fault) bool {
 }
 
 // isFragment reports whether an object lacks its very frame, and is laid over one that exists.
-func isFragment(own *unit.Rendered, o *object.Object, faults []schema.Fault) bool {
+func isFragment(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults []schema.Fault) bool {
 	lacksFrame := slices.ContainsFunc(faults, func(fault schema.Fault) bool {
 		return fault.Missing() && slices.Contains([]string{"spec", "spec.selector", "spec.template", "spec.group", "spec.ports"}, fault.At.Path().String())
 	})
@@ -43,7 +48,16 @@ func isFragment(own *unit.Rendered, o *object.Object, faults []schema.Fault) boo
 	return lacksFrame && (strings.Contains(options, "ServerSideApply=true") ||
 		slices.Contains(ownersOptions, "ServerSideApply=true") && slices.Contains(ownersOptions, "Validate=false") ||
 		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge") ||
-		own.Owner == nil && own.Kind != report.KindKustomize && isPatchFile(own, o))
+		own.Owner == nil && own.Kind != report.KindKustomize && (isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)))
+}
+
+// wasPatch reports whether the change moved a file away from the kustomization that read it.
+func wasPatch(pass *rules.Pass, file string) bool {
+	base, head := pass.Base.Tree(), pass.Head.Tree()
+	return slices.ContainsFunc(pass.Files, func(old string) bool {
+		return path.Base(old) == path.Base(file) && head.Stat(old) == tree.Missing && base.Stat(file) == tree.Missing &&
+			slices.ContainsFunc(pass.Base.Readers(old), func(u *unit.Rendered) bool { return u.Kind != report.KindManifests })
+	})
 }
 
 // isPatchFile goes by the file's name, or by a kustomization that a chart writes for a later build.

@@ -67,11 +67,15 @@ func (r *run) clusterParams(cluster Cluster) params {
 
 // unlessUnregistered excuses a template that fails on a cluster whose Secret, with its labels, git does not hold.
 func (r *run) unlessUnregistered(err error) error {
-	asks := false
-	visit(r.Set.Generators, func(g generator) { asks = asks || g.Clusters != nil })
-	if asks && len(r.Clusters) == 0 {
+	if r.guessesClusters(r.Set.Generators...) {
 		return unit.Skipped("the template needs more of its clusters than the repository tells (%v)", err).
 			Until(unit.ListClusters)
 	}
 	return err
+}
+
+// guessesClusters reports whether one of the generators asks for clusters, and git registers none.
+func (r *run) guessesClusters(generators ...generator) (asks bool) {
+	visit(generators, func(g generator) { asks = asks || g.Clusters != nil })
+	return asks && len(r.Clusters) == 0
 }

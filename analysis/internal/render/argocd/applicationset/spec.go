@@ -113,12 +113,16 @@ func (s Spec) generate(open func(unit.Source) (tree.FS, error), locate func(*git
 		applications, err := r.applications(g)
 		if err == nil {
 			result.Objects = append(result.Objects, applications...)
+			if r.guessesClusters(g) {
+				result.Wanted = append(result.Wanted, r.wanted(g)...)
+			}
 			continue
 		}
 		stop := at(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
 		if stop.Status != report.StatusSkipped {
 			return &unit.Result{Stop: stop}
 		}
+		result.Wanted = append(result.Wanted, r.wanted(g)...)
 		if result.Stop == nil {
 			result.Stop = stop
 		} else {

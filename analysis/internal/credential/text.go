@@ -1,0 +1,290 @@
+package credential
+
+import (
+	"cmp"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Span is the place of a credential in a text, from Start up to End.
+type Span struct {
+	Start, End int
+	// Sure is set when nothing but a credential stands there, so that a copy of it is one too.
+	Sure bool
+}
+
+// Find lists, in order and without overlap, the credentials that a text shows by their key or their shape.
+// The text can be YAML, JSON, a settings file, a command line or a message, and need not parse.
+func Find(text string) []Span {
+	spans := slices.Concat(byKey(text), byFlag(text), byPattern(text), byShape(text))
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	var apart []Span
+	for _, span := range spans {
+		if last := len(apart) - 1; last >= 0 && span.Start < apart[last].End {
+			apart[last].End = max(apart[last].End, span.End)
+		} else {
+			apart = append(apart, span)
+		}
+	}
+	return apart
+}
+
+// Setting is a key with the place of its value.
+type Setting struct {
+	Key        string
+	Start, End int
+}
+
+// maxKey bounds the look back from a separator, which keeps a scan linear.
+const maxKey = 80
+
+// Settings yields each `key: value` and `key=value` of a text whose key is wanted. Where a value stands
+// beside a name, as among a container's variables, that name is its key.
+func Settings(text string, wanted func(key string) bool) iter.Seq[Setting] {
+	return func(yield func(Setting) bool) {
+		for i := 0; i < len(text); i++ {
+			if text[i] != ':' && text[i] != '=' || strings.HasPrefix(text[i:], "://") {
+				continue
+			}
+			key, keyStart := keyBefore(text, i)
+			if key == "value" {
+				key = cmp.Or(nameBeside(text, keyStart, i), key)
+			}
+			if key == "" || !wanted(key) {
+				continue
+			}
+			start, end := valueAfter(text, keyStart, i)
+			if start < end && !yield(Setting{key, start, end}) {
+				return
+			}
+			i = max(i, end-1)
+		}
+	}
+}
+
+func isKeyByte(b byte) bool { return isAlphanumeric(b) || b == '_' || b == '-' || b == '.' }
+
+func isAlphanumeric(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
+}
+
+func keyBefore(text string, separator int) (key string, start int) {
+	floor := max(separator-maxKey, 0)
+	end := floor + len(strings.TrimRight(text[floor:separator], "\"'\\ \t"))
+	for start = end; start > floor && isKeyByte(text[start-1]); {
+		start--
+	}
+	return text[start:end], start
+}
+
+var (
+	nameAbove = regexp.MustCompile(`\b(?:name|path)["']?: *["']?([\w./-]+)["']?(?:,\s*|[ \r]*\n *)["']?$`)
+	nameBelow = regexp.MustCompile(`^[^\n]*?(?:,\s*|\n *)["']?name["']?: *["']?([\w./-]+)`)
+)
+
+func nameBeside(text string, keyStart, separator int) string {
+	const reach = 200
+	match := nameAbove.FindStringSubmatch(text[max(keyStart-reach, 0):keyStart])
+	if match == nil {
+		match = nameBelow.FindStringSubmatch(text[separator:min(separator+reach, len(text))])
+	}
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
+var (
+	blockHeader = regexp.MustCompile(`^[|>][-+\d]*\s*$`)
+	// properties matches the anchor and the tag before a value.
+	properties = regexp.MustCompile(`^(?:(?:&|!!?)[\w-]+ +)*`)
+)
+
+func valueAfter(text string, keyStart, separator int) (start, end int) {
+	start = len(text) - len(strings.TrimLeft(text[separator+1:], " \t"))
+	start += len(properties.FindString(text[start:min(start+maxKey, len(text))]))
+	lead := text[max(keyStart-maxKey, 0):keyStart]
+	lead = lead[strings.LastIndexByte(lead, '\n')+1:]
+	ends := " \t\r\n,;&}\"'`"
+	// A key that starts its line has the rest of the line, unless it is a flag.
+	ownsLine := strings.Trim(lead, " \t-#") == "" && text[keyStart] != '-' && text[separator] == ':'
+	switch rest := strings.TrimPrefix(text[start:], `\`); {
+	case rest == "", rest[0] == '#':
+		return start, start
+	case rest[0] == '"' || rest[0] == '\'' || rest[0] == '`':
+		start = len(text) - len(rest) + 1
+		return start, start + quotedLength(rest[1:], rest[0])
+	case rest[0] == '[' || rest[0] == '{':
+		// What a list or a map holds is judged by itself, but braces round a word are a slip.
+		if inside := strings.IndexAny(rest[1:], ":,[]{}\n"); inside > 0 && rest[0] == '{' && rest[1+inside] == '}' {
+			return start + 1, start + 1 + inside
+		}
+		return start, start
+	case strings.HasPrefix(rest, "${"):
+		return start, start
+	case ownsLine:
+		ends = "\r\n"
+	case strings.HasSuffix(lead, ";"):
+		// A part of a connection string can hold spaces.
+		ends = "\r\n;\"'`"
+	}
+	value := text[start:]
+	if length := strings.IndexAny(value, ends); length >= 0 {
+		value = value[:length]
+	}
+	value, _, _ = strings.Cut(value, " #")
+	if ownsLine && blockHeader.MatchString(value) {
+		return block(text, start, len(lead))
+	}
+	return start, start + len(strings.TrimRight(value, " \t"))
+}
+
+func quotedLength(text string, quote byte) int {
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == quote, text[i] == '\n', text[i] == '\r':
+			return len(strings.TrimSuffix(text[:i], `\`))
+		case text[i] == '\\' && quote == '"' && !strings.HasPrefix(text[i:], `\",`) && !strings.HasPrefix(text[i:], `\"}`):
+			i++
+		}
+	}
+	return len(text)
+}
+
+// block returns the lines after a header that are indented further than its key.
+func block(text string, header, margin int) (start, end int) {
+	_, rest, _ := strings.Cut(text[header:], "\n")
+	start = len(text) - len(strings.TrimLeft(rest, " \r\n"))
+	end, offset := start, len(text)-len(rest)
+	for line := range strings.Lines(rest) {
+		if content := strings.TrimRight(line, " \r\n"); content != "" {
+			if len(content)-len(strings.TrimLeft(content, " ")) <= margin {
+				break
+			}
+			end = offset + len(content)
+		}
+		offset += len(line)
+	}
+	return start, end
+}
+
+func byKey(text string) (spans []Span) {
+	for setting := range Settings(text, func(key string) bool { return signOf(key) != noSign }) {
+		value := text[setting.Start:setting.End]
+		if Under(setting.Key, value) {
+			spans = append(spans, Span{setting.Start, setting.End, signOf(setting.Key) == strong})
+		} else if strings.ContainsAny(value, ":=") && !isReference(value) {
+			// A connection string or a block of settings can hold one further in.
+			spans = append(spans, within(value, setting.Start)...)
+		}
+	}
+	return spans
+}
+
+// within looks one level into a value, which is as far as settings nest in practice.
+func within(value string, offset int) (spans []Span) {
+	for setting := range Settings(value, IsSure) {
+		if Under(setting.Key, value[setting.Start:setting.End]) {
+			spans = append(spans, Span{offset + setting.Start, offset + setting.End, true})
+		}
+	}
+	return spans
+}
+
+var flagWithValue = regexp.MustCompile(`(--[\w-]+)["',]*(?: +|\s+- )["']?([^\s"'-][^\s"']*)`)
+
+// byFlag finds the value that follows a flag, on a command line or in a list of arguments.
+func byFlag(text string) (spans []Span) {
+	if !strings.Contains(text, "--") {
+		return nil
+	}
+	for _, match := range flagWithValue.FindAllStringSubmatchIndex(text, -1) {
+		if Surely(text[match[2]:match[3]], text[match[4]:match[5]]) {
+			spans = append(spans, Span{match[4], match[5], true})
+		}
+	}
+	return spans
+}
+
+// InArguments lists the credentials that only the whole of a command shows, when its words are a list's items.
+func InArguments(words []string) (found []string) {
+	command := strings.Join(words, " ")
+	for _, span := range byPattern(command) {
+		found = append(found, command[span.Start:span.End])
+	}
+	return found
+}
+
+// mysqlPassword matches the password that the clients of MySQL take with no space after the flag.
+var mysqlPassword = regexp.MustCompile(`(?s)(?:mysql|mariadb)[\w-]*["',]*\s.{0,200}?[\s"']-p["']?([^\s"',\]]{4,})`)
+
+// patterns find a credential as their last group. Each runs only on text that holds its mark.
+var patterns = []struct {
+	mark    string
+	pattern *regexp.Regexp
+}{
+	{"://", regexp.MustCompile(`://[^/:@\s]*:([^\s"'/]+|[^\s"'@/]*[^\s"'@/\d][^\s"'@/]*/[^\s"'@]*)@`)},
+	{"://", tokenInAddress},
+	{"https://", regexp.MustCompile(`https://([A-Za-z_]*\d\w*\d\w*)@`)},
+	{"jdbc:oracle:", regexp.MustCompile(`jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)},
+	{"mysql", mysqlPassword},
+	{"mariadb", mysqlPassword},
+	{"redis-cli", regexp.MustCompile(`redis-cli\b[^\n;|&]{0,200}? -a +["']?([^\s"']+)`)},
+	{"curl ", regexp.MustCompile(`curl [^\n;|&]{0,200}?(?:-u|--user) +["']?[^\s"':]+:([^\s"']+)`)},
+	{"@tcp(", regexp.MustCompile(`\w:([^\s"':]+)@tcp\(`)},
+	{"PRIVATE KEY", regexp.MustCompile(`PRIVATE KEY(?: BLOCK)?-----\s*((?:[^-]|-[^-])*[^-\s])`)},
+	{"Bearer ", regexp.MustCompile(`Bearer ([\w.~+/=-]{12,})`)},
+	{"Basic ", regexp.MustCompile(`Basic ([A-Za-z0-9+/]{12,}=*)(?:["'\s]|$)`)},
+	{"gh", regexp.MustCompile(`\b(gh[pousr]_\w{20,})`)},
+	{"github_pat_", regexp.MustCompile(`(github_pat_\w{20,})`)},
+	{"glpat-", regexp.MustCompile(`(glpat-[\w-]{16,})`)},
+	{"xox", regexp.MustCompile(`\b(xox[abpr]-[\w-]{16,})`)},
+	{"AGE-SECRET-KEY-", regexp.MustCompile(`(AGE-SECRET-KEY-\w+)`)},
+}
+
+func byPattern(text string) (spans []Span) {
+	for _, p := range patterns {
+		if !strings.Contains(text, p.mark) {
+			continue
+		}
+		for _, match := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
+			group := len(match) - 2
+			for match[group] < 0 {
+				group -= 2
+			}
+			if start, end := match[group], match[group+1]; !isReference(text[start:end]) {
+				spans = append(spans, Span{start, end, true})
+			}
+		}
+	}
+	return spans
+}
+
+// byShape finds the words that only a generator makes. A hash or a tag has one case, and
+// a certificate or a packed file is far longer than a token.
+func byShape(text string) (spans []Span) {
+	const shortest, shortestInside, longest = 12, 16, 200
+	certificate := false
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		for end = start; end < len(text) && (isAlphanumeric(text[end]) || strings.IndexByte("+/_-", text[end]) >= 0); {
+			end++
+		}
+		run := text[start:end]
+		if run == "-----BEGIN" || run == "-----END" {
+			certificate = run == "-----BEGIN"
+		}
+		if certificate || len(run) < shortest || len(run) > longest || !isMixed(run) {
+			continue
+		}
+		for _, word := range randomWords(run) {
+			if at := start + strings.Index(run, word); (word == run || len(word) >= shortestInside) && isMixed(word) {
+				spans = append(spans, Span{Start: at, End: at + len(word)})
+			}
+		}
+	}
+	return spans
+}
+
+func isMixed(word string) bool { return word != strings.ToLower(word) && word != strings.ToUpper(word) }

@@ -1,0 +1,70 @@
+package judge
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
+)
+
+func TestSeverity(t *testing.T) {
+	const err, warning, note = report.Error, report.Warning, report.Note
+	for _, test := range []struct {
+		setting                string
+		level                  config.Level
+		byDefault, found, want report.Severity
+	}{
+		{"rule", config.Error, err, warning, warning},
+		{"rule", config.Warning, err, err, warning},
+		{"rule", config.Note, err, warning, note},
+		{"rule", config.Error, warning, warning, err},
+		{"rule", config.Error, warning, note, note},
+		{"rule", config.Warning, warning, err, err},
+		{"family", config.Warning, warning, err, warning},
+		{"family", config.Error, err, warning, warning},
+	} {
+		policy := Policy{Config: config.Repo{Rules: map[string]config.Level{test.setting: test.level}}}
+		found := rules.Found{Rule: &rules.Rule{ID: "rule", Severity: test.byDefault}}
+		found.Severity = test.found
+		if got := policy.Severity(found, "family"); got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+// TestNoOtherProblemOpensTheGate crowds problems of rules that yield to each other onto two lines.
+func TestNoOtherProblemOpensTheGate(t *testing.T) {
+	all := []*rules.Rule{{ID: "a", YieldsTo: []string{"b", "c"}}, {ID: "b", YieldsTo: []string{"c"}}, {ID: "c"}}
+	clusters, severities := []string{"dev", "prod"}, []report.Severity{report.Error, report.Warning, report.Note}
+	policy := Policy{Config: config.Repo{
+		Silence: []config.Silence{{Rule: "b", Object: "*/dev/*"}, {Rule: "c", Object: "*/dev/*"}},
+	}}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		var problems []*rules.Found
+		shut := false
+		for i := range 1 + random.IntN(5) {
+			line, cluster := 1+random.IntN(2), clusters[random.IntN(2)]
+			f := &rules.Found{
+				Rule: all[random.IntN(3)], Cluster: cluster, Member: fmt.Sprint(i),
+				Cause: rules.Place{First: line, Last: line}, On: &report.ObjectRef{Kind: "Pod", Namespace: cluster, Name: "shop"},
+			}
+			f.Severity = severities[random.IntN(3)]
+			problems, shut = append(problems, f), shut || cluster == "prod" && f.Severity == report.Error
+		}
+		result := &report.Report{Problems: policy.Rule(problems, false)}
+		// Whatever is accepted for dev says nothing of production.
+		var acceptances []Acceptance
+		for _, f := range problems {
+			if f.Cluster == "dev" {
+				acceptances = append(acceptances, Acceptance{Rule: f.Rule.ID, Members: []string{rules.Fingerprint(f.Member)}})
+			}
+		}
+		if verdict := Decide(result, acceptances).Verdict; (verdict == report.Fail) != shut {
+			t.Fatalf("the verdict is %s for %+v", verdict, result.Problems)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package applicationset
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+)
+
+// unknown stands, in a path, for a part that only the cluster knows.
+const unknown = "\x00"
+
+// wanted lists what the Applications of a generator that cannot run would read, from the parameters that git shows.
+func (r *run) wanted(g generator) []unit.Wanted {
+	template, err := r.templateFor(g)
+	if err != nil {
+		return nil
+	}
+	spec := object.Wrap(map[string]any{"spec": map[string]any{"template": template}}).Get("spec", "template", "spec")
+	sources := append(spec.Find("source"), spec.Find("sources[]")...)
+	sets := r.knownParams(g)
+	if g.PullRequest != nil || g.SCMProvider != nil {
+		// Only a source that is the same for every repository and branch can be this one.
+		sets, sources = []map[string]string{{}}, slices.DeleteFunc(sources, func(source object.Node) bool {
+			return isTemplate(source.Get("repoURL").Str() + source.Get("targetRevision").Str())
+		})
+	}
+	var all []unit.Wanted
+	seen := map[string]bool{}
+	for _, set := range sets {
+		for _, one := range wantedBy(sources, set) {
+			if key := fmt.Sprint(one); !seen[key] {
+				seen[key], all = true, append(all, one)
+			}
+		}
+	}
+	return all
+}
+
+// knownParams gives parameter sets that leave out all that is not in git.
+func (r *run) knownParams(g generator) []map[string]string {
+	switch {
+	case g.PullRequest != nil, g.SCMProvider != nil:
+		// They deploy other branches and other repositories.
+		return nil
+	case g.Clusters != nil:
+		return []map[string]string{flatten(params{"values": g.Clusters.Values})}
+	case g.Matrix != nil && len(g.Matrix.Generators) == 2:
+		return r.crossed(r.knownParams(g.Matrix.Generators[0]), r.knownParams(g.Matrix.Generators[1]))
+	case g.Merge != nil && len(g.Merge.Generators) > 0:
+		base := r.knownParams(g.Merge.Generators[0])
+		all := slices.Clone(base)
+		for _, override := range g.Merge.Generators[1:] {
+			all = append(all, r.crossed(base, r.knownParams(override))...)
+		}
+		return all
+	}
+	sets, err := r.unselected(g)
+	if err != nil {
+		return []map[string]string{{}}
+	}
+	known := make([]map[string]string, len(sets))
+	for i, set := range sets {
+		known[i] = flatten(set)
+	}
+	return known
+}
+
+func (r *run) crossed(rows, columns []map[string]string) (sets []map[string]string) {
+	if len(rows)*len(columns) > r.limit {
+		return []map[string]string{{}}
+	}
+	for _, row := range rows {
+		for _, column := range columns {
+			set := maps.Clone(row)
+			maps.Copy(set, column)
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+// fillKnown fills in the parameters that are known, and marks every other action as unknown.
+func fillKnown(text string, set map[string]string) string {
+	return plainTag.ReplaceAllStringFunc(text, func(tag string) string {
+		if value, known := set[strings.TrimLeft(strings.Trim(tag, "{}- "), ".")]; known {
+			return plainTag.ReplaceAllString(value, unknown)
+		}
+		return unknown
+	})
+}
+
+func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) {
+	want := func(source, field object.Node, name string, like unit.Wanted) {
+		like.Parts, like.Field = strings.Split(path.Clean("/" + name)[1:], unknown), field.Path()
+		if address := fillKnown(source.Get("repoURL").Str(), set); !strings.Contains(address, unknown) {
+			like.URL = address
+		}
+		// A path with no known name in it is no evidence.
+		if strings.Trim(strings.Join(like.Parts, ""), "/") != "" {
+			all = append(all, like)
+		}
+	}
+	for _, source := range sources {
+		dir := fillKnown(source.Get("path").Str(), set)
+		want(source, source.Get("path"), dir, unit.Wanted{})
+		values := unit.Wanted{Values: true, Optional: source.Get("helm", "ignoreMissingValueFiles").Bool()}
+		for _, entry := range source.Find("helm.valueFiles[]") {
+			name := fillKnown(entry.Str(), set)
+			ref, rest, _ := strings.Cut(name, "/")
+			lender := slices.IndexFunc(sources, func(other object.Node) bool { return "$"+other.Get("ref").Str() == ref })
+			switch {
+			case lender >= 0:
+				want(sources[lender], entry, rest, values)
+			case dir == "" || strings.Contains(name, "://"):
+			case path.IsAbs(name):
+				want(source, entry, name, values)
+			default:
+				want(source, entry, dir+"/"+name, values)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,64 @@
+package helm
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+
+	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
+)
+
+func init() { unit.Register[Parse]() }
+
+// Parse asks whether a template of the tree under review parses. It needs no chart and runs nothing.
+type Parse struct {
+	Path string
+	// AnyFunction is for the templates of other tools, whose functions are not Helm's.
+	AnyFunction bool `json:",omitempty"`
+}
+
+// Inputs implements unit.Spec.
+func (s Parse) Inputs() []unit.Input { return []unit.Input{{Path: s.Path}} }
+
+var lineInParseError = regexp.MustCompile(`(?s)^(?:parse error at \(.*?:(\d+)\)|template: .*?:(\d+)): (.*)`)
+
+// Render implements unit.Spec.
+func (s Parse) Render(env unit.Env) *unit.Result {
+	files, err := env.Open(unit.Source{})
+	if err != nil {
+		return unit.Stopped(err)
+	}
+	content, err := files.ReadFile(s.Path)
+	if err != nil {
+		return unit.Stopped(err)
+	}
+	if s.AnyFunction {
+		_, err = syntax.Parse(string(tree.Text(content)))
+	} else {
+		// Helm parses a file whose name starts with an underscore, and does not run it.
+		partial := &chart.File{Name: "templates/_parsed", Data: tree.Text(content)}
+		alone := &chart.Chart{Metadata: &chart.Metadata{Name: "alone"}, Templates: []*chart.File{partial}}
+		_, err = engine.Render(alone, chartutil.Values{"Values": chartutil.Values{}})
+	}
+	if err == nil {
+		return &unit.Result{}
+	}
+	fault := &object.DecodeError{Line: 1, Err: err}
+	if match := lineInParseError.FindStringSubmatch(err.Error()); match != nil {
+		line, text := match[1]+match[2], match[3]
+		if started := startedAt.FindStringSubmatch(text); started != nil {
+			line, text = started[1], strings.TrimSuffix(text, started[0])
+		}
+		fault.Line, _ = strconv.Atoi(line) // the pattern admits only digits
+		fault.Err = errors.New(strings.TrimSpace(text))
+	}
+	return &unit.Result{Stop: unit.StopInFile(unit.Source{}, s.Path, fault)}
+}

@@ -1,0 +1,102 @@
+package rendering
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "not-checked",
+	Severity: report.Error,
+	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax could be judged.",
+	Why: "A pass says that the change was looked at. Here Argo CD or Flux will apply something that leadline could " +
+		"not render, so nobody knows what will happen. The rule never fires for what only `--offline` keeps away.",
+	Remedy: "Take the step that the message names: a credential, a plugin's command, a list of clusters. Where the " +
+		"files are tested in another way, accept the finding, or list the rule for their path under `silence`.",
+	Example: `
+-- argocd/reports.yaml --
+ apiVersion: argoproj.io/v1alpha1
+ kind: Application
+ metadata: {name: reports, namespace: argocd}
+ spec:
+   project: default
+   destination: {name: in-cluster, namespace: reports}
+   source:
+     repoURL: https://git.example.test/acme/gitops.git
+     path: reports
+     plugin: {name: cue}
+-- reports/main.cue --
+-replicas: 1
++replicas: 0
+`,
+	Transition: true,
+	YieldsTo:   []string{"render-failed"},
+	Check: func(pass *rules.Pass) {
+		for _, u := range pass.Units {
+			if goesOutOfSight(u) {
+				reportOutOfSight(pass, u.After)
+			}
+		}
+		for _, file := range pass.Coverage {
+			if file.Status == report.CoverageUnchecked && len(file.Faults) == 0 {
+				reportUnchecked(pass, file)
+			}
+		}
+	},
+})
+
+func goesOutOfSight(u rules.UnitChange) bool {
+	if u.Before == nil || u.Before.Stop != nil || u.After == nil || u.After.Status() != report.StatusSkipped {
+		return false
+	}
+	// What nothing installs may ask its users for a value, or for a file of their own.
+	stop := u.After.Stop
+	return !stop.Offline && (u.After.Owner != nil || !stop.NeedsValues && stop.Missing == "")
+}
+
+func stepFor(stop *unit.Stop) string {
+	step := string(stop.NextStep())
+	if strings.Contains(step, config.RepoFile) {
+		// Settings are read from the target, so that a change cannot excuse itself.
+		step += " That counts once it is merged, so make it a change of its own."
+	}
+	return step
+}
+
+func reportOutOfSight(pass *rules.Pass, u *unit.Rendered) {
+	pass.Report(rules.Problem{
+		Message: fmt.Sprintf("%s rendered before this change, and now cannot be checked: %s %s",
+			u.Name(), u.Stop.Sentence(), stepFor(u.Stop)),
+		At: faultOf(pass.Head, u), Key: "out of sight", New: true,
+	})
+}
+
+func reportUnchecked(pass *rules.Pass, file rules.CoveredFile) {
+	// These are said in other ways, or the run itself asked for them.
+	if slices.ContainsFunc(file.Stopped, func(u rules.UnitChange) bool {
+		failsAnew := u.NewlyFails() && !failedAlready(pass, u)
+		return failsAnew || goesOutOfSight(u) || u.After.Stop.Offline || u.After.Status() == report.StatusError
+	}) {
+		return
+	}
+	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u rules.UnitChange) bool { return u.After.Owner == nil })
+	if len(owned) == 0 {
+		return
+	}
+	for _, u := range onePerCluster(owned) {
+		at := rules.Line(u.ID, file.Path, 0)
+		at.Base = pass.Head.Tree().Stat(file.Path) == tree.Missing
+		pass.Report(rules.Problem{
+			Message: fmt.Sprintf("%s deploys this file, and the change to it could not be checked: %s %s",
+				u.Name(), u.Stop.Sentence(), stepFor(u.Stop)),
+			At: at, Group: u.Stop.Gist(), New: true, OnChange: true,
+		})
+	}
+}

@@ -1,0 +1,123 @@
+package rendering
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+// The faults in this file would fail a render that leadline could not finish.
+
+// reportBrokenFiles reports what judging files alone has found, unless a unit's own failure says it.
+func reportBrokenFiles(pass *rules.Pass, said []*unit.Stop) {
+	for _, file := range pass.Coverage {
+		for _, fault := range file.Faults {
+			if slices.ContainsFunc(said, func(stop *unit.Stop) bool { return sameFault(stop, fault) }) {
+				continue
+			}
+			for _, u := range onePerCluster(file.Stopped) {
+				at := rules.Line(u.ID, fault.File, fault.Line)
+				problem := rules.Problem{At: at, Key: fault.Gist(), New: true, Fixes: repairs(pass, fault, at)}
+				problem.Evident = fault.Missing == ""
+				problem.Message = "Whatever deploys this file will fail on it: " + fault.Sentence()
+				if u.ID != "" {
+					problem.Message = fmt.Sprintf("%s will not render, so nothing in it is applied: %s",
+						u.Name(), fault.Sentence())
+				}
+				if mayBeWritten(pass, u, fault) {
+					problem.Severity = report.Warning
+					problem.Message += " That is, unless its plugin writes that file first."
+				}
+				pass.Report(problem)
+			}
+		}
+	}
+}
+
+func sameFault(a, b *unit.Stop) bool {
+	if a.Missing != "" || b.Missing != "" {
+		return a.Missing == b.Missing
+	}
+	return a.File == b.File
+}
+
+func mayBeWritten(pass *rules.Pass, u *unit.Rendered, fault *unit.Stop) bool {
+	return fault.Missing != "" && u.Stop != nil && u.Stop.Remedy == unit.AddPlugin &&
+		pass.Base.Tree().Stat(fault.Missing) == tree.Missing
+}
+
+// onePerCluster is enough for each cluster's gate to see a problem. With no unit, it gives one that has no id.
+func onePerCluster(units []rules.UnitChange) (chosen []*unit.Rendered) {
+	seen := map[string]bool{}
+	for _, u := range units {
+		if !seen[u.After.Cluster] {
+			seen[u.After.Cluster], chosen = true, append(chosen, u.After)
+		}
+	}
+	if len(chosen) == 0 {
+		return []*unit.Rendered{{Unit: &unit.Unit{}, Result: &unit.Result{}}}
+	}
+	return chosen
+}
+
+// reportLostPatches reports a patch that applied at base and fails at head, while the same part is out of reach.
+func reportLostPatches(pass *rules.Pass, u rules.UnitChange) {
+	if !u.Before.Partial || !u.After.Partial || u.Before.Stop.Reason != u.After.Stop.Reason {
+		return
+	}
+	for _, dropped := range u.After.Dropped {
+		edited := slices.Contains(pass.Files, dropped.File)
+		failedAtBase := slices.ContainsFunc(u.Before.Dropped, func(old unit.Dropped) bool { return old.File == dropped.File })
+		triedAtBase := slices.Contains(u.Before.Reads, unit.Read{Op: unit.ReadFile, Path: dropped.File})
+		// An entry that is new can be meant for the part that is out of reach.
+		if failedAtBase || !triedAtBase || edited && dropped.File == dropped.Stop.File {
+			continue
+		}
+		problem := rules.Problem{
+			Message: fmt.Sprintf("%s will not render, so nothing in it is applied: %s",
+				u.After.Name(), dropped.Stop.Sentence()),
+			At: rules.Line(u.After.ID, dropped.Stop.File, dropped.Stop.Line), Key: dropped.Stop.Gist(), New: true,
+		}
+		if edited {
+			problem.Severity = report.Warning
+			problem.Message += " That is, unless its target is in the part that is out of reach."
+		}
+		pass.Report(problem)
+	}
+}
+
+// reportLostFolders reports a path that an ApplicationSet spells out and that does not exist. It is a
+// warning, since git does not show whether a cluster takes it.
+func reportLostFolders(pass *rules.Pass, u rules.UnitChange, said []*unit.Stop) {
+	lacks := func(side rules.Revision, wanted unit.Wanted) bool {
+		return len(wanted.Parts) == 1 && !wanted.Optional && pass.MayBeSelf(wanted.URL) &&
+			side.Tree().Stat(wanted.Parts[0]) == tree.Missing
+	}
+	// With no path of its own here, the set reads another repository.
+	if !slices.ContainsFunc(u.Before.Wanted, func(wanted unit.Wanted) bool {
+		return len(wanted.Parts) == 1 && pass.Base.Tree().Stat(wanted.Parts[0]) != tree.Missing
+	}) {
+		return
+	}
+	for _, wanted := range u.After.Wanted {
+		if !lacks(pass.Head, wanted) || slices.ContainsFunc(u.Before.Wanted, func(old unit.Wanted) bool {
+			return slices.Equal(old.Parts, wanted.Parts) && lacks(pass.Base, old)
+		}) {
+			continue
+		}
+		if slices.ContainsFunc(said, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
+			continue
+		}
+		at := rules.Unit(u.After.Unit)
+		at.Field = wanted.Field
+		pass.Report(rules.Problem{
+			Severity: report.Warning, At: at, Key: wanted.Parts[0], New: true,
+			Message: fmt.Sprintf("%s names `%s`, which does not exist. An Application that gets this path will not render.",
+				u.After.Name(), wanted.Parts[0]),
+		})
+	}
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// CoverageStatus says how much of a changed file was looked at.
+type CoverageStatus string
+
+// The statuses of a changed file.
+const (
+	// CoverageChecked means that a unit reads it, and that every unit that does was rendered and judged.
+	CoverageChecked CoverageStatus = "checked"
+	// CoveragePartial means that only some of them were, or that the file was judged alone.
+	CoveragePartial CoverageStatus = "partial"
+	// CoverageUnchecked means that it is deployed, or looks it, and nothing beyond its syntax could be judged.
+	CoverageUnchecked CoverageStatus = "unchecked"
+	// CoverageUnrelated means that nothing deploys it.
+	CoverageUnrelated CoverageStatus = "unrelated"
+)
+
+// Coverage is the answer for one added, edited or removed path.
+type Coverage struct {
+	Path   string         `json:"path"`
+	Status CoverageStatus `json:"status"`
+	// Reason says why it was not checked in full, and how to mend that. Backticks mark names.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Gap reports whether the file is deployed, or looks it, and was not checked in full.
+func (c Coverage) Gap() bool { return c.Status == CoveragePartial || c.Status == CoverageUnchecked }
+
+// Gaps lists the changed files that were not checked in full.
+func (r *Report) Gaps() []Coverage {
+	return slices.DeleteFunc(slices.Clone(r.Coverage), func(c Coverage) bool { return !c.Gap() })
+}
+
+// PartlyChecked gives "partly checked: a, b and 3 more", with each path passed through show.
+// It is empty when the report has no gap.
+func (r *Report) PartlyChecked(show func(path string) string) string {
+	const mostNamed = 3
+	gaps := r.Gaps()
+	if len(gaps) == 0 {
+		return ""
+	}
+	names := each(gaps[:min(len(gaps), mostNamed)], func(c Coverage) string { return show(c.Path) })
+	text := "partly checked: " + strings.Join(names, ", ")
+	if len(gaps) > mostNamed {
+		text += " and " + count(len(gaps)-mostNamed, "more file")
+	}
+	return text
+}
+
+// filesChecked gives "3 of 4 files checked", of those that are deployed or look it. It is empty if there are none.
+func filesChecked(r *Report) string {
+	related := slices.DeleteFunc(slices.Clone(r.Coverage), func(c Coverage) bool { return c.Status == CoverageUnrelated })
+	if len(related) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %s checked", len(related)-len(r.Gaps()), count(len(related), "file"))
+}
+
+// gap is the files that were not checked in full for one and the same reason.
+type gap struct {
+	Words, Reason string
+	Paths         []string
+}
+
+// coverageGaps puts the least checked first.
+func coverageGaps(r *Report) []gap {
+	var all []gap
+	for _, status := range []CoverageStatus{CoverageUnchecked, CoveragePartial} {
+		files := slices.DeleteFunc(r.Gaps(), func(c Coverage) bool { return c.Status != status })
+		for _, alike := range groupBy(files, func(c Coverage) string { return c.Reason }) {
+			all = append(all, gap{gapWords[status], alike[0].Reason, each(alike, func(c Coverage) string { return c.Path })})
+		}
+	}
+	return all
+}
+
+var gapWords = map[CoverageStatus]string{CoverageUnchecked: "Not checked", CoveragePartial: "Partly checked"}
+
+// Sentence tells of a gap in a format that shows it on its file.
+func (c Coverage) Sentence() string { return gapWords[c.Status] + ". " + c.Reason }
