@@ -111,7 +111,9 @@ func TestAWarningOrASilenceElsewhereNeverOpensTheGate(t *testing.T) {
 			options.Config.Gates = append(options.Config.Gates, lenient.Gates...)
 			options.Config.Silence = append(options.Config.Silence, lenient.Silence...)
 		})
-		warns := slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Severity == report.Warning })
+		warns := slices.ContainsFunc(result.Findings, func(f report.Finding) bool {
+			return f.Severity == report.Warning
+		})
 		if result.Verdict != report.Fail || !warns {
 			t.Errorf("the verdict is %s, with %+v", result.Verdict, result.Findings)
 		}
@@ -151,8 +153,10 @@ func TestWritingOutTheDefaultsChangesNothing(t *testing.T) {
 // wantNoPass holds a review that met a failure to the verdict `error`, unless a true finding fails it anyway.
 func wantNoPass(t *testing.T, sound, result *report.Report) {
 	t.Helper()
-	if len(result.Failures) == 0 || result.Verdict != report.Errored && (sound.Verdict != report.Fail || result.Verdict != report.Fail) {
-		t.Errorf("the verdict goes from %s to %s, with %q and %+v", sound.Verdict, result.Verdict, result.Failures, result.Findings)
+	if len(result.Failures) == 0 ||
+		result.Verdict != report.Errored && (sound.Verdict != report.Fail || result.Verdict != report.Fail) {
+		t.Errorf("the verdict goes from %s to %s, with %q and %+v", sound.Verdict, result.Verdict, result.Failures,
+			result.Findings)
 	}
 }
 
@@ -180,7 +184,8 @@ func TestARuleThatCrashesGivesAnError(t *testing.T) {
 	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
 		var counted, calls atomic.Int64
 		var log strings.Builder
-		sound := c.review(t, c.head, func(options *analysis.Options) { analysis.UseRules(options, crashingAt(0, &counted)) })
+		sound := c.review(t, c.head,
+			func(options *analysis.Options) { analysis.UseRules(options, crashingAt(0, &counted)) })
 		if counted.Load() == 0 {
 			return
 		}
@@ -189,7 +194,8 @@ func TestARuleThatCrashesGivesAnError(t *testing.T) {
 			options.Logger = slog.New(slog.NewTextHandler(&log, nil))
 		})
 		wantNoPass(t, sound, result)
-		if !strings.Contains(log.String(), "earned_test.go") || strings.Contains(inEveryFormat(t, result), "earned_test.go") {
+		if !strings.Contains(log.String(), "earned_test.go") ||
+			strings.Contains(inEveryFormat(t, result), "earned_test.go") {
 			t.Errorf("the stack belongs in the log alone, which has: %s", &log)
 		}
 	})
@@ -294,7 +300,8 @@ func TestACanaryInASecretShowsInNoFormat(t *testing.T) {
 		if len(names) == 0 {
 			return
 		}
-		canary := fmt.Sprintf(pick(random, []string{"winter-canary-%d", "Qz%dxKcanary7Lm", "canary_%d!"}), 1000+random.IntN(9000))
+		canary := fmt.Sprintf(pick(random, []string{"winter-canary-%d", "Qz%dxKcanary7Lm", "canary_%d!"}),
+			1000+random.IntN(9000))
 		secret := "apiVersion: v1\nmetadata: {name: vault}\n" + fmt.Sprintf(pick(random, canaryForms), canary)
 		copied := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: copy}\ndata: {text: 'see " + canary + "'}\n"
 		name, head := pick(random, names), c.head

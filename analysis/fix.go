@@ -19,7 +19,9 @@ func ApplyFixes(head *Tree, findings []report.Finding) (files map[string][]byte,
 	crowded := map[string]bool{}
 	for file, content := range files {
 		had := yamlFaults(head.files.Content(file))
-		crowded[file] = slices.ContainsFunc(yamlFaults(content), func(f string) bool { return !slices.Contains(had, f) })
+		crowded[file] = slices.ContainsFunc(yamlFaults(content), func(f string) bool {
+			return !slices.Contains(had, f)
+		})
 	}
 	return applyFixes(head, applied, crowded)
 }
@@ -31,7 +33,8 @@ func applyFixes(
 	var edits fix.Set
 	full := map[string]bool{}
 	for _, finding := range findings {
-		if finding.Fix == nil || slices.ContainsFunc(finding.Fix.Edits, func(e report.Edit) bool { return full[e.Path] }) ||
+		if finding.Fix == nil ||
+			slices.ContainsFunc(finding.Fix.Edits, func(e report.Edit) bool { return full[e.Path] }) ||
 			!edits.Add(finding.Fix.Edits) {
 			continue
 		}

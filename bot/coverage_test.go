@@ -13,7 +13,8 @@ import (
 func TestAChangeThatIsPartlyCheckedNeverLooksWhole(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		const values = "envs/values-prod.yaml"
-		mr := b.NewRepo(with(fleet, files{values: "replicas: 1\n"})).Open(change{Files: files{values: "replicas: 2\n"}})
+		repo := b.NewRepo(with(fleet, files{values: "replicas: 1\n"}))
+		mr := repo.Open(change{Files: files{values: "replicas: 2\n"}})
 		status := b.await(mr, vcs.StateSuccess)
 		wantText(t, status.Description, "partly checked: "+values)
 		if b.Kind == forgetest.GitHubApp && !status.Partial {
@@ -26,7 +27,8 @@ func TestAChangeThatIsPartlyCheckedNeverLooksWhole(t *testing.T) {
 
 func TestAFaultInAUnitThatFailsAlreadyBlocks(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
-		repo := b.NewRepo(with(fleet, files{"apps/shop/kustomization.yaml": "resources: [deployment.yaml, gone.yaml]\n"}))
+		repo := b.NewRepo(with(fleet,
+			files{"apps/shop/kustomization.yaml": "resources: [deployment.yaml, gone.yaml]\n"}))
 		mr := repo.Open(change{Files: soundShop})
 		status := b.await(mr, vcs.StateSuccess)
 		wantText(t, status.Description, "partly checked")

@@ -37,7 +37,8 @@ func WriteCodeQuality(w io.Writer, r *Report) error {
 
 func codeQualityIssueOf(f Finding) codeQualityIssue {
 	issue := codeQualityIssue{
-		Description: messageOnHead(f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: codeQualitySeverities[f.Severity],
+		Description: messageOnHead(f), CheckName: f.Rule, Fingerprint: f.Fingerprint,
+		Severity: codeQualitySeverities[f.Severity],
 	}
 	issue.Location.Path = f.Location.Path
 	issue.Location.Lines.Begin, issue.Location.Lines.End = lineRange(f.Location)

@@ -55,7 +55,9 @@ func (r *Report) PartlyChecked(show func(path string) string) string {
 
 // filesChecked gives "3 of 4 files checked", of those that are deployed or look it. It is empty if there are none.
 func filesChecked(r *Report) string {
-	related := slices.DeleteFunc(slices.Clone(r.Coverage), func(c Coverage) bool { return c.Status == CoverageUnrelated })
+	related := slices.DeleteFunc(slices.Clone(r.Coverage), func(c Coverage) bool {
+		return c.Status == CoverageUnrelated
+	})
 	if len(related) == 0 {
 		return ""
 	}
@@ -74,7 +76,9 @@ func coverageGaps(r *Report) []gap {
 	for _, status := range []CoverageStatus{CoverageUnchecked, CoveragePartial} {
 		files := slices.DeleteFunc(r.Gaps(), func(c Coverage) bool { return c.Status != status })
 		for _, alike := range groupBy(files, func(c Coverage) string { return c.Reason }) {
-			all = append(all, gap{gapWords[status], alike[0].Reason, each(alike, func(c Coverage) string { return c.Path })})
+			all = append(all, gap{gapWords[status], alike[0].Reason, each(alike, func(c Coverage) string {
+				return c.Path
+			})})
 		}
 	}
 	return all

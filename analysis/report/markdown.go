@@ -164,7 +164,8 @@ func markdownGaps(r *Report) []string {
 		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, paths, MarkdownText(gap.Reason)))
 	}
 	for _, gap := range unrenderedUnits(r) {
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, MarkdownCode)), MarkdownText(gap.Reason)))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, MarkdownCode)),
+			MarkdownText(gap.Reason)))
 	}
 	for _, caveat := range caveats(r) {
 		lines = append(lines, "- "+MarkdownText(caveat)+"\n")

@@ -95,13 +95,15 @@ func (s Sides) templateFaults(file string, question helm.Parse) []*unit.Stop {
 	if fault := s.Head.Render("", question).Stop; fault != nil {
 		// What did not parse as a Go template at base either is in another language, or was broken already.
 		if fault.Status == report.StatusFailed && before != nil {
-			if old := s.Base.Render("", question).Stop; old != nil && (question.AnyFunction || old.Gist() == fault.Gist()) {
+			if old := s.Base.Render("", question).Stop; old != nil &&
+				(question.AnyFunction || old.Gist() == fault.Gist()) {
 				return nil
 			}
 		}
 		return []*unit.Stop{fault}
 	}
-	printsYAML := manifests.HasExtension(strings.TrimSuffix(file, ".gotmpl")) && !strings.HasPrefix(path.Base(file), "_")
+	printsYAML := manifests.HasExtension(strings.TrimSuffix(file, ".gotmpl")) &&
+		!strings.HasPrefix(path.Base(file), "_")
 	old, text := string(tree.Text(before)), string(tree.Text(after))
 	if before == nil || !printsYAML || !onlyLiteralLinesDiffer(old, text) {
 		return nil

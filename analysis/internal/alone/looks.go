@@ -28,8 +28,8 @@ const (
 	orIgnore     = " If nothing deploys it, list it under `ignore`."
 	nameItsChart = "Name it with its chart under `units` in `.leadline.yaml`."
 	unusedChart  = "No rendered chart takes it. Name a chart that uses it under `units` in `.leadline.yaml`."
-	unlisted     = "No unit that rendered reads it. List it in a kustomization, or give it a name that its owner takes." +
-		orIgnore
+	unlisted     = "No unit that rendered reads it. List it in a kustomization, " +
+		"or give it a name that its owner takes." + orIgnore
 	namePlugin = string(unit.AddPlugin)
 )
 
@@ -95,7 +95,8 @@ func lookOfYAML(files *tree.Tree, file, chart string) Look {
 func above(files *tree.Tree, file string, names ...string) string {
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
-		if slices.ContainsFunc(names, func(name string) bool { return files.Stat(path.Join(dir, name)) == tree.File }) {
+		if slices.ContainsFunc(names,
+			func(name string) bool { return files.Stat(path.Join(dir, name)) == tree.File }) {
 			return dir
 		}
 	}
@@ -113,7 +114,9 @@ func liesWithHelmfile(files *tree.Tree, file string) bool {
 	case path.Dir(file) != ".":
 		return path.Ext(file) != ".json" && !hasFolder(file, otherToolsFolders)
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(files.Content(name), []byte(file)) })
+	return slices.ContainsFunc(names, func(name string) bool {
+		return bytes.Contains(files.Content(name), []byte(file))
+	})
 }
 
 // IsChartTemplate reports whether a file is among the templates of a chart.

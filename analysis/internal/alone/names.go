@@ -57,7 +57,9 @@ func liesAside(file string) bool {
 }
 
 func hasFolder(file string, names []string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool { return slices.Contains(names, dir) })
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
+		return slices.Contains(names, dir)
+	})
 }
 
 func isSettings(file string) bool { return manifests.HasExtension(file) || isGoTemplate(file) }
@@ -67,7 +69,8 @@ func isGoTemplate(file string) bool {
 }
 
 func isValuesName(file string) bool {
-	return path.Ext(file) != ".json" && (strings.Contains(path.Base(file), "values") || hasFolder(file, []string{"values"}))
+	return path.Ext(file) != ".json" &&
+		(strings.Contains(path.Base(file), "values") || hasFolder(file, []string{"values"}))
 }
 
 func isHelmfile(file string) bool {

@@ -111,8 +111,9 @@ func TestCredentialsInText(t *testing.T) {
 func TestOrdinaryValuesAreNotDistinctive(t *testing.T) {
 	for value, want := range map[string]bool{
 		"postgres": false, "lsst-sqre": false, "eu-west-1": false, "db-1234.example.com": false, "v1.2.3": false,
-		"https://example.test/a": false, "ops@example.test": false, "Europe/Berlin": false, "5432": false, "redis:6379": false,
-		"hunter22": true, "Lark-8810": true, token: true, "p@ss word": true, "https://shop:lark@example.test": true,
+		"https://example.test/a": false, "ops@example.test": false, "Europe/Berlin": false, "5432": false,
+		"redis:6379": false,
+		"hunter22":   true, "Lark-8810": true, token: true, "p@ss word": true, "https://shop:lark@example.test": true,
 	} {
 		if got := Distinctive(value); got != want {
 			t.Errorf("%q: got %t", value, got)
@@ -162,7 +163,8 @@ func FuzzFind(f *testing.F) {
 }
 
 func TestAScanTakesLinearTime(t *testing.T) {
-	for _, piece := range []string{"password:", "password: |\n", "token={", "value: ", "://a:", "a=", "secret: a=", "--token"} {
+	for _, piece := range []string{"password:", "password: |\n", "token={", "value: ", "://a:", "a=", "secret: a=",
+		"--token"} {
 		text, start := strings.Repeat(piece, (1<<18)/len(piece)), time.Now()
 		Find(text)
 		InFile("kind: Secret\ndata:\n  " + text)

@@ -11,8 +11,9 @@ import (
 
 var (
 	documentStart = regexp.MustCompile(`(?m)^---`)
-	holdsSecret   = regexp.MustCompile(`(?m)^[\s-]*"?kind"?:\s*["']?` + secretKinds + `["']?,?\s*$|^secretGenerator:|stringData`)
-	wholeSecret   = regexp.MustCompile(`(?m)^kind:\s*["']?` + secretKinds + `["']?\s*(#.*)?$`)
+	holdsSecret   = regexp.MustCompile(`(?m)^[\s-]*"?kind"?:\s*["']?` + secretKinds +
+		`["']?,?\s*$|^secretGenerator:|stringData`)
+	wholeSecret = regexp.MustCompile(`(?m)^kind:\s*["']?` + secretKinds + `["']?\s*(#.*)?$`)
 	// secretInLine matches a line of JSON, or of YAML in flow style, that holds a Secret's values among other fields.
 	secretInLine = regexp.MustCompile(`[{,]\s*["']?(stringData|data|literals)["']?\s*:`)
 	kindInLine   = regexp.MustCompile(`["']?kind["']?\s*:\s*["']?` + secretKinds + `\b`)
@@ -117,7 +118,8 @@ func InSecretLine(line string) []string {
 		found = append(found, Parts(value)...)
 		// A value that YAML took for syntax, or that has a remark beside it, is still one of its words.
 		for word := range strings.FieldsSeq(value) {
-			if word = strings.Trim(word, `*&:,"'[]{}`); word != value && Distinctive(word) && !strings.ContainsAny(word, "=(") {
+			if word = strings.Trim(word, `*&:,"'[]{}`); word != value && Distinctive(word) &&
+				!strings.ContainsAny(word, "=(") {
 				found = append(found, word)
 			}
 		}

@@ -53,7 +53,8 @@ func signOf(key string) sign {
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
-	if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(openWords, word) }) {
+	if len(words) == 0 || slices.ContainsFunc(words,
+		func(word string) bool { return slices.Contains(openWords, word) }) {
 		return noSign
 	}
 	last, before := words[len(words)-1], words[max(len(words)-2, 0)]
@@ -70,7 +71,8 @@ func signOf(key string) sign {
 		return weak
 	case slices.Contains(settingWords, last):
 		return noSign
-	case slices.Contains(weakWords, last), slices.ContainsFunc(words, isStrong), variable && slices.Contains(words, "secret"):
+	case slices.Contains(weakWords, last), slices.ContainsFunc(words, isStrong),
+		variable && slices.Contains(words, "secret"):
 		return weak
 	}
 	return noSign

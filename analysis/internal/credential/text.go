@@ -146,7 +146,8 @@ func quotedLength(text string, quote byte) int {
 		switch {
 		case text[i] == quote, text[i] == '\n', text[i] == '\r':
 			return len(strings.TrimSuffix(text[:i], `\`))
-		case text[i] == '\\' && quote == '"' && !strings.HasPrefix(text[i:], `\",`) && !strings.HasPrefix(text[i:], `\"}`):
+		case text[i] == '\\' && quote == '"' && !strings.HasPrefix(text[i:], `\",`) &&
+			!strings.HasPrefix(text[i:], `\"}`):
 			i++
 		}
 	}

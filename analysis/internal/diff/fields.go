@@ -29,7 +29,7 @@ func Fields(before, after *object.Object) []object.Path {
 	return slices.DeleteFunc(found, func(field object.Path) bool {
 		random := slices.ContainsFunc(before.Random, field.HasPrefix) && slices.ContainsFunc(after.Random, field.HasPrefix)
 		// The random words of a text are masked alike, so what still differs there is a change.
-		if was, is := before.Root().At(field).Str(), after.Root().At(field).Str(); partlyRandom(was) && partlyRandom(is) {
+		if partlyRandom(before.Root().At(field).Str()) && partlyRandom(after.Root().At(field).Str()) {
 			return false
 		}
 		// Writing out the namespace that an object lands in anyway changes nothing.

@@ -92,7 +92,9 @@ func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 	if r.inFull {
 		// A chart whose bare defaults cannot stand alone is installed with the values that did render.
 		r.stopped = slices.DeleteFunc(r.stopped, func(use graph.Use) bool { return isBareChart(use.After.Rendered()) })
-		r.uncompared = slices.DeleteFunc(r.uncompared, func(use graph.Use) bool { return isBareChart(use.Before.Rendered()) })
+		r.uncompared = slices.DeleteFunc(r.uncompared, func(use graph.Use) bool {
+			return isBareChart(use.Before.Rendered())
+		})
 	}
 	return r
 }
@@ -101,7 +103,8 @@ func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 // the whole repository, so there only a manifest counts.
 func (a *accountant) isInput(u *unit.Rendered, file string, use graph.Use) bool {
 	if use.Role == scan.Resource && u.Stop.Remedy == unit.AddPlugin {
-		return scan.IsManifest(tree.Text(a.Base.Tree().Content(file))) || scan.IsManifest(tree.Text(a.Head.Tree().Content(file)))
+		return scan.IsManifest(tree.Text(a.Base.Tree().Content(file))) ||
+			scan.IsManifest(tree.Text(a.Head.Tree().Content(file)))
 	}
 	return use.Role > scan.Data
 }
@@ -118,7 +121,9 @@ func (a *accountant) takes(u *unit.Rendered, file string, use graph.Use) bool {
 func awaitsChart(u *unit.Rendered, file string) bool {
 	return slices.ContainsFunc(u.Releases, func(release unit.Release) bool {
 		owns := release.TakesValuesFrom(file) || release.Source.Local() && tree.Under(file, release.Dir)
-		return owns && !slices.ContainsFunc(u.Objects, func(o *object.Object) bool { return o.Origin.Release == release.Name })
+		return owns && !slices.ContainsFunc(u.Objects, func(o *object.Object) bool {
+			return o.Origin.Release == release.Name
+		})
 	})
 }
 
@@ -202,7 +207,9 @@ func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, sto
 		before, after = a.sides.Objects(file, !whole)
 	}
 	// Loading a chart checks its Chart.yaml, and the dependencies that lie in the repository.
-	loaded := path.Base(file) == "Chart.yaml" && slices.ContainsFunc(stopped, func(use graph.Use) bool { return use.Read })
+	loaded := path.Base(file) == "Chart.yaml" && slices.ContainsFunc(stopped, func(use graph.Use) bool {
+		return use.Read
+	})
 	unaltered := look.Values && len(stopped) > 0 && a.sides.SameValues(file)
 	if len(before)+len(after) == 0 && !namesOthers && !loaded && !unaltered {
 		covered.Status = report.CoverageUnchecked
@@ -226,7 +233,8 @@ func placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
 	return all
 }
 
-// checkNamesOfRemoved finds the kustomizations that still name a removed file, in units that stop before they see that.
+// checkNamesOfRemoved finds the kustomizations that still name a removed file, in units that stop before they
+// see that.
 func (a *accountant) checkNamesOfRemoved(covered *rules.CoveredFile, stopped []graph.Use) {
 	if a.Head.Tree().Stat(covered.Path) != tree.Missing {
 		return
@@ -238,9 +246,10 @@ func (a *accountant) checkNamesOfRemoved(covered *rules.CoveredFile, stopped []g
 				continue
 			}
 			seen[kustomization] = true
-			a.addFaults(covered, slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), func(fault *unit.Stop) bool {
-				return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
-			}))
+			a.addFaults(covered,
+				slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), func(fault *unit.Stop) bool {
+					return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
+				}))
 		}
 	}
 }

@@ -50,7 +50,8 @@ func TestNoOtherProblemOpensTheGate(t *testing.T) {
 			line, cluster := 1+random.IntN(2), clusters[random.IntN(2)]
 			f := &rules.Found{
 				Rule: all[random.IntN(3)], Cluster: cluster, Member: fmt.Sprint(i),
-				Cause: rules.Place{First: line, Last: line}, On: &report.ObjectRef{Kind: "Pod", Namespace: cluster, Name: "shop"},
+				Cause: rules.Place{First: line, Last: line},
+				On:    &report.ObjectRef{Kind: "Pod", Namespace: cluster, Name: "shop"},
 			}
 			f.Severity = severities[random.IntN(3)]
 			problems, shut = append(problems, f), shut || cluster == "prod" && f.Severity == report.Error
@@ -60,7 +61,8 @@ func TestNoOtherProblemOpensTheGate(t *testing.T) {
 		var acceptances []Acceptance
 		for _, f := range problems {
 			if f.Cluster == "dev" {
-				acceptances = append(acceptances, Acceptance{Rule: f.Rule.ID, Members: []string{rules.Fingerprint(f.Member)}})
+				acceptances = append(acceptances,
+					Acceptance{Rule: f.Rule.ID, Members: []string{rules.Fingerprint(f.Member)}})
 			}
 		}
 		if verdict := Decide(result, acceptances).Verdict; (verdict == report.Fail) != shut {

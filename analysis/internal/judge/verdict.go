@@ -17,7 +17,8 @@ type Acceptance struct {
 
 // Accept records a finding of a report as it is now.
 func Accept(r *report.Report, f report.Finding) Acceptance {
-	a := Acceptance{Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members, Severities: map[string]report.Severity{}}
+	a := Acceptance{Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members,
+		Severities: map[string]report.Severity{}}
 	for _, p := range problemsOf(r, f) {
 		if p.Severity.Rank() > a.Severities[p.Member].Rank() {
 			a.Severities[p.Member] = p.Severity

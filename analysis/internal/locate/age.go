@@ -72,6 +72,7 @@ func (l *locator) nearestToBase(problems []*problem) (nearest *trial) {
 func (l *locator) rendersAsFar(t *trial, units []string) bool {
 	return !slices.ContainsFunc(units, func(id string) bool {
 		head, tried := l.Head.Unit(id), t.revision.Unit(id)
-		return head == nil || tried == nil || tried.Stop != nil && (head.Stop == nil || tried.Stop.Gist() != head.Stop.Gist())
+		return head == nil || tried == nil ||
+			tried.Stop != nil && (head.Stop == nil || tried.Stop.Gist() != head.Stop.Gist())
 	})
 }

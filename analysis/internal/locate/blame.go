@@ -46,7 +46,8 @@ func (l *locator) blame(problems []*problem) {
 // lineInText narrows a cause at the start of a text of many lines, such as a new script, to the changed line that a fix would rewrite.
 func (l *locator) lineInText(p *problem) *rules.Place {
 	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[report.Head].File(p.cause.Path)
-	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != report.Head || file == nil || !strings.Contains(text, "\n") {
+	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != report.Head || file == nil ||
+		!strings.Contains(text, "\n") {
 		return nil
 	}
 	old := p.Fixes[0].Edits[0].Old

@@ -61,7 +61,8 @@ func (l *locator) finding(g *group) report.Finding {
 	}
 	for _, p := range g.problems {
 		f.Blocking = f.Blocking || p.Blocking
-		f.Units, f.Clusters, f.Members = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster), append(f.Members, rules.Fingerprint(p.Member))
+		f.Units, f.Clusters, f.Members = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster),
+			append(f.Members, rules.Fingerprint(p.Member))
 	}
 	f.Units, f.Clusters, f.Members = sortedSet(f.Units), sortedSet(f.Clusters), sortedSet(f.Members)
 	if lead.Group != "" {
@@ -160,7 +161,9 @@ func (l *locator) related(g *group) []report.Location {
 
 // fromCause is a party's trail from the cause on, or all of it if the cause lies elsewhere.
 func (l *locator) fromCause(one party, cause rules.Place) trace.Trail {
-	return one.trail[max(0, slices.IndexFunc(one.trail, func(spot trace.Spot) bool { return l.placeOf(one.side(), spot).Overlaps(cause) })):]
+	return one.trail[max(0, slices.IndexFunc(one.trail, func(spot trace.Spot) bool {
+		return l.placeOf(one.side(), spot).Overlaps(cause)
+	})):]
 }
 
 // way lists the steps from the cause to the object.
@@ -168,7 +171,8 @@ func (l *locator) way(p *problem) []string {
 	at := p.parties[0]
 	steps, last := []string{label(*p.cause)}, *p.cause
 	for i, spot := range l.fromCause(at, last) {
-		if next := *l.placeOf(at.side(), spot); next.Path != last.Path && spot.Line > 0 && (spot.Role == trace.Relay || i == 0 && spot.Role == trace.Source) {
+		if next := *l.placeOf(at.side(), spot); next.Path != last.Path && spot.Line > 0 &&
+			(spot.Role == trace.Relay || i == 0 && spot.Role == trace.Source) {
 			steps, last = append(steps, label(next)), next
 		}
 	}

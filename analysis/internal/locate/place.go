@@ -109,7 +109,8 @@ func (l *locator) name(p rules.Place) string {
 	for ; node.Parent != nil || node.Holder() != nil; node = cmp.Or(node.Parent, node.Holder()) {
 		words = append(words, stepName(node))
 	}
-	return strings.Join(append(words, node.Get("kind").Str(), node.Get("metadata", "name").Str(), node.Get("metadata", "namespace").Str(), p.Path), " ")
+	return strings.Join(append(words, node.Get("kind").Str(), node.Get("metadata", "name").Str(),
+		node.Get("metadata", "namespace").Str(), p.Path), " ")
 }
 
 func stepName(node *yamledit.Node) string {

@@ -118,7 +118,8 @@ func (l *locator) accept(t *trial, a *attempt) bool {
 // isRenumbered reports whether a problem of a trial is one of head's that only changed its place in a list.
 func (l *locator) isRenumbered(t *trial, f rules.Found, a *attempt) bool {
 	return slices.ContainsFunc(l.found, func(old rules.Found) bool {
-		return !t.members[old.Member] && !slices.Contains(a.finding.Members, rules.Fingerprint(old.Member)) && shape(old) == shape(f)
+		return !t.members[old.Member] && !slices.Contains(a.finding.Members, rules.Fingerprint(old.Member)) &&
+			shape(old) == shape(f)
 	})
 }
 

@@ -90,7 +90,8 @@ func replacerOf(secrets map[string]bool) *strings.Replacer {
 func (c *collector) seek(texts ...string) {
 	for _, text := range texts {
 		quoted := strconv.Quote(text)
-		for _, form := range []string{text, quoted[1 : len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(text))} {
+		for _, form := range []string{text, quoted[1 : len(quoted)-1],
+			base64.StdEncoding.EncodeToString([]byte(text))} {
 			c.distinctive[form] = true
 		}
 	}
@@ -105,7 +106,8 @@ func (c *collector) addSecret(key, value string) {
 	if len(word) < shortestWord || token.FindString(word) != word || credential.Distinctive(word) {
 		return
 	}
-	if credential.Surely(key, word) || len(word) >= unlikelyWord && !credential.IsSetting(key) && !strings.ContainsAny(word, "./") {
+	if credential.Surely(key, word) ||
+		len(word) >= unlikelyWord && !credential.IsSetting(key) && !strings.ContainsAny(word, "./") {
 		c.words[word], c.words[base64.StdEncoding.EncodeToString([]byte(value))] = true, true
 	}
 }
@@ -194,7 +196,8 @@ func (c *collector) addGenerators(files *tree.Tree, kustomization string) {
 			continue
 		}
 		for _, generator := range object.WrapJSON(document.JSON).Find("secretGenerator[]") {
-			for _, entry := range slices.Concat(generator.Find("envs[]"), generator.Find("env"), generator.Find("files[]")) {
+			for _, entry := range slices.Concat(generator.Find("envs[]"), generator.Find("env"),
+				generator.Find("files[]")) {
 				file := path.Join(path.Dir(kustomization), entry.Str()[strings.Index(entry.Str(), "=")+1:])
 				c.secretFiles[file] = true
 				if content := files.Content(file); tree.Withheld(content) == "" {

@@ -21,7 +21,8 @@ func (r *Redactor) Report(result *report.Report) {
 	}
 	for i := range result.Versions {
 		version := &result.Versions[i]
-		version.Name, version.Before, version.After = r.address(version.Name), r.copies(version.Before), r.copies(version.After)
+		version.Name, version.Before, version.After = r.address(version.Name), r.copies(version.Before),
+			r.copies(version.After)
 	}
 	result.Notes, result.Failures = r.All(result.Notes), r.All(result.Failures)
 }

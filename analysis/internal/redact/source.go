@@ -34,8 +34,10 @@ func (l *Lines) file(name string) shownFile {
 		content, base := l.files.Content(name), path.Base(name)
 		text := strings.ReplaceAll(string(tree.Text(content)), "\r\n", "\n")
 		f = shownFile{
-			written: strings.Split(text, "\n"), shown: strings.Split(l.Text(text), "\n"), secret: credential.SecretLines(text),
-			whole: l.secretFiles[name] || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env") || tree.Withheld(content) != "",
+			written: strings.Split(text, "\n"), shown: strings.Split(l.Text(text), "\n"),
+			secret: credential.SecretLines(text),
+			whole: l.secretFiles[name] || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env") ||
+				tree.Withheld(content) != "",
 		}
 		l.shown[name] = f
 	}

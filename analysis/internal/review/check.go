@@ -49,7 +49,9 @@ func (r *run) viewOfUnits(ctx context.Context, c *comparison) view {
 		transition: r.pass(ctx, c, c.proven),
 		state:      r.pass(ctx, c, func(change rules.Change) bool { return change.After != nil || c.proven(change) }),
 		backwards: sync.OnceValue(func() rules.Pass {
-			return swapped(r.pass(ctx, c, func(change rules.Change) bool { return change.Before != nil || c.proven(change) }))
+			return swapped(r.pass(ctx, c, func(change rules.Change) bool {
+				return change.Before != nil || c.proven(change)
+			}))
 		}),
 	}
 }

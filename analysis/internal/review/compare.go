@@ -71,7 +71,8 @@ func (c *comparison) failures() []error {
 		failures = append(failures, stop)
 	}
 	if c.base.Unsettled() || c.head.Unsettled() {
-		failures = append(failures, errors.New("the owners keep changing each other, so the units could not be settled"))
+		failures = append(failures,
+			errors.New("the owners keep changing each other, so the units could not be settled"))
 	}
 	return failures
 }

@@ -35,7 +35,8 @@ func (r *run) missingClusterPaths(c *comparison) (notes []string) {
 	for _, cluster := range r.Graph.Config.Clusters {
 		for _, dir := range cluster.Paths {
 			if c.head.Tree().Stat(dir) != tree.Dir && r.Graph.Config.OwnersBranch == "" {
-				notes = append(notes, fmt.Sprintf("The configuration gives cluster `%s` the folder `%s`, which does not exist.", cluster.Name, dir))
+				notes = append(notes, fmt.Sprintf(
+					"The configuration gives cluster `%s` the folder `%s`, which does not exist.", cluster.Name, dir))
 			}
 		}
 	}
@@ -62,7 +63,8 @@ func isNoUnit(u *unit.Rendered) bool {
 }
 
 func describe(u *unit.Rendered) report.Unit {
-	listed := report.Unit{ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(), Evidence: u.Evidence}
+	listed := report.Unit{ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(),
+		Evidence: u.Evidence}
 	if u.Stop != nil {
 		listed.Reason = u.Stop.Reason
 	}
@@ -83,7 +85,8 @@ func describeReached(sides rules.UnitChange) (report.Unit, []string) {
 		if before.Status() == report.StatusError && !before.Stop.Runaway {
 			listed.Status, listed.Reason = report.StatusError, "at base: "+before.Stop.Reason
 		} else {
-			notes = append(notes, fmt.Sprintf("`%s` did not render at base, so its objects are not compared: %s", listed.ID, before.Stop.Reason))
+			notes = append(notes, fmt.Sprintf("`%s` did not render at base, so its objects are not compared: %s",
+				listed.ID, before.Stop.Reason))
 		}
 	}
 	return listed, notes
@@ -109,7 +112,8 @@ func unreached(c *comparison, listed []report.Unit) []report.Unit {
 
 func (r *run) describeChange(change rules.Change, secrets *redact.Redactor) report.Change {
 	o := change.Either()
-	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: o.Ref(), Fields: []report.FieldChange{}}
+	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: o.Ref(),
+		Fields: []report.FieldChange{}}
 	switch {
 	case change.Before == nil:
 		described.Action = report.Added

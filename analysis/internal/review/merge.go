@@ -54,7 +54,9 @@ func (r *run) reviewMerge(ctx context.Context, change Change, own *judged) ([]*j
 func (r *run) reviewSinceBase(ctx context.Context, change Change, known gravest) ([]*judged, error) {
 	only := []*rules.Rule{}
 	for _, family := range r.Families {
-		only = append(only, slices.DeleteFunc(slices.Clone(family.Rules), func(rule *rules.Rule) bool { return !rule.SinceBase })...)
+		only = append(only, slices.DeleteFunc(slices.Clone(family.Rules), func(rule *rules.Rule) bool {
+			return !rule.SinceBase
+		})...)
 	}
 	together, err := r.discover(ctx, change.Base, change.Moved.Merge)
 	if err != nil {

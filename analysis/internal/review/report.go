@@ -17,10 +17,13 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	all := append([]*judged{own}, merged...)
 	secrets := redactorFor(all)
 	result := &report.Report{
-		Version: report.Version, Changes: []report.Change{}, Findings: []report.Finding{}, Coverage: []report.Coverage{},
+		Version: report.Version, Changes: []report.Change{}, Findings: []report.Finding{},
+		Coverage: []report.Coverage{},
 		Problems: []report.Problem{}, Silenced: []report.Silenced{}, Unchecked: sortedSet(own.checked.unchecked),
 	}
-	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change rules.Change) bool { return !own.proven(change) })
+	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change rules.Change) bool {
+		return !own.proven(change)
+	})
 	for _, change := range changes {
 		result.Changes = append(result.Changes, r.describeChange(change, secrets))
 	}
@@ -29,7 +32,8 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	}
 	result.Versions = diff.Versions(changes, own.units)
 	result.Units, result.Notes = own.reachedUnits()
-	result.Notes = slices.Concat(result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison))
+	result.Notes = slices.Concat(result.Notes, own.checked.notes, own.located.Notes(),
+		r.missingClusterPaths(own.comparison))
 	for _, one := range all {
 		r.addFindings(result, one, change, secrets)
 	}
@@ -69,7 +73,8 @@ func (r *run) addFindings(result *report.Report, from *judged, change Change, se
 	for _, f := range from.findings {
 		if secrets.Finding(&f, base, head) {
 			result.Notes = append(result.Notes,
-				fmt.Sprintf("The fix for `%s` in %s is left out, because it would show a secret.", f.Rule, f.Location.Path))
+				fmt.Sprintf("The fix for `%s` in %s is left out, because it would show a secret.", f.Rule,
+					f.Location.Path))
 		}
 		if from.head.Tree() == change.Head {
 			result.Findings = append(result.Findings, f)
@@ -85,7 +90,8 @@ func (r *run) addFindings(result *report.Report, from *judged, change Change, se
 func (r *run) failuresOf(change Change, all []*judged, secrets *redact.Redactor) (texts []string) {
 	failures := r.Graph.Renderer.Failures()
 	if change.Moved != nil && change.Moved.Failure != nil {
-		failures = append(failures, fmt.Errorf("the change could not be merged into %s: %w", r.target(), change.Moved.Failure))
+		failures = append(failures,
+			fmt.Errorf("the change could not be merged into %s: %w", r.target(), change.Moved.Failure))
 	}
 	crashes := slices.Clone(r.crashes)
 	for _, crash := range crashes {

@@ -88,7 +88,8 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 }
 
 func newRun(options Options) *run {
-	policy := judge.Policy{Config: options.Graph.Config, Branch: options.Graph.Self.TargetBranch, Author: options.Author}
+	policy := judge.Policy{Config: options.Graph.Config, Branch: options.Graph.Self.TargetBranch,
+		Author: options.Author}
 	return &run{Options: options, policy: policy}
 }
 
@@ -148,7 +149,8 @@ func expandFurther(options *graph.Options, nodes []*graph.Node) bool {
 	return grow(&options.Expand, ids)
 }
 
-// unclaim has the folders of owners that render on neither side judged by themselves, and reports whether there were any.
+// unclaim has the folders of owners that render on neither side judged by themselves, and reports whether
+// there were any.
 func unclaim(options *graph.Options, c *comparison) bool {
 	var unchecked, ids []string
 	for _, file := range c.coverage.Files {

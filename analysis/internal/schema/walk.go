@@ -157,7 +157,8 @@ func (c *checker) wrongForm(p *place) {
 		wanted = formNames[int64Form]
 	}
 	fault := Fault{At: p.node, Code: "form", misshapen: true, Text: fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)}
-	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) && !credential.InField(p.node) {
+	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) &&
+		!credential.InField(p.node) {
 		fault.Value = meant
 	}
 	c.faults = append(c.faults, fault)

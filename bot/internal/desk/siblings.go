@@ -80,7 +80,8 @@ func (v *visit) outweighing(ctx context.Context) (status *vcs.Status, err error)
 		if weight := s.Verdict.weight(); weight > heaviest {
 			heaviest, status = weight, &vcs.Status{
 				State: s.Verdict.State, Partial: s.Verdict.Partial,
-				Description: fmt.Sprintf("Request %d has the same commit: %s", s.Subject.Number, s.Verdict.Description),
+				Description: fmt.Sprintf("Request %d has the same commit: %s", s.Subject.Number,
+					s.Verdict.Description),
 			}
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 func finding(rule, fingerprint string, members ...string) report.Finding {
-	return report.Finding{Rule: rule, Fingerprint: fingerprint, Members: members, Severity: report.Error, Blocking: true}
+	return report.Finding{Rule: rule, Fingerprint: fingerprint, Members: members, Severity: report.Error,
+		Blocking: true}
 }
 
 // standingOf is a review with these findings.
@@ -17,7 +18,8 @@ func standingOf(findings ...report.Finding) Standing {
 	r := &report.Report{Findings: findings}
 	for _, f := range findings {
 		for _, member := range f.Members {
-			r.Problems = append(r.Problems, report.Problem{Rule: f.Rule, Member: member, Severity: f.Severity, Blocking: f.Blocking})
+			r.Problems = append(r.Problems,
+				report.Problem{Rule: f.Rule, Member: member, Severity: f.Severity, Blocking: f.Blocking})
 		}
 	}
 	return Standing{Result: &review.Result{Report: r}}

@@ -38,7 +38,8 @@ func TestAResultOfFormat1KeepsItsVerdict(t *testing.T) {
 	if decision := s.Accepted()[f.Fingerprint]; decision.By != "writer" || decision.Reason != "it is meant" {
 		t.Errorf("the decision is %+v", decision)
 	}
-	if r := s.Result; r.Target != "abc" || !r.Accept.RequireNonAuthor || r.Placements[f.Fingerprint].Suggestion != "x" ||
+	if r := s.Result; r.Target != "abc" || !r.Accept.RequireNonAuthor ||
+		r.Placements[f.Fingerprint].Suggestion != "x" ||
 		f.Fix == nil || r.Report.Changes[0].After == "" {
 		t.Errorf("part of the result is lost: %+v", r)
 	}

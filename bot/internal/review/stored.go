@@ -63,7 +63,8 @@ func (s *stored) migrateFormat1() {
 	r := s.Report
 	for _, f := range r.Findings {
 		for _, member := range f.Members {
-			r.Problems = append(r.Problems, report.Problem{Rule: f.Rule, Member: member, Severity: f.Severity, Blocking: f.Blocking})
+			r.Problems = append(r.Problems,
+				report.Problem{Rule: f.Rule, Member: member, Severity: f.Severity, Blocking: f.Blocking})
 		}
 	}
 	for i, u := range r.Units {

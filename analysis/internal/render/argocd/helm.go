@@ -56,7 +56,8 @@ func (r *render) helmSpec() (helm.Spec, *unit.Stop) {
 	files, filesStop := r.valuesFiles(settings, &spec.Release)
 	fromFiles, parametersStop := r.fileParameters(settings)
 	inline, inlineStop := r.inlineValues(settings)
-	spec.Values = slices.Concat(files, inline, r.parameters(settings, helm.Typed), r.parameters(settings, helm.String), fromFiles)
+	spec.Values = slices.Concat(files, inline, r.parameters(settings, helm.Typed),
+		r.parameters(settings, helm.String), fromFiles)
 	return spec, cmp.Or(filesStop, parametersStop, inlineStop)
 }
 
@@ -74,7 +75,8 @@ func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) 
 	}
 	if clusterMetadata.MatchString(values.Str()) {
 		if _, err := object.Documents([]byte(values.Str())); err != nil {
-			stop := unit.Skipped("its values need labels or annotations of a cluster that the repository does not show")
+			stop := unit.Skipped("its values need labels or annotations of a cluster " +
+				"that the repository does not show")
 			return nil, r.blame(stop.Until(unit.ListClusters), values)
 		}
 	}

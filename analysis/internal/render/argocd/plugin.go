@@ -92,7 +92,8 @@ func (r *render) needsPlugin() *unit.Stop {
 	entries, _ := r.files.ReadDir(r.dir)
 	for _, entry := range entries {
 		if slices.ContainsFunc(generatorFiles, func(pattern string) bool { return Matches(pattern, entry.Name) }) {
-			return unit.Skipped("%s needs a plugin, and the operator's settings name no command for it", path.Join(r.dir, entry.Name)).
+			return unit.Skipped("%s needs a plugin, and the operator's settings name no command for it",
+				path.Join(r.dir, entry.Name)).
 				Until(unit.AddPlugin)
 		}
 	}

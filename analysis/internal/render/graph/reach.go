@@ -87,7 +87,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	everything := scope.All || redirectsReads(base, head, changed)
 	suspect := make([]bool, len(pairs))
 	for i, p := range pairs {
-		suspect[i] = p.suspect(touches) || p.After.wantsAny(changed, touches) || everything && p.Before != nil && p.After != nil
+		suspect[i] = p.suspect(touches) || p.After.wantsAny(changed, touches) ||
+			everything && p.Before != nil && p.After != nil
 	}
 	renderPairs(pairs, suspect)
 
@@ -110,7 +111,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	onlyMoved := func(p Pair) bool { return p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures) }
 	var reached []Pair
 	for i, p := range pairs {
-		if suspect[i] && (p.differs(touches) || p.After.wantsAny(changed, touches) || p.After.missingFrom(changed) != "") {
+		if suspect[i] && (p.differs(touches) || p.After.wantsAny(changed, touches) ||
+			p.After.missingFrom(changed) != "") {
 			p.OnlyMoved = onlyMoved(p)
 			reached = append(reached, p)
 		}

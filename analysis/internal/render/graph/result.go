@@ -83,7 +83,8 @@ func (n *Node) settle(result *unit.Result) *unit.Stop {
 		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
 		stop.NeedsValues, stop.Remedy = true, unit.NameValues
 	case stop.Status == report.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
-		stop.Status, stop.Reason = report.StatusSkipped, stop.Missing+" lies in a git submodule, and those are not read"
+		stop.Status, stop.Reason = report.StatusSkipped,
+			stop.Missing+" lies in a git submodule, and those are not read"
 	case n.Owner == nil && stop.Missing != "" && ignore.ByGit(n.graph.files, stop.Missing):
 		stop.Status, stop.Reason = report.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
 	case stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(stop.Reason) && (n.cluster.standalone || n.cluster.served().incomplete):

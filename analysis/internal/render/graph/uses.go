@@ -206,7 +206,8 @@ func (n *Node) missingFrom(changed []string) string {
 	return ""
 }
 
-// definingFiles lists the changed files behind the owner of a unit that did not render, and behind what that refers to.
+// definingFiles lists the changed files behind the owner of a unit that did not render, and behind what that
+// refers to.
 func (p Pair) definingFiles(changed []string) (files []string) {
 	n := p.Either()
 	unrendered := n.Rendered().Stop != nil || p.Before != nil && p.Before.Rendered().Stop != nil
@@ -240,9 +241,10 @@ func (g *Graph) filesBehind(o *object.Object, changed []string) []string {
 	}
 	// A manifest of other objects has no part in it, unlike a patch, a template or values.
 	return slices.DeleteFunc(holder.read(changed), func(file string) bool {
-		return file != o.Origin.Path && slices.ContainsFunc(holder.Rendered().Objects, func(other *object.Object) bool {
-			return other.Origin.Path == file && !other.Origin.Generated
-		})
+		return file != o.Origin.Path &&
+			slices.ContainsFunc(holder.Rendered().Objects, func(other *object.Object) bool {
+				return other.Origin.Path == file && !other.Origin.Generated
+			})
 	})
 }
 

@@ -50,7 +50,7 @@ func (w *proposal) refresh() {
 	}
 	defer func() {
 		if crash := recover(); crash != nil {
-			w.plan.Spec = unit.Stopping(unit.Crashed("reading "+w.owner.ID.String(), fmt.Sprint(crash)))
+			w.plan.Spec = unit.Stopping(unit.Crashed("reading "+w.owner.String(), fmt.Sprint(crash)))
 		}
 	}()
 	w.lookups, w.found, w.branches = nil, nil, nil

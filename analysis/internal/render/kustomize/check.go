@@ -51,7 +51,9 @@ func Check(files tree.FS, dir string) []*unit.Stop {
 			need("generators", i, name)
 		}
 	}
-	slices.SortFunc(faults, func(a, b *unit.Stop) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Reason, b.Reason)) })
+	slices.SortFunc(faults, func(a, b *unit.Stop) int {
+		return cmp.Or(a.Line-b.Line, cmp.Compare(a.Reason, b.Reason))
+	})
 	return faults
 }
 

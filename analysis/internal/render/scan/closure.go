@@ -43,7 +43,8 @@ type Closure struct {
 	// files holds paths with their links resolved.
 	files []string
 	uses  []*Closure
-	// kustomization is the folder's kustomization file, and resources lists the files that it takes whole objects from.
+	// kustomization is the folder's kustomization file, and resources lists the files that it takes whole
+	// objects from.
 	kustomization string
 	resources     []string
 	// chart is set for a chart's folder, and values for an input that supplies Helm values.

@@ -92,8 +92,9 @@ func readFacts(content []byte) facts {
 	text := tree.Text(content)
 	version, kind := hasTopKey(text, "apiVersion"), hasTopKey(text, "kind")
 	return facts{
-		Words: WordsIn(text), Manifest: version && kind, NearlyManifest: version != kind && hasTopKey(text, "metadata"),
-		Secrets: credential.InFile(string(text)),
+		Words: WordsIn(text), Manifest: version && kind,
+		NearlyManifest: version != kind && hasTopKey(text, "metadata"),
+		Secrets:        credential.InFile(string(text)),
 	}
 }
 

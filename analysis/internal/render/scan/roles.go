@@ -45,7 +45,9 @@ func (c *Closure) among(paths []string) (held []string) {
 		}
 	}
 	if c.anywhere {
-		held = append(held, slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !isJsonnet(file) })...)
+		held = append(held, slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+			return !isJsonnet(file)
+		})...)
 	}
 	if c.dir == "" {
 		return held

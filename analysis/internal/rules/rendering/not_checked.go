@@ -15,7 +15,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "not-checked",
 	Severity: report.Error,
-	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax could be judged.",
+	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax is known.",
 	Why: "A pass says that the change was looked at. Here Argo CD or Flux will apply something that leadline could " +
 		"not render, so nobody knows what will happen. The rule never fires for what only `--offline` keeps away.",
 	Remedy: "Take the step that the message names: a credential, a plugin's command, a list of clusters. Where the " +
@@ -86,7 +86,9 @@ func reportUnchecked(pass *rules.Pass, file rules.CoveredFile) {
 	}) {
 		return
 	}
-	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u rules.UnitChange) bool { return u.After.Owner == nil })
+	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u rules.UnitChange) bool {
+		return u.After.Owner == nil
+	})
 	if len(owned) == 0 {
 		return
 	}

@@ -20,7 +20,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "orphan-file",
 	Severity: report.Warning,
-	Summary:  "Nothing reads a manifest or patch that lies beside a kustomization, or that moved below its owner's folder.",
+	Summary:  "Nothing reads a manifest or patch beside a kustomization, or one that moved into a subfolder.",
 	Why: "Kustomize builds only the files that a kustomization lists. A file left off the list merges cleanly " +
 		"and never reaches the cluster.",
 	Remedy: "List the file under `resources` or `patches`, or delete it. A file that the kustomization names in a comment " +
@@ -108,7 +108,7 @@ func reportMovedBelow(pass *rules.Pass) {
 			strings.HasPrefix(o.Origin.Path, path.Dir(was.Origin.Path)+"/") &&
 			!notForApplying.MatchString(o.Origin.Path) {
 			pass.Report(rules.Problem{
-				Message: fmt.Sprintf("%s does not read the folder `%s`, so it loses %s `%s`, and nothing else installs that.",
+				Message: fmt.Sprintf("%s does not read `%s`, so it loses %s `%s`, and nothing else installs that.",
 					pass.Head.Unit(was.Unit).Name(), path.Dir(o.Origin.Path), o.Kind, o.Name),
 				At: rules.Line("", o.Origin.Path, o.Origin.Line),
 			})

@@ -63,8 +63,9 @@ func reportFailedUnits(pass *rules.Pass) (said []*unit.Stop) {
 		at, stop := faultOf(pass.Head, u.After), u.After.Stop
 		said = append(said, stop)
 		pass.Report(rules.Problem{
-			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", u.After.Name(), stop.Sentence()),
-			At:      at, Key: stop.Gist(), New: u.Before != nil, Fixes: repairs(pass, stop, at),
+			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", u.After.Name(),
+				stop.Sentence()),
+			At: at, Key: stop.Gist(), New: u.Before != nil, Fixes: repairs(pass, stop, at),
 			Evident: slices.Contains(pass.Files, stop.File) && stop.Missing == "" && !stop.NeedsValues &&
 				(u.Before == nil || u.Before.Status() != report.StatusError),
 		})

@@ -71,7 +71,9 @@ func reportLostPatches(pass *rules.Pass, u rules.UnitChange) {
 	}
 	for _, dropped := range u.After.Dropped {
 		edited := slices.Contains(pass.Files, dropped.File)
-		failedAtBase := slices.ContainsFunc(u.Before.Dropped, func(old unit.Dropped) bool { return old.File == dropped.File })
+		failedAtBase := slices.ContainsFunc(u.Before.Dropped, func(old unit.Dropped) bool {
+			return old.File == dropped.File
+		})
 		triedAtBase := slices.Contains(u.Before.Reads, unit.Read{Op: unit.ReadFile, Path: dropped.File})
 		// An entry that is new can be meant for the part that is out of reach.
 		if failedAtBase || !triedAtBase || edited && dropped.File == dropped.Stop.File {
@@ -116,7 +118,7 @@ func reportLostFolders(pass *rules.Pass, u rules.UnitChange, said []*unit.Stop) 
 		at.Field = wanted.Field
 		pass.Report(rules.Problem{
 			Severity: report.Warning, At: at, Key: wanted.Parts[0], New: true,
-			Message: fmt.Sprintf("%s names `%s`, which does not exist. An Application that gets this path will not render.",
+			Message: fmt.Sprintf("%s names `%s`, which does not exist. An Application with this path will not render.",
 				u.After.Name(), wanted.Parts[0]),
 		})
 	}

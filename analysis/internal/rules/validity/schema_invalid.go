@@ -56,7 +56,8 @@ func checkSchemas(pass *rules.Pass) {
 			pass.Report(rules.Problem{
 				At: rules.Field(o.Get("kind")), Key: "not served",
 				Message: fmt.Sprintf("This %s is applied as a manifest, and the API server will refuse it. Kustomize "+
-					"takes it only as `kustomization.yaml`, in the folder that is built or in one that is listed there.", o.Kind),
+					"takes it only as `kustomization.yaml`, in the folder that is built or one listed there.",
+					o.Kind),
 			})
 		} else if o != nil && !judged[o] {
 			for _, fault := range withoutUnfinished(pass, o, faultsOf(pass, finder, change)) {

@@ -55,8 +55,11 @@ func isFragment(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults [
 func wasPatch(pass *rules.Pass, file string) bool {
 	base, head := pass.Base.Tree(), pass.Head.Tree()
 	return slices.ContainsFunc(pass.Files, func(old string) bool {
-		return path.Base(old) == path.Base(file) && head.Stat(old) == tree.Missing && base.Stat(file) == tree.Missing &&
-			slices.ContainsFunc(pass.Base.Readers(old), func(u *unit.Rendered) bool { return u.Kind != report.KindManifests })
+		return path.Base(old) == path.Base(file) && head.Stat(old) == tree.Missing &&
+			base.Stat(file) == tree.Missing &&
+			slices.ContainsFunc(pass.Base.Readers(old), func(u *unit.Rendered) bool {
+				return u.Kind != report.KindManifests
+			})
 	})
 }
 

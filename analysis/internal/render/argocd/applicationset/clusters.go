@@ -28,8 +28,8 @@ func (r *run) clusters(g *clusterGenerator) ([]params, error) {
 	}
 	if len(r.Clusters) == 0 {
 		if !g.Selector.empty() {
-			return nil, unit.Skipped("the clusters generator selects clusters that are registered outside the repository").
-				Until(unit.ListClusters)
+			const why = "the clusters generator selects clusters that are registered outside the repository"
+			return nil, unit.Skipped(why).Until(unit.ListClusters)
 		}
 		r.note("The clusters generator sees only Argo CD's own cluster. If there are others, " + howToRegister + ".")
 	}

@@ -112,7 +112,9 @@ func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) 
 		for _, entry := range source.Find("helm.valueFiles[]") {
 			name := fillKnown(entry.Str(), set)
 			ref, rest, _ := strings.Cut(name, "/")
-			lender := slices.IndexFunc(sources, func(other object.Node) bool { return "$"+other.Get("ref").Str() == ref })
+			lender := slices.IndexFunc(sources, func(other object.Node) bool {
+				return "$"+other.Get("ref").Str() == ref
+			})
 			switch {
 			case lender >= 0:
 				want(sources[lender], entry, rest, values)
