@@ -57,7 +57,8 @@ func (r refs) find(source unit.Source) (string, error) {
 // openSelf reads the repository under review at another ref.
 func (f *Fetcher) openSelf(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	if f.self == nil {
-		return nil, unit.Skipped("a folder has no other revisions").Until("Review two revisions of the git repository.")
+		return nil, unit.Skipped("a folder has no other revisions").
+			Until("Review two revisions of the git repository.")
 	}
 	commit, err := f.resolveSelf(ctx, source)
 	switch {

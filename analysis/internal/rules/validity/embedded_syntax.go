@@ -1,12 +1,14 @@
 package validity
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,7 +25,8 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "Text inside a field does not parse: a schedule, a secret's template, or a ConfigMap's JSON or YAML.",
 	Why: "To YAML these are plain strings, so nothing complains before the cluster does. The API server refuses a bad " +
 		"schedule. An ExternalSecret with a bad template applies and never writes its Secret. A file in a ConfigMap " +
-		"that parsed before and no longer does fails when a pod next reads it, and is a warning.",
+		"that parsed before and no longer does fails when a pod next reads it. That is an error for a YAML file of " +
+		"the repository, and otherwise a warning.",
 	Remedy: "Correct the text. In a template, reach a key with a hyphen as `{{ index . \"db-password\" }}`.",
 	Example: `-- shop/settings.yaml --
  apiVersion: v1
@@ -48,7 +51,7 @@ func checkEmbeddedText(pass *rules.Pass) {
 			}
 		case o.Group == "external-secrets.io":
 			checkSecretTemplates(pass, o)
-		case o.Is("", "ConfigMap") && change.Before != nil:
+		case (o.Is("", "ConfigMap") || o.Is("", "Secret")) && change.Before != nil:
 			checkFiles(pass, change.Before, o)
 		}
 	}
@@ -58,18 +61,43 @@ var fileParsers = map[string]func(string) error{".json": parseJSON, ".yaml": par
 
 func checkFiles(pass *rules.Pass, before, after *object.Object) {
 	for name, file := range after.Get("data").Fields() {
-		parse, old := fileParsers[path.Ext(name)], before.Get("data", name).Str()
-		if parse == nil || old == "" || old == file.Str() || file.Str() == "" {
+		parse, old, text := fileParsers[path.Ext(name)], textOf(before, name), textOf(after, name)
+		// A file with variables or template actions may be filled in before it is parsed.
+		if parse == nil || old == "" || old == text || !file.Known() || templateAction.MatchString(text) {
 			continue
 		}
-		// A file with variables or template actions may be filled in before it is parsed.
-		if err := parse(file.Str()); err != nil && parse(old) == nil && file.Known() && !templateAction.MatchString(file.Str()) {
-			pass.Report(rules.Problem{
-				Severity: report.Warning, At: rules.Field(file),
-				Message: fmt.Sprintf("`%s` in `%s` no longer parses, so what reads it will fail: %v.", name, after.ID, err),
-			})
+		err := parse(text)
+		if err == nil || parse(old) != nil {
+			continue
 		}
+		problem := rules.Problem{Severity: report.Warning, At: rules.Field(file)}
+		problem.Message = fmt.Sprintf("`%s` in `%s` no longer parses, so what reads it will fail", name, after.ID)
+		if after.Kind != "Secret" {
+			problem.Message += ": " + err.Error()
+		}
+		problem.Message += "."
+		// Many readers of JSON allow comments, and inline text can be meant for a further tool.
+		if path.Ext(name) != ".json" && isChangedFile(pass, text) {
+			problem.Severity = report.Error
+		}
+		pass.Report(problem)
 	}
+}
+
+func textOf(o *object.Object, key string) string {
+	text := o.Get("data", key).Str()
+	if o.Kind != "Secret" {
+		return text
+	}
+	// Bad base64 is the schema's to report.
+	plain, _ := base64.StdEncoding.DecodeString(text)
+	return string(plain)
+}
+
+func isChangedFile(pass *rules.Pass, text string) bool {
+	return slices.ContainsFunc(pass.Files, func(file string) bool {
+		return strings.TrimSpace(string(pass.Head.Tree().Content(file))) == strings.TrimSpace(text)
+	})
 }
 
 // templateAction matches an action that starts a value or a line, outside quotes.
