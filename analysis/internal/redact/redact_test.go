@@ -7,6 +7,8 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit/unittest"
+	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const holders = `
@@ -103,5 +105,19 @@ func TestValuesFromASecretAreHiddenInAChartsMessage(t *testing.T) {
 	stopped := &unit.Rendered{Result: &unit.Result{Releases: []unit.Release{{Layers: []unit.Layer{layer}}}}}
 	if got := New(Known{Units: []*unit.Rendered{stopped}}).Prose("bad login hunter22"); got != "bad login (hidden)" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALineShowsNoOtherLinesSecret(t *testing.T) {
+	const text = "kind: ConfigMap\n---\nkind: Secret\nstringData:\n  pin: heron\n"
+	for ending, want := range map[string]string{"\n": "kind: ConfigMap", "\r\n": "kind: ConfigMap", "\r": ""} {
+		secrets := new(Redactor)
+		files := unittest.Tree("").With(map[string][]byte{"a.yaml": []byte(strings.ReplaceAll(text, "\n", ending))})
+		at := report.Location{Path: "a.yaml", StartLine: 1, EndLine: 1, Source: []string{text}}
+		f := report.Finding{Location: at}
+		secrets.Finding(&f, secrets.In(files), secrets.In(files))
+		if got := strings.Join(f.Location.Source, "\n"); got != want {
+			t.Errorf("with %q: got %q, want %q", ending, got, want)
+		}
 	}
 }

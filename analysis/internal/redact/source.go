@@ -39,6 +39,8 @@ func (l *Lines) file(name string) shownFile {
 			whole: l.secretFiles[name] || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env") ||
 				tree.Withheld(content) != "",
 		}
+		// Where a bare CR ends the lines, one line here is many, with all that they hold.
+		f.whole = f.whole || strings.Contains(text, "\r")
 		l.shown[name] = f
 	}
 	return f

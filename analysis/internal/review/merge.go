@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/linediff"
@@ -132,7 +131,7 @@ func (r *run) addMerged(result *report.Report, f report.Finding, merge *judged, 
 func carried(at report.Location, from, to *tree.Tree) report.Location {
 	written := linediff.Split(string(tree.Text(from.Content(at.Path))))
 	if to.Stat(at.Path) != tree.File {
-		at.Path = formerPath(at.Path, from, to)
+		at.Path = tree.Renamed(at.Path, from, to, to.Paths())
 	}
 	shift := 0
 	for _, hunk := range linediff.Diff(linediff.Split(string(tree.Text(to.Content(at.Path)))), written) {
@@ -148,21 +147,6 @@ func carried(at report.Location, from, to *tree.Tree) report.Location {
 	}
 	at.StartLine, at.EndLine = at.StartLine+shift, at.EndLine+shift
 	return at
-}
-
-// formerPath finds a file that the target has renamed: by its content, or else by its name.
-func formerPath(file string, from, to *tree.Tree) string {
-	former := file
-	for _, other := range to.Paths() {
-		switch {
-		case from.Stat(other) != tree.Missing:
-		case to.BlobID(other) == from.BlobID(file):
-			return other
-		case path.Base(other) == path.Base(file):
-			former = other
-		}
-	}
-	return former
 }
 
 // addUnmerged says what the merge could not show: the units that do not render only there, and their files.

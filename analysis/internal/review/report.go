@@ -8,6 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
+	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
@@ -63,6 +64,8 @@ func redactorFor(all []*judged) *redact.Redactor {
 	for _, one := range all {
 		known.Sides = append(known.Sides, one.base, one.head)
 		known.Units = append(known.Units, one.rendered()...)
+		alone := &unit.Result{Objects: slices.Concat(one.coverage.Before, one.coverage.After)}
+		known.Units = append(known.Units, &unit.Rendered{Unit: &unit.Unit{}, Result: alone})
 	}
 	known.Files = all[0].files
 	return redact.New(known)

@@ -245,6 +245,22 @@ func (t *Tree) BlobID(name string) string {
 	return ""
 }
 
+// Renamed finds, among some paths that only the other tree has, a file of one tree: by its content, or else
+// by its last name. Failing both, it returns the file's own path.
+func Renamed(file string, one, other *Tree, among []string) string {
+	found := file
+	for _, name := range among {
+		switch {
+		case one.Stat(name) != Missing:
+		case other.BlobID(name) == one.BlobID(file):
+			return name
+		case path.Base(name) == path.Base(file):
+			found = name
+		}
+	}
+	return found
+}
+
 // Changed lists, in order, the paths that the two trees do not hold alike.
 func Changed(base, head *Tree) []string {
 	var changed []string

@@ -71,17 +71,7 @@ func formerName(pass *rules.Pass, file string) string {
 	if base.Stat(file) == tree.File {
 		return file
 	}
-	former := file
-	for _, name := range pass.Files {
-		switch {
-		case head.Stat(name) != tree.Missing:
-		case base.BlobID(name) == head.BlobID(file):
-			return name
-		case path.Base(name) == path.Base(file):
-			former = name
-		}
-	}
-	return former
+	return tree.Renamed(file, head, base, pass.Files)
 }
 
 // linesOf returns no lines for a file that is missing.
