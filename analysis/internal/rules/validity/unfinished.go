@@ -19,7 +19,7 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 		return nil
 	}
 	if o.Origin.Fragment {
-		return slices.DeleteFunc(faults, func(fault schema.Fault) bool { return !fault.OfShape() })
+		return slices.DeleteFunc(faults, isFineInAPatch)
 	}
 	own := pass.Head.Unit(o.Unit)
 	if own != nil && own.Owner == nil && own.Kind == report.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
@@ -29,7 +29,13 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 		return faults
 	}
 	pass.Note("Only the fields and types of `" + o.String() + "` were checked: it is part of an object, or waits for values.")
-	return slices.DeleteFunc(faults, func(fault schema.Fault) bool { return !fault.OfShape() })
+	return slices.DeleteFunc(faults, isFineInAPatch)
+}
+
+// isFineInAPatch is true of all but the faults of shape, and of directives such as `$patch` and `$retainKeys`.
+func isFineInAPatch(fault schema.Fault) bool {
+	isDirective := func(step object.Step) bool { return strings.HasPrefix(step.Key, "$") }
+	return !fault.OfShape() || slices.ContainsFunc(fault.At.Path(), isDirective)
 }
 
 // awaitsNamespace reports whether a binding's subject lacks only the namespace that an overlay of its base gives it.
