@@ -70,6 +70,8 @@ type Wanted struct {
 	// Values is set for a values file. Anything else is a folder.
 	Values   bool
 	Optional bool
+	// Literal is set when the owner writes the path out, with no parameter in it.
+	Literal bool
 	// Field is where the owner names it.
 	Field object.Path
 }

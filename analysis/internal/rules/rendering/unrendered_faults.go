@@ -111,7 +111,10 @@ func reportLostFolders(pass *rules.Pass, u rules.UnitChange, said []*unit.Stop) 
 		}) {
 			continue
 		}
-		if slices.ContainsFunc(said, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
+		// Parameters also combine into paths that were never meant to exist.
+		neverThere := !wanted.Literal && pass.Base.Tree().Stat(wanted.Parts[0]) == tree.Missing
+		if neverThere ||
+			slices.ContainsFunc(said, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
 			continue
 		}
 		at := rules.Unit(u.After.Unit)

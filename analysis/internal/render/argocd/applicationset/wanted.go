@@ -97,6 +97,7 @@ func fillKnown(text string, set map[string]string) string {
 func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) {
 	want := func(source, field object.Node, name string, like unit.Wanted) {
 		like.Parts, like.Field = strings.Split(path.Clean("/" + name)[1:], unknown), field.Path()
+		like.Literal = !isTemplate(field.Str()) && (!like.Values || !isTemplate(source.Get("path").Str()))
 		if address := fillKnown(source.Get("repoURL").Str(), set); !strings.Contains(address, unknown) {
 			like.URL = address
 		}
