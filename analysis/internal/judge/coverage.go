@@ -72,10 +72,12 @@ type readers struct {
 
 func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 	var r readers
+	passedOver := false
 	for _, use := range uses {
 		latest := use.Either().Rendered()
 		switch {
 		case latest.Stop == nil && use.Read && !a.takes(latest, file, use):
+			passedOver = true
 		case latest.Stop != nil && !use.Defines && alone.IsHousekeeping(file) && !a.isInput(latest, file, use):
 		case latest.Stop != nil && use.After != nil:
 			r.stopped = append(r.stopped, use)
@@ -86,6 +88,12 @@ func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 		default:
 			r.judged, r.inFull = true, true
 		}
+	}
+	if passedOver {
+		// A chart that renders elsewhere makes nothing of the file, so one that fails is not known to deploy it.
+		r.stopped = slices.DeleteFunc(r.stopped, func(use graph.Use) bool {
+			return use.Role == scan.Data && !use.Defines && use.After.Rendered().Status() == report.StatusFailed
+		})
 	}
 	// The unit that is surest to take the file speaks for all.
 	slices.SortStableFunc(r.stopped, func(a, b graph.Use) int { return cmp.Compare(b.Role, a.Role) })
