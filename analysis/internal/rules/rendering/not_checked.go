@@ -61,8 +61,11 @@ func goesOutOfSight(u rules.UnitChange) bool {
 	return !stop.Offline && (u.After.Owner != nil || !stop.NeedsValues && stop.Missing == "")
 }
 
-func stepFor(stop *unit.Stop) string {
-	step := string(stop.NextStep())
+func stepFor(pass *rules.Pass, u *unit.Rendered) string {
+	step := string(u.Stop.NextStep())
+	if chart := bareChartAbove(pass, u); chart != "" && u.Status() == report.StatusFailed {
+		step = fmt.Sprintf("It comes from the chart `%s`, rendered with no values. %s", chart, unit.NameValues)
+	}
 	if strings.Contains(step, config.RepoFile) {
 		// Settings are read from the target, so that a change cannot excuse itself.
 		step += " That counts once it is merged, so make it a change of its own."
@@ -70,10 +73,23 @@ func stepFor(stop *unit.Stop) string {
 	return step
 }
 
+// bareChartAbove returns the folder of the chart that a unit comes from, if only that chart's defaults are known.
+func bareChartAbove(pass *rules.Pass, u *unit.Rendered) string {
+	top := u.Unit
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	root := pass.Head.Unit(top.ID)
+	if root == nil || root.Kind != report.KindHelm || len(root.Releases) != 1 || len(root.Releases[0].Layers) > 0 {
+		return ""
+	}
+	return root.Path
+}
+
 func reportOutOfSight(pass *rules.Pass, u *unit.Rendered) {
 	pass.Report(rules.Problem{
 		Message: fmt.Sprintf("%s rendered before this change, and now cannot be checked: %s %s",
-			u.Name(), u.Stop.Sentence(), stepFor(u.Stop)),
+			u.Name(), u.Stop.Sentence(), stepFor(pass, u)),
 		At: faultOf(pass.Head, u), Key: "out of sight", New: true,
 	})
 }
@@ -97,7 +113,7 @@ func reportUnchecked(pass *rules.Pass, file rules.CoveredFile) {
 		at.Base = pass.Head.Tree().Stat(file.Path) == tree.Missing
 		pass.Report(rules.Problem{
 			Message: fmt.Sprintf("%s deploys this file, and the change to it could not be checked: %s %s",
-				u.Name(), u.Stop.Sentence(), stepFor(u.Stop)),
+				u.Name(), u.Stop.Sentence(), stepFor(pass, u)),
 			At: at, Group: u.Stop.Gist(), New: true, OnChange: true,
 		})
 	}
