@@ -23,16 +23,20 @@ var (
 	stems = strings.Fields("pas pw token secret key cred salt auth dsn jwt cookie sig webhook")
 
 	// passwordEnding allows for the common slips in "password", and for names such as PGPASSWORD.
-	passwordEnding = regexp.MustCompile(`(pas+w[or]{0,3}d|passphrase|token|apikey|accesskey|privatekey)$|^(db)?pass$`)
-	strongWords    = strings.Fields("pw pwd salt authorization")
-	weakWords      = strings.Fields("secret secretkey secrets passwords tokens credential credentials creds auth " +
+	passwordEnding = regexp.MustCompile(
+		`(pas+w[or]{0,3}d|pass(phrase)?|token|(api|access|private|licen[cs]e|.secret)key|clientsecret)$`)
+	otherPasses = strings.Fields("bypass compass overpass surpass")
+	strongWords = strings.Fields("pw pwd salt authorization masterauth")
+	weakWords   = strings.Fields("secret secretkey secrets passwords tokens creds auth " +
 		"dsn jwt cookie sig signature webhook")
 	// Before "secret" or "key", these words make it the thing itself and no name of one.
 	ownSecrets = strings.Fields("client jwt cookie shared signing hmac session app api")
 	ownKeys    = strings.Fields("api access private license licence encryption signing master app auth account " +
 		"admin shared client session cookie hmac routing integration")
-	// openWords make a key a switch, or the name of something that holds a credential.
-	openWords = strings.Fields("existing public enable disable require automount")
+	// openWords make a key the name of something that holds a credential, or its public half.
+	openWords = strings.Fields("existing public")
+	// switchWords start the flags that take no value.
+	switchWords = strings.Fields("enable disable require")
 	// namedSecrets, before "secret", make it the name of a Secret.
 	namedSecrets = strings.Fields("tls pull cert ca")
 	// settingWords end the keys that only speak of a credential.
@@ -53,25 +57,27 @@ func signOf(key string) sign {
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
-	if len(words) == 0 || slices.ContainsFunc(words,
-		func(word string) bool { return slices.Contains(openWords, word) }) {
+	if len(words) == 0 || strings.HasPrefix(key, "--") && slices.Contains(switchWords, words[0]) {
 		return noSign
 	}
 	last, before := words[len(words)-1], words[max(len(words)-2, 0)]
 	// A variable of the environment holds the thing itself far more often than its name.
 	variable := key == strings.ToUpper(key)
 	switch {
+	case isStrong(last):
+		return strong
+	case slices.ContainsFunc(words, func(word string) bool { return slices.Contains(openWords, word) }):
+		return noSign
 	case last == "secret" && slices.Contains(namedSecrets, before):
 		return weak
-	case isStrong(last),
-		last == "secret" && (variable || slices.Contains(ownSecrets, before)),
+	case last == "secret" && (variable || slices.Contains(ownSecrets, before)),
 		last == "key" && (variable && before == "secret" || slices.Contains(ownKeys, before)):
 		return strong
 	case last == "key" && (variable || before == "secret"):
 		return weak
 	case slices.Contains(settingWords, last):
 		return noSign
-	case slices.Contains(weakWords, last), slices.ContainsFunc(words, isStrong),
+	case slices.Contains(weakWords, last), strings.Contains(last, "credential"), slices.ContainsFunc(words, isStrong),
 		variable && slices.Contains(words, "secret"):
 		return weak
 	}
@@ -79,7 +85,8 @@ func signOf(key string) sign {
 }
 
 func isStrong(word string) bool {
-	return passwordEnding.MatchString(word) || slices.Contains(strongWords, word)
+	return passwordEnding.MatchString(word) && !slices.Contains(otherPasses, word) ||
+		slices.Contains(strongWords, word)
 }
 
 // Under reports whether a value is a credential, going by its key.

@@ -230,6 +230,7 @@ var patterns = []struct {
 	{"://", tokenInAddress},
 	{"https://", regexp.MustCompile(`https://([A-Za-z_]*\d\w*\d\w*)@`)},
 	{"jdbc:oracle:", regexp.MustCompile(`jdbc:oracle:\w+:\w+/([^\s"'@]+)@`)},
+	{"requirepass ", regexp.MustCompile(`(?m)^\s*requirepass +["']?([^\s"']+)`)},
 	{"mysql", mysqlPassword},
 	{"mariadb", mysqlPassword},
 	{"redis-cli", regexp.MustCompile(`redis-cli\b[^\n;|&]{0,200}? -a +["']?([^\s"']+)`)},
