@@ -16,7 +16,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/leadline-bot/leadline/analysis"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )

@@ -3,8 +3,8 @@ package analysis
 import (
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/fix"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/locate/fix"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

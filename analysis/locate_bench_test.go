@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

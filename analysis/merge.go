@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/review"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs/git"
 )

@@ -6,7 +6,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs/git"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/worker"
 	"github.com/leadline-bot/leadline/config"
 )

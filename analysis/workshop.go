@@ -6,18 +6,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/scan"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/source"
 )
 
 // workshop is the fetcher, the renderer and the caches of one review or render.
 type workshop struct {
-	graph   graph.Options
+	graph   discover.Options
 	fetcher *source.Fetcher
 
 	mu       sync.Mutex
@@ -38,12 +38,12 @@ func newWorkshop(ctx context.Context, here *Tree, options Options) (*workshop, e
 	if options.Workers != nil {
 		rendering.Runner = options.Workers.pool.Render
 	}
-	w.graph = graph.Options{
+	w.graph = discover.Options{
 		Renderer:    render.New(rendering),
 		Memory:      scan.OpenMemory(options.CacheDir, cmp.Or(options.Repository, strings.Join(options.Origins, " "))),
 		Controllers: []unit.Controller{argocd.Controller{}, flux.Controller{}},
 		Config:      options.Config, Limits: limits, Plugins: options.Plugins, Offline: options.Sources.Offline,
-		Self: graph.Self{
+		Self: discover.Self{
 			Origins: options.Origins, TargetBranch: options.TargetBranch, DefaultBranch: options.DefaultBranch,
 			IsTag: here.isTag(ctx), Lacks: here.lacksBranch(ctx),
 		},

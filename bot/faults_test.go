@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/queue"
-	"github.com/leadline-bot/leadline/bot/internal/store/postgrestest"
+	"github.com/leadline-bot/leadline/deploy/testprogram/postgrestest"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 )

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/config/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 )
 

@@ -20,8 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/leadline-bot/leadline/config/testprogram"
-	"github.com/leadline-bot/leadline/config/testprogram/kubetest"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram/kubetest"
 )
 
 // installation is a command that prints manifests.

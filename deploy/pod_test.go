@@ -15,7 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/config/testprogram/kubetest"
+	"github.com/leadline-bot/leadline/deploy/testprogram/kubetest"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 )
 

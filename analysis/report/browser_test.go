@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/leadline-bot/leadline/config/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
 )
 
 // browser drives one tab of headless Chromium through the DevTools protocol, over a pair of pipes.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/linediff"
+	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 )
 
 // diffContext is how many unchanged lines show on each side of a change.

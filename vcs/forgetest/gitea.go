@@ -16,9 +16,9 @@ import (
 	gt "code.gitea.io/sdk/gitea"
 
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/config/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram/giteatest"
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/forgetest/giteatest"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 

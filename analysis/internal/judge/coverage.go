@@ -7,24 +7,24 @@ import (
 	"path"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/alone"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/internal/render/scan"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 // Change is what coverage is worked out from.
 type Change struct {
-	Base, Head *graph.Graph
+	Base, Head *discover.Graph
 	// Paths lists the changed paths, in order, and Pairs the units that they reach.
 	Paths []string
-	Pairs []graph.Pair
+	Pairs []discover.Pair
 	// Altered holds the ids of the units in which an object changes.
 	Altered map[string]bool
 	Config  config.Repo
@@ -53,7 +53,7 @@ type accountant struct {
 func Account(change Change) Coverage {
 	a := &accountant{Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}}
 	a.names = map[string][]*unit.Stop{}
-	uses := graph.Uses(change.Pairs, change.Paths)
+	uses := discover.Uses(change.Pairs, change.Paths)
 	for _, file := range change.Paths {
 		if !change.OnlyUsed || len(uses[file]) > 0 {
 			a.Files = append(a.Files, a.account(file, uses[file]))
@@ -67,10 +67,10 @@ type readers struct {
 	// judged is set when a render took the file in, and inFull when that render finished.
 	judged, inFull bool
 	// stopped lists the uses by units that did not render at head, and uncompared by those that did not at base.
-	stopped, uncompared []graph.Use
+	stopped, uncompared []discover.Use
 }
 
-func (a *accountant) readersOf(file string, uses []graph.Use) readers {
+func (a *accountant) readersOf(file string, uses []discover.Use) readers {
 	var r readers
 	passedOver := false
 	for _, use := range uses {
@@ -91,16 +91,16 @@ func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 	}
 	if passedOver {
 		// A chart that renders elsewhere makes nothing of the file, so one that fails is not known to deploy it.
-		r.stopped = slices.DeleteFunc(r.stopped, func(use graph.Use) bool {
+		r.stopped = slices.DeleteFunc(r.stopped, func(use discover.Use) bool {
 			return use.Role == scan.Data && !use.Defines && use.After.Rendered().Status() == report.StatusFailed
 		})
 	}
 	// The unit that is surest to take the file speaks for all.
-	slices.SortStableFunc(r.stopped, func(a, b graph.Use) int { return cmp.Compare(b.Role, a.Role) })
+	slices.SortStableFunc(r.stopped, func(a, b discover.Use) int { return cmp.Compare(b.Role, a.Role) })
 	if r.inFull {
 		// A chart whose bare defaults cannot stand alone is installed with the values that did render.
-		r.stopped = slices.DeleteFunc(r.stopped, func(use graph.Use) bool { return isBareChart(use.After.Rendered()) })
-		r.uncompared = slices.DeleteFunc(r.uncompared, func(use graph.Use) bool {
+		r.stopped = slices.DeleteFunc(r.stopped, func(use discover.Use) bool { return isBareChart(use.After.Rendered()) })
+		r.uncompared = slices.DeleteFunc(r.uncompared, func(use discover.Use) bool {
 			return isBareChart(use.Before.Rendered())
 		})
 	}
@@ -109,7 +109,7 @@ func (a *accountant) readersOf(file string, uses []graph.Use) readers {
 
 // isInput reports whether a unit that stopped would take a file whatever its name. A plugin's folder can be
 // the whole repository, so there only a manifest counts.
-func (a *accountant) isInput(u *unit.Rendered, file string, use graph.Use) bool {
+func (a *accountant) isInput(u *unit.Rendered, file string, use discover.Use) bool {
 	if use.Role == scan.Resource && u.Stop.Remedy == unit.AddPlugin {
 		return scan.IsManifest(tree.Text(a.Base.Tree().Content(file))) ||
 			scan.IsManifest(tree.Text(a.Head.Tree().Content(file)))
@@ -118,7 +118,7 @@ func (a *accountant) isInput(u *unit.Rendered, file string, use graph.Use) bool 
 }
 
 // takes reports whether a render made something of a file that it read.
-func (a *accountant) takes(u *unit.Rendered, file string, use graph.Use) bool {
+func (a *accountant) takes(u *unit.Rendered, file string, use discover.Use) bool {
 	if slices.Contains(u.PassedOver, file) {
 		return slices.ContainsFunc(u.Objects, func(o *object.Object) bool { return o.Origin.Path == file })
 	}
@@ -140,7 +140,7 @@ func isBareChart(u *unit.Rendered) bool {
 		len(u.Releases) == 1 && len(u.Releases[0].Layers) == 0
 }
 
-func (a *accountant) account(file string, uses []graph.Use) rules.CoveredFile {
+func (a *accountant) account(file string, uses []discover.Use) rules.CoveredFile {
 	r := a.readersOf(file, uses)
 	covered := rules.CoveredFile{Coverage: report.Coverage{Path: file, Status: report.CoveragePartial}}
 	// That a generator's pattern matches its folder is not enough to call a file deployed.
@@ -164,7 +164,7 @@ func (a *accountant) account(file string, uses []graph.Use) rules.CoveredFile {
 			covered.Stopped = append(covered.Stopped, sides)
 		}
 		if !r.judged {
-			isValues := slices.ContainsFunc(r.stopped, func(use graph.Use) bool { return use.Role == scan.Values })
+			isValues := slices.ContainsFunc(r.stopped, func(use discover.Use) bool { return use.Role == scan.Values })
 			a.judgeAlone(&covered, alone.Look{Values: isValues}, r.stopped)
 		}
 		a.checkNamesOfRemoved(&covered, r.stopped)
@@ -179,7 +179,7 @@ func (a *accountant) account(file string, uses []graph.Use) rules.CoveredFile {
 }
 
 // deploys is false for a file that only lies under a folder which a skipped generator's pattern matches.
-func deploys(use graph.Use) bool { return !use.After.Generator || use.Role != scan.Nearby }
+func deploys(use discover.Use) bool { return !use.After.Generator || use.Role != scan.Nearby }
 
 func (a *accountant) lookOf(file string) alone.Look {
 	if a.Config.Ignores(file) {
@@ -199,7 +199,7 @@ func (a *accountant) lookOf(file string) alone.Look {
 }
 
 // judgeAlone gives a file its faults and its status. The objects go to the units that would have held them.
-func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, stopped []graph.Use) {
+func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, stopped []discover.Use) {
 	file := covered.Path
 	faults := a.sides.Syntax(file, look.Values)
 	namesOthers := slices.Contains(kustomize.FileNames, path.Base(file))
@@ -208,14 +208,14 @@ func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, sto
 	}
 	a.addFaults(covered, faults)
 
-	whole := slices.ContainsFunc(stopped, func(use graph.Use) bool { return use.Role == scan.Resource })
+	whole := slices.ContainsFunc(stopped, func(use discover.Use) bool { return use.Role == scan.Resource })
 	var before, after []*object.Object
 	// The objects of a file that nothing lists reach no cluster, so their faults would be idle talk.
 	if !look.Values && !look.Orphan {
 		before, after = a.sides.Objects(file, !whole)
 	}
 	// Loading a chart checks its Chart.yaml, and the dependencies that lie in the repository.
-	loaded := path.Base(file) == "Chart.yaml" && slices.ContainsFunc(stopped, func(use graph.Use) bool {
+	loaded := path.Base(file) == "Chart.yaml" && slices.ContainsFunc(stopped, func(use discover.Use) bool {
 		return use.Read
 	})
 	unaltered := look.Values && len(stopped) > 0 && a.sides.SameValues(file)
@@ -243,7 +243,7 @@ func placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
 
 // checkNamesOfRemoved finds the kustomizations that still name a removed file, in units that stop before they
 // see that.
-func (a *accountant) checkNamesOfRemoved(covered *rules.CoveredFile, stopped []graph.Use) {
+func (a *accountant) checkNamesOfRemoved(covered *rules.CoveredFile, stopped []discover.Use) {
 	if a.Head.Tree().Stat(covered.Path) != tree.Missing {
 		return
 	}
@@ -282,8 +282,8 @@ func (a *accountant) addFaults(covered *rules.CoveredFile, faults []*unit.Stop) 
 }
 
 // whyStopped names one unit, an owner if there is one, and counts the others.
-func whyStopped(stopped []graph.Use) string {
-	owned := slices.IndexFunc(stopped, func(use graph.Use) bool { return use.After.Owner != nil })
+func whyStopped(stopped []discover.Use) string {
+	owned := slices.IndexFunc(stopped, func(use discover.Use) bool { return use.After.Owner != nil })
 	u := stopped[max(owned, 0)].After.Rendered()
 	text := fmt.Sprintf("%s was skipped: %s %s", u.Name(), u.Stop.Sentence(), u.Stop.NextStep())
 	if u.Status() != report.StatusSkipped {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/trace"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

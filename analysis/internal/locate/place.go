@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/trace"
-	"github.com/leadline-bot/leadline/analysis/internal/yamledit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/fix"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/locate/fix"
+	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/trace"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

@@ -3,7 +3,7 @@ package locate
 import (
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 )
 
 // maxBreakers bounds the pieces that one search finds it cannot undo alone, before it gives up.

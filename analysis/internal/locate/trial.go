@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 )
 
 // trials counts and remembers the reviews of altered heads.

@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/credential"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 )
 
 // Side is one revision, as far as its secrets go.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 )
 
 const (

@@ -3,7 +3,7 @@ package redact
 import (
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 

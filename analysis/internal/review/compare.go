@@ -5,21 +5,21 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 // comparison is what a change does to the units that it reaches.
 type comparison struct {
-	base, head *graph.Graph
+	base, head *discover.Graph
 	files      []string
-	pairs      []graph.Pair
+	pairs      []discover.Pair
 	// units holds the rendered sides of pairs, in the same order.
 	units   []rules.UnitChange
 	changes []rules.Change
@@ -29,13 +29,13 @@ type comparison struct {
 	coverage                     judge.Coverage
 }
 
-func compare(base, head *graph.Graph, scope graph.Scope, settings config.Repo) *comparison {
+func compare(base, head *discover.Graph, scope discover.Scope, settings config.Repo) *comparison {
 	c := &comparison{
 		base: base, head: head, files: tree.Changed(base.Tree(), head.Tree()),
 		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{},
 	}
-	reached := graph.Reached(base, head, c.files, scope)
-	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair graph.Pair) bool { return pair.OnlyMoved })
+	reached := discover.Reached(base, head, c.files, scope)
+	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair discover.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
 	for _, pair := range c.pairs {
 		var sides rules.UnitChange

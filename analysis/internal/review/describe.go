@@ -8,12 +8,12 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -97,8 +97,8 @@ func unreached(c *comparison, listed []report.Unit) []report.Unit {
 	for _, u := range listed {
 		reached[u.ID] = true
 	}
-	rest := slices.DeleteFunc(slices.Clone(c.head.Nodes()), func(n *graph.Node) bool { return reached[n.ID] })
-	graph.Each(rest, func(n *graph.Node) { n.Rendered() })
+	rest := slices.DeleteFunc(slices.Clone(c.head.Nodes()), func(n *discover.Node) bool { return reached[n.ID] })
+	discover.Each(rest, func(n *discover.Node) { n.Rendered() })
 	var units []report.Unit
 	for _, n := range rest {
 		if !isNoUnit(n.Rendered()) {

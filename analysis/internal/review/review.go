@@ -9,19 +9,19 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/locate"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Options say how a change is reviewed.
 type Options struct {
 	// Graph is what both sides are discovered with.
-	Graph    graph.Options
+	Graph    discover.Options
 	Families []*rules.Family
 	Author   string
 	// All also renders and lists the units that the change does not reach.
@@ -56,7 +56,7 @@ type reviewer struct {
 	*run
 	*comparison
 	// headOptions is what the real head was built with.
-	headOptions graph.Options
+	headOptions discover.Options
 }
 
 // judged is a comparison whose problems the judge has ruled on.
@@ -122,13 +122,13 @@ func (r *run) discover(ctx context.Context, base, head *tree.Tree) (*reviewer, e
 	options := r.Graph
 	for {
 		r.Stage("discover")
-		before, after, headOptions, err := graph.BuildBoth(ctx, base, head, options)
+		before, after, headOptions, err := discover.BuildBoth(ctx, base, head, options)
 		if err != nil {
 			return nil, err
 		}
 		r.Stage("render")
-		compared := compare(before, after, graph.Scope{All: r.All}, r.Graph.Config)
-		var reached []*graph.Node
+		compared := compare(before, after, discover.Scope{All: r.All}, r.Graph.Config)
+		var reached []*discover.Node
 		for _, pair := range compared.pairs {
 			reached = append(reached, pair.Before, pair.After)
 		}
@@ -139,7 +139,7 @@ func (r *run) discover(ctx context.Context, base, head *tree.Tree) (*reviewer, e
 }
 
 // expandFurther adds the units that hide owners to those that are expanded, and reports whether there were any.
-func expandFurther(options *graph.Options, nodes []*graph.Node) bool {
+func expandFurther(options *discover.Options, nodes []*discover.Node) bool {
 	var ids []string
 	for _, n := range nodes {
 		if n != nil && n.HidesOwners() {
@@ -151,7 +151,7 @@ func expandFurther(options *graph.Options, nodes []*graph.Node) bool {
 
 // unclaim has the folders of owners that render on neither side judged by themselves, and reports whether
 // there were any.
-func unclaim(options *graph.Options, c *comparison) bool {
+func unclaim(options *discover.Options, c *comparison) bool {
 	var unchecked, ids []string
 	for _, file := range c.coverage.Files {
 		if file.Gap() {
@@ -188,11 +188,11 @@ func (r *reviewer) detect(
 ) ([]rules.Found, rules.Revision, error) {
 	options := r.headOptions
 	options.Scratch = true
-	head, err := graph.Build(ctx, trial, options)
+	head, err := discover.Build(ctx, trial, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	var scope graph.Scope
+	var scope discover.Scope
 	if only != nil {
 		scope.Only = units
 	}

@@ -7,28 +7,28 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
-	"github.com/leadline-bot/leadline/analysis/internal/render/graph"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Survey renders every unit of one tree.
-func Survey(ctx context.Context, files *tree.Tree, options graph.Options, showSecrets bool) (*report.Rendering, error) {
+func Survey(ctx context.Context, files *tree.Tree, options discover.Options, showSecrets bool) (*report.Rendering, error) {
 	for {
-		g, err := graph.Build(ctx, files, options)
+		g, err := discover.Build(ctx, files, options)
 		if err != nil {
 			return nil, err
 		}
-		graph.Each(g.Nodes(), func(n *graph.Node) { n.Rendered() })
+		discover.Each(g.Nodes(), func(n *discover.Node) { n.Rendered() })
 		if !expandFurther(&options, g.Nodes()) {
 			return rendering(g, showSecrets), errors.Join(append(files.Failures(), context.Cause(ctx))...)
 		}
 	}
 }
 
-func rendering(g *graph.Graph, showSecrets bool) *report.Rendering {
+func rendering(g *discover.Graph, showSecrets bool) *report.Rendering {
 	var units []*unit.Rendered
 	for _, n := range g.Nodes() {
 		if !isNoUnit(n.Rendered()) {

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // Naming is the line of a unit's kustomizations or Chart.yaml that names a remote source, or else the unit.

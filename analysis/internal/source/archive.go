@@ -10,8 +10,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // maxPathLength is that of Linux. It bounds the folders that one entry can make.

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 func (f *Fetcher) openChart(ctx context.Context, source unit.Source) (*tree.Tree, error) {

@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config/outbound"
 )
 

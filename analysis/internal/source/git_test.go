@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs/git"
 )

@@ -14,10 +14,10 @@ import (
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/config/testprogram"
-	"github.com/leadline-bot/leadline/vcs/forgetest/giteatest"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram/giteatest"
 )
 
 // gitea has the organisations public and private. Each holds the chart shop, in its

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/store"
-	"github.com/leadline-bot/leadline/bot/internal/store/postgrestest"
+	"github.com/leadline-bot/leadline/deploy/testprogram/postgrestest"
 )
 
 func must(t *testing.T, err error) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leadline-bot/leadline/bot/internal/store/postgrestest"
+	"github.com/leadline-bot/leadline/deploy/testprogram/postgrestest"
 )
 
 func must(t *testing.T, err error) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd/applicationset"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
 const secretTypeLabel = "argocd.argoproj.io/secret-type"

@@ -7,9 +7,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
 func (r *render) kustomize() *unit.Result {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/plugin"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
 // pluginFor returns the operator's command for a source that names a plugin, or that names no tool

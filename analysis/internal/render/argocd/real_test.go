@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit/unittest"
-	"github.com/leadline-bot/leadline/config/testprogram"
-	"github.com/leadline-bot/leadline/config/testprogram/kubetest"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram/kubetest"
 )
 
 // realArgoCD is Argo CD's API server and repo-server on loopback. No controller runs, so nothing is deployed.

@@ -3,7 +3,7 @@ package flux
 import (
 	"testing"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 func TestKustomization(t *testing.T) {

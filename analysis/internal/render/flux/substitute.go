@@ -9,8 +9,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // SubstituteKey is the label or annotation by which an object opts out of substitution, with the value "disabled".

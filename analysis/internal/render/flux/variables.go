@@ -8,8 +8,8 @@ import (
 
 	"github.com/fluxcd/pkg/envsubst"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // variables is what a Kustomization's postBuild defines.

@@ -11,9 +11,9 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
 // Describe asks which values a chart has and reads, with all its dependencies switched on.

@@ -9,8 +9,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
 )
 
 var lineMark = regexp.MustCompile("\x1e([0-9]+)\x1f")

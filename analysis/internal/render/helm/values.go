@@ -10,8 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // Values is one source of values: a file, a text, or with Set a parameter.

@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
 
 // Overrides are the edits that Argo CD or Flux makes to a folder's kustomization before it builds it.

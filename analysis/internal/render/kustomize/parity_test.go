@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/config/testprogram"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
 )
 
 // TestAgreesWithKustomize builds the folder "app" of each archive with the real program.

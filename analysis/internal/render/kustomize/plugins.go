@@ -7,9 +7,9 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // fileFields are the fields in which a built-in plugin names files.

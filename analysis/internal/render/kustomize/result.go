@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resmap"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // maxDropped is how many failing items a build leaves out when a part is out of reach.

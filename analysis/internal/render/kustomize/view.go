@@ -12,8 +12,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // mounted is a source as the library sees it: under a folder named after its number.

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit/unittest"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )

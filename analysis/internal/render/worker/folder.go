@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // A render that asks about a folder goes on to ask about much that is in it, and a round trip for each

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
 

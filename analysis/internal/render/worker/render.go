@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // patience is how long a worker is kept waiting for a fetch, a command or the cluster's other renders.

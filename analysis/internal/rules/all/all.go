@@ -3,9 +3,9 @@ package all
 
 import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/bestpractice"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/gitops"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/practice"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/references"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/rendering"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security"
@@ -24,5 +24,5 @@ var Families = []*rules.Family{
 	gitops.Family,
 	network.Family,
 	security.Family,
-	practice.Family,
+	bestpractice.Family,
 }

@@ -3,7 +3,7 @@ package gitops
 import (
 	"testing"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 func TestExpressionsThatCoverAField(t *testing.T) {

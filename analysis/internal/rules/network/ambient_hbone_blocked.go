@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/mesh"
-	"github.com/leadline-bot/leadline/analysis/internal/netpol"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/externaldns"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/whatif"
-	"github.com/leadline-bot/leadline/analysis/internal/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
 )
 
 // asWritten traces the arguments that a chart makes of its domainFilters back to that list.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/externaldns"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/whatif"
-	"github.com/leadline-bot/leadline/analysis/internal/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

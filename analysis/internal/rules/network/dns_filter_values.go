@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/externaldns"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/whatif"
-	"github.com/leadline-bot/leadline/analysis/internal/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
 )
 
 // otherDomain is what a trial overrides a value with. No filter covers it by chance.

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/netpol"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

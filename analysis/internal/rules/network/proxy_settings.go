@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
 // proxyVariable is one of the three variables. A proxy's address can hold a password, and is never shown.

@@ -5,8 +5,8 @@ import (
 	"path"
 	"regexp"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
-	"github.com/leadline-bot/leadline/analysis/internal/admission"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
-	"github.com/leadline-bot/leadline/analysis/internal/admission"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
 )
 
 const (

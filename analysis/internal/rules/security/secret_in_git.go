@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/credential"
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/leadline-bot/leadline/analysis/internal/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 )
 
 // knownKeys has paragraphs. The first line of each is "prefix annotations|labels reader", and the rest are names.

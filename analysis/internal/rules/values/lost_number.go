@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
 // numberWithText leaves out words such as "auto", which a chart may mean to take for none.

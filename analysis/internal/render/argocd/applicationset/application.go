@@ -9,7 +9,7 @@ import (
 	"dario.cat/mergo"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // resourcesFinalizer makes Argo CD delete an Application's objects with it.

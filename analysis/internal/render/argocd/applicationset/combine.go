@@ -8,7 +8,7 @@ import (
 
 	"dario.cat/mergo"
 
-	"github.com/leadline-bot/leadline/analysis/internal/render/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 func (r *run) matrix(matrix *combination) ([]params, error) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/leadline-bot/leadline/analysis/internal/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // syntax fills "{{ }}" with parameters: as a Go template, or by plain look-up.

@@ -1,0 +1,97 @@
+package discover
+
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+// claims says which files an owner installs, so that they are not rendered a second time alone.
+type claims struct {
+	by   map[string]*Node
+	seen map[*scan.Closure]bool
+}
+
+func newClaims() claims { return claims{by: map[string]*Node{}, seen: map[*scan.Closure]bool{}} }
+
+// add claims what a unit can read of the tree under review. One that is pinned to another revision claims nothing.
+func (c claims) add(n *Node) { c.addClosures(n, n.closures) }
+
+func (c claims) addClosures(n *Node, closures []*scan.Closure) {
+	scan.Visit(closures, c.seen, func(closure *scan.Closure) bool {
+		for _, file := range closure.Files() {
+			if c.by[file] == nil {
+				c.by[file] = n
+			}
+		}
+		return true
+	})
+}
+
+// inherit claims, for a unit that did not render, what its owners installed at base.
+func (c claims) inherit(base *Graph, stopped *Node) {
+	if base == nil {
+		return
+	}
+	for _, n := range base.nodes {
+		for above := n.parent; above != nil; above = above.parent {
+			if above.ID == stopped.ID {
+				c.addClosures(stopped, n.closures)
+			}
+		}
+	}
+}
+
+// claimer returns a unit that installs the root, or some of its manifests, or nil.
+func (c claims) claimer(r *root) *Node {
+	if r.configured != nil || !r.source.Local() {
+		return nil
+	}
+	for _, file := range r.Files {
+		if n := c.by[file]; n != nil {
+			return n
+		}
+	}
+	return nil
+}
+
+// remainder is the part of a root that nothing installs, or nil.
+func (c claims) remainder(r *root) *root {
+	if c.claimer(r) == nil {
+		return r
+	}
+	rest := *r
+	rest.Files = slices.DeleteFunc(slices.Clone(r.Files), func(file string) bool { return c.by[file] != nil })
+	if r.Kind != report.KindManifests || len(rest.Files) == 0 {
+		return nil
+	}
+	return &rest
+}
+
+// HidesRoot reports whether a unit that did not render keeps a folder from being a unit, although that folder
+// renders by itself and holds one of the files.
+func (n *Node) HidesRoot(files []string) bool {
+	g := n.graph
+	if n.Owner == nil || n.Generator || g.options.Unclaimed[n.ID] || n.Rendered().Stop == nil || n.Rendered().Partial {
+		return false
+	}
+	own, touches := newClaims(), scan.Touching(files)
+	if !touches(n.closures) {
+		return false
+	}
+	own.add(n)
+	return slices.ContainsFunc(g.candidates, func(r *root) bool {
+		if own.claimer(r) == nil || g.roots[r.id()] != nil {
+			return false
+		}
+		spec := r.unit(n.cluster.config.KubernetesVersion).Spec
+		closures, _ := g.closuresOf(spec)
+		if !touches(closures) {
+			return false
+		}
+		alone := g.render(spec, nil, false)
+		// A folder of a plugin's own files renders too, to nothing.
+		return len(alone.Objects) > 0
+	})
+}

@@ -1,0 +1,149 @@
+package discover
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
+)
+
+// inCluster is Argo CD's name for the cluster that it runs in.
+const inCluster = "in-cluster"
+
+// clusterFolders hold one folder for each cluster.
+var clusterFolders = []string{"clusters", "envs", "environments", "overlays"}
+
+// plumbingNames are folders that say nothing of which cluster they belong to.
+var plumbingNames = []string{"flux-system", "flux", "cluster", "clusters", "config", "base", "bootstrap", "root", "sync", "gitops", "kubernetes", "k8s", "setup", "."}
+
+var environmentName = regexp.MustCompile(`(?i)(^|[-_.])(dev|development|test|qa|uat|stage|staging|stg|preprod|prod|production|prd|sandbox)\d*($|[-_.])`)
+
+// placement is a root's cluster, and why.
+type placement struct {
+	name       string
+	standalone bool
+	evidence   string
+}
+
+// configuredCluster returns the cluster that the configuration gives a root, or "".
+func (g *Graph) configuredCluster(r *root) string {
+	if r.configured != nil && r.configured.Cluster != "" {
+		return r.configured.Cluster
+	}
+	for _, cluster := range g.options.Config.Clusters {
+		if slices.ContainsFunc(cluster.Paths, func(dir string) bool { return tree.Under(r.Dir, path.Clean(dir)) }) {
+			return cluster.Name
+		}
+	}
+	return ""
+}
+
+// place decides a root's cluster from its folder and the owners that it holds.
+func (p *pass) place(r *root, owners []*object.Object) placement {
+	if name := p.configuredCluster(r); name != "" {
+		return placement{name: name, evidence: config.RepoFile + " puts it in this cluster"}
+	}
+	found := placement{name: ownCluster(r), standalone: true}
+	switch entry := p.fluxEntryAbove(r); {
+	case r.Kind == report.KindHelm && r.configured == nil:
+		// Each values file makes the same owners again.
+	case entry != nil:
+		found = placement{name: entry.Cluster, evidence: "Flux takes in all that lies under " + entry.Path}
+	case slices.ContainsFunc(owners, func(o *object.Object) bool { return o.Group == "argoproj.io" }):
+		found = p.placeArgo(r, owners)
+	case slices.ContainsFunc(owners, func(o *object.Object) bool { return o.Kind != "HelmRelease" }):
+		found = p.placeFlux(r)
+	}
+	found.name = cmp.Or(p.inheritedName(r), found.name)
+	return found
+}
+
+// fluxEntryAbove returns the root in a folder such as clusters/prod that holds this one, and that
+// Flux scans whole although git does not show the Kustomization that says so.
+func (p *pass) fluxEntryAbove(r *root) *Node {
+	for dir := path.Dir(r.Dir); dir != "."; dir = path.Dir(dir) {
+		entry := p.byID[string(report.KindManifests)+"/"+dir]
+		if entry != nil && path.Base(path.Dir(dir)) == "clusters" &&
+			slices.ContainsFunc(entry.cluster.nodes, func(n *Node) bool { return n.parent == entry && n.Kind == report.KindFluxKustomization }) {
+			return entry
+		}
+	}
+	return nil
+}
+
+// ownCluster is the name of a cluster that holds only one root. No destination or configured name looks like it.
+func ownCluster(r *root) string { return strings.TrimSuffix("./"+r.label(), "/.") }
+
+func (p *pass) inheritedName(r *root) string {
+	if base := p.options.Base; base != nil && base.roots[r.id()] != nil {
+		return base.roots[r.id()].Cluster
+	}
+	return p.options.Clusters[r.id()]
+}
+
+func (p *pass) placeArgo(r *root, owners []*object.Object) placement {
+	found := placement{name: inCluster, evidence: "its Applications are taken to share one Argo CD"}
+	segments := strings.Split(r.Dir, "/")
+	for i, segment := range segments {
+		if i > 0 && slices.Contains(clusterFolders, segments[i-1]) || environmentName.MatchString(segment) {
+			found = placement{name: segment, evidence: "its folder names the cluster"}
+			break
+		}
+	}
+	if slices.ContainsFunc(owners, func(o *object.Object) bool { return p.adopted[ownerKey{found.name, o.ID}] }) {
+		return placement{name: ownCluster(r), evidence: "its Applications have namesakes elsewhere, so they belong to another Argo CD"}
+	}
+	return found
+}
+
+func (p *pass) placeFlux(r *root) placement {
+	found := placement{name: "cluster", evidence: "each Flux root is a cluster"}
+	for dir := r.Dir; dir != "."; dir = path.Dir(dir) {
+		if !slices.Contains(plumbingNames, path.Base(dir)) {
+			found.name = path.Base(dir)
+			break
+		}
+	}
+	// Beside a real entry, a Kustomization that nothing installs is a leftover, and its neighbours are unknown.
+	found.standalone = !r.looksLikeEntry() && p.rank(r) > 1 && p.fluxRoots > 0
+	if base := p.options.Base; found.standalone || p.clusters[found.name] != nil || base != nil && base.clusters[found.name] != nil {
+		found.name = ownCluster(r)
+	}
+	p.fluxRoots++
+	return found
+}
+
+// enter returns the cluster of that name, which it makes if it must.
+func (p *pass) enter(name string, standalone bool) *Cluster {
+	c := p.clusters[name]
+	if c == nil {
+		c = p.newCluster(name, standalone)
+		p.clusters[name] = c
+	}
+	c.standalone = c.standalone && standalone
+	return c
+}
+
+// destinationName is the cluster that an owner in the unit holder means by a name or an address.
+func (p *pass) destinationName(holder *Node, destination string) string {
+	if destination == "" {
+		return holder.Cluster
+	}
+	for _, cluster := range p.options.Config.Clusters {
+		if cluster.Server != "" && strings.TrimSuffix(cluster.Server, "/") == strings.TrimSuffix(destination, "/") {
+			return cluster.Name
+		}
+	}
+	name := strings.TrimSuffix(strings.TrimPrefix(destination, "https://"), "/")
+	if home := holder.root.Cluster; strings.HasPrefix(home, ".") {
+		// A root that is a cluster of its own shares no destination with others.
+		return home + "@" + name
+	}
+	return name
+}

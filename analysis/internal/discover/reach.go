@@ -1,0 +1,176 @@
+package discover
+
+import (
+	"bytes"
+	"path"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+)
+
+// Pair is one unit on both sides. A side is nil where it is no unit.
+type Pair struct {
+	Before, After *Node
+	// Doubtful is set when the unit is on one side only, and that does not show it to be added or removed:
+	// what would render its owner did not render, or its files were only installed in another way.
+	Doubtful bool
+	// moved is set when the unit comes from a root that is movedOutOfUse.
+	moved bool
+	// OnlyMoved is set when that is all that happened to it. Its files are accounted for, and nothing is compared.
+	OnlyMoved bool
+}
+
+// Either is the unit at head, or at base if head lacks it.
+func (p Pair) Either() *Node {
+	if p.After != nil {
+		return p.After
+	}
+	return p.Before
+}
+
+func allPairs(base, head *Graph) []Pair {
+	var pairs []Pair
+	for _, after := range head.nodes {
+		before := base.byID[after.ID]
+		moved := before == nil && after.root.movedOutOfUse(base)
+		pairs = append(pairs, Pair{Before: before, After: after, Doubtful: moved || before == nil && after.doubtful(base), moved: moved})
+	}
+	for _, before := range base.nodes {
+		if head.byID[before.ID] == nil {
+			pairs = append(pairs, Pair{Before: before, Doubtful: before.doubtful(head)})
+		}
+	}
+	return pairs
+}
+
+func (n *Node) doubtful(other *Graph) bool {
+	for above := n.parent; above != nil; above = above.parent {
+		if twin := other.twin(above); twin != nil {
+			if twin.bare().Stop != nil && !above.bare().Partial {
+				return true
+			}
+			break
+		}
+	}
+	if n.origin != nil && other.roots[n.ID] != nil {
+		return true
+	}
+	exists := func(file string) bool { return other.files.Stat(file) == tree.File }
+	return other.roots[n.root.ID] == nil && slices.ContainsFunc(n.root.origin.keyFiles(), exists) && other.files.Stat(n.Path) != tree.Missing
+}
+
+func (g *Graph) twin(n *Node) *Node {
+	if n.origin != nil {
+		return g.roots[n.ID]
+	}
+	return g.byID[n.ID]
+}
+
+// Scope says which units Reached renders. The zero value leaves that to a static scan.
+type Scope struct {
+	// All renders every unit that both sides have.
+	All bool
+	// Only, if set, lists the ids of the only units to look at.
+	Only []string
+}
+
+// Reached renders and lists the pairs that the changed paths reach.
+func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
+	pairs := allPairs(base, head)
+	if len(scope.Only) > 0 {
+		pairs = slices.DeleteFunc(pairs, func(p Pair) bool { return !slices.Contains(scope.Only, p.Either().ID) })
+	}
+	touches := scan.Touching(changed)
+	everything := scope.All || redirectsReads(base, head, changed)
+	suspect := make([]bool, len(pairs))
+	for i, p := range pairs {
+		suspect[i] = p.suspect(touches) || p.After.wantsAny(changed, touches) ||
+			everything && p.Before != nil && p.After != nil
+	}
+	renderPairs(pairs, suspect)
+
+	// A chart can ask which APIs its cluster serves, so a new CRD reaches it.
+	newAPIs := map[string]bool{}
+	for i, p := range pairs {
+		if suspect[i] && !slices.Equal(p.Before.definedAPIs(), p.After.definedAPIs()) {
+			newAPIs[p.Either().Cluster] = true
+		}
+	}
+	for i, p := range pairs {
+		n := p.Either()
+		suspect[i] = suspect[i] || newAPIs[n.Cluster] && !p.Doubtful && (n.remote || n.filesMention(scan.Capabilities, scan.AnyKind))
+	}
+	renderPairs(pairs, suspect)
+
+	edits := sync.OnceValue(func() func([]*scan.Closure) bool {
+		return scan.Touching(withoutMoves(base.files, head.files, changed))
+	})
+	onlyMoved := func(p Pair) bool { return p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures) }
+	var reached []Pair
+	for i, p := range pairs {
+		if suspect[i] && (p.differs(touches) || p.After.wantsAny(changed, touches) ||
+			p.After.missingFrom(changed) != "") {
+			p.OnlyMoved = onlyMoved(p)
+			reached = append(reached, p)
+		}
+	}
+	return reached
+}
+
+// redirectsReads reports whether the change alters what paths mean, which no closure shows.
+func redirectsReads(base, head *Graph, changed []string) bool {
+	return slices.ContainsFunc(changed, func(file string) bool {
+		return path.Base(file) == ".sourceignore" || head.files.Submodule(file) == file ||
+			slices.Contains(base.files.Links(), file) || slices.Contains(head.files.Links(), file)
+	})
+}
+
+// suspect tells, without rendering, whether a unit can differ.
+func (p Pair) suspect(touches func([]*scan.Closure) bool) bool {
+	if p.Before == nil || p.After == nil {
+		n := p.Either()
+		return !p.Doubtful || touches(n.closures) || n.remote && touches(n.root.closures) && n.origin != nil
+	}
+	if p.Before.expanded && p.After.expanded && p.Before.bare() != p.After.bare() {
+		return true
+	}
+	return p.replanned() || touches(p.Before.closures) || touches(p.After.closures)
+}
+
+func (p Pair) replanned() bool {
+	before, after := p.Before, p.After
+	rewritten := before.Owner != nil && after.Owner != nil && !bytes.Equal(before.Owner.JSON, after.Owner.JSON)
+	return rewritten || after.strayBranch() != "" || !reflect.DeepEqual(before.Plan, after.Plan)
+}
+
+// differs goes by the renderer's promise: the same reads give the very same result.
+func (p Pair) differs(touches func([]*scan.Closure) bool) bool {
+	if p.Before == nil || p.After == nil || p.replanned() || p.Before.raw() != p.After.raw() {
+		return true
+	}
+	// A unit that stopped early has not read all that it would.
+	return p.After.Rendered().Stop != nil && (touches(p.After.closures) || touches(p.Before.closures))
+}
+
+func (n *Node) definedAPIs() []string {
+	if n == nil {
+		return nil
+	}
+	return definedAPIs(n.bare())
+}
+
+func renderPairs(pairs []Pair, chosen []bool) {
+	var before, after []*Node
+	for i, p := range pairs {
+		if chosen[i] && p.Before != nil {
+			before = append(before, p.Before)
+		}
+		if chosen[i] && p.After != nil {
+			after = append(after, p.After)
+		}
+	}
+	Each(append(before, after...), func(n *Node) { n.Rendered() })
+}

@@ -1,0 +1,139 @@
+// Package scan tells, without rendering, which files a unit can read and which kinds it can hold.
+// It errs towards too many: a wrong yes costs a render, and a wrong no would hide a change.
+package scan
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+)
+
+// Words that stand for more than a kind, for Closure.Mentions.
+const (
+	// FluxOwners is mentioned by what can render a Kustomization, HelmRelease, FluxInstance or ResourceSet.
+	FluxOwners = "+flux"
+	// ArgoOwners is mentioned by what can render an Application or ApplicationSet.
+	ArgoOwners = "+argocd"
+	// ArgoSecrets is mentioned by what can render the Secret of an Argo CD cluster or repository.
+	ArgoSecrets = "+argocd-secret"
+	// Capabilities is mentioned by charts that ask which APIs the cluster serves.
+	Capabilities = "+capabilities"
+	// ChartFiles is mentioned by charts whose templates read the other files of their folder.
+	ChartFiles = "+files"
+	// AnyKind is mentioned by files whose kinds cannot be read off them.
+	AnyKind = "+any"
+)
+
+// marks maps telling text to the word that it stands for.
+var marks = []struct{ text, word string }{
+	{"kustomize.toolkit.fluxcd.io/v", FluxOwners},
+	{"helm.toolkit.fluxcd.io/v", FluxOwners},
+	{"fluxcd.controlplane.io/v", FluxOwners},
+	{"flux-instance", FluxOwners},
+	{"flux2-sync", FluxOwners},
+	{"argocd-apps", ArgoOwners},
+	{"argocd.argoproj.io/secret-type", ArgoSecrets},
+	{".APIVersions", Capabilities},
+	{".Files", ChartFiles},
+	{"configMapGenerator", "ConfigMap"},
+	{"ConfigMapGenerator", "ConfigMap"},
+	{"secretGenerator", "Secret"},
+	{"SecretGenerator", "Secret"},
+}
+
+// facts is what one file's content says, wherever it lies.
+type facts struct {
+	// Words lists the kinds that the file names, and the words above.
+	Words []string
+	// Manifest is set when a document has apiVersion and kind at its top, and NearlyManifest when it has
+	// metadata and only one of them.
+	Manifest, NearlyManifest bool
+	// Secrets lists the secret values that it spells out.
+	Secrets []string
+}
+
+var kindValue = regexp.MustCompile(`^["']?\s*:\s*(?:&\S+\s+)?\\?["']?([A-Z][A-Za-z0-9]*|[{*$]|#|$)`)
+
+// WordsIn lists the kinds and other words that text mentions.
+func WordsIn(text []byte) []string {
+	var words []string
+	for rest := text; ; {
+		at := bytes.Index(rest, []byte("kind"))
+		if at < 0 {
+			break
+		}
+		rest = rest[at+len("kind"):]
+		line, _, _ := bytes.Cut(rest[:min(len(rest), 120)], []byte("\n"))
+		if match := kindValue.FindSubmatch(line); match != nil && len(match[1]) > 1 {
+			words = append(words, string(match[1]))
+		} else if match != nil && len(match[1]) == 1 && match[1][0] != '#' {
+			words = append(words, AnyKind)
+		}
+	}
+	for _, mark := range marks {
+		if bytes.Contains(text, []byte(mark.text)) {
+			words = append(words, mark.word)
+		}
+	}
+	if bytes.Contains(text, []byte("argoproj.io/v")) &&
+		(slices.Contains(words, "Application") || slices.Contains(words, "ApplicationSet") || slices.Contains(words, AnyKind)) {
+		words = append(words, ArgoOwners)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+func readFacts(content []byte) facts {
+	text := tree.Text(content)
+	version, kind := hasTopKey(text, "apiVersion"), hasTopKey(text, "kind")
+	return facts{
+		Words: WordsIn(text), Manifest: version && kind,
+		NearlyManifest: version != kind && hasTopKey(text, "metadata"),
+		Secrets:        credential.InFile(string(text)),
+	}
+}
+
+// IsManifest reports whether text has apiVersion and kind at the top of a document. It need not parse.
+func IsManifest(text []byte) bool { return hasTopKey(text, "apiVersion") && hasTopKey(text, "kind") }
+
+// hasTopKey looks for a key at the margin of a document, or anywhere in one that is written in flow style.
+func hasTopKey(text []byte, key string) bool {
+	margin, flow := -1, false
+	for line := range bytes.Lines(text) {
+		if rest, separator := bytes.CutPrefix(line, []byte("---")); separator {
+			margin, line = -1, rest
+		}
+		content := bytes.TrimLeft(line, " ")
+		if len(bytes.TrimSpace(content)) == 0 || content[0] == '#' {
+			continue
+		}
+		if margin < 0 {
+			margin, flow = len(line)-len(content), content[0] == '{' && !bytes.HasPrefix(content, []byte("{{"))
+		}
+		if flow && bytes.Contains(content, []byte(key)) {
+			return true
+		}
+		if rest, found := bytes.CutPrefix(bytes.TrimLeft(content, `"'`), []byte(key)); found && len(line)-len(content) <= margin &&
+			bytes.HasPrefix(bytes.TrimLeft(rest, `"' `), []byte(":")) {
+			return true
+		}
+	}
+	return false
+}
+
+// packed tells the files that render to objects without showing their kinds.
+func packed(file string) bool { return strings.HasSuffix(file, ".tgz") || path.Ext(file) == ".jsonnet" }
+
+// canHoldObjects leaves out the files that only ever end up inside an object.
+func canHoldObjects(file string) bool {
+	switch path.Ext(file) {
+	case ".md", ".png", ".svg", ".jpg", ".gif", ".sh", ".py", ".go", ".lock", ".tgz", ".gz":
+		return false
+	}
+	return true
+}

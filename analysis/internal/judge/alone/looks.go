@@ -1,0 +1,155 @@
+package alone
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
+	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
+)
+
+// Look is what a file that no unit reads seems to be.
+type Look struct {
+	// Reason says why it was not rendered, and how to mend that. It is empty for a file that nothing deploys.
+	Reason string
+	// Values is set for Helm values, and Orphan for a file that a kustomization could list and none does.
+	Values, Orphan bool
+}
+
+const (
+	orIgnore     = " If nothing deploys it, list it under `ignore`."
+	nameItsChart = "Name it with its chart under `units` in `.leadline.yaml`."
+	unusedChart  = "No rendered chart takes it. Name a chart that uses it under `units` in `.leadline.yaml`."
+	unlisted     = "No unit that rendered reads it. List it in a kustomization, " +
+		"or give it a name that its owner takes." + orIgnore
+	namePlugin = string(unit.AddPlugin)
+)
+
+// LookOf goes by a file's place, its name and its keys.
+func LookOf(files *tree.Tree, file string) Look {
+	chart := above(files, file, "Chart.yaml")
+	mayBeValues := manifests.HasExtension(file) && (isValuesName(file) || path.Dir(file) == chart)
+	switch {
+	case files.Submodule(file) == file:
+		return Look{Reason: "It is a git submodule, and those are not read. Review the change in its own repository."}
+	case IsChartTemplate(files, file) && !isHidden(file) && !discover.Idle(file):
+		return Look{Reason: unusedChart}
+	case IsHousekeeping(file), liesAside(file):
+		return Look{}
+	case isHelmfile(file), isSettings(file) && liesWithHelmfile(files, file):
+		return Look{Reason: "It looks deployed by helmfile, which leadline does not render. " + namePlugin}
+	case slices.Contains([]string{".jsonnet", ".libsonnet", ".cue", ".k"}, path.Ext(file)):
+		return Look{Reason: "It looks like the source of a tool that leadline does not run. " + namePlugin + orIgnore}
+	case chart != "" && !mayBeValues && readsFiles(files, chart):
+		return Look{Reason: fmt.Sprintf("The chart `%s` can read it, and does not with any known values. "+
+			"Name the values that it is installed with under `units` in `.leadline.yaml`.", chart)}
+	case !isSettings(file):
+		return Look{}
+	case above(files, file, "fleet.yaml") != "":
+		return Look{Reason: "It looks deployed by Fleet, which leadline does not render. " + nameItsChart}
+	}
+	return lookOfYAML(files, file, chart)
+}
+
+func lookOfYAML(files *tree.Tree, file, chart string) Look {
+	content, name := tree.Text(files.Content(file)), path.Base(file)
+	kustomization := kustomize.FileIn(files, path.Dir(file))
+	component := componentAbove(files, file)
+	switch {
+	case component != "":
+		return Look{Reason: fmt.Sprintf("No kustomization of this repository uses it with the component `%s`. "+
+			"Add one that does.", component)}
+	case scan.IsManifest(content) && manifests.LooksTemplated(content) && len(objectsIn(content, file)) == 0:
+		return Look{Reason: "It is a manifest with another tool's template markup. " + namePlugin + orIgnore}
+	case len(objectsIn(content, file)) > 0:
+		return Look{Orphan: true, Reason: unlisted}
+	case scan.IsManifest(content) && len(yamlFaults(file, content)) == 0:
+		// It is shaped like an object, and is for a tool.
+		return Look{}
+	case name == "Chart.yaml" || name == "values.schema.json" && chart != "":
+		return Look{Reason: unusedChart}
+	case isValuesName(file), chart != "" && chart == path.Dir(file) && chart != "." && path.Ext(file) != ".json",
+		hasValuesKeys(content):
+		return Look{Values: true, Reason: "It looks like Helm values, and no unit is rendered with it. " +
+			nameItsChart + orIgnore}
+	case path.Ext(file) == ".json":
+		return Look{}
+	case kustomization != "" && path.Dir(file) != ".", scan.IsManifest(content):
+		return Look{Orphan: true, Reason: unlisted}
+	case hasFolder(file, deployFolders) && !hasFolder(file, otherToolsFolders):
+		return Look{Reason: "It lies among deployed files, and no unit reads it. If it holds Helm values, " +
+			"name it with its chart under `units` in `.leadline.yaml`." + orIgnore}
+	}
+	return Look{}
+}
+
+// above returns the nearest folder above a file that holds one of the names, or "".
+func above(files *tree.Tree, file string, names ...string) string {
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		if slices.ContainsFunc(names,
+			func(name string) bool { return files.Stat(path.Join(dir, name)) == tree.File }) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// liesWithHelmfile takes a helmfile at the top of the repository to leave other tools' files alone.
+func liesWithHelmfile(files *tree.Tree, file string) bool {
+	names := []string{"helmfile.yaml", "helmfile.yaml.gotmpl"}
+	switch dir := above(files, file, names...); {
+	case dir != ".":
+		return dir != ""
+	case isValuesName(file), isGoTemplate(file), hasFolder(file, deployFolders):
+		return true
+	case path.Dir(file) != ".":
+		return path.Ext(file) != ".json" && !hasFolder(file, otherToolsFolders)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return bytes.Contains(files.Content(name), []byte(file))
+	})
+}
+
+// IsChartTemplate reports whether a file is among the templates of a chart.
+func IsChartTemplate(files *tree.Tree, file string) bool {
+	chart := above(files, file, "Chart.yaml")
+	return chart != "" && tree.Under(file, path.Join(chart, "templates")) && !strings.HasPrefix(path.Base(file), ".")
+}
+
+func readsFiles(files *tree.Tree, chart string) bool {
+	templates := path.Join(chart, "templates")
+	return slices.ContainsFunc(files.Paths(), func(file string) bool {
+		return tree.Under(file, templates) && bytes.Contains(files.Content(file), []byte(".Files"))
+	})
+}
+
+var componentKind = regexp.MustCompile(`(?m)^kind:\s*["']?Component\b`)
+
+func componentAbove(files *tree.Tree, file string) string {
+	dir := above(files, file, kustomize.FileNames...)
+	if dir == "" || !componentKind.Match(tree.Text(files.Content(kustomize.FileIn(files, dir)))) {
+		return ""
+	}
+	return dir
+}
+
+// hasValuesKeys reports whether YAML has, at its top, keys that charts commonly take.
+func hasValuesKeys(content []byte) bool {
+	const enough = 2
+	found := 0
+	for line := range bytes.Lines(content) {
+		if key, _, isField := bytes.Cut(line, []byte(":")); isField {
+			found += valuesKeys[string(key)]
+		}
+	}
+	return found >= enough
+}

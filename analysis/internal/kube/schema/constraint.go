@@ -1,0 +1,212 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+)
+
+// check holds a field against one constraint.
+type check func(c *checker, n object.Node)
+
+// constraints is what the API server asks of a type beyond its shape.
+type constraints struct {
+	required []string
+	// checks run on the fields that are set and have the right form.
+	checks checks
+	whole  check
+	// defaults lists the values that the server writes into fields that are left out.
+	defaults defaults
+}
+
+type (
+	checks   map[string]check
+	defaults map[string]any
+	table    map[reflect.Type]constraints
+)
+
+var constraintTable = sync.OnceValue(func() table {
+	t := table{}
+	for _, fill := range []func(table){
+		metadataConstraints, podConstraints, schedulingConstraints, containerConstraints, volumeConstraints, workloadConstraints,
+		jobConstraints, scalingConstraints, serviceConstraints, networkConstraints, dataConstraints, storageConstraints, accessConstraints,
+		fluxConstraints, definitionConstraints,
+	} {
+		fill(t)
+	}
+	return t
+})
+
+func on[T any](t table, c constraints) { t[reflect.TypeFor[T]()] = c }
+
+func need(keys ...string) []string { return keys }
+
+func all(list ...check) check {
+	return func(c *checker, n object.Node) {
+		for _, one := range list {
+			one(c, n)
+		}
+	}
+}
+
+// each checks every item of a list.
+func each(one check) check {
+	return func(c *checker, n object.Node) {
+		for _, item := range n.Items() {
+			one(c, item)
+		}
+	}
+}
+
+// at checks the fields that a pattern finds, for a constraint that holds only in one parent.
+func at(pattern string, one check) check {
+	return func(c *checker, n object.Node) {
+		for _, found := range n.Find(pattern) {
+			if found.Value != "" {
+				one(c, found)
+			}
+		}
+	}
+}
+
+// with demands fields that are not empty.
+func with(keys ...string) check {
+	return func(c *checker, n object.Node) {
+		for _, key := range keys {
+			if isZero(n.Get(key).Value) {
+				c.missing(n.Get(key))
+			}
+		}
+	}
+}
+
+func (c *checker) missing(n object.Node) {
+	fault := Fault{At: n, Code: "required", Text: "is required"}
+	if n.Exists() {
+		fault.Text = "must not be empty"
+	}
+	c.add(fault)
+}
+
+func oneOf(allowed ...string) check {
+	return func(c *checker, n object.Node) {
+		if !slices.Contains(allowed, n.Scalar()) {
+			c.add(notAmong(n, allowed))
+		}
+	}
+}
+
+func notAmong(n object.Node, allowed []string) Fault {
+	fault := Fault{At: n, Code: "enum", Text: fmt.Sprintf("must be %s, not %s", Alternatives(allowed), Quote(n))}
+	if near := rules.Nearest(n.Scalar(), allowed); near != "" {
+		fault.Value = near
+	}
+	return fault
+}
+
+func between(least, most int64) check {
+	return func(c *checker, n object.Node) {
+		switch number, is := n.Int(); {
+		case !is || number >= least && number <= most:
+		case most == math.MaxInt64:
+			c.add(Fault{At: n, Code: "range", Text: fmt.Sprintf("must be at least %d, not %d", least, number)})
+		default:
+			c.add(Fault{At: n, Code: "range", Text: fmt.Sprintf("must be from %d to %d, not %d", least, most, number)})
+		}
+	}
+}
+
+var (
+	notNegative = between(0, math.MaxInt64)
+	positive    = between(1, math.MaxInt64)
+	portNumber  = between(1, math.MaxUint16)
+	protocol    = oneOf("TCP", "UDP", "SCTP")
+)
+
+// onlyWhen refuses fields unless the field called by has one of the wanted values, where "" is for none.
+func onlyWhen(by string, wanted []string, keys ...string) check {
+	return func(c *checker, n object.Node) {
+		if slices.Contains(wanted, n.Get(by).Scalar()) {
+			return
+		}
+		for _, key := range keys {
+			if field := n.Get(key); field.IsMap() || !isZero(field.Value) {
+				named := slices.DeleteFunc(slices.Clone(wanted), func(value string) bool { return value == "" })
+				c.conflict(field, n.Get(by), "may be set only when `%s` is %s", by, Alternatives(named))
+			}
+		}
+	}
+}
+
+// when runs a check if the field called by has that value.
+func when(by, value string, then check) check {
+	return func(c *checker, n object.Node) {
+		if n.Get(by).Scalar() == value {
+			then(c, n)
+		}
+	}
+}
+
+func is(values ...string) []string { return values }
+
+func atMostOne(keys ...string) check {
+	return func(c *checker, n object.Node) {
+		if set := written(n, keys); len(set) > 1 {
+			c.conflict(set[1], set[0], "cannot be set together with `%s`", set[0].Key())
+		}
+	}
+}
+
+func atLeastOne(keys ...string) check {
+	return func(c *checker, n object.Node) {
+		if len(written(n, keys)) == 0 {
+			c.fail(n, "needs %s", Alternatives(keys))
+		}
+	}
+}
+
+func exactlyOne(keys ...string) check { return all(atLeastOne(keys...), atMostOne(keys...)) }
+
+func written(n object.Node, keys []string) []object.Node {
+	var set []object.Node
+	for _, key := range keys {
+		if value := n.Map()[key]; value != nil && value != "" {
+			set = append(set, n.Get(key))
+		}
+	}
+	return set
+}
+
+// unique refuses two items of a list that agree in the fields. An item without the first is passed over.
+func unique(keys ...string) check {
+	return func(c *checker, list object.Node) { c.distinct(list.Items(), keys...) }
+}
+
+func (c *checker) distinct(items []object.Node, keys ...string) {
+	seen := map[string]object.Node{}
+	for _, item := range items {
+		first := item.Get(keys[0])
+		if isZero(first.Value) {
+			continue
+		}
+		var identity []string
+		for _, key := range keys {
+			value := item.Get(key).Scalar()
+			if key == "protocol" && value == "" {
+				value = "TCP"
+			}
+			identity = append(identity, value)
+		}
+		joined := strings.Join(identity, "\x00")
+		if earlier, taken := seen[joined]; taken {
+			c.conflict(first, earlier, "must be unique, and %s is used twice", Quote(first))
+		}
+		seen[joined] = first
+	}
+}

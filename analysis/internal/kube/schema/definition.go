@@ -1,0 +1,113 @@
+package schema
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"sync"
+
+	"k8s.io/utils/lru"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+const definitionKind = "CustomResourceDefinition"
+
+// Definition is the schema of one version of a custom kind.
+type Definition struct {
+	shape *shape
+	// doubted lists the codes of the faults that could be this schema's age and not the object's mistake.
+	doubted []string
+	// server is nil unless the schema is a definition's.
+	server func() *serverValidator
+}
+
+// definitions keeps recent schemas by content: a review asks about the same ones many times, and CEL compiles slowly.
+var definitions = lru.New(64)
+
+func remembered(content []byte, variant string, read func() *Definition) *Definition {
+	key := struct {
+		digest  [sha256.Size]byte
+		variant string
+	}{sha256.Sum256(content), variant}
+	if known, found := definitions.Get(key); found {
+		return known.(*Definition)
+	}
+	definition := read()
+	definitions.Add(key, definition)
+	return definition
+}
+
+// Defines reports whether crd is the definition of an object's kind.
+func Defines(crd, o *object.Object) bool {
+	return crd.Kind == definitionKind && crd.Get("spec", "group").Str() == o.Group && crd.Get("spec", "names", "kind").Str() == o.Kind
+}
+
+// VersionIn is the entry of a definition's versions with that name. It need not exist.
+func VersionIn(crd *object.Object, version string) object.Node {
+	versions := crd.Get("spec", "versions")
+	return versions.At(object.Path{{Item: true, Index: len(versions.Items()), Name: version}})
+}
+
+// FromCRD returns the schema that a definition gives to a version, or nil if it gives none.
+func FromCRD(crd *object.Object, version string) *Definition {
+	schema := VersionIn(crd, version).Get("schema", "openAPIV3Schema")
+	if !schema.IsMap() {
+		return nil
+	}
+	return remembered(crd.JSON, version, func() *Definition {
+		return &Definition{
+			shape:  shapeOfSchema(object.Wrap(schema.Value), true),
+			server: sync.OnceValue(func() *serverValidator { return newServerValidator(schema) }),
+		}
+	})
+}
+
+// FromJSONSchema reads a schema as kubeconform does. A public one may be of another version than the cluster's.
+func FromJSONSchema(content []byte, public bool) (*Definition, error) {
+	variant, doubted := "own schema", []string(nil)
+	if public {
+		variant, doubted = "public schema", []string{"unknown", "enum", "required", "syntax", "range"}
+	}
+	definition := remembered(content, variant, func() *Definition {
+		documents, err := object.Documents(content)
+		if err != nil || len(documents) != 1 || !object.WrapJSON(documents[0].JSON).IsMap() {
+			return nil
+		}
+		return &Definition{shape: shapeOfSchema(object.WrapJSON(documents[0].JSON), false), doubted: doubted}
+	})
+	if definition == nil {
+		return nil, errors.New("it is not a JSON schema")
+	}
+	return definition, nil
+}
+
+// Check returns an object's faults.
+func (d *Definition) Check(ctx context.Context, o *object.Object) []Fault {
+	c := &checker{release: newestRelease}
+	c.walk(&place{node: o.Root(), shape: d.shape})
+	if d.server != nil {
+		c.faults = append(c.faults, d.server().check(ctx, o, c.faults)...)
+		c.metadata(o, dnsName)
+	} else {
+		labelsAndAnnotations(c, o.Get("metadata"))
+		at("name", dnsName.value)(c, o.Get("metadata"))
+	}
+	faults := c.result()
+	for i, fault := range faults {
+		slip := len(fault.Places) > 0 || fault.Value != nil
+		if slices.Contains(d.doubted, fault.Code) && !slip && !fault.At.Path().HasPrefix(object.Keys("metadata")) {
+			faults[i].Doubt = OtherSchema
+		}
+	}
+	return faults
+}
+
+// CheckUpdate returns the transition rules that the step from before to after breaks.
+func (d *Definition) CheckUpdate(ctx context.Context, before, after *object.Object) []Fault {
+	if d.server == nil || before.APIVersion != after.APIVersion {
+		return nil
+	}
+	return d.server().checkUpdate(ctx, before, after)
+}

@@ -1,0 +1,137 @@
+// Package schema judges an object as the API server would, without one.
+//
+// Every kind is first held against its shape: its fields and their types. Built-in kinds take theirs from
+// the Go types of Kubernetes, with a table of constraints on each type. Custom resources take theirs from
+// a definition, and then go through the API server's own validators.
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+// Fault is one reason why the API server would refuse an object, or drop a part of it.
+type Fault struct {
+	// At need not exist.
+	At object.Node
+	// Text finishes a sentence that starts with the field's name. It never holds a Secret's value.
+	Text string
+	// Code tells apart the faults of one field, whatever its value.
+	Code string
+	// Also lists the other fields that take part.
+	Also []object.Node
+	// Dropped is set for a field that the kind does not have, which a lenient client loses silently.
+	Dropped bool
+	Doubt   Doubt
+	// Value is the value that was meant, if that is plain.
+	Value any
+	// Places lists where the field could have been meant to go.
+	Places []object.Path
+
+	// misshapen is set for a fault of shape, which explains the broken constraints around it.
+	misshapen bool
+}
+
+// Missing reports whether the fault is a required field that is left out or empty.
+func (f Fault) Missing() bool { return f.Code == "required" }
+
+// OfShape reports whether the fault is an unknown field or a wrong type, which no other field could make right.
+func (f Fault) OfShape() bool { return f.misshapen }
+
+// Doubt says what could make a fault none.
+type Doubt int
+
+// The doubts.
+const (
+	Certain Doubt = iota
+	// OtherRelease means that another version of Kubernetes accepts it.
+	OtherRelease
+	// OtherSchema means that the cluster's definition of the kind could differ from the one that was at hand.
+	OtherSchema
+)
+
+// Misshapen reports whether the field has a wrong name or type, whatever the other fields hold.
+func (f Fault) Misshapen() bool { return f.misshapen }
+
+// checker gathers the faults of one object.
+type checker struct {
+	release Release
+	faults  []Fault
+	// fitting is set while a stray field is tried in another place.
+	fitting bool
+}
+
+// fail records a broken constraint, unless it rests on a value that is unknown.
+func (c *checker) fail(at object.Node, format string, args ...any) {
+	c.add(Fault{At: at, Code: format, Text: fmt.Sprintf(format, args...)})
+}
+
+// conflict is fail for a constraint between two fields.
+func (c *checker) conflict(at, other object.Node, format string, args ...any) {
+	c.add(Fault{At: at, Also: []object.Node{other}, Code: format, Text: fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) add(fault Fault) {
+	if fault.At.AllKnown() && !slices.ContainsFunc(fault.Also, func(n object.Node) bool { return !n.AllKnown() }) {
+		c.faults = append(c.faults, fault)
+	}
+}
+
+// result returns the faults in a stable order, without those that only follow from a fault of shape.
+func (c *checker) result() []Fault {
+	var explained []object.Path
+	for _, fault := range c.faults {
+		if fault.misshapen {
+			explained = append(append(explained, fault.At.Path()), fault.Places...)
+		}
+	}
+	isExplained := func(n object.Node) bool { return slices.ContainsFunc(explained, n.Path().Overlaps) }
+	faults := slices.DeleteFunc(c.faults, func(f Fault) bool {
+		return !f.misshapen && (isExplained(f.At) || slices.ContainsFunc(f.Also, isExplained))
+	})
+	order := func(a, b Fault) int {
+		return cmp.Or(strings.Compare(a.At.Path().String(), b.At.Path().String()), strings.Compare(a.Code, b.Code))
+	}
+	slices.SortStableFunc(faults, order)
+	return slices.CompactFunc(faults, func(a, b Fault) bool { return order(a, b) == 0 })
+}
+
+const longestQuote = 80
+
+// Quote writes a scalar for a message.
+func Quote(n object.Node) string {
+	text := n.Scalar()
+	switch {
+	case credential.InField(n), n.IsMap(), n.IsList(), len(text) > longestQuote, strings.ContainsAny(text, "`\n"):
+		return "the value"
+	case text == "":
+		return "an empty value"
+	}
+	return "`" + text + "`"
+}
+
+// Name writes the end of a field's path, which is enough to recognise it in a message.
+func Name(path object.Path) string {
+	if len(path) == 0 {
+		return "it"
+	}
+	start := max(0, len(path)-3)
+	if start > 0 && path[start].Item {
+		start--
+	}
+	return "`" + path[start:].String() + "`"
+}
+
+// Alternatives writes "`a`, `b` or `c`".
+func Alternatives(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return "`" + words[0] + "`"
+	}
+	return "`" + strings.Join(words[:last], "`, `") + "` or `" + words[last] + "`"
+}

@@ -1,0 +1,99 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+func metadataConstraints(t table) {
+	on[metav1.LabelSelector](t, constraints{checks: checks{"matchLabels": labels}})
+	on[metav1.LabelSelectorRequirement](t, constraints{
+		required: need("key", "operator"),
+		checks:   checks{"key": labelKey.value, "operator": oneOf("In", "NotIn", "Exists", "DoesNotExist"), "values": each(labelValue.value)},
+		whole:    operands,
+	})
+	on[metav1.OwnerReference](t, constraints{required: need("apiVersion", "kind", "name", "uid")})
+}
+
+// operands checks that a selector's operator has the values that it needs.
+func operands(c *checker, n object.Node) {
+	switch n.Get("operator").Str() {
+	case "In", "NotIn", "Gt", "Lt":
+		with("values")(c, n)
+	case "Exists", "DoesNotExist":
+		onlyWhen("operator", is("In", "NotIn"), "values")(c, n)
+	}
+}
+
+// CheckMetadata returns the faults that an object has whatever its kind.
+func CheckMetadata(o *object.Object) []Fault {
+	c := &checker{release: newestRelease}
+	root := &place{node: o.Root(), shape: anyShape}
+	c.walk(root.below(o.Get("metadata"), metadataShape()))
+	labelsAndAnnotations(c, o.Get("metadata"))
+	return c.result()
+}
+
+func metadataShape() *shape { return shapeOf(reflect.TypeFor[metav1.ObjectMeta]()) }
+
+func (c *checker) metadata(o *object.Object, name syntax) {
+	metadata := o.Get("metadata")
+	if o.Name == "" {
+		c.missing(metadata.Get("name"))
+	}
+	at("name", name.value)(c, metadata)
+	if !object.ClusterScoped(o.Group, o.Kind) {
+		at("namespace", dnsLabel.value)(c, metadata)
+	}
+	at("finalizers[]", labelKey.value)(c, metadata)
+	labelsAndAnnotations(c, metadata)
+}
+
+var annotationKey = syntax{labelKey.wanted, func(key string) bool { return labelKey.valid(strings.ToLower(key)) }}
+
+func labelsAndAnnotations(c *checker, metadata object.Node) {
+	labels(c, metadata.Get("labels"))
+	annotations := metadata.Get("annotations")
+	annotationKey.keys(c, annotations)
+	if apivalidation.ValidateAnnotationsSize(annotations.StringMap()) != nil {
+		c.fail(annotations, "may hold at most %d bytes", apivalidation.TotalAnnotationSizeLimitB)
+	}
+}
+
+// relaxedServiceNames is the first release in which a Service's name may start with a digit.
+const relaxedServiceNames Release = 36
+
+func builtInName(o *object.Object, release Release) syntax {
+	switch o.Kind {
+	case "Service":
+		if release < relaxedServiceNames {
+			return serviceName
+		}
+		return dnsLabel
+	case "Namespace", "StatefulSet":
+		return dnsLabel
+	case "CronJob":
+		return shortName(52)
+	case "Job":
+		if !o.Get("spec", "manualSelector").Bool() {
+			return shortName(63)
+		}
+	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "CertificateSigningRequest",
+		"ClusterTrustBundle", "Event", "IPAddress", "CSIDriver", "LeaseCandidate":
+		return pathSegment
+	}
+	return dnsName
+}
+
+func shortName(longest int) syntax {
+	return syntax{
+		fmt.Sprintf("at most %d lower-case letters, digits, inner hyphens and dots", longest),
+		func(name string) bool { return len(name) <= longest && dnsName.valid(name) },
+	}
+}

@@ -1,0 +1,88 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+)
+
+// farthestMove is how many levels, up and down together, a misplaced field is looked for.
+const farthestMove = 3
+
+func (c *checker) unknownField(parent *place, node object.Node) {
+	key := node.Key()
+	if parent.shape.open || object.HasPlaceholder(key) || parent.above == nil && key == "sops" {
+		return
+	}
+	fault := Fault{At: node, Code: "unknown", Text: "is an unknown field", Dropped: true, misshapen: true}
+	if !c.fitting {
+		fault.Places = placesFor(parent, node)
+	}
+	c.faults = append(c.faults, fault)
+}
+
+// placesFor lists the nearest free places where an unknown field would be right:
+// under a name that is a slip away, or under its own name at another level.
+func placesFor(parent *place, node object.Node) []object.Path {
+	names := slices.Collect(maps.Keys(parent.shape.fields))
+	if near := rules.Nearest(node.Key(), names); near != "" && !parent.node.Get(near).Exists() {
+		return []object.Path{parent.node.Path().Child(near)}
+	}
+	for distance := 1; distance <= farthestMove; distance++ {
+		var written, unwritten []object.Path
+		up := 0
+		for from := parent; from != nil && up <= distance; from = from.above {
+			if from.shape.form != structForm {
+				continue
+			}
+			for _, holder := range holders(from.node, from.shape, distance-up, node) {
+				if holder.Exists() {
+					written = append(written, holder.Path().Child(node.Key()))
+				} else if distance == 1 {
+					unwritten = append(unwritten, holder.Path().Child(node.Key()))
+				}
+			}
+			up++
+		}
+		if len(written) == 0 {
+			written = unwritten
+		}
+		if len(written) > 0 {
+			slices.SortFunc(written, func(a, b object.Path) int { return strings.Compare(a.String(), b.String()) })
+			return written
+		}
+	}
+	return nil
+}
+
+// holders lists the structs, exactly depth levels under n, that have room for the stray field.
+func holders(n object.Node, s *shape, depth int, stray object.Node) []object.Node {
+	var found []object.Node
+	switch {
+	case s.form == listForm:
+		for _, item := range n.Items() {
+			found = append(found, holders(item, s.elem, depth, stray)...)
+		}
+	case s.form != structForm:
+	case depth == 0:
+		if field, has := s.fields[stray.Key()]; has && !n.Get(stray.Key()).Exists() && fits(stray, field.shape) {
+			found = append(found, n)
+		}
+	case n.Exists():
+		for key, field := range s.fields {
+			if key != "status" {
+				found = append(found, holders(n.Get(key), field.shape, depth-1, stray)...)
+			}
+		}
+	}
+	return found
+}
+
+func fits(n object.Node, s *shape) bool {
+	trial := checker{release: newestRelease, fitting: true}
+	trial.walk(&place{node: n, shape: s, shapeOnly: true})
+	return len(trial.faults) == 0
+}

@@ -1,0 +1,192 @@
+package schema
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+// place is a field with its shape and the place that holds it.
+type place struct {
+	node  object.Node
+	shape *shape
+	above *place
+	// shapeOnly is set under status, which the API server decodes and then discards.
+	shapeOnly bool
+}
+
+func (p *place) below(node object.Node, s *shape) *place {
+	return &place{node: node, shape: s, above: p, shapeOnly: p.shapeOnly || p.above == nil && node.Key() == "status"}
+}
+
+// walk holds a value, and all under it, against its shape. It reports whether the value has the right form.
+func (c *checker) walk(p *place) bool {
+	if p.node.Exists() && !p.shape.form.accepts(p.node.Value) {
+		if p.node.Known() {
+			c.wrongForm(p)
+		}
+		return false
+	}
+	switch p.shape.form {
+	case structForm:
+		c.walkStruct(p)
+	case mapForm:
+		for _, value := range p.node.Fields() {
+			c.walk(p.below(value, p.shape.elem))
+		}
+	case listForm:
+		for _, item := range p.node.Items() {
+			c.walk(p.below(item, p.shape.elem))
+		}
+	}
+	if p.shape.whole != nil && !p.shapeOnly {
+		p.shape.whole(c, p.node)
+	}
+	return true
+}
+
+func (c *checker) walkStruct(p *place) {
+	for key, node := range p.node.Fields() {
+		field, known := p.shape.fields[key]
+		switch {
+		case !node.Exists():
+		case !known:
+			c.unknownField(p, node)
+		case !field.covers(c.release):
+			c.outOfRelease(node, field.lifetime)
+		case c.walk(p.below(node, field.shape)) && !p.shapeOnly && field.isSet(node.Value) && p.shape.checks[key] != nil:
+			p.shape.checks[key](c, node)
+		}
+	}
+	if p.shapeOnly {
+		return
+	}
+	for _, key := range p.shape.required {
+		if !p.shape.fields[key].isSet(p.node.Map()[key]) {
+			c.missing(p.node.Get(key))
+		}
+	}
+}
+
+func (f form) accepts(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return f == anyForm || f == structForm || f == mapForm
+	case []any:
+		return f == anyForm || f == listForm
+	case bool:
+		return f == anyForm || f == boolForm
+	case float64:
+		return f == anyForm || f == numberForm || f == quantityForm
+	case int64:
+		if f == int32Form {
+			return value >= math.MinInt32 && value <= math.MaxInt32
+		}
+		return f == anyForm || f == int64Form || f == numberForm || f == quantityForm || f == intOrStringForm
+	case string:
+		return f.acceptsText(value)
+	}
+	return true
+}
+
+func (f form) acceptsText(text string) bool {
+	var err error
+	switch f {
+	case anyForm, stringForm, intOrStringForm:
+	case quantityForm:
+		_, ok := parseQuantity(text)
+		return ok
+	case bytesForm:
+		_, err = base64.StdEncoding.DecodeString(text)
+	case timeForm:
+		_, err = time.Parse(time.RFC3339, text)
+	case durationForm:
+		_, err = time.ParseDuration(text)
+	default:
+		return false
+	}
+	return err == nil
+}
+
+// hugeExponent matches a quantity whose digits would take minutes to work out.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+
+func parseQuantity(text string) (resource.Quantity, bool) {
+	if hugeExponent.MatchString(text) {
+		return resource.Quantity{}, false
+	}
+	quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
+	return quantity, err == nil
+}
+
+var formNames = map[form]string{
+	structForm: "a map", mapForm: "a map", listForm: "a list", stringForm: "a string", boolForm: "`true` or `false`",
+	int32Form: "a 32-bit whole number", int64Form: "a whole number", numberForm: "a number",
+	intOrStringForm: "a whole number or a string", quantityForm: "a quantity such as `500m` or `512Mi`",
+	bytesForm: "base64", timeForm: "a time such as `2024-01-31T12:00:00Z`", durationForm: "a duration such as `90s` or `1h30m`",
+}
+
+func (c *checker) wrongForm(p *place) {
+	wanted, found := formNames[p.shape.form], "is not"
+	switch p.node.Value.(type) {
+	case map[string]any:
+		found = "is a map"
+	case []any:
+		found = "is a list"
+	case bool:
+		found = "is a boolean"
+	case int64, float64:
+		if p.shape.form != int32Form && p.shape.form != int64Form {
+			found = "is a number"
+		}
+	case string:
+		if p.shape.form < quantityForm {
+			found = "is a string"
+		}
+	}
+	if p.shape.form == int32Form && found != "is not" {
+		wanted = formNames[int64Form]
+	}
+	fault := Fault{At: p.node, Code: "form", misshapen: true, Text: fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)}
+	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) &&
+		!credential.InField(p.node) {
+		fault.Value = meant
+	}
+	c.faults = append(c.faults, fault)
+}
+
+var byteUnit = regexp.MustCompile(`(?i)^([\d.]+) ?([KMGT])(?:i|ib|b)$`)
+
+// meantValue turns a scalar into the form that its field wants, where only one reading exists.
+func meantValue(n object.Node, s *shape) any {
+	if n.IsMap() || n.IsList() {
+		return nil
+	}
+	switch text := n.Scalar(); s.form {
+	case stringForm:
+		return text
+	case int32Form, int64Form:
+		// A leading zero would be read as octal once the quotes are gone.
+		if number, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(number, 10) == text {
+			return number
+		}
+	case boolForm:
+		if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+			return strings.EqualFold(text, "true")
+		}
+	case quantityForm:
+		if match := byteUnit.FindStringSubmatch(text); match != nil {
+			return match[1] + strings.ToUpper(match[2]) + "i"
+		}
+	}
+	return nil
+}

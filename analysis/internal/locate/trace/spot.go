@@ -1,0 +1,140 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+// Role is the part that a place has in a field.
+type Role int
+
+// The roles, from the surest down.
+const (
+	// Source holds the value, or a part of its text.
+	Source Role = iota
+	// Relay passes on a value from elsewhere, as a template action or a variable does.
+	Relay
+	// Guess holds the same value, and nothing shows that the field takes it from there.
+	Guess
+	// Near is related in a weaker way, such as a value that a later one replaced.
+	Near
+)
+
+// Spot is a place in a file of the repository.
+type Spot struct {
+	Path string
+	// Line is 0 for a whole file.
+	Line int
+	// Node is the field that is written there, and is nil if the spot is only a line.
+	Node *yamledit.Node
+	// Missing holds the steps from Node to the traced field, if that is not written.
+	Missing object.Path
+	Role    Role
+}
+
+// Exact reports whether the traced field itself is written at the spot.
+func (s Spot) Exact() bool { return s.Node != nil && len(s.Missing) == 0 }
+
+// IsOperand reports whether the spot is a field of an operation in a JSON patch.
+func (s Spot) IsOperand() bool {
+	return s.Exact() && s.Node.Parent != nil && s.Node.Parent.Get("op") != nil && s.Node.Parent.Get("path") != nil
+}
+
+// IsPointer reports whether the spot is the path of an operation in a JSON patch.
+func (s Spot) IsPointer() bool { return s.IsOperand() && s.Node.Key == "path" }
+
+// EndLine is the last line of what is written at the spot.
+func (s Spot) EndLine() int {
+	if s.Node == nil {
+		return s.Line
+	}
+	return s.Node.EndLine()
+}
+
+func (s Spot) at(node *yamledit.Node) Spot {
+	s.Node, s.Line, s.Missing = node, node.Line(), nil
+	return s
+}
+
+func (s Spot) as(role Role) Spot {
+	s.Role = role
+	return s
+}
+
+// find follows a path as far as it is written, also into a block string.
+func (s Spot) find(path object.Path) Spot {
+	if len(s.Missing) > 0 {
+		s.Missing = s.Missing.Join(path...)
+		return s
+	}
+	node, missing := s.Node.Find(path)
+	if len(missing) > 0 {
+		if inside := node.Inside(); len(inside) > 0 {
+			return s.at(inside[0]).find(missing)
+		}
+		// A name that a variable or a transformer writes differs from the rendered one.
+		if items, step := node.Items(), missing[0]; step.Name != "" && step.Index < len(items) && renames(items[step.Index].Get("name"), step.Name) {
+			return s.at(items[step.Index]).find(missing[1:])
+		}
+	}
+	s = s.at(node.Resolved())
+	s.Missing = missing
+	return s
+}
+
+func renames(name *yamledit.Node, rendered string) bool {
+	return name != nil && (name.Templated() || strings.HasPrefix(rendered, name.Str()+"-") || strings.HasSuffix(rendered, "-"+name.Str()))
+}
+
+// judged gives the spot the role that follows from comparing what it holds with the rendered value.
+func (s Spot) judged(rendered object.Node) Spot {
+	switch {
+	case s.Node.Templated():
+		return s.as(Relay)
+	case !s.Exact() && rendered.Written(), s.Exact() && !agrees(s.Node, rendered):
+		return s.as(Near)
+	}
+	return s.as(Source)
+}
+
+func agrees(written *yamledit.Node, rendered object.Node) bool {
+	if written.Kind != yamledit.Scalar {
+		return rendered.IsMap() || rendered.IsList()
+	}
+	return written.Value == rendered.Scalar() || object.Wrap(written.Data()).Scalar() == rendered.Scalar()
+}
+
+// Trail lists the spots of a field. The one that decides it comes first.
+type Trail []Spot
+
+// sorted expects the spots that apply last to come first, and keeps that order among equals.
+func (trail Trail) sorted() Trail {
+	weak := func(s Spot) Role { return max(s.Role, Relay) }
+	slices.SortStableFunc(trail, func(a, b Spot) int {
+		return cmp.Or(cmp.Compare(weak(a), weak(b)), len(a.Missing)-len(b.Missing))
+	})
+	return trail
+}
+
+// atMost weakens the spots that have a surer role.
+func (trail Trail) atMost(role Role) Trail {
+	for i := range trail {
+		trail[i].Role = max(trail[i].Role, role)
+	}
+	return trail
+}
+
+// ForKey puts first the spot that writes the field's key, for a problem that is with the key and not its value.
+func (trail Trail) ForKey(key string) Trail {
+	i := slices.IndexFunc(trail, func(s Spot) bool {
+		return s.Role == Relay && s.Exact() && (s.Node.Key == key || s.IsPointer() && strings.HasSuffix(pointerEscapes.Replace(s.Node.Str()), "/"+key))
+	})
+	if i < 0 {
+		return trail
+	}
+	return slices.Concat(Trail{trail[i].as(Source)}, trail[i+1:], slices.Clone(trail[:i]).atMost(Near))
+}

@@ -1,0 +1,142 @@
+package trace
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+// maxValuesKeys bounds the keys that are offered as the source of one field.
+const maxValuesKeys = 4
+
+// valuesMatch is a key of a layer that holds what was rendered.
+type valuesMatch struct {
+	layer *unit.Layer
+	key   object.Path
+	// evidence counts the signs, beside its value, that the field comes from this key.
+	evidence int
+}
+
+// inValues finds the values keys that hold a field's value, by how well their names fit the field and the
+// actions that print it. A field that is not there is traced to the key that holds the map round it.
+func (t *Tracer) inValues(q query, release *unit.Release, actions string) Trail {
+	existing := len(q.path)
+	for existing > 0 && !q.object.Root().At(q.path[:existing]).Written() {
+		existing--
+	}
+	field := q.object.Root().At(q.path[:existing])
+	var matches []valuesMatch
+	for _, layer := range t.layers(q, release) {
+		for _, value := range t.flattened(layer) {
+			if match, found := matchValue(value, field, actions); found {
+				match.layer = layer
+				matches = append(matches, match)
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b valuesMatch) int { return b.evidence - a.evidence })
+	var trail Trail
+	for _, match := range matches[:min(len(matches), maxValuesKeys)] {
+		spots := t.valuesKey(q.unit, release, match.layer, match.key.Join(q.path[existing:]...))
+		if match.evidence < max(matches[0].evidence, 1) {
+			spots = spots.atMost(Guess)
+		}
+		trail = append(trail, spots...)
+	}
+	return trail
+}
+
+// layers lists a release's values with those that win first, down to the defaults of charts in the repository.
+func (t *Tracer) layers(q query, release *unit.Release) []*unit.Layer {
+	var layers []*unit.Layer
+	for i := range slices.Backward(release.Layers) {
+		layers = append(layers, &release.Layers[i])
+	}
+	if !release.Source.Local() {
+		return layers
+	}
+	for _, dir := range slices.Compact([]string{release.Dir, cmp.Or(t.chartOf(q.object.Origin.Path), release.Dir)}) {
+		layers = append(layers, &unit.Layer{File: path.Join(dir, "values.yaml")})
+	}
+	return layers
+}
+
+// flattened lists every key of a layer.
+func (t *Tracer) flattened(layer *unit.Layer) []object.Node {
+	key := cmp.Or(string(layer.Values), layer.File)
+	nodes, known := t.values[key]
+	if known {
+		return nodes
+	}
+	root := object.WrapJSON(layer.Values)
+	if file := t.File(layer.File); layer.Values == nil && file != nil {
+		if documents, _ := object.Documents([]byte(file.Text())); len(documents) > 0 {
+			root = object.WrapJSON(documents[0].JSON)
+		}
+	}
+	root.Walk(func(node object.Node) bool {
+		nodes = append(nodes, node)
+		return true
+	})
+	t.values[key] = nodes[1:]
+	return nodes[1:]
+}
+
+var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+
+func matchValue(value, field object.Node, actions string) (valuesMatch, bool) {
+	text := value.Scalar()
+	whole := holds(field, value)
+	if !whole && (text == "" || !strings.Contains(field.Str(), text)) {
+		return valuesMatch{}, false
+	}
+	match := valuesMatch{key: value.Path()}
+	if whole {
+		match.evidence = sharedEnding(match.key, field.Path())
+	}
+	for _, reference := range valuesReference.FindAllStringSubmatch(actions, -1) {
+		if strings.Contains("."+match.key.String()+".", reference[1]+".") || strings.Contains("."+match.key.String(), reference[1]+"[") {
+			match.evidence += 4
+			break
+		}
+	}
+	// Short values are everywhere, and mean something only with other evidence.
+	return match, match.evidence > 0 || len(text) > 3 || whole && text != ""
+}
+
+// holds reports whether all of a value is in a rendered field, to which a template can have added.
+func holds(field, value object.Node) bool {
+	switch {
+	case value.IsMap():
+		for key := range value.Map() {
+			if child := value.Get(key); !holds(field.Get(key), child) && child.Scalar() != "" || !field.Get(key).Written() {
+				return false
+			}
+		}
+		return len(value.Map()) > 0
+	case value.IsList():
+		return field.IsList() && len(value.Items()) > 0 && slices.ContainsFunc(field.Items(), func(item object.Node) bool { return holds(item, value.Items()[0]) })
+	}
+	return value.Exists() && field.Exists() && !field.IsMap() && !field.IsList() && value.Scalar() == field.Scalar()
+}
+
+// sharedEnding counts the last steps in which a values key and a field agree. Charts often
+// put a word in front of a field's name, as in podAnnotations, or take one away, as in pullPolicy.
+func sharedEnding(key, field object.Path) int {
+	shared := 0
+	for ; shared < min(len(key), len(field)); shared++ {
+		a, b := key[len(key)-1-shared], field[len(field)-1-shared]
+		if a.Item != b.Item || a.Name != "" && b.Name != "" && a.Name != b.Name {
+			break
+		}
+		if x, y := strings.ToLower(a.Key), strings.ToLower(b.Key); !strings.HasSuffix(x, y) && !strings.HasSuffix(y, x) {
+			break
+		}
+	}
+	return shared
+}

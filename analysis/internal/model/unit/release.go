@@ -1,0 +1,60 @@
+package unit
+
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+// Release is a chart with its values: all that it takes to render it again.
+type Release struct {
+	Name, Namespace string
+	// Source and Dir say where the chart is. Dir can name a packaged chart.
+	Source Source
+	Dir    string
+	// Layers are the values laid over the chart's defaults, lowest first.
+	Layers            []Layer
+	KubernetesVersion string
+	// APIVersions adds to the chart's Capabilities, as "group/version" or "group/version/Kind".
+	APIVersions []string `json:",omitempty"`
+	// NoCluster gives the chart the API versions that `helm template` does, and not those of a cluster.
+	NoCluster bool `json:",omitempty"`
+	// NoDefaults leaves out the chart's values.yaml, as Flux's valuesFiles does.
+	NoDefaults           bool `json:",omitempty"`
+	SkipCRDs             bool `json:",omitempty"`
+	SkipTests            bool `json:",omitempty"`
+	SkipHooks            bool `json:",omitempty"`
+	SkipSchemaValidation bool `json:",omitempty"`
+	// Incomplete says which values could not be read. A render that fails for lack of values is then skipped.
+	Incomplete string `json:",omitempty"`
+	// Chart and Version come from Chart.yaml. They are set in a result, when the chart was seen.
+	Chart   string `json:",omitempty"`
+	Version string `json:",omitempty"`
+}
+
+// TakesValuesFrom reports whether a file of the tree under review is one of the release's values files.
+func (r Release) TakesValuesFrom(file string) bool {
+	return slices.ContainsFunc(r.Layers, func(layer Layer) bool { return layer.File == file && len(layer.Field) == 0 })
+}
+
+// Layer is one set of Helm values, and where it was written.
+type Layer struct {
+	// Values is a JSON map.
+	Values []byte
+	// File is the values file, if it is in the tree under review.
+	File string `json:",omitempty"`
+	// Object and Field are the field that holds the values, if no values file does. With File
+	// and no Object, Field is a field of that file, as for a kustomization's valuesInline.
+	Object object.ID   `json:",omitzero"`
+	Field  object.Path `json:",omitempty"`
+	// Embedded means that the field is a string that holds YAML.
+	Embedded bool `json:",omitempty"`
+	// Target is the one value that the field sets, as a parameter or a targetPath does.
+	Target object.Path `json:",omitempty"`
+	// Integers means that whole numbers reach the chart as integers, as from --set, and not as floats.
+	Integers bool `json:",omitempty"`
+	// Secret means that the values come from a Secret and must not be shown.
+	Secret bool `json:",omitempty"`
+	// Duplicates lists the keys that its YAML had twice.
+	Duplicates []object.Duplicate `json:",omitempty"`
+}

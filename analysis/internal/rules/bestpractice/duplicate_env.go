@@ -1,0 +1,42 @@
+package bestpractice
+
+import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "duplicate-env",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A container sets one environment variable twice.",
+	Why:      "The later one wins, and server-side apply refuses the list.",
+	Remedy:   "Delete one of them.",
+	Example: `
+-- shop/deployment.yaml --
++apiVersion: apps/v1
++kind: Deployment
++metadata: {name: shop}
++spec:
++  selector: {matchLabels: {app: shop}}
++  template:
++    metadata: {labels: {app: shop}}
++    spec:
++      containers:
++        - name: shop
++          image: shop:1.4.0
++          env:
++            - {name: MODE, value: safe}
++            - {name: MODE, value: fast}
+`,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		seen := map[string]bool{}
+		for _, name := range container.Find("env[].name") {
+			if seen[name.Str()] {
+				complain(name, "sets `"+name.Str()+"` twice, and the earlier value is lost")
+			}
+			seen[name.Str()] = true
+		}
+	}),
+})

@@ -1,0 +1,22 @@
+package bestpractice
+
+import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "missing-limits",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A container has no memory limit.",
+	Why:      "A leak then takes memory from everything else on the node. A CPU limit is not asked for, since it throttles.",
+	Remedy:   "Set `resources.limits.memory`.",
+	Example:  bareDeployment,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		if limit := container.Get("resources", "limits", "memory"); !limit.Exists() {
+			complain(limit, "has no memory limit, so a leak starves its neighbours")
+		}
+	}),
+})

@@ -1,0 +1,29 @@
+package bestpractice
+
+import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "missing-probes",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A container that keeps running has no readiness probe, or none for liveness.",
+	Why:      "Without one, traffic reaches a pod before it can answer, and a hung process is never restarted.",
+	Remedy:   "Add `readinessProbe` and `livenessProbe`.",
+	Example:  bareDeployment,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		path := container.Path()
+		if kind := container.Object.Kind; kind == "Job" || kind == "CronJob" || path[len(path)-2].Key == "initContainers" {
+			return
+		}
+		if probe := container.Get("readinessProbe"); !probe.Exists() {
+			complain(probe, "has no readiness probe, so it gets traffic before it can answer")
+		}
+		if probe := container.Get("livenessProbe"); !probe.Exists() {
+			complain(probe, "has no liveness probe, so it is not restarted when it hangs")
+		}
+	}),
+})

@@ -1,0 +1,25 @@
+package bestpractice
+
+import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "missing-requests",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A container requests no CPU or no memory.",
+	Why:      "The scheduler then packs it onto a full node, and it is among the first to be evicted.",
+	Remedy:   "Set `resources.requests` for both.",
+	Example:  bareDeployment,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		for _, name := range []string{"cpu", "memory"} {
+			// A limit is also the request, unless one is given.
+			if resources := container.Get("resources"); !resources.Get("requests", name).Exists() && !resources.Get("limits", name).Exists() {
+				complain(resources.Get("requests", name), "requests no "+name+", so it can be scheduled onto a node that has none to spare")
+			}
+		}
+	}),
+})

@@ -1,0 +1,44 @@
+package bestpractice
+
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "probe-port-undeclared",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A probe uses a port that its container does not declare.",
+	Why:      "A port name that is not declared can never be probed, and a number that is not declared is usually a leftover.",
+	Remedy:   "Probe one of the ports under `ports`, or declare this one.",
+	Example: `
+-- shop/deployment.yaml --
++apiVersion: apps/v1
++kind: Deployment
++metadata: {name: shop}
++spec:
++  selector: {matchLabels: {app: shop}}
++  template:
++    metadata: {labels: {app: shop}}
++    spec:
++      containers:
++        - name: shop
++          image: shop:1.4.0
++          ports: [{name: http, containerPort: 8080}]
++          readinessProbe: {httpGet: {port: web}}
+`,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		declared := append(container.Find("ports[].name"), container.Find("ports[].containerPort")...)
+		for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
+			for _, port := range container.Find(probe + ".*.port") {
+				if port.Known() && !slices.ContainsFunc(declared, func(known object.Node) bool { return known.Scalar() == port.Scalar() }) {
+					complain(port, "is probed on port `"+port.Scalar()+"`, which it does not declare")
+				}
+			}
+		}
+	}),
+})

@@ -1,0 +1,22 @@
+package bestpractice
+
+import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/report"
+)
+
+var _ = Family.Add(&rules.Rule{
+	ID:       "writable-root-filesystem",
+	Severity: report.Warning,
+	OptIn:    true,
+	Summary:  "A container can write to its root file system.",
+	Why:      "An intruder can then change its programs, and stray files fill the node.",
+	Remedy:   "Set `readOnlyRootFilesystem: true`, and mount an `emptyDir` where it must write.",
+	Example:  bareDeployment,
+	Check: eachContainer(func(container object.Node, complain complaint) {
+		if readOnly := container.Get("securityContext", "readOnlyRootFilesystem"); !readOnly.Bool() && readOnly.Known() {
+			complain(readOnly, "can write to its root file system")
+		}
+	}),
+})

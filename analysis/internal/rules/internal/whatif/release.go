@@ -1,0 +1,130 @@
+package whatif
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+)
+
+// Release is a Helm release of a unit, at one revision.
+type Release struct {
+	*unit.Release
+	Unit     *unit.Rendered
+	Revision rules.Revision
+
+	lab         *Lab
+	description *helm.Description
+	values      object.Node
+}
+
+// Setting gives a key a value in a trial. A nil value removes the chart's default too.
+type Setting struct {
+	Key   object.Path
+	Value any
+}
+
+// Describe says which values the chart has and reads. It is nil when the chart is unseen.
+func (r *Release) Describe() *helm.Description {
+	if r.description == nil && r.Chart != "" {
+		r.description = r.lab.describe(r, helm.DescribeChartOf(*r.Release))
+	}
+	return r.description
+}
+
+// DescribeLines is Describe with the branches that lead to some lines of templates, given by file.
+func (r *Release) DescribeLines(lines map[string][]int) *helm.Description {
+	return r.lab.describe(r, helm.Describe{Source: r.Source, Dir: r.Dir, NoDefaults: r.NoDefaults, Watched: lines})
+}
+
+// Values is the release's values laid over the chart's defaults, if those are known.
+func (r *Release) Values() object.Node {
+	if !r.values.Exists() {
+		var defaults map[string]any
+		if chart := r.Describe(); chart != nil {
+			defaults = chart.Defaults
+		}
+		r.values = object.Wrap(laidOver(defaults, helm.Merge(r.Layers)))
+	}
+	return r.values
+}
+
+func laidOver(below, above map[string]any) map[string]any {
+	merged := map[string]any{}
+	maps.Copy(merged, below)
+	for key, value := range above {
+		upper, upperIsMap := value.(map[string]any)
+		if lower, lowerIsMap := below[key].(map[string]any); upperIsMap && lowerIsMap {
+			value = laidOver(lower, upper)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+// Render renders the chart alone, without post-renderers and its values schema, with the settings on top of its values.
+// Once the budget is spent, the result is skipped.
+func (r *Release) Render(settings ...Setting) *unit.Result { return r.RenderWithAPIs(nil, settings...) }
+
+// RenderWithAPIs is Render in a cluster that serves more API versions.
+func (r *Release) RenderWithAPIs(apis []string, settings ...Setting) *unit.Result {
+	trial := *r.Release
+	trial.SkipSchemaValidation, trial.APIVersions = true, slices.Concat(trial.APIVersions, apis)
+	if len(settings) > 0 {
+		trial.Layers = append(slices.Clip(trial.Layers), r.layerOf(settings))
+	}
+	return r.lab.render(r, helm.Spec{Release: trial})
+}
+
+// RenderWithout is Render as if the release's values did not have some keys. A null would leave each key in its map.
+func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
+	values := any(helm.Merge(r.Layers))
+	for _, key := range keys {
+		parent := key[:len(key)-1]
+		if fields := maps.Clone(object.Wrap(values).At(parent).Map()); fields != nil {
+			delete(fields, key[len(key)-1].Key)
+			values = With(values, parent, fields)
+		}
+	}
+	trial := *r.Release
+	trial.SkipSchemaValidation, trial.Layers = true, []unit.Layer{{Values: object.Wrap(values).JSON()}}
+	return r.lab.render(r, helm.Spec{Release: trial})
+}
+
+// layerOf turns settings into values. Helm replaces a list as a whole, so one in a list brings the whole list.
+func (r *Release) layerOf(settings []Setting) unit.Layer {
+	all, layer := r.Values().Value, any(nil)
+	for _, setting := range settings {
+		all = With(all, setting.Key, setting.Value)
+		key := setting.Key
+		if item := slices.IndexFunc(key, func(step object.Step) bool { return step.Item }); item >= 0 {
+			key = key[:item]
+		}
+		layer = With(layer, key, object.Wrap(all).At(key).Value)
+	}
+	// The values came from JSON, so they encode.
+	encoded, _ := json.Marshal(layer)
+	return unit.Layer{Values: encoded}
+}
+
+// With returns a copy of values in which a key has a value. It shares the parts that stay.
+func With(values any, key object.Path, value any) any {
+	if len(key) == 0 {
+		return value
+	}
+	step := key[0]
+	if list, _ := values.([]any); step.Item {
+		if list = slices.Clone(list); step.Index < len(list) {
+			list[step.Index] = With(list[step.Index], key[1:], value)
+		}
+		return list
+	}
+	fields := map[string]any{}
+	maps.Copy(fields, object.Wrap(values).Map())
+	fields[step.Key] = With(fields[step.Key], key[1:], value)
+	return fields
+}

@@ -1,0 +1,105 @@
+package externaldns
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+)
+
+// valueFlags maps the values of the project's own chart, and of Bitnami's, to the flags that they become.
+var valueFlags = [][2]string{
+	{"sources", sourceFlag}, {"domainFilters", domainFlag}, {"excludeDomains", excludeFlag},
+	{"regexDomainFilter", regexFlag}, {"regexDomainExclusion", regexExclusionFlag},
+	{"annotationFilter", annotationFlag}, {"labelFilter", labelFlag}, {"ingressClassFilters", classFlag},
+	{"namespace", namespaceFlag}, {"gatewayNamespace", gatewayNamespaceFlag},
+}
+
+func fromValues(holder *object.Object, namespace string, values object.Node, subject func(object.Node) rules.Subject) *Instance {
+	i := &Instance{Name: holder.Kind + " `" + holder.Name + "`", Key: holder.String(), settings: map[string][]Setting{}}
+	for _, pair := range valueFlags {
+		for _, value := range append(values.Get(pair[0]).Items(), values.Get(pair[0])) {
+			i.add(pair[1], value.Str(), "", subject(value))
+		}
+	}
+	i.addArguments(values.Get("extraArgs").Items(), strings.TrimSpace, subject)
+	for flag, given := range values.Get("extraArgs").Fields() {
+		for _, value := range append(given.Items(), given) {
+			i.add(flag, value.Scalar(), "", subject(value))
+		}
+	}
+	if !values.Get("sources").Exists() {
+		i.add(sourceFlag, "service", "", rules.Subject{})
+		i.add(sourceFlag, "ingress", "", rules.Subject{})
+	}
+	if values.Get("namespaced").Bool() {
+		i.add(namespaceFlag, namespace, "", rules.Subject{})
+	}
+	return i
+}
+
+// isChart tells the chart of external-dns by a name or an address or, where a mirror renames it, by its values.
+func isChart(values object.Node, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == program }) || values.Get("domainFilters").Exists()
+}
+
+// InUnseen reads the instances of a unit that did not render from its values.
+// If only its name tells of one, that instance could publish anything.
+func InUnseen(u *unit.Rendered, releases []*whatif.Release) []*Instance {
+	var found []*Instance
+	for _, release := range releases {
+		values := release.Values()
+		runs := isChart(values, release.Source.Name, release.Source.URL, u.Owner.Get("spec", "chart", "spec", "chart").Str())
+		if dependency := values.Get(program); dependency.IsMap() {
+			values, runs = dependency, dependency.Get("enabled").Scalar() != "false"
+		}
+		if !runs {
+			continue
+		}
+		holder := cmp.Or(u.Owner, &object.Object{ID: object.ID{Kind: "release", Name: release.Name}})
+		i := fromValues(holder, release.Namespace, values, func(n object.Node) rules.Subject { return release.Subject(n.Path()) })
+		i.partial = release.Incomplete != ""
+		for _, setting := range i.Filter() {
+			i.partial = i.partial || release.IsSecret(setting.At.Field)
+		}
+		found = append(found, i)
+	}
+	if len(found) == 0 && strings.Contains(path.Base(u.ID), program) {
+		found = append(found, &Instance{Key: u.ID, partial: true})
+	}
+	return found
+}
+
+// InOwners reads the instances that Applications and HelmReleases would install from their inline values.
+func InOwners(objects []*object.Object) []*Instance {
+	var found []*Instance
+	add := func(o *object.Object, chart string, field object.Node) {
+		values, subject := field, rules.Field
+		if documents, _ := object.Documents([]byte(field.Str())); len(documents) > 0 {
+			values, subject = object.WrapJSON(documents[0].JSON), func(object.Node) rules.Subject { return rules.Field(field) }
+		}
+		if isChart(values, chart) && values.IsMap() {
+			found = append(found, fromValues(o, "", values, subject))
+		}
+	}
+	for _, o := range objects {
+		switch o.Kind {
+		case "HelmRelease":
+			add(o, o.Get("spec", "chart", "spec", "chart").Str(), o.Get("spec", "values"))
+		case "Application":
+			for _, source := range append(o.Root().Find("spec.source"), o.Root().Find("spec.sources[]")...) {
+				field := source.Get("helm", "valuesObject")
+				if !field.Exists() {
+					field = source.Get("helm", "values")
+				}
+				add(o, source.Get("chart").Str(), field)
+			}
+		}
+	}
+	return found
+}

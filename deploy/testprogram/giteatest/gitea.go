@@ -1,0 +1,168 @@
+// Package giteatest runs a real Gitea on loopback for tests: a forge, an OCI
+// registry and a Helm repository in one. It needs the gitea program.
+package giteatest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/leadline-bot/leadline/deploy/testprogram"
+)
+
+// The site administrator's account.
+const (
+	Admin    = "operator"
+	Password = "loopback-only-1"
+)
+
+const startTime = 3 * time.Minute
+
+const settings = `RUN_MODE = prod
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %[1]d
+ROOT_URL = http://127.0.0.1:%[1]d/
+LOCAL_ROOT_URL = http://127.0.0.1:%[1]d/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+[security]
+INSTALL_LOCK = true
+[oauth2]
+ENABLED = false
+[actions]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[queue]
+TYPE = channel
+[webhook]
+ALLOWED_HOST_LIST = loopback
+DELIVER_TIMEOUT = 60
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+`
+
+// Server is a running Gitea.
+type Server struct {
+	// URL is "http://127.0.0.1:PORT".
+	URL string
+	// Token is the administrator's, with every scope.
+	Token string
+
+	program, dir string
+	stop         context.CancelFunc
+	ended        chan struct{}
+}
+
+// Start runs a Gitea until the test ends, which takes some seconds: share it
+// between subtests. Without the program the test is skipped, or fails in CI.
+func Start(t testing.TB) *Server {
+	t.Helper()
+	server, err := Run(testprogram.Need(t, "gitea"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := server.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return server
+}
+
+// Run starts that gitea program. The caller closes the server.
+func Run(program string) (*Server, error) {
+	dir, err := os.MkdirTemp("", "gitea-")
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Server{program: program, dir: dir, stop: stop}
+	if err := s.install(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if err := s.serve(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close ends the server and deletes its data.
+func (s *Server) Close() error {
+	s.stop()
+	if s.ended != nil {
+		<-s.ended
+	}
+	return os.RemoveAll(s.dir)
+}
+
+func (s *Server) install(ctx context.Context) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.URL = "http://" + listener.Addr().String()
+	file := filepath.Join(s.dir, "app.ini")
+	content := fmt.Appendf(nil, settings, listener.Addr().(*net.TCPAddr).Port)
+	if err := errors.Join(listener.Close(), os.WriteFile(file, content, 0o600), handOver(s.dir), handOver(file)); err != nil {
+		return err
+	}
+	if out, err := s.command(ctx, "migrate").CombinedOutput(); err != nil {
+		return fmt.Errorf("gitea migrate: %w\n%s", err, out)
+	}
+	out, err := s.command(ctx, "admin", "user", "create", "--admin", "--username", Admin, "--password", Password,
+		"--email", Admin+"@example.com", "--access-token", "--access-token-scopes", "all").CombinedOutput()
+	_, token, found := strings.Cut(string(out), "Access token was successfully created... ")
+	if err != nil || !found {
+		return errors.Join(err, fmt.Errorf("gitea made no administrator:\n%s", out))
+	}
+	s.Token = strings.Fields(token)[0]
+	return nil
+}
+
+func (s *Server) serve(ctx context.Context) error {
+	var log strings.Builder
+	web := s.command(ctx, "web")
+	web.Stdout, web.Stderr = &log, &log
+	if err := web.Start(); err != nil {
+		return err
+	}
+	s.ended = make(chan struct{})
+	go func() {
+		_ = web.Wait() // it ends by being killed
+		close(s.ended)
+	}()
+	for deadline := time.Now().Add(startTime); time.Now().Before(deadline); {
+		if resp, err := http.Get(s.URL + "/api/healthz"); err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK {
+			return nil
+		}
+		select {
+		case <-s.ended:
+			return fmt.Errorf("gitea ended at once:\n%s", &log)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return fmt.Errorf("gitea did not answer within %s", startTime)
+}
+
+func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, s.program, append([]string{"--work-path", s.dir, "--config", filepath.Join(s.dir, "app.ini")}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir}, time.Second
+	confine(cmd)
+	return cmd
+}
