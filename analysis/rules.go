@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // Rules describes every rule, family by family.
@@ -32,7 +32,7 @@ func FindRule(id string) (report.Rule, error) {
 		}
 		ids = append(ids, rule.ID)
 	}
-	if near := rules.Nearest(id, ids); near != "" {
+	if near := spelling.Nearest(id, ids); near != "" {
 		return report.Rule{}, fmt.Errorf("there is no rule %q, but there is %q", id, near)
 	}
 	return report.Rule{}, fmt.Errorf("there is no rule %q", id)

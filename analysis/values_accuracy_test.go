@@ -17,7 +17,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -158,7 +157,7 @@ func TestAccuracyOnSeededSlips(t *testing.T) {
 		if len(v.review(t, asYAML(t, v.values.Value), asYAML(t, without)).Changes) == 0 {
 			continue
 		}
-		result := v.review(t, asYAML(t, without), asYAML(t, whatif.With(without, to, v.values.At(key).Value)))
+		result := v.review(t, asYAML(t, without), asYAML(t, object.With(without, to, v.values.At(key).Value)))
 		if at := slices.IndexFunc(result.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, "`"+key.String()+"`") }); at >= 0 {
 			if found++; result.Findings[at].Fix != nil {
 				fixed++
@@ -208,7 +207,7 @@ func (v ciValues) without(key object.Path) any {
 	if delete(fields, key[len(key)-1].Key); len(fields) == 0 && len(parent) > 0 {
 		return v.without(parent)
 	}
-	return whatif.With(v.values.Value, parent, fields)
+	return object.With(v.values.Value, parent, fields)
 }
 
 // misspelt drops, doubles or swaps letters, or changes the case.

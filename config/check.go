@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // checker judges single values, by the `check` tag of their field.
@@ -46,7 +48,7 @@ func (c checker) rule(name string) error {
 	if len(c.rules) == 0 || slices.Contains(c.rules, name) {
 		return nil
 	}
-	return fmt.Errorf("unknown rule `%s`; the nearest known rule is `%s`", name, nearest(name, c.rules))
+	return fmt.Errorf("unknown rule `%s`; the nearest known rule is `%s`", name, spelling.Closest(name, c.rules))
 }
 
 func oneOf(text string, levels ...Level) error {

@@ -14,8 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // maxFileSize bounds a configuration file.
@@ -170,7 +171,7 @@ func (c checker) walkStruct(node *yaml.Node, typ reflect.Type) error {
 		field, known := fields[e.key.Value]
 		if !known {
 			return errorAt(e.key, "unknown key `%s`; the nearest known key is `%s`",
-				e.key.Value, nearest(e.key.Value, slices.Sorted(maps.Keys(fields))))
+				e.key.Value, spelling.Closest(e.key.Value, slices.Sorted(maps.Keys(fields))))
 		}
 		if err := c.walk(e.value, field.Type, "`"+e.key.Value+"`", field.Tag.Get("check")); err != nil {
 			return err
@@ -216,12 +217,4 @@ func describe(typ reflect.Type) string {
 		return "a whole number, zero or more"
 	}
 	return "text"
-}
-
-func nearest(word string, known []string) string {
-	const longest = 100
-	word = strings.ToLower(word[:min(len(word), longest)])
-	return slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.ComputeDistance(word, strings.ToLower(a)) - levenshtein.ComputeDistance(word, strings.ToLower(b))
-	})
 }

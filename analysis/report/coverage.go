@@ -4,21 +4,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 )
 
 // CoverageStatus says how much of a changed file was looked at.
-type CoverageStatus string
+type CoverageStatus = model.CoverageStatus
 
-// The statuses of a changed file.
+// The statuses of a changed file, which docs/coverage.md explains.
 const (
-	// CoverageChecked means that a unit reads it, and that every unit that does was rendered and judged.
-	CoverageChecked CoverageStatus = "checked"
-	// CoveragePartial means that only some of them were, or that the file was judged alone.
-	CoveragePartial CoverageStatus = "partial"
-	// CoverageUnchecked means that it is deployed, or looks it, and nothing beyond its syntax could be judged.
-	CoverageUnchecked CoverageStatus = "unchecked"
-	// CoverageUnrelated means that nothing deploys it.
-	CoverageUnrelated CoverageStatus = "unrelated"
+	CoverageChecked   = model.CoverageChecked
+	CoveragePartial   = model.CoveragePartial
+	CoverageUnchecked = model.CoverageUnchecked
+	CoverageUnrelated = model.CoverageUnrelated
 )
 
 // Coverage is the answer for one added, edited or removed path.
@@ -30,7 +28,7 @@ type Coverage struct {
 }
 
 // Gap reports whether the file is deployed, or looks it, and was not checked in full.
-func (c Coverage) Gap() bool { return c.Status == CoveragePartial || c.Status == CoverageUnchecked }
+func (c Coverage) Gap() bool { return c.Status.Gap() }
 
 // Gaps lists the changed files that were not checked in full.
 func (r *Report) Gaps() []Coverage {

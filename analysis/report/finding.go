@@ -1,27 +1,16 @@
 package report
 
-// Severity says how sure and how grave a finding is.
-type Severity string
+import "github.com/leadline-bot/leadline/analysis/internal/model"
+
+// Severity says how sure and how grave a finding is. Its method Rank orders severities, the gravest highest.
+type Severity = model.Severity
 
 // The severities.
 const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Note    Severity = "note"
+	Error   = model.Error
+	Warning = model.Warning
+	Note    = model.Note
 )
-
-// Rank orders severities: a graver one ranks higher, and anything else is 0.
-func (s Severity) Rank() int {
-	switch s {
-	case Error:
-		return 3
-	case Warning:
-		return 2
-	case Note:
-		return 1
-	}
-	return 0
-}
 
 // Finding is a problem that head has and base did not.
 type Finding struct {
@@ -56,12 +45,12 @@ type Problem struct {
 }
 
 // Side is the revision whose lines a location counts.
-type Side string
+type Side = model.Side
 
 // The sides.
 const (
-	Base Side = "base"
-	Head Side = "head"
+	Base = model.Base
+	Head = model.Head
 )
 
 // Location is a range of lines, counted from 1 with both ends included.

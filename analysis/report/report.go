@@ -1,7 +1,12 @@
 // Package report holds the result of a review and writes it in each output format.
 package report
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
 
 // Version is the version of the JSON report.
 const Version = 1
@@ -43,31 +48,27 @@ const (
 )
 
 // Status says whether a unit rendered, and if not, whose fault that is.
-type Status string
+type Status = unit.Status
 
 // The statuses of a unit.
 const (
-	// StatusRendered means that the unit's objects are known.
-	StatusRendered Status = "rendered"
-	// StatusFailed means that the repository is at fault.
-	StatusFailed Status = "failed"
-	// StatusSkipped means that the unit is known to be out of reach.
-	StatusSkipped Status = "skipped"
-	// StatusError means an outage, a limit or a crash; trying again may help.
-	StatusError Status = "error"
+	StatusRendered = unit.StatusRendered // "rendered": the unit's objects are known.
+	StatusFailed   = unit.StatusFailed   // "failed": the repository is at fault.
+	StatusSkipped  = unit.StatusSkipped  // "skipped": the unit is known to be out of reach.
+	StatusError    = unit.StatusError    // "error": an outage, a limit or a crash; trying again may help.
 )
 
 // UnitKind names what renders a unit.
-type UnitKind string
+type UnitKind = unit.Kind
 
 // The kinds of unit.
 const (
-	KindManifests         UnitKind = "manifests"
-	KindKustomize         UnitKind = "kustomize"
-	KindHelm              UnitKind = "helm"
-	KindArgoApplication   UnitKind = "argocd-application"
-	KindFluxKustomization UnitKind = "flux-kustomization"
-	KindFluxHelmRelease   UnitKind = "flux-helmrelease"
+	KindManifests         = unit.KindManifests
+	KindKustomize         = unit.KindKustomize
+	KindHelm              = unit.KindHelm
+	KindArgoApplication   = unit.KindArgoApplication
+	KindFluxKustomization = unit.KindFluxKustomization
+	KindFluxHelmRelease   = unit.KindFluxHelmRelease
 )
 
 // Unit is one thing that renders to objects.
@@ -100,10 +101,7 @@ type ObjectRef struct {
 
 // String gives "Kind/name", with the namespace between them if there is one.
 func (o ObjectRef) String() string {
-	if o.Namespace == "" {
-		return o.Kind + "/" + o.Name
-	}
-	return o.Kind + "/" + o.Namespace + "/" + o.Name
+	return object.ID{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}.String()
 }
 
 // Action is what a change does to an object.

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // identity is what makes two objects one: a generated object keeps it when its hash changes.
@@ -23,12 +23,12 @@ func identityOf(o *object.Object) identity {
 }
 
 // Objects lists what is added, removed or modified, in a stable order. An object can move between the units of a cluster.
-func Objects(before, after []*object.Object) []rules.Change {
+func Objects(before, after []*object.Object) []model.Change {
 	unmatched := map[identity][]*object.Object{}
 	for _, o := range before {
 		unmatched[identityOf(o)] = append(unmatched[identityOf(o)], o)
 	}
-	var changes []rules.Change
+	var changes []model.Change
 	// Where an identity stands twice, the closest of its holders pair first.
 	for _, closeEnough := range []func(a, b *object.Object) bool{
 		func(a, b *object.Object) bool { return a.Unit == b.Unit && bytes.Equal(a.JSON, b.JSON) },
@@ -42,21 +42,21 @@ func Objects(before, after []*object.Object) []rules.Change {
 				return false
 			}
 			if fields := Fields(unmatched[id][i], o); len(fields) > 0 {
-				changes = append(changes, rules.Change{Before: unmatched[id][i], After: o, Fields: fields})
+				changes = append(changes, model.Change{Before: unmatched[id][i], After: o, Fields: fields})
 			}
 			unmatched[id] = slices.Delete(unmatched[id], i, i+1)
 			return true
 		})
 	}
 	for _, o := range after {
-		changes = append(changes, rules.Change{After: o})
+		changes = append(changes, model.Change{After: o})
 	}
 	for _, o := range before {
 		if slices.Contains(unmatched[identityOf(o)], o) {
-			changes = append(changes, rules.Change{Before: o})
+			changes = append(changes, model.Change{Before: o})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b rules.Change) int { return compare(a.Either(), b.Either()) })
+	slices.SortStableFunc(changes, func(a, b model.Change) int { return compare(a.Either(), b.Either()) })
 	return changes
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 func pod(t *testing.T, metadata, spec string) *object.Object {
@@ -66,8 +66,8 @@ func TestVersionsShowADigestOnlyWhenTheTagStays(t *testing.T) {
 		return pod(t, "", "{containers: [{name: a, image: '"+a+"'}, {name: b, image: '"+b+"'}]}")
 	}
 	var got []string
-	change := rules.Change{Before: images("shop:1@sha256:aa", "host:5000/db:2@sha256:bb"), After: images("shop:2@sha256:cc", "host:5000/db:2@sha256:dd")}
-	for _, version := range Versions([]rules.Change{change}, nil) {
+	change := model.Change{Before: images("shop:1@sha256:aa", "host:5000/db:2@sha256:bb"), After: images("shop:2@sha256:cc", "host:5000/db:2@sha256:dd")}
+	for _, version := range Versions([]model.Change{change}, nil) {
 		got = append(got, version.Name+" "+version.Before+" "+version.After)
 	}
 	if want := []string{"host:5000/db 2@sha256:bb 2@sha256:dd", "shop 1 2"}; !slices.Equal(got, want) {

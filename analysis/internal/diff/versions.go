@@ -6,16 +6,21 @@ import (
 	"path"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 type versionMove struct{ kind, name, before, after string }
 
+// Version is an image or chart that moves from one version to another, in some units.
+type Version struct {
+	Kind, Name, Before, After string
+	Units                     []string
+}
+
 // Versions lists the images and charts that move to another version.
-func Versions(changes []rules.Change, units []rules.UnitChange) []report.VersionChange {
+func Versions(changes []model.Change, units []model.UnitChange) []Version {
 	moves := map[versionMove][]string{}
 	note := func(move versionMove, unitID string) {
 		if move.before != move.after && !slices.Contains(moves[move], unitID) {
@@ -44,9 +49,9 @@ func Versions(changes []rules.Change, units []rules.UnitChange) []report.Version
 			}
 		}
 	}
-	versions := []report.VersionChange{}
+	versions := []Version{}
 	for _, move := range slices.SortedFunc(maps.Keys(moves), compareMoves) {
-		versions = append(versions, report.VersionChange{Kind: move.kind, Name: move.name, Before: move.before, After: move.after, Units: moves[move]})
+		versions = append(versions, Version{Kind: move.kind, Name: move.name, Before: move.before, After: move.after, Units: moves[move]})
 	}
 	return versions
 }

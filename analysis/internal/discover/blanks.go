@@ -6,12 +6,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // awaitsValues reports whether a chart that nothing installs fails only because its users are to fill in some values.
 func (n *Node) awaitsValues(result *unit.Result) bool {
-	if n.origin == nil || n.origin.configured != nil || result.Stop.Status != report.StatusFailed && !result.Stop.NeedsValues {
+	if n.origin == nil || n.origin.configured != nil || result.Stop.Status != unit.StatusFailed && !result.Stop.NeedsValues {
 		return false
 	}
 	if result.Stop.NeedsValues {
@@ -51,7 +50,7 @@ func (n *Node) samplesWereAdapted() bool {
 
 // chartOf describes the chart of a unit that is one.
 func (n *Node) chartOf(result *unit.Result) (*helm.Description, unit.Release) {
-	if n.Kind != report.KindHelm || len(result.Releases) != 1 {
+	if n.Kind != unit.KindHelm || len(result.Releases) != 1 {
 		return nil, unit.Release{}
 	}
 	release := result.Releases[0]

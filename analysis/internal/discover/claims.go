@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // claims says which files an owner installs, so that they are not rendered a second time alone.
@@ -63,7 +63,7 @@ func (c claims) remainder(r *root) *root {
 	}
 	rest := *r
 	rest.Files = slices.DeleteFunc(slices.Clone(r.Files), func(file string) bool { return c.by[file] != nil })
-	if r.Kind != report.KindManifests || len(rest.Files) == 0 {
+	if r.Kind != unit.KindManifests || len(rest.Files) == 0 {
 		return nil
 	}
 	return &rest

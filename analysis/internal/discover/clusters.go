@@ -9,7 +9,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -51,7 +51,7 @@ func (p *pass) place(r *root, owners []*object.Object) placement {
 	}
 	found := placement{name: ownCluster(r), standalone: true}
 	switch entry := p.fluxEntryAbove(r); {
-	case r.Kind == report.KindHelm && r.configured == nil:
+	case r.Kind == unit.KindHelm && r.configured == nil:
 		// Each values file makes the same owners again.
 	case entry != nil:
 		found = placement{name: entry.Cluster, evidence: "Flux takes in all that lies under " + entry.Path}
@@ -68,9 +68,9 @@ func (p *pass) place(r *root, owners []*object.Object) placement {
 // Flux scans whole although git does not show the Kustomization that says so.
 func (p *pass) fluxEntryAbove(r *root) *Node {
 	for dir := path.Dir(r.Dir); dir != "."; dir = path.Dir(dir) {
-		entry := p.byID[string(report.KindManifests)+"/"+dir]
+		entry := p.byID[string(unit.KindManifests)+"/"+dir]
 		if entry != nil && path.Base(path.Dir(dir)) == "clusters" &&
-			slices.ContainsFunc(entry.cluster.nodes, func(n *Node) bool { return n.parent == entry && n.Kind == report.KindFluxKustomization }) {
+			slices.ContainsFunc(entry.cluster.nodes, func(n *Node) bool { return n.parent == entry && n.Kind == unit.KindFluxKustomization }) {
 			return entry
 		}
 	}

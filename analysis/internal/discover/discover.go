@@ -10,7 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxPasses ends discovery in a repository whose owners keep changing each other.
@@ -303,5 +302,5 @@ func (g *Graph) remove(n *Node) {
 
 // HidesOwners reports whether the unit renders owners that the graph has not followed.
 func (n *Node) HidesOwners() bool {
-	return !n.expanded && n.bare().Status() == report.StatusRendered && len(n.graph.ownersAmong(n.bare().Objects)) > 0
+	return !n.expanded && n.bare().Status() == unit.StatusRendered && len(n.graph.ownersAmong(n.bare().Objects)) > 0
 }

@@ -6,14 +6,14 @@ import (
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/config"
 )
 
-// Cluster is the units that land on one Kubernetes cluster. It implements rules.Inventory.
+// Cluster is the units that land on one Kubernetes cluster. It implements model.Inventory.
 type Cluster struct {
 	graph      *Graph
 	config     config.Cluster
@@ -52,13 +52,13 @@ func (g *Graph) clusterConfig(name string) config.Cluster {
 	return settings
 }
 
-// Config implements rules.Inventory.
+// Config implements model.Inventory.
 func (c *Cluster) Config() config.Cluster { return c.config }
 
-// Standalone implements rules.Inventory.
+// Standalone implements model.Inventory.
 func (c *Cluster) Standalone() bool { return c.standalone }
 
-// Units implements rules.Inventory.
+// Units implements model.Inventory.
 func (c *Cluster) Units() []*unit.Unit {
 	units := make([]*unit.Unit, len(c.nodes))
 	for i, n := range c.nodes {
@@ -67,7 +67,7 @@ func (c *Cluster) Units() []*unit.Unit {
 	return units
 }
 
-// List implements rules.Inventory.
+// List implements model.Inventory.
 func (c *Cluster) List(kinds ...string) []*object.Object {
 	var objects []*object.Object
 	for _, kind := range kinds {
@@ -76,7 +76,7 @@ func (c *Cluster) List(kinds ...string) []*object.Object {
 	return objects
 }
 
-// Declared implements rules.Inventory.
+// Declared implements model.Inventory.
 func (c *Cluster) Declared(kind string) []*object.Object {
 	var objects []*object.Object
 	for _, n := range c.nodes {
@@ -87,7 +87,7 @@ func (c *Cluster) Declared(kind string) []*object.Object {
 	return objects
 }
 
-// Get implements rules.Inventory.
+// Get implements model.Inventory.
 func (c *Cluster) Get(id object.ID) *object.Object { return pick(c.index(id.Kind).byName[id.Name], id) }
 
 // pick returns the object with that identity or, failing that, one for which either side names no namespace.
@@ -103,7 +103,7 @@ func pick(named []*object.Object, id object.ID) (loose *object.Object) {
 	return loose
 }
 
-// Unseen implements rules.Inventory.
+// Unseen implements model.Inventory.
 func (c *Cluster) Unseen(kinds ...string) []*unit.Rendered {
 	var unseen []*unit.Rendered
 	for _, kind := range kinds {
@@ -180,16 +180,16 @@ func definedAPIs(result *unit.Result) []string {
 	return apis
 }
 
-// Tree implements rules.Revision.
+// Tree implements model.Revision.
 func (g *Graph) Tree() *tree.Tree { return g.files }
 
-// HasOwners implements rules.Revision.
+// HasOwners implements model.Revision.
 func (g *Graph) HasOwners() bool {
 	return slices.ContainsFunc(g.nodes, func(n *Node) bool { return n.Owner != nil })
 }
 
-// Cluster implements rules.Revision.
-func (g *Graph) Cluster(name string) rules.Inventory { return g.cluster(name) }
+// Cluster implements model.Revision.
+func (g *Graph) Cluster(name string) model.Inventory { return g.cluster(name) }
 
 func (g *Graph) cluster(name string) *Cluster {
 	if c := g.clusters[name]; c != nil {
@@ -198,7 +198,7 @@ func (g *Graph) cluster(name string) *Cluster {
 	return g.newCluster(name, true)
 }
 
-// Unit implements rules.Revision.
+// Unit implements model.Revision.
 func (g *Graph) Unit(id string) *unit.Rendered {
 	if n := g.byID[id]; n != nil {
 		return n.Rendered()
@@ -206,7 +206,7 @@ func (g *Graph) Unit(id string) *unit.Rendered {
 	return nil
 }
 
-// Readers implements rules.Revision. A unit that stopped counts if it could have gone on to read the file.
+// Readers implements model.Revision. A unit that stopped counts if it could have gone on to read the file.
 func (g *Graph) Readers(path string) []*unit.Rendered {
 	touches := scan.Touching([]string{path})
 	able := slices.DeleteFunc(slices.Clone(g.nodes), func(n *Node) bool { return !n.Generator && !touches(n.closures) })
@@ -230,18 +230,18 @@ func (g *Graph) hasRead(result *unit.Result, path string) bool {
 	})
 }
 
-// FilesNaming implements rules.Revision.
+// FilesNaming implements model.Revision.
 func (g *Graph) FilesNaming(kind string) []string {
 	return slices.DeleteFunc(g.scanner.FilesNaming(kind), func(file string) bool { return idleFolder(file) != "" || g.options.Config.Ignores(file) })
 }
 
-// Render implements rules.Revision.
+// Render implements model.Revision.
 func (g *Graph) Render(cluster string, spec unit.Spec) *unit.Result {
 	c := g.cluster(cluster)
 	return c.complete(spec, g.render(spec, c.config.APIVersions, true), true)
 }
 
-// Open implements rules.Revision.
+// Open implements model.Revision.
 func (g *Graph) Open(source unit.Source) (tree.FS, error) {
 	files, err := g.options.Renderer.Open(g.ctx, g.files, source)
 	if err != nil {

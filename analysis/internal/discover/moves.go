@@ -11,7 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // moves finds the roots that the change only moved to another folder. It returns Options.Clusters
@@ -63,7 +63,7 @@ func (g *Graph) rootsMissingFrom(other *Graph) []*Node {
 // movedOutOfUse reports whether a root is a kustomization that a unit used at base, in another folder.
 // It is a root only because that unit is gone or lost sight of it, so its objects are not new.
 func (n *Node) movedOutOfUse(base *Graph) bool {
-	if n.origin == nil || n.origin.Kind != report.KindKustomize || len(n.origin.Files) == 0 || base.files.Stat(n.Path) != tree.Missing {
+	if n.origin == nil || n.origin.Kind != unit.KindKustomize || len(n.origin.Files) == 0 || base.files.Stat(n.Path) != tree.Missing {
 		return false
 	}
 	head, moved := n.graph.files, n.origin.Files[0]
@@ -72,7 +72,7 @@ func (n *Node) movedOutOfUse(base *Graph) bool {
 		if !strings.HasSuffix("/"+file, ending) || head.Stat(file) != tree.Missing || base.files.BlobID(file) != head.BlobID(moved) {
 			return false
 		}
-		wasRoot := base.roots[string(report.KindKustomize)+"/"+path.Dir(file)] != nil
+		wasRoot := base.roots[string(unit.KindKustomize)+"/"+path.Dir(file)] != nil
 		reads := scan.Touching([]string{file})
 		return !wasRoot && slices.ContainsFunc(base.nodes, func(user *Node) bool { return reads(user.closures) })
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Rendered renders the unit, once.
@@ -80,19 +79,19 @@ func (n *Node) settle(result *unit.Result) *unit.Stop {
 	stop := *result.Stop
 	switch {
 	case n.awaitsValues(result):
-		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
 		stop.NeedsValues, stop.Remedy = true, unit.NameValues
-	case stop.Status == report.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
-		stop.Status, stop.Reason = report.StatusSkipped,
+	case stop.Status == unit.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
+		stop.Status, stop.Reason = unit.StatusSkipped,
 			stop.Missing+" lies in a git submodule, and those are not read"
 	case n.Owner == nil && stop.Missing != "" && ignore.ByGit(n.graph.files, stop.Missing):
-		stop.Status, stop.Reason = report.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
 	case stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(stop.Reason) && (n.cluster.standalone || n.cluster.served().incomplete):
-		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason
 		stop.Remedy = "Name it in the cluster's `apiVersions` in `.leadline.yaml`."
-	case stop.Status == report.StatusSkipped && stop.Unfetched &&
+	case stop.Status == unit.StatusSkipped && stop.Unfetched &&
 		!n.graph.options.Offline && !result.Partial && n.renderedAtBase():
-		stop.Status, stop.Reason = report.StatusError, "it rendered at base and is now out of reach: "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusError, "it rendered at base and is now out of reach: "+stop.Reason
 	}
 	return &stop
 }

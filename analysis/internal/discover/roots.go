@@ -16,7 +16,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/render/plugin"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -64,10 +63,10 @@ func (r *root) unit(kubernetesVersion string) *unit.Unit {
 	switch {
 	case r.command != nil:
 		u.Evidence, u.Spec = "a plugin's file pattern matches here", plugin.Spec{Source: r.source, Dir: r.Dir, Command: r.command}
-	case r.Kind == report.KindHelm:
+	case r.Kind == unit.KindHelm:
 		spec := r.chart(kubernetesVersion)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
-	case r.Kind == report.KindKustomize:
+	case r.Kind == unit.KindKustomize:
 		u.Evidence = "a kustomization that nothing uses"
 		u.Spec = kustomize.Spec{Source: r.source, Dir: r.Dir, KubernetesVersion: kubernetesVersion}
 	default:
@@ -123,7 +122,7 @@ func (g *Graph) findRoots() ([]*root, error) {
 	for i, configured := range g.options.Config.Units {
 		dir := path.Clean(configured.Chart)
 		roots = append(roots, &root{
-			Candidate:  scan.Candidate{Kind: report.KindHelm, Dir: dir, Files: []string{path.Join(dir, "Chart.yaml")}},
+			Candidate:  scan.Candidate{Kind: unit.KindHelm, Dir: dir, Files: []string{path.Join(dir, "Chart.yaml")}},
 			configured: &g.options.Config.Units[i], seed: true,
 		})
 	}
@@ -150,7 +149,7 @@ func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.S
 	for _, candidate := range scanner.Candidates(g.options.Config.Ignores) {
 		r := &root{Candidate: candidate, source: source}
 		inputs := []string{r.Dir}
-		if r.Kind == report.KindManifests {
+		if r.Kind == unit.KindManifests {
 			r.Files = scanner.Manifests(r.Files, earlier)
 			inputs = r.Files
 		}
@@ -160,7 +159,7 @@ func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.S
 		if len(r.Files) > 0 {
 			roots = append(roots, r)
 		}
-		if r.Kind != report.KindHelm {
+		if r.Kind != unit.KindHelm {
 			continue
 		}
 		for _, values := range valuesFiles(files, r.Dir) {
@@ -199,7 +198,7 @@ func (g *Graph) pluginRoots() []*root {
 			dir := path.Dir(file)
 			if doublestar.MatchUnvalidated(path.Base(p.Files), path.Base(file)) && !g.options.Config.Ignores(file) &&
 				!slices.ContainsFunc(roots, func(r *root) bool { return tree.Under(dir, r.Dir) }) {
-				candidate := scan.Candidate{Kind: report.KindManifests, Dir: dir, Files: []string{file}}
+				candidate := scan.Candidate{Kind: unit.KindManifests, Dir: dir, Files: []string{file}}
 				roots = append(roots, &root{Candidate: candidate, command: p.Command, seed: true})
 			}
 		}
@@ -224,9 +223,9 @@ func (g *Graph) rank(r *root) int {
 		return 500
 	case g.files.Stat(path.Join(r.Dir, "gotk-sync.yaml")) == tree.File, g.files.Stat(path.Join(r.Dir, "flux-system/gotk-sync.yaml")) == tree.File:
 		return 1
-	case r.Kind == report.KindHelm:
+	case r.Kind == unit.KindHelm:
 		return 400 + depth
-	case r.looksLikeEntry() && r.Kind == report.KindManifests:
+	case r.looksLikeEntry() && r.Kind == unit.KindManifests:
 		return 100 + depth
 	case r.looksLikeEntry():
 		return 200 + depth

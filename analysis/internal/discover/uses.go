@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Use is the part that a changed file has in a reached unit.
@@ -167,7 +166,7 @@ func (n *Node) wantedClosures() (closures []*scan.Closure) {
 			add(wanted.Parts[0])
 		default:
 			for _, r := range n.graph.candidates {
-				if r.Kind != report.KindManifests && r.values == "" && wanted.Holds(r.Files[0]) {
+				if r.Kind != unit.KindManifests && r.values == "" && wanted.Holds(r.Files[0]) {
 					add(r.Dir)
 				}
 			}

@@ -10,12 +10,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -34,7 +33,7 @@ type Change struct {
 
 // Coverage is the answer for every changed file.
 type Coverage struct {
-	Files []rules.CoveredFile
+	Files []model.CoveredFile
 	// Before and After are the objects of the files that were judged alone.
 	Before, After []*object.Object
 	// Failures lists the deployed files that could not be read or parsed for a reason that is not the repository's.
@@ -92,7 +91,7 @@ func (a *accountant) readersOf(file string, uses []discover.Use) readers {
 	if passedOver {
 		// A chart that renders elsewhere makes nothing of the file, so one that fails is not known to deploy it.
 		r.stopped = slices.DeleteFunc(r.stopped, func(use discover.Use) bool {
-			return use.Role == scan.Data && !use.Defines && use.After.Rendered().Status() == report.StatusFailed
+			return use.Role == scan.Data && !use.Defines && use.After.Rendered().Status() == unit.StatusFailed
 		})
 	}
 	// The unit that is surest to take the file speaks for all.
@@ -136,18 +135,18 @@ func awaitsChart(u *unit.Rendered, file string) bool {
 }
 
 func isBareChart(u *unit.Rendered) bool {
-	return u.Owner == nil && u.Kind == report.KindHelm && u.Status() == report.StatusSkipped && u.Stop.NeedsValues &&
+	return u.Owner == nil && u.Kind == unit.KindHelm && u.Status() == unit.StatusSkipped && u.Stop.NeedsValues &&
 		len(u.Releases) == 1 && len(u.Releases[0].Layers) == 0
 }
 
-func (a *accountant) account(file string, uses []discover.Use) rules.CoveredFile {
+func (a *accountant) account(file string, uses []discover.Use) model.CoveredFile {
 	r := a.readersOf(file, uses)
-	covered := rules.CoveredFile{Coverage: report.Coverage{Path: file, Status: report.CoveragePartial}}
+	covered := model.CoveredFile{Path: file, Status: model.CoveragePartial}
 	// That a generator's pattern matches its folder is not enough to call a file deployed.
 	if !r.judged && !slices.ContainsFunc(r.stopped, deploys) {
 		look := a.lookOf(file)
 		if covered.Reason = look.Reason; look.Reason == "" {
-			covered.Status = report.CoverageUnrelated
+			covered.Status = model.CoverageUnrelated
 		} else {
 			a.judgeAlone(&covered, look, nil)
 		}
@@ -157,7 +156,7 @@ func (a *accountant) account(file string, uses []discover.Use) rules.CoveredFile
 	case len(r.stopped) > 0:
 		covered.Reason = whyStopped(r.stopped)
 		for _, use := range r.stopped {
-			sides := rules.UnitChange{After: use.After.Rendered()}
+			sides := model.UnitChange{After: use.After.Rendered()}
 			if use.Before != nil {
 				sides.Before = use.Before.Rendered()
 			}
@@ -173,7 +172,7 @@ func (a *accountant) account(file string, uses []discover.Use) rules.CoveredFile
 		covered.Reason = fmt.Sprintf("%s did not render at base, so what changes in it is not known: %s %s",
 			before.Name(), before.Stop.Sentence(), nextStepAtBase(before.Stop))
 	default:
-		covered.Status = report.CoverageChecked
+		covered.Status = model.CoverageChecked
 	}
 	return covered
 }
@@ -199,7 +198,7 @@ func (a *accountant) lookOf(file string) alone.Look {
 }
 
 // judgeAlone gives a file its faults and its status. The objects go to the units that would have held them.
-func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, stopped []discover.Use) {
+func (a *accountant) judgeAlone(covered *model.CoveredFile, look alone.Look, stopped []discover.Use) {
 	file := covered.Path
 	faults := a.sides.Syntax(file, look.Values)
 	namesOthers := slices.Contains(kustomize.FileNames, path.Base(file))
@@ -220,7 +219,7 @@ func (a *accountant) judgeAlone(covered *rules.CoveredFile, look alone.Look, sto
 	})
 	unaltered := look.Values && len(stopped) > 0 && a.sides.SameValues(file)
 	if len(before)+len(after) == 0 && !namesOthers && !loaded && !unaltered {
-		covered.Status = report.CoverageUnchecked
+		covered.Status = model.CoverageUnchecked
 	}
 	holders := map[string]*unit.Unit{}
 	for _, use := range stopped {
@@ -243,7 +242,7 @@ func placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
 
 // checkNamesOfRemoved finds the kustomizations that still name a removed file, in units that stop before they
 // see that.
-func (a *accountant) checkNamesOfRemoved(covered *rules.CoveredFile, stopped []discover.Use) {
+func (a *accountant) checkNamesOfRemoved(covered *model.CoveredFile, stopped []discover.Use) {
 	if a.Head.Tree().Stat(covered.Path) != tree.Missing {
 		return
 	}
@@ -271,9 +270,9 @@ func (a *accountant) faultsOfNames(kustomization string) []*unit.Stop {
 	return faults
 }
 
-func (a *accountant) addFaults(covered *rules.CoveredFile, faults []*unit.Stop) {
+func (a *accountant) addFaults(covered *model.CoveredFile, faults []*unit.Stop) {
 	for _, fault := range faults {
-		if fault.Status == report.StatusFailed {
+		if fault.Status == unit.StatusFailed {
 			covered.Faults = append(covered.Faults, fault)
 		} else {
 			a.Failures = append(a.Failures, fault)
@@ -286,7 +285,7 @@ func whyStopped(stopped []discover.Use) string {
 	owned := slices.IndexFunc(stopped, func(use discover.Use) bool { return use.After.Owner != nil })
 	u := stopped[max(owned, 0)].After.Rendered()
 	text := fmt.Sprintf("%s was skipped: %s %s", u.Name(), u.Stop.Sentence(), u.Stop.NextStep())
-	if u.Status() != report.StatusSkipped {
+	if u.Status() != unit.StatusSkipped {
 		// The unit's own entry has the fault.
 		text = fmt.Sprintf("%s does not render. %s", u.Name(), u.Stop.NextStep())
 	}
@@ -297,7 +296,7 @@ func whyStopped(stopped []discover.Use) string {
 }
 
 func nextStepAtBase(stop *unit.Stop) unit.Remedy {
-	if stop.Status == report.StatusFailed {
+	if stop.Status == unit.StatusFailed {
 		return "Once this is merged, later changes are compared."
 	}
 	return stop.NextStep()

@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
@@ -26,9 +29,8 @@ func (p Policy) Runs(rule *rules.Rule, family string) bool {
 
 // Severity is that of a problem under the configuration. A configured severity is the level of a rule's proved
 // problems and a ceiling for its doubtful ones, so writing out the rule's default changes nothing.
-func (p Policy) Severity(found rules.Found, family string) report.Severity {
-	rule := found.Rule
-	configured := report.Severity(p.Config.RuleLevel(rule.ID, family))
+func (p Policy) Severity(found model.Found, rule *rules.Rule, family string) model.Severity {
+	configured := model.Severity(p.Config.RuleLevel(rule.ID, family))
 	switch doubtful := found.Severity.Rank() < rule.Severity.Rank(); {
 	case configured == "", configured == rule.Severity && p.Config.Rules[rule.ID] != "":
 		return found.Severity
@@ -42,35 +44,35 @@ func (p Policy) Severity(found rules.Found, family string) report.Severity {
 //
 // unread says that a file could not be read. That file may hold what excuses a problem, so only
 // the evident ones stay more than notes, and the verdict is an error without them.
-func (p Policy) Rule(problems []*rules.Found, unread bool) []report.Problem {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(f *rules.Found) bool { return f.Unproven })
-	byRule := map[string][]*rules.Found{}
+func (p Policy) Rule(problems []*model.Found, unread bool) []report.Problem {
+	problems = slices.DeleteFunc(slices.Clone(problems), func(f *model.Found) bool { return f.Unproven })
+	byRule := map[string][]*model.Found{}
 	for _, f := range problems {
 		if unread && !f.Evident {
-			f.Severity = report.Note
+			f.Severity = model.Note
 		}
 		f.Silence, f.Silenced = p.silence(f)
 		threshold := p.Config.Threshold(f.Cluster, p.Branch, p.Author)
-		f.Blocking = !f.Silenced && threshold != config.Never && f.Severity.Rank() >= report.Severity(threshold).Rank()
-		byRule[f.Rule.ID] = append(byRule[f.Rule.ID], f)
+		f.Blocking = !f.Silenced && threshold != config.Never && f.Severity.Rank() >= model.Severity(threshold).Rank()
+		byRule[f.Rule] = append(byRule[f.Rule], f)
 	}
 	var counted []report.Problem
 	for _, f := range problems {
-		f.Yields = slices.ContainsFunc(f.Rule.YieldsTo, func(id string) bool {
-			return slices.ContainsFunc(byRule[id], func(other *rules.Found) bool { return standsFor(other, f) })
+		f.Yields = slices.ContainsFunc(f.YieldsTo, func(id string) bool {
+			return slices.ContainsFunc(byRule[id], func(other *model.Found) bool { return standsFor(other, f) })
 		})
 		if !f.Silenced && !f.Yields {
 			counted = append(counted, report.Problem{
-				Rule: f.Rule.ID, Member: rules.Fingerprint(f.Member), Severity: f.Severity, Blocking: f.Blocking,
+				Rule: f.Rule, Member: model.Fingerprint(f.Member), Severity: f.Severity, Blocking: f.Blocking,
 			})
 		}
 	}
 	return counted
 }
 
-func (p Policy) silence(f *rules.Found) (reason string, silenced bool) {
-	on := cmp.Or(f.On, &report.ObjectRef{})
-	reason, silenced = p.Config.SilenceReason(f.Rule.ID, f.Cause.Path, on.Kind, on.Namespace, on.Name)
+func (p Policy) silence(f *model.Found) (reason string, silenced bool) {
+	on := cmp.Or(f.On, &object.Ref{})
+	reason, silenced = p.Config.SilenceReason(f.Rule, f.Cause.Path, on.Kind, on.Namespace, on.Name)
 	if !silenced && p.Config.Ignores(f.Cause.Path) {
 		return "the file is listed under ignore", true
 	}
@@ -79,11 +81,11 @@ func (p Policy) silence(f *rules.Found) (reason string, silenced bool) {
 
 // standsFor reports whether one problem can be shown in place of another with nothing lost: it has the same cause,
 // is an error if that is one, and blocks the same cluster if that does.
-func standsFor(other, f *rules.Found) bool {
+func standsFor(other, f *model.Found) bool {
 	switch {
 	case !other.Cause.Overlaps(f.Cause):
 		return false
-	case f.Severity == report.Error && other.Severity != report.Error:
+	case f.Severity == model.Error && other.Severity != model.Error:
 		return false
 	}
 	return !f.Blocking || other.Blocking && other.Cluster == f.Cluster
@@ -91,5 +93,5 @@ func standsFor(other, f *rules.Found) bool {
 
 // Blocks reports whether a reached unit stops the merge by being skipped.
 func (p Policy) Blocks(u report.Unit) bool {
-	return p.Config.FailOnSkipped && u.Status == report.StatusSkipped
+	return p.Config.FailOnSkipped && u.Status == unit.StatusSkipped
 }

@@ -5,17 +5,19 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 func TestSeverity(t *testing.T) {
-	const err, warning, note = report.Error, report.Warning, report.Note
+	const err, warning, note = model.Error, model.Warning, model.Note
 	for _, test := range []struct {
 		setting                string
 		level                  config.Level
-		byDefault, found, want report.Severity
+		byDefault, found, want model.Severity
 	}{
 		{"rule", config.Error, err, warning, warning},
 		{"rule", config.Warning, err, err, warning},
@@ -27,9 +29,9 @@ func TestSeverity(t *testing.T) {
 		{"family", config.Error, err, warning, warning},
 	} {
 		policy := Policy{Config: config.Repo{Rules: map[string]config.Level{test.setting: test.level}}}
-		found := rules.Found{Rule: &rules.Rule{ID: "rule", Severity: test.byDefault}}
+		rule, found := &rules.Rule{ID: "rule", Severity: test.byDefault}, model.Found{}
 		found.Severity = test.found
-		if got := policy.Severity(found, "family"); got != test.want {
+		if got := policy.Severity(found, rule, "family"); got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}
@@ -38,23 +40,23 @@ func TestSeverity(t *testing.T) {
 // TestNoOtherProblemOpensTheGate crowds problems of rules that yield to each other onto two lines.
 func TestNoOtherProblemOpensTheGate(t *testing.T) {
 	all := []*rules.Rule{{ID: "a", YieldsTo: []string{"b", "c"}}, {ID: "b", YieldsTo: []string{"c"}}, {ID: "c"}}
-	clusters, severities := []string{"dev", "prod"}, []report.Severity{report.Error, report.Warning, report.Note}
+	clusters, severities := []string{"dev", "prod"}, []model.Severity{model.Error, model.Warning, model.Note}
 	policy := Policy{Config: config.Repo{
 		Silence: []config.Silence{{Rule: "b", Object: "*/dev/*"}, {Rule: "c", Object: "*/dev/*"}},
 	}}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
-		var problems []*rules.Found
+		var problems []*model.Found
 		shut := false
 		for i := range 1 + random.IntN(5) {
-			line, cluster := 1+random.IntN(2), clusters[random.IntN(2)]
-			f := &rules.Found{
-				Rule: all[random.IntN(3)], Cluster: cluster, Member: fmt.Sprint(i),
-				Cause: rules.Place{First: line, Last: line},
-				On:    &report.ObjectRef{Kind: "Pod", Namespace: cluster, Name: "shop"},
+			line, cluster, rule := 1+random.IntN(2), clusters[random.IntN(2)], all[random.IntN(3)]
+			f := &model.Found{
+				Rule: rule.ID, YieldsTo: rule.YieldsTo, Cluster: cluster, Member: fmt.Sprint(i),
+				Cause: model.Place{First: line, Last: line},
+				On:    &object.Ref{Kind: "Pod", Namespace: cluster, Name: "shop"},
 			}
 			f.Severity = severities[random.IntN(3)]
-			problems, shut = append(problems, f), shut || cluster == "prod" && f.Severity == report.Error
+			problems, shut = append(problems, f), shut || cluster == "prod" && f.Severity == model.Error
 		}
 		result := &report.Report{Problems: policy.Rule(problems, false)}
 		// Whatever is accepted for dev says nothing of production.
@@ -62,7 +64,7 @@ func TestNoOtherProblemOpensTheGate(t *testing.T) {
 		for _, f := range problems {
 			if f.Cluster == "dev" {
 				acceptances = append(acceptances,
-					Acceptance{Rule: f.Rule.ID, Members: []string{rules.Fingerprint(f.Member)}})
+					Acceptance{Rule: f.Rule, Members: []string{model.Fingerprint(f.Member)}})
 			}
 		}
 		if verdict := Decide(result, acceptances).Verdict; (verdict == report.Fail) != shut {

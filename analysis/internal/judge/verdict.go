@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -12,13 +14,13 @@ type Acceptance struct {
 	Rule, Fingerprint string
 	Members           []string
 	// Severities holds the severity of each member. One that it lacks is accepted at any.
-	Severities map[string]report.Severity `json:",omitempty"`
+	Severities map[string]model.Severity `json:",omitempty"`
 }
 
 // Accept records a finding of a report as it is now.
 func Accept(r *report.Report, f report.Finding) Acceptance {
 	a := Acceptance{Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members,
-		Severities: map[string]report.Severity{}}
+		Severities: map[string]model.Severity{}}
 	for _, p := range problemsOf(r, f) {
 		if p.Severity.Rank() > a.Severities[p.Member].Rank() {
 			a.Severities[p.Member] = p.Severity
@@ -68,7 +70,7 @@ func Decide(r *report.Report, acceptances []Acceptance) Judgement {
 	for _, a := range acceptances {
 		for _, name := range a.Members {
 			key := member{a.Rule, name}
-			accepted[key] = max(accepted[key], cmp.Or(a.Severities[name], report.Error).Rank())
+			accepted[key] = max(accepted[key], cmp.Or(a.Severities[name], model.Error).Rank())
 		}
 	}
 	open, blocking := map[member]bool{}, map[member]bool{}
@@ -92,7 +94,7 @@ func Decide(r *report.Report, acceptances []Acceptance) Judgement {
 		switch {
 		case u.Blocking:
 			j.Skipped++
-		case u.Status == report.StatusError && !u.Unreached:
+		case u.Status == unit.StatusError && !u.Unreached:
 			j.Errors++
 		}
 	}

@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 )
 
 // maxAgeTrials bounds the search for a head that is as near to base as can render.
@@ -16,7 +15,7 @@ const maxAgeTrials = 24
 func (l *locator) proveNew(problems []*problem) {
 	var open []*problem
 	for _, p := range problems {
-		if p.Unproven = p.Unproven && len(l.changedOn(p.parties[0])) == 0; p.Unproven && p.Severity != report.Note {
+		if p.Unproven = p.Unproven && len(l.changedOn(p.parties[0])) == 0; p.Unproven && p.Severity != model.Note {
 			open = append(open, p)
 		}
 	}
@@ -32,7 +31,7 @@ func (l *locator) proveNew(problems []*problem) {
 
 // nearestToBase undoes every piece without which the problems' units still render. It returns nil if there is none.
 func (l *locator) nearestToBase(problems []*problem) (nearest *trial) {
-	var only []*rules.Rule
+	var only []string
 	var units []string
 	read := map[string]bool{}
 	for _, p := range problems {

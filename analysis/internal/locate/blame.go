@@ -8,9 +8,9 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // blame gives each problem a cause. The gravest get the trials first, and of those the cheapest, whose answer the others may share.
@@ -44,16 +44,16 @@ func (l *locator) blame(problems []*problem) {
 }
 
 // lineInText narrows a cause at the start of a text of many lines, such as a new script, to the changed line that a fix would rewrite.
-func (l *locator) lineInText(p *problem) *rules.Place {
-	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[report.Head].File(p.cause.Path)
-	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != report.Head || file == nil ||
+func (l *locator) lineInText(p *problem) *model.Place {
+	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[model.Head].File(p.cause.Path)
+	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != model.Head || file == nil ||
 		!strings.Contains(text, "\n") {
 		return nil
 	}
 	old := p.Fixes[0].Edits[0].Old
 	for line := p.cause.First; old != "" && line <= p.cause.Last+strings.Count(text, "\n"); line++ {
-		if strings.Contains(file.Line(line), old) && l.change.touches(report.Head, p.cause.Path, line) {
-			return &rules.Place{Path: p.cause.Path, Side: report.Head, First: line, Last: line}
+		if strings.Contains(file.Line(line), old) && l.change.touches(model.Head, p.cause.Path, line) {
+			return &model.Place{Path: p.cause.Path, Side: model.Head, First: line, Last: line}
 		}
 	}
 	return nil
@@ -61,7 +61,7 @@ func (l *locator) lineInText(p *problem) *rules.Place {
 
 // evident returns the cause if the trace alone shows it: the change altered a field, and of
 // the lines that its value passes, it wrote the one that decides it and no other.
-func (l *locator) evident(p *problem) *rules.Place {
+func (l *locator) evident(p *problem) *model.Place {
 	if hunks := l.change.hunks(p.At.File); p.OnChange && len(hunks) > 0 {
 		return l.placeIn(hunks[0], p)
 	} else if p.OnChange {
@@ -75,7 +75,7 @@ func (l *locator) evident(p *problem) *rules.Place {
 			return nil
 		}
 		// An error is often reported some lines from its cause.
-		if u := l.Head.Unit(one.Unit); u != nil && u.Status() == report.StatusFailed && one.Release == nil {
+		if u := l.Head.Unit(one.Unit); u != nil && u.Status() == unit.StatusFailed && one.Release == nil {
 			return l.inNewFile(one)
 		}
 		spot := one.trail[0]
@@ -102,7 +102,7 @@ func (l *locator) changedOn(one party) trace.Trail {
 
 // inNewFile returns the first changed line that a value passes, if one of the files that it passes is new.
 // Undoing that file would only show that something lists it.
-func (l *locator) inNewFile(one party) *rules.Place {
+func (l *locator) inNewFile(one party) *model.Place {
 	changed := l.changedOn(one)
 	if slices.ContainsFunc(changed, func(spot trace.Spot) bool { return l.change.touches(one.side(), spot.Path, 0) }) {
 		return l.placeOf(one.side(), changed[0])
@@ -131,7 +131,7 @@ func (l *locator) counterpart(one party) *object.Object {
 }
 
 // objectIn returns an object as another revision renders it, or nil.
-func objectIn(revision rules.Revision, o *object.Object) *object.Object {
+func objectIn(revision model.Revision, o *object.Object) *object.Object {
 	if o == nil {
 		return nil
 	}
@@ -165,7 +165,7 @@ func (l *locator) share(guilty piece, settled *problem, s *suspicion, open []*pr
 }
 
 // likeliest is the place for a problem whose cause was not found: a changed line of its trails, or else where it is written.
-func (l *locator) likeliest(p *problem) *rules.Place {
+func (l *locator) likeliest(p *problem) *model.Place {
 	for _, one := range append(slices.Clone(p.parties), p.entry) {
 		for _, spot := range one.trail {
 			if l.change.touches(one.side(), spot.Path, spot.Line) {

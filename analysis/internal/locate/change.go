@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // change is the difference between base and head, as pieces that can be undone.
@@ -66,26 +66,26 @@ func (c *change) file(name string) *changedFile {
 	return f
 }
 
-func (p piece) span(side report.Side) linediff.Span {
-	if side == report.Base {
+func (p piece) span(side model.Side) linediff.Span {
+	if side == model.Base {
 		return p.Before
 	}
 	return p.After
 }
 
 // holds reports whether the piece has a line of a file. Line 0 stands for all of it.
-func (c *change) holds(p piece, side report.Side, name string, line int) bool {
+func (c *change) holds(p piece, side model.Side, name string, line int) bool {
 	if p.path != name {
 		return false
 	}
 	if f := c.file(name); p.size == wholeFile || line == 0 {
-		return side == report.Head && f.added || side == report.Base && f.removed
+		return side == model.Head && f.added || side == model.Base && f.removed
 	}
 	return p.span(side).Holds(line)
 }
 
 // touches reports whether the change wrote a line of head, or took away a line of base.
-func (c *change) touches(side report.Side, name string, line int) bool {
+func (c *change) touches(side model.Side, name string, line int) bool {
 	return slices.ContainsFunc(c.hunks(name), func(p piece) bool { return c.holds(p, side, name, line) })
 }
 
@@ -120,9 +120,9 @@ func (c *change) parts(p piece) []piece {
 	for _, line := range f.aligned(p.Hunk) {
 		switch part := (piece{p.path, oneLine, line}); {
 		case line.Before.Len() == 0:
-			added = withLine(added, part, f.after, report.Head)
+			added = withLine(added, part, f.after, model.Head)
 		case line.After.Len() == 0:
-			removed = withLine(removed, part, f.before, report.Base)
+			removed = withLine(removed, part, f.before, model.Base)
 		default:
 			altered = append(altered, part)
 		}
@@ -132,7 +132,7 @@ func (c *change) parts(p piece) []piece {
 }
 
 // withLine joins a line to a key just above it that opens a block, since that key alone would mean null.
-func withLine(parts []piece, line piece, text []string, side report.Side) []piece {
+func withLine(parts []piece, line piece, text []string, side model.Side) []piece {
 	if len(parts) > 0 {
 		last := &parts[len(parts)-1]
 		if last.Before.End == line.Before.Start && last.After.End == line.After.Start && strings.HasSuffix(strings.TrimSpace(text[last.span(side).End-1]), ":") {

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -32,9 +33,9 @@ func grouped(problems []*problem) []*group {
 	var groups []*group
 	byKey := map[string]*group{}
 	for _, p := range problems {
-		keys := []string{fmt.Sprint(p.Rule.ID, p.cause.Side, label(*p.cause))}
+		keys := []string{fmt.Sprint(p.Rule, p.cause.Side, label(*p.cause))}
 		if p.Group != "" {
-			keys = []string{p.Rule.ID + " " + p.Group, keys[0]}
+			keys = []string{p.Rule + " " + p.Group, keys[0]}
 		}
 		g := cmp.Or(byKey[keys[0]], byKey[keys[len(keys)-1]])
 		if g == nil {
@@ -52,29 +53,29 @@ func grouped(problems []*problem) []*group {
 func (l *locator) finding(g *group) report.Finding {
 	lead := g.lead()
 	f := report.Finding{
-		Rule: lead.Rule.ID, Severity: lead.Severity, Message: lead.Message + furtherHarm(g) + reach(g), Field: lead.At.Field.String(),
+		Rule: lead.Rule, Severity: lead.Severity, Message: lead.Message + furtherHarm(g) + reach(g), Field: lead.At.Field.String(),
 		Location: l.location(*lead.cause), Related: l.related(g), Trail: l.way(lead),
 		Units: []string{}, Clusters: []string{},
 	}
-	if f.Object = lead.On; f.Object != nil && lead.At.Object == nil {
+	if f.Object = (*report.ObjectRef)(lead.On); f.Object != nil && lead.At.Object == nil {
 		f.Field = lead.At.Layer.Field.Join(lead.At.Field...).String()
 	}
 	for _, p := range g.problems {
 		f.Blocking = f.Blocking || p.Blocking
 		f.Units, f.Clusters, f.Members = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster),
-			append(f.Members, rules.Fingerprint(p.Member))
+			append(f.Members, model.Fingerprint(p.Member))
 	}
 	f.Units, f.Clusters, f.Members = sortedSet(f.Units), sortedSet(f.Clusters), sortedSet(f.Members)
 	if lead.Group != "" {
-		f.Fingerprint = rules.Fingerprint(f.Rule, lead.Group)
+		f.Fingerprint = model.Fingerprint(f.Rule, lead.Group)
 	} else {
-		f.Fingerprint = rules.Fingerprint(f.Rule, l.name(*lead.cause))
+		f.Fingerprint = model.Fingerprint(f.Rule, l.name(*lead.cause))
 	}
 	return f
 }
 
 // objectOf is the object that a problem is about: its subject, or the owner that holds its values.
-func (l *locator) objectOf(p *problem) *report.ObjectRef {
+func (l *locator) objectOf(p *problem) *object.Ref {
 	if p.At.Object != nil {
 		return new(p.At.Object.Ref())
 	}
@@ -141,9 +142,9 @@ func reach(g *group) string {
 
 // related lists where the parties are written, and the other causes of problems that their rule joined.
 func (l *locator) related(g *group) []report.Location {
-	shown := []rules.Place{*g.lead().cause}
+	shown := []model.Place{*g.lead().cause}
 	var locations []report.Location
-	add := func(p rules.Place) {
+	add := func(p model.Place) {
 		if len(locations) < maxRelated && !slices.ContainsFunc(shown, p.Overlaps) {
 			shown, locations = append(shown, p), append(locations, l.location(p))
 		}
@@ -160,7 +161,7 @@ func (l *locator) related(g *group) []report.Location {
 }
 
 // fromCause is a party's trail from the cause on, or all of it if the cause lies elsewhere.
-func (l *locator) fromCause(one party, cause rules.Place) trace.Trail {
+func (l *locator) fromCause(one party, cause model.Place) trace.Trail {
 	return one.trail[max(0, slices.IndexFunc(one.trail, func(spot trace.Spot) bool {
 		return l.placeOf(one.side(), spot).Overlaps(cause)
 	})):]
@@ -194,7 +195,7 @@ func ordered(groups []*group) []report.Finding {
 	}
 	for i := range findings {
 		if f := &findings[i]; uses[f.Fingerprint] > 1 {
-			f.Fingerprint = rules.Fingerprint(f.Fingerprint, f.Members[0])
+			f.Fingerprint = model.Fingerprint(f.Fingerprint, f.Members[0])
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b report.Finding) int {

@@ -3,14 +3,14 @@ package locate
 import (
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 func TestAFindingTellsAllThatItsCauseHarms(t *testing.T) {
 	harm := func(name, field, key, message string) *problem {
-		at := rules.Subject{Object: &object.Object{ID: object.ID{Kind: "Service", Name: name}}, Field: object.Keys(field)}
-		return &problem{Found: rules.Found{Problem: rules.Problem{At: at, Key: key, Message: message}}}
+		at := model.Subject{Object: &object.Object{ID: object.ID{Kind: "Service", Name: name}}, Field: object.Keys(field)}
+		return &problem{Found: model.Found{Problem: model.Problem{At: at, Key: key, Message: message}}}
 	}
 	lead := harm("a", "spec", "1", "One.")
 	for want, others := range map[string][]*problem{

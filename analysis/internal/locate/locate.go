@@ -9,52 +9,52 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Review is the change that the problems were found in.
 type Review struct {
-	Base, Head rules.Revision
+	Base, Head model.Revision
 	// Files lists the changed paths.
 	Files []string
 	// Detect reviews base against another head. It runs only the given rules on only the named units,
 	// or, if only is nil, all rules on all the units that the change reaches.
-	Detect func(ctx context.Context, trial *tree.Tree, only []*rules.Rule, units []string) ([]rules.Found, rules.Revision, error)
+	Detect func(ctx context.Context, trial *tree.Tree, only []string, units []string) ([]model.Found, model.Revision, error)
 	// Trials bounds the calls of Detect. A third of them is kept for fixes.
 	Trials int
 }
 
 // problem is a found problem with all that is learnt about it.
 type problem struct {
-	rules.Found
+	model.Found
 	// parties holds At and then each of Also.
 	parties []party
 	// entry is At with the trail of what brings its object in, such as a chart's version.
 	entry party
-	cause *rules.Place
+	cause *model.Place
 }
 
 // party is a subject with its trail.
 type party struct {
-	rules.Subject
+	model.Subject
 	trail trace.Trail
 }
 
-func (p party) side() report.Side {
+func (p party) side() model.Side {
 	if p.Base {
-		return report.Base
+		return model.Base
 	}
-	return report.Head
+	return model.Head
 }
 
 type locator struct {
 	Review
 	ctx     context.Context
-	tracers map[report.Side]*trace.Tracer
+	tracers map[model.Side]*trace.Tracer
 	change  *change
-	found   []rules.Found
+	found   []model.Found
 	// known holds the members of found.
 	known map[string]bool
 
@@ -66,22 +66,22 @@ type locator struct {
 // Located is the problems of a review, each with its cause.
 type Located struct {
 	// Problems are the judge's to mark, before Findings is called.
-	Problems []*rules.Found
+	Problems []*model.Found
 
 	locator  *locator
 	problems []*problem
 }
 
 // Causes finds the line behind each problem. Of those that may be old, it clears Unproven where it can show them new.
-func Causes(ctx context.Context, review Review, found []rules.Found) *Located {
+func Causes(ctx context.Context, review Review, found []model.Found) *Located {
 	l := &locator{
 		Review: review, ctx: ctx, found: found, known: map[string]bool{},
-		tracers: map[report.Side]*trace.Tracer{report.Base: trace.New(review.Base), report.Head: trace.New(review.Head)},
+		tracers: map[model.Side]*trace.Tracer{model.Base: trace.New(review.Base), model.Head: trace.New(review.Head)},
 		change:  newChange(review.Base.Tree(), review.Head.Tree(), review.Files),
 		trials:  newTrials(ctx, review.Trials),
 	}
 	located := &Located{locator: l}
-	byMember := func(a, b rules.Found) int { return cmp.Compare(a.Member, b.Member) }
+	byMember := func(a, b model.Found) int { return cmp.Compare(a.Member, b.Member) }
 	for _, f := range slices.SortedStableFunc(slices.Values(found), byMember) {
 		l.known[f.Member] = true
 		p := l.traced(f)
@@ -141,10 +141,9 @@ func (s *Located) Notes() []string {
 	return notes
 }
 
-func (l *locator) traced(found rules.Found) *problem {
+func (l *locator) traced(found model.Found) *problem {
 	p := &problem{Found: found}
-	p.Severity = cmp.Or(p.Severity, p.Rule.Severity)
-	for _, subject := range append([]rules.Subject{found.At}, found.Also...) {
+	for _, subject := range append([]model.Subject{found.At}, found.Also...) {
 		one := party{Subject: subject}
 		if l.ctx.Err() == nil {
 			one.trail = l.tracers[one.side()].Trace(subject)
@@ -162,8 +161,8 @@ func (l *locator) traced(found rules.Found) *problem {
 
 // isAboutKey reports whether the rule wants the field renamed or gone, so that its value is not at fault.
 func (p *problem) isAboutKey() bool {
-	return len(p.Fixes) > 0 && slices.ContainsFunc(p.Fixes[0].Edits, func(edit rules.Edit) bool {
-		return (edit.Op == rules.Move || edit.Op == rules.Delete) && edit.At.Field.String() == p.At.Field.String()
+	return len(p.Fixes) > 0 && slices.ContainsFunc(p.Fixes[0].Edits, func(edit model.Edit) bool {
+		return (edit.Op == model.Move || edit.Op == model.Delete) && edit.At.Field.String() == p.At.Field.String()
 	})
 }
 
@@ -178,16 +177,16 @@ func (p *problem) units() []string {
 	return ids
 }
 
-func (l *locator) revision(side report.Side) rules.Revision {
-	if side == report.Base {
+func (l *locator) revision(side model.Side) model.Revision {
+	if side == model.Base {
 		return l.Base
 	}
 	return l.Head
 }
 
-func opposite(side report.Side) report.Side {
-	if side == report.Base {
-		return report.Head
+func opposite(side model.Side) model.Side {
+	if side == model.Base {
+		return model.Head
 	}
-	return report.Base
+	return model.Base
 }

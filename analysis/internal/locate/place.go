@@ -7,18 +7,18 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxLines bounds a location, since a wider one points at nothing.
 const maxLines = 3
 
-func label(p rules.Place) string { return fmt.Sprintf("%s:%d", p.Path, p.First) }
+func label(p model.Place) string { return fmt.Sprintf("%s:%d", p.Path, p.First) }
 
 // placeOf returns the lines to show for a spot. A line of base that was rewritten is shown as it is now.
-func (l *locator) placeOf(side report.Side, spot trace.Spot) *rules.Place {
-	p := &rules.Place{Path: spot.Path, Side: side, First: spot.Line, Last: min(spot.EndLine(), spot.Line+maxLines-1)}
+func (l *locator) placeOf(side model.Side, spot trace.Spot) *model.Place {
+	p := &model.Place{Path: spot.Path, Side: side, First: spot.Line, Last: min(spot.EndLine(), spot.Line+maxLines-1)}
 	node := spot.Node
 	if file := l.tracers[side].File(spot.Path); spot.Line == 0 {
 		p.First, p.Last = 1, 1
@@ -29,9 +29,9 @@ func (l *locator) placeOf(side report.Side, spot trace.Spot) *rules.Place {
 	if node != nil && node.Parent == nil {
 		p.First, p.Last = heading(node)
 	}
-	if side == report.Base {
+	if side == model.Base {
 		if line := l.change.atHead(p.Path, p.Last); line > 0 && node != nil && node.Line() == node.EndLine() {
-			return &rules.Place{Path: p.Path, Side: report.Head, First: line, Last: line}
+			return &model.Place{Path: p.Path, Side: model.Head, First: line, Last: line}
 		}
 	}
 	return p
@@ -50,7 +50,7 @@ func heading(document *yamledit.Node) (first, last int) {
 }
 
 // spotIn returns the place of a party's field, if a piece does nothing but add it or take it away.
-func (l *locator) spotIn(guilty piece, parties ...party) *rules.Place {
+func (l *locator) spotIn(guilty piece, parties ...party) *model.Place {
 	for _, one := range parties {
 		for _, spot := range one.trail {
 			if spot.Role <= trace.Relay && l.isAllOf(guilty, one, spot) {
@@ -62,13 +62,13 @@ func (l *locator) spotIn(guilty piece, parties ...party) *rules.Place {
 }
 
 // placeIn returns the lines to show for the piece that caused a problem.
-func (l *locator) placeIn(guilty piece, p *problem) *rules.Place {
+func (l *locator) placeIn(guilty piece, p *problem) *model.Place {
 	if found := cmp.Or(l.spotIn(guilty, p.parties...), l.spotIn(guilty, p.entry)); found != nil {
 		return found
 	}
-	side := report.Head
+	side := model.Head
 	if l.change.onlyRemoves(guilty) {
-		side = report.Base
+		side = model.Base
 	}
 	if guilty.size == wholeFile {
 		return l.placeOf(side, trace.Spot{Path: guilty.path})
@@ -77,10 +77,10 @@ func (l *locator) placeIn(guilty piece, p *problem) *rules.Place {
 	if guilty.size == oneLine {
 		span.Start = max(span.Start, span.End-maxLines)
 	}
-	return &rules.Place{Path: guilty.path, Side: side, First: span.Start + 1, Last: min(span.End, span.Start+maxLines)}
+	return &model.Place{Path: guilty.path, Side: side, First: span.Start + 1, Last: min(span.End, span.Start+maxLines)}
 }
 
-func (l *locator) location(p rules.Place) report.Location {
+func (l *locator) location(p model.Place) report.Location {
 	location := report.Location{Path: p.Path, Side: p.Side, StartLine: p.First, EndLine: p.Last}
 	if file := l.tracers[p.Side].File(p.Path); file != nil {
 		for line := p.First; line <= p.Last; line++ {
@@ -91,7 +91,7 @@ func (l *locator) location(p rules.Place) report.Location {
 }
 
 // name says what is written at a place in terms that no edit elsewhere changes: the document and the field.
-func (l *locator) name(p rules.Place) string {
+func (l *locator) name(p model.Place) string {
 	tracer := l.tracers[p.Side]
 	file := tracer.File(p.Path)
 	if file == nil {

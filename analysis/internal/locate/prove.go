@@ -1,13 +1,12 @@
 package locate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/fix"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -102,7 +101,7 @@ func (l *locator) tryEdits(edits *fix.Set, attempts ...*attempt) *trial {
 // accept gives a finding its first candidate, if a trial with that in it proves it.
 func (l *locator) accept(t *trial, a *attempt) bool {
 	for _, f := range t.fresh {
-		if cmp.Or(f.Severity, f.Rule.Severity).Rank() >= a.finding.Severity.Rank() && !f.Unproven && !l.isRenumbered(t, f, a) {
+		if f.Severity.Rank() >= a.finding.Severity.Rank() && !f.Unproven && !l.isRenumbered(t, f, a) {
 			return false
 		}
 	}
@@ -116,10 +115,10 @@ func (l *locator) accept(t *trial, a *attempt) bool {
 }
 
 // isRenumbered reports whether a problem of a trial is one of head's that only changed its place in a list.
-func (l *locator) isRenumbered(t *trial, f rules.Found, a *attempt) bool {
-	return slices.ContainsFunc(l.found, func(old rules.Found) bool {
-		return !t.members[old.Member] && !slices.Contains(a.finding.Members, rules.Fingerprint(old.Member)) &&
-			shape(old) == shape(f)
+func (l *locator) isRenumbered(t *trial, f model.Found, a *attempt) bool {
+	return slices.ContainsFunc(l.found, func(old model.Found) bool {
+		return !t.members[old.Member] && !slices.Contains(a.finding.Members, model.Fingerprint(old.Member)) &&
+			old.Shape() == f.Shape()
 	})
 }
 
@@ -138,13 +137,13 @@ func arrived(t *trial, p *problem) bool {
 	if len(p.Fixes) == 0 {
 		return true
 	}
-	return slices.ContainsFunc(p.Fixes, func(wanted rules.Fix) bool {
-		return !slices.ContainsFunc(wanted.Edits, func(edit rules.Edit) bool {
+	return slices.ContainsFunc(p.Fixes, func(wanted model.Fix) bool {
+		return !slices.ContainsFunc(wanted.Edits, func(edit model.Edit) bool {
 			fixed := objectIn(t.revision, edit.At.Object)
-			if edit.Op == rules.Move {
+			if edit.Op == model.Move {
 				return fixed != nil && !fixed.Root().At(byPosition(edit.To)).Written()
 			}
-			return fixed != nil && edit.Op == rules.Set && edit.Value != nil && !fixed.Root().At(byPosition(edit.At.Field)).Written()
+			return fixed != nil && edit.Op == model.Set && edit.Value != nil && !fixed.Root().At(byPosition(edit.At.Field)).Written()
 		})
 	})
 }
@@ -162,15 +161,15 @@ func byPosition(path object.Path) object.Path {
 // of the finding's problems is made together, then its second, and so on.
 func (l *locator) candidates(g *group) []report.Fix {
 	site := fix.Site{
-		Head: l.Head.Tree(), Tracer: l.tracers[report.Head],
-		InChange: func(spot trace.Spot) bool { return l.change.touches(report.Head, spot.Path, spot.Line) },
+		Head: l.Head.Tree(), Tracer: l.tracers[model.Head],
+		InChange: func(spot trace.Spot) bool { return l.change.touches(model.Head, spot.Path, spot.Line) },
 	}
-	if cause := g.lead().cause; cause.Side == report.Head {
+	if cause := g.lead().cause; cause.Side == model.Head {
 		site.Cause = site.Tracer.At(cause.Path, cause.First)
 	}
 	var fixes []report.Fix
 	for i, leading := range g.lead().Fixes {
-		var wanted []rules.Edit
+		var wanted []model.Edit
 		for _, p := range g.problems[:min(len(g.problems), maxFixed)] {
 			if len(p.Fixes) > 0 {
 				wanted = append(wanted, p.Fixes[min(i, len(p.Fixes)-1)].Edits...)

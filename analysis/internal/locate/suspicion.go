@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // The weights of the signs that a piece is the cause.
@@ -83,7 +83,7 @@ func (s *suspicion) addDifferences(a, b object.Node) {
 func (l *locator) filesRead(p *problem) map[string]bool {
 	read := map[string]bool{}
 	for _, id := range p.units() {
-		for _, side := range []report.Side{report.Base, report.Head} {
+		for _, side := range []model.Side{model.Base, model.Head} {
 			u := l.revision(side).Unit(id)
 			if u == nil {
 				continue
@@ -169,7 +169,7 @@ func (s *suspicion) nearness(name string) int {
 	return 0
 }
 
-func (s *suspicion) closeness(p piece, side report.Side, spot trace.Spot) int {
+func (s *suspicion) closeness(p piece, side model.Side, spot trace.Spot) int {
 	span, score := p.span(side), 0
 	switch {
 	case s.change.holds(p, side, spot.Path, spot.Line) && len(spot.Missing) == 0:

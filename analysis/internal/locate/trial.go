@@ -5,11 +5,10 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // trials counts and remembers the reviews of altered heads.
@@ -59,15 +58,15 @@ func (l *locator) cost(units []string) int {
 
 // trial is what came of reviewing an altered head.
 type trial struct {
-	revision rules.Revision
+	revision model.Revision
 	members  map[string]bool
 	// fresh lists the problems that the real head does not have.
-	fresh []rules.Found
+	fresh []model.Found
 }
 
 // try reviews an altered head, for some rules or, if they are nil, for all. It returns nil if only kept
 // trials are left, or if that head cannot be reviewed, which says nothing about the real one.
-func (l *locator) try(head *tree.Tree, only []*rules.Rule, units []string, kept int) *trial {
+func (l *locator) try(head *tree.Tree, only []string, units []string, kept int) *trial {
 	if !l.canTry(kept) {
 		return nil
 	}
@@ -87,10 +86,10 @@ func (l *locator) try(head *tree.Tree, only []*rules.Rule, units []string, kept 
 }
 
 // tryWithout reviews head with some pieces undone. The problems of a rule in the same units share the answer.
-func (l *locator) tryWithout(pieces []piece, rule *rules.Rule, units []string) *trial {
-	key := fmt.Sprint(rule.ID, units, pieces)
+func (l *locator) tryWithout(pieces []piece, rule string, units []string) *trial {
+	key := fmt.Sprint(rule, units, pieces)
 	if l.trials.results[key] == nil {
-		l.trials.results[key] = l.try(l.change.without(pieces), []*rules.Rule{rule}, units, l.keptForFixes())
+		l.trials.results[key] = l.try(l.change.without(pieces), []string{rule}, units, l.keptForFixes())
 	}
 	return l.trials.results[key]
 }
@@ -127,7 +126,7 @@ func (l *locator) outcome(t *trial, p *problem) outcome {
 	}
 	// Undoing a rename, or an item further up a list, makes another member of the same problem.
 	for _, f := range t.fresh {
-		if shape(f) == shape(p.Found) {
+		if f.Shape() == p.Found.Shape() {
 			return stays
 		}
 	}
@@ -137,15 +136,3 @@ func (l *locator) outcome(t *trial, p *problem) outcome {
 var number = regexp.MustCompile(`\d+`)
 
 func withoutNumbers(text string) string { return number.ReplaceAllString(text, "") }
-
-// shape identifies a problem without the names and positions of objects and items.
-func shape(f rules.Found) string {
-	words := []string{f.Rule.ID, f.At.Unit, f.At.File, f.Key}
-	if f.At.Object != nil {
-		words = append(words, f.At.Object.Kind)
-	}
-	for _, step := range f.At.Field {
-		words = append(words, step.Key)
-	}
-	return strings.Join(words, "\x00")
-}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -112,7 +111,7 @@ func (r *recorder) wouldRead(known *entry) bool {
 func (r *recorder) entry(result *unit.Result) *entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.failure != nil && result.Status() != report.StatusError {
+	if r.failure != nil && result.Status() != unit.StatusError {
 		result = &unit.Result{Stop: unit.StopFor(r.failure), Releases: result.Releases}
 	}
 	result.Reads = r.reads

@@ -12,7 +12,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -114,7 +113,7 @@ func (r *Renderer) Render(ctx context.Context, job Job) *unit.Result {
 	fresh := env.entry(r.run(ctx, job.Spec, env))
 	result := fresh.result
 	memory.entries = append(memory.entries, fresh)
-	if !job.Scratch && result.Status() != report.StatusError && ctx.Err() == nil && !runsCommand(job.Spec) {
+	if !job.Scratch && result.Status() != unit.StatusError && ctx.Err() == nil && !runsCommand(job.Spec) {
 		r.disk.store(key, memory.entries)
 	}
 	r.count(&r.rendered)

@@ -8,13 +8,14 @@ import (
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // outcome is what rules found and said.
 type outcome struct {
-	found            []rules.Found
+	found            []model.Found
 	notes, unchecked []string
 }
 
@@ -24,11 +25,11 @@ type enabledRule struct {
 	family string
 }
 
-func (r *run) enabled(only []*rules.Rule) []enabledRule {
+func (r *run) enabled(only []string) []enabledRule {
 	var enabled []enabledRule
 	for _, family := range r.Families {
 		for _, rule := range family.Rules {
-			if r.policy.Runs(rule, family.Name) && (only == nil || slices.Contains(only, rule)) {
+			if r.policy.Runs(rule, family.Name) && (only == nil || slices.Contains(only, rule.ID)) {
 				enabled = append(enabled, enabledRule{rule, family.Name})
 			}
 		}
@@ -47,9 +48,9 @@ type view struct {
 func (r *run) viewOfUnits(ctx context.Context, c *comparison) view {
 	return view{
 		transition: r.pass(ctx, c, c.proven),
-		state:      r.pass(ctx, c, func(change rules.Change) bool { return change.After != nil || c.proven(change) }),
+		state:      r.pass(ctx, c, func(change model.Change) bool { return change.After != nil || c.proven(change) }),
 		backwards: sync.OnceValue(func() rules.Pass {
-			return swapped(r.pass(ctx, c, func(change rules.Change) bool {
+			return swapped(r.pass(ctx, c, func(change model.Change) bool {
 				return change.Before != nil || c.proven(change)
 			}))
 		}),
@@ -59,7 +60,7 @@ func (r *run) viewOfUnits(ctx context.Context, c *comparison) view {
 // viewOfFiles shows the objects of the files that were judged alone.
 func (r *run) viewOfFiles(ctx context.Context, c *comparison) view {
 	pass := func() rules.Pass {
-		pass := r.pass(ctx, c, func(rules.Change) bool { return false })
+		pass := r.pass(ctx, c, func(model.Change) bool { return false })
 		pass.Units, pass.Changes = nil, diff.Objects(c.coverage.Before, c.coverage.After)
 		return pass
 	}
@@ -68,7 +69,7 @@ func (r *run) viewOfFiles(ctx context.Context, c *comparison) view {
 }
 
 // check runs the rules side by side, and keeps what base did not have already.
-func (r *run) check(ctx context.Context, c *comparison, only []*rules.Rule) outcome {
+func (r *run) check(ctx context.Context, c *comparison, only []string) outcome {
 	if len(c.files) == 0 {
 		return outcome{}
 	}
@@ -80,13 +81,13 @@ func (r *run) check(ctx context.Context, c *comparison, only []*rules.Rule) outc
 			defer r.recoverFrom(rule.ID)
 			all := rule.check(units)
 			for j := range all.found {
-				all.found[j].Unproven = c.mayBeOld(all.found[j])
+				all.found[j].Unproven = c.mayBeOld(all.found[j], rule.Rule)
 			}
 			if rule.Alone && len(files.state.Changes) > 0 {
 				all.add(rule.check(files))
 			}
 			for j, found := range all.found {
-				all.found[j].Severity = r.policy.Severity(found, rule.family)
+				all.found[j].Severity = r.policy.Severity(found, rule.Rule, rule.family)
 			}
 			outcomes[i] = all
 		})
@@ -131,12 +132,12 @@ func (rule enabledRule) check(v view) outcome {
 	return result
 }
 
-func (r *run) pass(ctx context.Context, c *comparison, keep func(rules.Change) bool) rules.Pass {
+func (r *run) pass(ctx context.Context, c *comparison, keep func(model.Change) bool) rules.Pass {
 	pass := rules.Pass{
 		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files, Coverage: c.coverage.Files,
 		Config: r.Graph.Config, Offline: r.Graph.Offline, RuleNames: rules.Names(r.Families),
 		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf,
-		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change rules.Change) bool { return !keep(change) }),
+		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change model.Change) bool { return !keep(change) }),
 	}
 	for i, sides := range c.units {
 		// A unit that is only not seen at head must not look deleted.
@@ -154,7 +155,7 @@ func swapped(pass rules.Pass) rules.Pass {
 		pass.Changes[i].Before, pass.Changes[i].After = change.After, change.Before
 	}
 	for i, sides := range pass.Units {
-		pass.Units[i] = rules.UnitChange{Before: sides.After, After: sides.Before}
+		pass.Units[i] = model.UnitChange{Before: sides.After, After: sides.Before}
 	}
 	return pass
 }
@@ -162,7 +163,7 @@ func swapped(pass rules.Pass) rules.Pass {
 func (rule enabledRule) run(pass rules.Pass) (result outcome) {
 	var mu sync.Mutex
 	seen := map[string]bool{}
-	pass.Report = func(problem rules.Problem) {
+	pass.Report = func(problem model.Problem) {
 		found := identify(rule.Rule, problem, &pass)
 		mu.Lock()
 		defer mu.Unlock()
@@ -179,6 +180,6 @@ func (rule enabledRule) run(pass rules.Pass) (result outcome) {
 	}
 	pass.Note, pass.Unchecked = appendTo(&result.notes), appendTo(&result.unchecked)
 	rule.Check(&pass)
-	slices.SortStableFunc(result.found, func(a, b rules.Found) int { return cmp.Compare(a.Member, b.Member) })
+	slices.SortStableFunc(result.found, func(a, b model.Found) int { return cmp.Compare(a.Member, b.Member) })
 	return result
 }

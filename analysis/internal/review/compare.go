@@ -7,11 +7,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -21,8 +21,8 @@ type comparison struct {
 	files      []string
 	pairs      []discover.Pair
 	// units holds the rendered sides of pairs, in the same order.
-	units   []rules.UnitChange
-	changes []rules.Change
+	units   []model.UnitChange
+	changes []model.Change
 	// unknownAtBase and unknownAtHead name the units whose objects on that side are not known.
 	// An object that such a unit has on the other side only is neither added nor removed.
 	unknownAtBase, unknownAtHead map[string]bool
@@ -38,7 +38,7 @@ func compare(base, head *discover.Graph, scope discover.Scope, settings config.R
 	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair discover.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
 	for _, pair := range c.pairs {
-		var sides rules.UnitChange
+		var sides model.UnitChange
 		if pair.Before != nil {
 			sides.Before = pair.Before.Rendered()
 			before = append(before, sides.Before.Objects...)
@@ -81,16 +81,16 @@ func unknown(side *unit.Rendered, doubtful bool) bool {
 	return side == nil && doubtful || side != nil && side.Stop != nil
 }
 
-func bothPartial(u rules.UnitChange) bool {
+func bothPartial(u model.UnitChange) bool {
 	return u.Before != nil && u.After != nil && u.Before.Partial && u.After.Partial
 }
 
-func lackTheSamePart(u rules.UnitChange) bool {
+func lackTheSamePart(u model.UnitChange) bool {
 	return bothPartial(u) && u.Before.Stop.Reason == u.After.Stop.Reason
 }
 
 // proven reports whether a change is known to be one.
-func (c *comparison) proven(change rules.Change) bool {
+func (c *comparison) proven(change model.Change) bool {
 	switch {
 	case change.Before == nil:
 		return !c.unknownAtBase[change.After.Unit]
@@ -101,15 +101,15 @@ func (c *comparison) proven(change rules.Change) bool {
 }
 
 // mayBeOld reports whether base could have had a problem unseen.
-func (c *comparison) mayBeOld(found rules.Found) bool {
+func (c *comparison) mayBeOld(found model.Found, rule *rules.Rule) bool {
 	id := found.At.Unit
 	if !c.unknownAtBase[id] || found.At.Base || found.New {
 		return false
 	}
 	before, after := c.base.Unit(id), c.head.Unit(id)
-	if before == nil || after == nil || after.Status() == report.StatusFailed {
+	if before == nil || after == nil || after.Status() == unit.StatusFailed {
 		return true
 	}
 	// A rule about the step compares what it saw itself, and two skipped sides show the same things.
-	return !found.Rule.Transition && (before.Status() != report.StatusSkipped || after.Status() != report.StatusSkipped)
+	return !rule.Transition && (before.Status() != unit.StatusSkipped || after.Status() != unit.StatusSkipped)
 }

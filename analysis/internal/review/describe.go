@@ -9,11 +9,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -59,7 +59,7 @@ func (c *comparison) rendered() []*unit.Rendered {
 
 // isNoUnit also holds for a folder whose files turn out to be the settings of some tool.
 func isNoUnit(u *unit.Rendered) bool {
-	return u == nil || u.Kind == report.KindManifests && u.Stop == nil && len(u.Objects) == 0 && len(u.Notes) == 0
+	return u == nil || u.Kind == unit.KindManifests && u.Stop == nil && len(u.Objects) == 0 && len(u.Notes) == 0
 }
 
 func describe(u *unit.Rendered) report.Unit {
@@ -77,13 +77,17 @@ func describe(u *unit.Rendered) report.Unit {
 	return listed
 }
 
-func describeReached(sides rules.UnitChange) (report.Unit, []string) {
+func describeCoverage(file model.CoveredFile) report.Coverage {
+	return report.Coverage{Path: file.Path, Status: file.Status, Reason: file.Reason}
+}
+
+func describeReached(sides model.UnitChange) (report.Unit, []string) {
 	latest := cmp.Or(sides.After, sides.Before)
 	listed, notes := describe(latest), slices.Clone(latest.Notes)
 	if before := sides.Before; latest.Stop == nil && before != nil && before.Stop != nil {
 		// Trying again can mend an outage. A runaway at base must not block its own repair.
-		if before.Status() == report.StatusError && !before.Stop.Runaway {
-			listed.Status, listed.Reason = report.StatusError, "at base: "+before.Stop.Reason
+		if before.Status() == unit.StatusError && !before.Stop.Runaway {
+			listed.Status, listed.Reason = unit.StatusError, "at base: "+before.Stop.Reason
 		} else {
 			notes = append(notes, fmt.Sprintf("`%s` did not render at base, so its objects are not compared: %s",
 				listed.ID, before.Stop.Reason))
@@ -110,9 +114,9 @@ func unreached(c *comparison, listed []report.Unit) []report.Unit {
 	return units
 }
 
-func (r *run) describeChange(change rules.Change, secrets *redact.Redactor) report.Change {
+func (r *run) describeChange(change model.Change, secrets *redact.Redactor) report.Change {
 	o := change.Either()
-	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: o.Ref(),
+	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: report.ObjectRef(o.Ref()),
 		Fields: []report.FieldChange{}}
 	switch {
 	case change.Before == nil:

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -51,11 +52,13 @@ func (r *run) reviewMerge(ctx context.Context, change Change, own *judged) ([]*j
 // reviewSinceBase finds what only a comparison with the merge base shows, such as a new reference to
 // something that the target has removed. It adds that to known.
 func (r *run) reviewSinceBase(ctx context.Context, change Change, known gravest) ([]*judged, error) {
-	only := []*rules.Rule{}
+	only := []string{}
 	for _, family := range r.Families {
-		only = append(only, slices.DeleteFunc(slices.Clone(family.Rules), func(rule *rules.Rule) bool {
-			return !rule.SinceBase
-		})...)
+		for _, rule := range family.Rules {
+			if rule.SinceBase {
+				only = append(only, rule.ID)
+			}
+		}
 	}
 	together, err := r.discover(ctx, change.Base, change.Moved.Merge)
 	if err != nil {
@@ -83,7 +86,7 @@ func (r *run) reviewSinceBase(ctx context.Context, change Change, known gravest)
 // gravest holds the highest rank of severity that each member was found with.
 type gravest map[string]int
 
-func (g gravest) add(problems ...*rules.Found) {
+func (g gravest) add(problems ...*model.Found) {
 	for _, found := range problems {
 		if !found.Unproven {
 			g[found.Member] = max(g[found.Member], found.Severity.Rank())
@@ -91,7 +94,7 @@ func (g gravest) add(problems ...*rules.Found) {
 	}
 }
 
-func (g gravest) has(found rules.Found) bool { return g[found.Member] >= found.Severity.Rank() }
+func (g gravest) has(found model.Found) bool { return g[found.Member] >= found.Severity.Rank() }
 
 // target is what a message calls the target branch.
 func (r *run) target() string {
@@ -106,7 +109,7 @@ func (r *run) addMerged(result *report.Report, f report.Finding, merge *judged, 
 	f.Message = fmt.Sprintf("Once this is merged into %s, which has moved on: %s", r.target(), f.Message)
 	places := append([]report.Location{f.Location}, f.Related...)
 	for i, at := range places {
-		if at.Side == report.Base {
+		if at.Side == model.Base {
 			places[i] = carried(at, merge.base.Tree(), change.Base)
 		} else {
 			places[i] = carried(at, merge.head.Tree(), change.Head)
@@ -155,12 +158,12 @@ func (r *run) addUnmerged(result *report.Report, merge *judged) {
 	units, _ := merge.reachedUnits()
 	for _, u := range units {
 		i := slices.IndexFunc(result.Units, func(own report.Unit) bool { return own.ID == u.ID })
-		if u.Status == report.StatusRendered || i >= 0 && result.Units[i].Status == u.Status {
+		if u.Status == unit.StatusRendered || i >= 0 && result.Units[i].Status == u.Status {
 			continue
 		}
 		if u.Reason = prefix + u.Reason; i < 0 {
 			result.Units = append(result.Units, u)
-		} else if result.Units[i].Status == report.StatusRendered || u.Status == report.StatusError {
+		} else if result.Units[i].Status == unit.StatusRendered || u.Status == unit.StatusError {
 			result.Units[i] = u
 		}
 	}
@@ -170,11 +173,11 @@ func (r *run) addUnmerged(result *report.Report, merge *judged) {
 		})
 		switch {
 		case !found || result.Coverage[i].Gap():
-		case file.Gap():
+		case file.Status.Gap():
 			result.Coverage[i].Status = file.Status
 			result.Coverage[i].Reason = fmt.Sprintf("With the newest %s: %s", r.target(), file.Reason)
-		case file.Status == report.CoverageChecked:
-			result.Coverage[i] = file.Coverage
+		case file.Status == model.CoverageChecked:
+			result.Coverage[i] = describeCoverage(file)
 		}
 	}
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -19,19 +19,21 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	secrets := redactorFor(all)
 	result := &report.Report{
 		Version: report.Version, Changes: []report.Change{}, Findings: []report.Finding{},
-		Coverage: []report.Coverage{},
+		Coverage: []report.Coverage{}, Versions: []report.VersionChange{},
 		Problems: []report.Problem{}, Silenced: []report.Silenced{}, Unchecked: sortedSet(own.checked.unchecked),
 	}
-	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change rules.Change) bool {
+	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change model.Change) bool {
 		return !own.proven(change)
 	})
 	for _, change := range changes {
 		result.Changes = append(result.Changes, r.describeChange(change, secrets))
 	}
 	for _, file := range own.coverage.Files {
-		result.Coverage = append(result.Coverage, file.Coverage)
+		result.Coverage = append(result.Coverage, describeCoverage(file))
 	}
-	result.Versions = diff.Versions(changes, own.units)
+	for _, version := range diff.Versions(changes, own.units) {
+		result.Versions = append(result.Versions, report.VersionChange(version))
+	}
 	result.Units, result.Notes = own.reachedUnits()
 	result.Notes = slices.Concat(result.Notes, own.checked.notes, own.located.Notes(),
 		r.missingClusterPaths(own.comparison))

@@ -12,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/locate"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -154,7 +155,7 @@ func expandFurther(options *discover.Options, nodes []*discover.Node) bool {
 func unclaim(options *discover.Options, c *comparison) bool {
 	var unchecked, ids []string
 	for _, file := range c.coverage.Files {
-		if file.Gap() {
+		if file.Status.Gap() {
 			unchecked = append(unchecked, file.Path)
 		}
 	}
@@ -184,8 +185,8 @@ func grow(set *map[string]bool, ids []string) (grew bool) {
 
 // detect reviews a trial head. With rules named, it looks only at the named units.
 func (r *reviewer) detect(
-	ctx context.Context, trial *tree.Tree, only []*rules.Rule, units []string,
-) ([]rules.Found, rules.Revision, error) {
+	ctx context.Context, trial *tree.Tree, only []string, units []string,
+) ([]model.Found, model.Revision, error) {
 	options := r.headOptions
 	options.Scratch = true
 	head, err := discover.Build(ctx, trial, options)

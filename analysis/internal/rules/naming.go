@@ -4,11 +4,12 @@ import (
 	"path"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // Naming is the line of a unit's kustomizations or Chart.yaml that names a remote source, or else the unit.
-func Naming(side Revision, u *unit.Rendered, source unit.Source) Subject {
+func Naming(side model.Revision, u *unit.Rendered, source unit.Source) model.Subject {
 	// An address is written in many ways, and its last part is in all of them.
 	name := strings.TrimSuffix(path.Base(source.URL), ".git")
 	wanted := []string{name, source.Ref}
@@ -26,9 +27,9 @@ func Naming(side Revision, u *unit.Rendered, source unit.Source) Subject {
 		content := side.Tree().Content(read.Path)
 		for i, line := range strings.Split(string(content), "\n") {
 			if strings.Contains(line, wanted[0]) && strings.Contains(line, wanted[len(wanted)-1]) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				return Line(u.ID, read.Path, i+1)
+				return model.Line(u.ID, read.Path, i+1)
 			}
 		}
 	}
-	return Unit(u.Unit)
+	return model.Unit(u.Unit)
 }

@@ -6,14 +6,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 )
 
 // Rule is one check, with its explanation.
 type Rule struct {
 	ID string
 	// Severity is that of a problem that names none.
-	Severity report.Severity
+	Severity model.Severity
 	// Summary is one sentence. Why and Remedy are short Markdown.
 	Summary, Why, Remedy string
 	// Example is a small change on which the rule fires; a test runs it. It is a txtar archive whose lines

@@ -12,7 +12,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
 )
@@ -83,7 +82,7 @@ func judge(source unit.Source, err error) *unit.Stop {
 }
 
 func isFault(err error) bool {
-	return err != nil && judge(unit.Source{}, err).Status == report.StatusFailed
+	return err != nil && judge(unit.Source{}, err).Status == unit.StatusFailed
 }
 
 // limit is a size limit, with the name of its setting.

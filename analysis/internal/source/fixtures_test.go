@@ -16,14 +16,13 @@ import (
 	"testing"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 const (
-	failed  = report.StatusFailed
-	skipped = report.StatusSkipped
-	errored = report.StatusError
+	failed  = unit.StatusFailed
+	skipped = unit.StatusSkipped
+	errored = unit.StatusError
 )
 
 func must[T any](value T, err error) T {
@@ -62,7 +61,7 @@ func wantVersion(t *testing.T, f *Fetcher, source unit.Source, version string) {
 	wantFile(t, f, source, "Chart.yaml", "version: "+version+"\n")
 }
 
-func wantStop(t *testing.T, f *Fetcher, source unit.Source, status report.Status, reason string) string {
+func wantStop(t *testing.T, f *Fetcher, source unit.Source, status unit.Status, reason string) string {
 	t.Helper()
 	_, err := f.Fetch(t.Context(), source)
 	stop, isStop := errors.AsType[*unit.Stop](err)

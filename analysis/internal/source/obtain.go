@@ -5,14 +5,13 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // recent is how long the cache answers for what can move: a range, a branch, a tag such as "latest".
 const recent = 5 * time.Minute
 
 var errOffline = &unit.Stop{
-	Status: report.StatusSkipped, Reason: "it is in neither the cache nor a mirror folder, and the run is offline",
+	Status: unit.StatusSkipped, Reason: "it is in neither the cache nor a mirror folder, and the run is offline",
 	Offline: true, Remedy: "Run without `--offline`, or supply it with `--mirror`.",
 }
 
@@ -37,7 +36,7 @@ func obtain[T any](ctx context.Context, f *Fetcher, wanted document, read func([
 	if kept != nil && (wanted.settled || f.sources.Offline || kept.age < recent) {
 		value, err := read(kept.content)
 		// An old copy that lacks a version does not prove that there is none.
-		if err == nil || f.sources.Offline && unit.StopFor(err).Status != report.StatusFailed {
+		if err == nil || f.sources.Offline && unit.StopFor(err).Status != unit.StatusFailed {
 			return value, err
 		}
 	}

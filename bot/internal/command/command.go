@@ -3,10 +3,7 @@ package command
 
 import (
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Verb is what a command asks for.
@@ -108,13 +105,4 @@ func unclosedHTML(line string) string {
 		}
 	}
 	return ""
-}
-
-// Nearest returns the known word that is most like the given one. known must not be empty.
-func Nearest[T ~string](word string, known []T) T {
-	const longest = 100
-	word = word[:min(len(word), longest)]
-	return slices.MinFunc(known, func(a, b T) int {
-		return levenshtein.ComputeDistance(word, string(a)) - levenshtein.ComputeDistance(word, string(b))
-	})
 }

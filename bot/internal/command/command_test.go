@@ -36,14 +36,6 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestNearest(t *testing.T) {
-	for word, want := range map[string]Verb{"acept": Accept, "overide": Override, "re-review": Review} {
-		if got := Nearest(word, Verbs); got != want {
-			t.Errorf("Nearest(%s) = %s, want %s", word, got, want)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for body := range comments {
 		f.Add(body)

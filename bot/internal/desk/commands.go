@@ -12,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/command"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
+	"github.com/leadline-bot/leadline/config/spelling"
 	"github.com/leadline-bot/leadline/vcs"
 )
 
@@ -114,7 +115,7 @@ func (v *visit) carryOut(ctx context.Context, c call) (text string, err error) {
 	if !known {
 		v.Metrics.Commands.WithLabelValues("unknown", "refused").Inc()
 		return "", refusal(fmt.Sprintf("There is no command %s. Did you mean `/leadline %s`? `/leadline help` lists them all.",
-			report.MarkdownCode(string(c.Verb)), command.Nearest(string(c.Verb), command.Verbs)))
+			report.MarkdownCode(string(c.Verb)), spelling.Closest(string(c.Verb), command.Verbs)))
 	}
 	if c.standing, err = v.lastStanding(ctx); err != nil {
 		return "", err

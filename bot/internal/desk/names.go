@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
-	"github.com/leadline-bot/leadline/bot/internal/command"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 const errNoReview = refusal("There is no review to go by just now. Ask again when the check has a verdict.")
@@ -31,10 +29,10 @@ func (c call) name() (name, rest string, err error) {
 	first, rest := c.Split()
 	first = strings.ToLower(strings.TrimRight(first, ":,"))
 	const typo = 2
-	switch nearest := command.Nearest(first, ruleIDs()); {
+	switch nearest := spelling.Closest(first, ruleIDs()); {
 	case first == nearest, fingerprintLike.MatchString(first):
 		return first, rest, nil
-	case len(first) <= len(nearest)+typo && levenshtein.ComputeDistance(first, nearest) <= typo:
+	case len(first) <= len(nearest)+typo && spelling.Distance(first, nearest) <= typo:
 		return "", "", unknownRule(first)
 	}
 	return "", c.Arguments, nil
@@ -50,7 +48,7 @@ func (c call) onlyName() (string, error) {
 }
 
 func unknownRule(word string) error {
-	return refusal(fmt.Sprintf("There is no rule %s. Did you mean `%s`?", report.MarkdownCode(word), command.Nearest(word, ruleIDs())))
+	return refusal(fmt.Sprintf("There is no rule %s. Did you mean `%s`?", report.MarkdownCode(word), spelling.Closest(word, ruleIDs())))
 }
 
 // findings returns those that a name means. Without a name that is the thread's finding, or else all.

@@ -8,12 +8,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Candidate is a folder that is a unit unless an owner installs it.
 type Candidate struct {
-	Kind report.UnitKind
+	Kind unit.Kind
 	Dir  string
 	// Files are its manifests, or its kustomization file, or its Chart.yaml.
 	Files []string
@@ -48,7 +47,7 @@ func (s *Scanner) Candidates(ignored func(path string) bool) []Candidate {
 
 // buildable lists the charts and kustomizations, apart from those that cannot render alone or are ignored.
 func (s *Scanner) buildable(ignored func(string) bool) (whole, partial []Candidate) {
-	add := func(kind report.UnitKind, file string, found links) {
+	add := func(kind unit.Kind, file string, found links) {
 		candidate := Candidate{Kind: kind, Dir: path.Dir(file), Files: []string{file}}
 		if found.Partial || ignored(file) {
 			partial = append(partial, candidate)
@@ -62,11 +61,11 @@ func (s *Scanner) buildable(ignored func(string) bool) (whole, partial []Candida
 			if found, isChart := s.chart(dir); isChart {
 				kustomization, _ := s.kustomization(dir)
 				found.Partial = found.Partial || kustomization != "" && s.inflates(dir)
-				add(report.KindHelm, file, found)
+				add(unit.KindHelm, file, found)
 			}
 		case slices.Contains(KustomizationNames, name):
 			if first, found := s.kustomization(dir); first == file && !s.inTemplates(dir) {
-				add(report.KindKustomize, file, found)
+				add(unit.KindKustomize, file, found)
 			}
 		}
 	}
@@ -101,7 +100,7 @@ func (s *Scanner) manifestFolders(taken func(file string) bool) []Candidate {
 		dir := path.Dir(file)
 		if _, seen := position[dir]; !seen {
 			position[dir] = len(candidates)
-			candidates = append(candidates, Candidate{Kind: report.KindManifests, Dir: dir})
+			candidates = append(candidates, Candidate{Kind: unit.KindManifests, Dir: dir})
 		}
 		candidates[position[dir]].Files = append(candidates[position[dir]].Files, file)
 	}

@@ -9,22 +9,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Sides is the two revisions that a file is judged between.
 type Sides struct {
-	Base, Head rules.Revision
+	Base, Head model.Revision
 }
 
 // Syntax lists the faults of syntax that the change brought to a file. isValues says that Helm reads it as values.
@@ -94,7 +93,7 @@ func (s Sides) templateFaults(file string, question helm.Parse) []*unit.Stop {
 	before, after := s.Base.Tree().Content(file), s.Head.Tree().Content(file)
 	if fault := s.Head.Render("", question).Stop; fault != nil {
 		// What did not parse as a Go template at base either is in another language, or was broken already.
-		if fault.Status == report.StatusFailed && before != nil {
+		if fault.Status == unit.StatusFailed && before != nil {
 			if old := s.Base.Render("", question).Stop; old != nil &&
 				(question.AnyFunction || old.Gist() == fault.Gist()) {
 				return nil
@@ -108,7 +107,7 @@ func (s Sides) templateFaults(file string, question helm.Parse) []*unit.Stop {
 	if before == nil || !printsYAML || !onlyLiteralLinesDiffer(old, text) {
 		return nil
 	}
-	return without(yamlFaults(file, []byte(yamledit.Skeleton(text))), yamlFaults(file, []byte(yamledit.Skeleton(old))))
+	return without(yamlFaults(file, []byte(syntax.Skeleton(text))), yamlFaults(file, []byte(syntax.Skeleton(old))))
 }
 
 // onlyLiteralLinesDiffer reports whether no action lies in a hunk, or prints the line above one.
@@ -118,7 +117,7 @@ func onlyLiteralLinesDiffer(old, text string) bool {
 	return !slices.ContainsFunc(linediff.Diff(before, after), func(hunk linediff.Hunk) bool {
 		lines := slices.Concat(before[hunk.Before.Start:hunk.Before.End], after[hunk.After.Start:hunk.After.End])
 		above := after[max(hunk.After.Start-1, 0):hunk.After.Start]
-		return strings.Contains(strings.Join(lines, ""), "{{") || yamledit.PrintsLines(strings.Join(above, ""))
+		return strings.Contains(strings.Join(lines, ""), "{{") || syntax.PrintsLines(strings.Join(above, ""))
 	})
 }
 

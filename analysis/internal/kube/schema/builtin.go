@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var builtInTypes = sync.OnceValue(func() map[runtimeschema.GroupVersionKind]reflect.Type {
@@ -58,13 +58,13 @@ func (c *checker) misnamedKind(o *object.Object) {
 			kinds = append(kinds, known.Kind)
 		}
 	}
-	if near := rules.Nearest(o.Kind, kinds); near != "" {
+	if near := spelling.Nearest(o.Kind, kinds); near != "" {
 		c.add(Fault{At: o.Get("kind"), Code: "kind", Text: "names no kind of `" + o.APIVersion + "`, which has `" + near + "`", Value: near})
 		return
 	}
 	// An unknown alpha or beta version may be that of a newer release.
 	current := currentVersion(o.Kind, c.release)
-	if current != "" && (ownGroup && stable(o.Version()) || rules.Nearest(o.APIVersion, []string{current}) != "") {
+	if current != "" && (ownGroup && stable(o.Version()) || spelling.Nearest(o.APIVersion, []string{current}) != "") {
 		c.add(Fault{At: o.Get("apiVersion"), Code: "kind", Text: "has no kind `" + o.Kind + "`, which is in `" + current + "`", Value: current})
 	}
 }

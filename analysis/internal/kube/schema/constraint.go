@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // check holds a field against one constraint.
@@ -104,7 +104,7 @@ func oneOf(allowed ...string) check {
 
 func notAmong(n object.Node, allowed []string) Fault {
 	fault := Fault{At: n, Code: "enum", Text: fmt.Sprintf("must be %s, not %s", Alternatives(allowed), Quote(n))}
-	if near := rules.Nearest(n.Scalar(), allowed); near != "" {
+	if near := spelling.Nearest(n.Scalar(), allowed); near != "" {
 		fault.Value = near
 	}
 	return fault

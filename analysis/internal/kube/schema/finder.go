@@ -4,25 +4,31 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // Finder looks for the schemas of custom kinds at head, during one pass.
 type Finder struct {
-	pass      *rules.Pass
+	head model.Revision
+	// locations is `schemas` of the configuration, and note is told of one that could not be used.
+	locations []string
+	note      func(string)
 	byCluster map[string][]*object.Object
 	located   map[string]*Definition
 }
 
 // NewFinder makes a finder, which has looked at nothing yet.
-func NewFinder(pass *rules.Pass) *Finder {
-	return &Finder{pass: pass, byCluster: map[string][]*object.Object{}, located: map[string]*Definition{}}
+func NewFinder(head model.Revision, locations []string, note func(string)) *Finder {
+	return &Finder{
+		head: head, locations: locations, note: note,
+		byCluster: map[string][]*object.Object{}, located: map[string]*Definition{},
+	}
 }
 
 // Release is the Kubernetes version of an object's cluster.
 func (f *Finder) Release(o *object.Object) Release {
-	return ParseRelease(f.pass.Head.Cluster(o.Cluster).Config().KubernetesVersion)
+	return ParseRelease(f.head.Cluster(o.Cluster).Config().KubernetesVersion)
 }
 
 // Custom reports whether an object's kind is one that a definition must bring.
@@ -35,14 +41,14 @@ func Custom(o *object.Object) bool {
 // Unless the object's own unit holds it, asking renders every unit that could.
 func (f *Finder) CRD(o *object.Object) *object.Object {
 	defines := func(crd *object.Object) bool { return Defines(crd, o) }
-	if own := f.pass.Head.Unit(o.Unit); own != nil {
+	if own := f.head.Unit(o.Unit); own != nil {
 		if i := slices.IndexFunc(own.Objects, defines); i >= 0 {
 			return own.Objects[i]
 		}
 	}
 	crds, listed := f.byCluster[o.Cluster]
 	if !listed {
-		crds = f.pass.Head.Cluster(o.Cluster).List(definitionKind)
+		crds = f.head.Cluster(o.Cluster).List(definitionKind)
 		f.byCluster[o.Cluster] = crds
 	}
 	if i := slices.IndexFunc(crds, defines); i >= 0 {
@@ -55,14 +61,14 @@ func (f *Finder) CRD(o *object.Object) *object.Object {
 type Use struct{ Object, CRD *object.Object }
 
 // Redefined lists the objects whose definition's versions the change modifies.
-func (f *Finder) Redefined() []Use {
+func (f *Finder) Redefined(changes []model.Change) []Use {
 	var uses []Use
-	for _, change := range f.pass.Changes {
+	for _, change := range changes {
 		crd := change.After
 		if change.Before == nil || crd == nil || crd.Kind != definitionKind || !change.Touches(object.Keys("spec", "versions")) {
 			continue
 		}
-		for _, o := range f.pass.Head.Cluster(crd.Cluster).List(crd.Get("spec", "names", "kind").Str()) {
+		for _, o := range f.head.Cluster(crd.Cluster).List(crd.Get("spec", "names", "kind").Str()) {
 			if Defines(crd, o) {
 				uses = append(uses, Use{o, crd})
 			}
@@ -72,7 +78,7 @@ func (f *Finder) Redefined() []Use {
 }
 
 // OnlyRelabelled reports whether a change leaves all but an object's metadata alone, as a new chart version often does.
-func OnlyRelabelled(change rules.Change) bool {
+func OnlyRelabelled(change model.Change) bool {
 	return change.Before != nil && change.After != nil && change.Before.APIVersion == change.After.APIVersion &&
 		!slices.ContainsFunc(change.Fields, func(field object.Path) bool { return !field.HasPrefix(object.Keys("metadata")) })
 }

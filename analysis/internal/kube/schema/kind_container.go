@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 func containerConstraints(t table) {
@@ -148,7 +148,7 @@ func resourceNames(c *checker, list object.Node) {
 			continue
 		}
 		fault := Fault{At: amount, Code: "resource", Text: "is not a resource: a container has " + Alternatives(standardResources) + ", or a name with a domain"}
-		if near := rules.Nearest(name, standardResources); near != "" && !list.Get(near).Exists() {
+		if near := spelling.Nearest(name, standardResources); near != "" && !list.Get(near).Exists() {
 			fault.Places = []object.Path{list.Path().Child(near)}
 		}
 		c.faults = append(c.faults, fault)

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var (
@@ -114,7 +114,7 @@ func (c *checker) refers(name object.Node, declared []object.Node, list object.N
 		return
 	}
 	fault := Fault{At: name, Also: []object.Node{list}, Code: "undeclared", Text: "names " + Quote(name) + ", and the pod has no such " + what}
-	if near := rules.Nearest(name.Str(), names); near != "" {
+	if near := spelling.Nearest(name.Str(), names); near != "" {
 		fault.Value = near
 	}
 	c.faults = append(c.faults, fault)

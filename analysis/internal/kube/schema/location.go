@@ -10,7 +10,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // catalogue is the public collection of schemas for custom kinds. In `schemas`, "default" stands for it.
@@ -21,7 +20,7 @@ func (f *Finder) Located(o *object.Object) *Definition {
 	if !dnsName.valid(o.Group) || !dnsLabel.valid(o.Version()) || !dnsLabel.valid(strings.ToLower(o.Kind)) {
 		return nil
 	}
-	locations := f.pass.Config.Schemas
+	locations := f.locations
 	if locations == nil {
 		locations = []string{catalogue}
 	}
@@ -36,7 +35,7 @@ func (f *Finder) Located(o *object.Object) *Definition {
 			definition, err = f.read(address, location == catalogue)
 			// The catalogue is a courtesy: a kind that it cannot serve is named as unchecked, which says enough.
 			if err != nil && location != catalogue {
-				f.pass.Note(fmt.Sprintf("The schema of %s at %s was not used: %v.", o.Kind, address, err))
+				f.note(fmt.Sprintf("The schema of %s at %s was not used: %v.", o.Kind, address, err))
 			}
 			f.located[address] = definition
 		}
@@ -75,7 +74,7 @@ func (f *Finder) read(address string, public bool) (*Definition, error) {
 	content, err := f.open(address)
 	var stop *unit.Stop
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.As(err, &stop) && stop.Status == report.StatusFailed:
+	case errors.Is(err, fs.ErrNotExist), errors.As(err, &stop) && stop.Status == unit.StatusFailed:
 		return nil, nil
 	case err != nil:
 		return nil, err
@@ -86,9 +85,9 @@ func (f *Finder) read(address string, public bool) (*Definition, error) {
 // open reads a file of the repository at head, so that a schema and its objects can change together.
 func (f *Finder) open(address string) ([]byte, error) {
 	if !strings.Contains(address, "://") {
-		return f.pass.Head.Tree().ReadFile(path.Clean(address))
+		return f.head.Tree().ReadFile(path.Clean(address))
 	}
-	files, err := f.pass.Head.Open(unit.Source{Kind: unit.Download, URL: address})
+	files, err := f.head.Open(unit.Source{Kind: unit.Download, URL: address})
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // farthestMove is how many levels, up and down together, a misplaced field is looked for.
@@ -28,7 +28,7 @@ func (c *checker) unknownField(parent *place, node object.Node) {
 // under a name that is a slip away, or under its own name at another level.
 func placesFor(parent *place, node object.Node) []object.Path {
 	names := slices.Collect(maps.Keys(parent.shape.fields))
-	if near := rules.Nearest(node.Key(), names); near != "" && !parent.node.Get(near).Exists() {
+	if near := spelling.Nearest(node.Key(), names); near != "" && !parent.node.Get(near).Exists() {
 		return []object.Path{parent.node.Path().Child(near)}
 	}
 	for distance := 1; distance <= farthestMove; distance++ {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -21,7 +21,7 @@ const maxPlaces = 3
 
 // step is a wanted edit at one place in the source.
 type step struct {
-	edit rules.Edit
+	edit model.Edit
 	spot trace.Spot
 }
 
@@ -36,7 +36,7 @@ type Site struct {
 }
 
 // Proposals returns ways to make all the wanted edits in the source, the likeliest first.
-func (site Site) Proposals(wanted []rules.Edit) [][]report.Edit {
+func (site Site) Proposals(wanted []model.Edit) [][]report.Edit {
 	var choices [][]step
 	most := 0
 	for _, edit := range wanted {
@@ -61,15 +61,15 @@ func (site Site) Proposals(wanted []rules.Edit) [][]report.Edit {
 }
 
 // places lists the spots at which an edit can be made and changes something.
-func (site Site) places(edit rules.Edit) []step {
+func (site Site) places(edit model.Edit) []step {
 	if edit.At.Base {
 		return nil
 	}
 	trail := site.Tracer.Trace(edit.At)
-	if field := edit.At.Field; len(field) > 0 && (edit.Op == rules.Move || edit.Op == rules.Delete) {
+	if field := edit.At.Field; len(field) > 0 && (edit.Op == model.Move || edit.Op == model.Delete) {
 		trail = trail.ForKey(field[len(field)-1].Key)
 	}
-	if cause := site.Cause; (cause.Node != nil || cause.Line > 0 && edit.Op == rules.Replace) && edit.Op != rules.Append && edit.At.Object.Root().At(edit.At.Field).Scalar() != "" &&
+	if cause := site.Cause; (cause.Node != nil || cause.Line > 0 && edit.Op == model.Replace) && edit.Op != model.Append && edit.At.Object.Root().At(edit.At.Field).Scalar() != "" &&
 		!slices.ContainsFunc(trail, func(spot trace.Spot) bool {
 			return spot.Node == cause.Node && (spot.Node != nil || spot.Line == cause.Line)
 		}) {

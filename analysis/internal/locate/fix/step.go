@@ -6,9 +6,9 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // apply returns the text of the spot's file with the edit made. The file can have been edited below the spot.
@@ -21,15 +21,15 @@ func (s step) apply(file *yamledit.File) (string, error) {
 		return "", yamledit.ErrShape
 	}
 	switch {
-	case s.edit.Op == rules.Set:
+	case s.edit.Op == model.Set:
 		return s.set(node)
-	case s.edit.Op == rules.Append:
+	case s.edit.Op == model.Append:
 		return node.Append(s.spot.Missing, s.edit.Value)
 	case !s.spot.Exact():
 		return "", yamledit.ErrShape
-	case s.edit.Op == rules.Replace:
+	case s.edit.Op == model.Replace:
 		return node.Replace(s.edit.Old, s.edit.New)
-	case s.edit.Op == rules.Move:
+	case s.edit.Op == model.Move:
 		return s.move(node)
 	case s.spot.IsOperand():
 		return node.Parent.Delete()
@@ -44,9 +44,9 @@ func (s step) applyToLine(file *yamledit.File) (string, error) {
 	i := s.spot.Line - 1
 	switch {
 	case i < 0 || i >= len(lines):
-	case s.edit.Op == rules.Delete && s.edit.At.Line > 0:
+	case s.edit.Op == model.Delete && s.edit.At.Line > 0:
 		return strings.Join(slices.Delete(lines, i, i+1), ""), nil
-	case s.edit.Op == rules.Replace && s.edit.Old != "":
+	case s.edit.Op == model.Replace && s.edit.Old != "":
 		lines[i] = strings.ReplaceAll(lines[i], s.edit.Old, s.edit.New)
 		return strings.Join(lines, ""), nil
 	}

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // maxDepth bounds the layers of owners, values and variables that a trace passes, which can form a loop.
@@ -19,7 +19,7 @@ const maxDepth = 8
 
 // Tracer traces the subjects of one revision. It keeps what it parses, and is not safe for concurrent use.
 type Tracer struct {
-	revision rules.Revision
+	revision model.Revision
 	files    map[string]*yamledit.File
 	printed  map[[2]string]*printed
 	values   map[string][]object.Node
@@ -28,7 +28,7 @@ type Tracer struct {
 }
 
 // New returns a tracer for a revision.
-func New(revision rules.Revision) *Tracer {
+func New(revision model.Revision) *Tracer {
 	return &Tracer{
 		revision: revision, files: map[string]*yamledit.File{}, printed: map[[2]string]*printed{},
 		values: map[string][]object.Node{}, builds: map[string]*build{},
@@ -36,7 +36,7 @@ func New(revision rules.Revision) *Tracer {
 }
 
 // Trace returns the places that have a part in a subject. It is empty if none is in the repository.
-func (t *Tracer) Trace(subject rules.Subject) Trail {
+func (t *Tracer) Trace(subject model.Subject) Trail {
 	u := t.unit(subject.Unit)
 	switch {
 	case subject.File != "":
@@ -137,7 +137,7 @@ func (t *Tracer) documents(name string) []Spot {
 	return spots
 }
 
-func (t *Tracer) inFile(subject rules.Subject) Trail {
+func (t *Tracer) inFile(subject model.Subject) Trail {
 	file := t.File(subject.File)
 	switch {
 	case file == nil:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 )
 
 // ErrShape is the error for an edit that does not fit what is written.
@@ -75,7 +76,7 @@ func (n *Node) Quote() (string, error) {
 	// Inside the quotes, the space before a comment would become part of the value.
 	raw := trailingComments.ReplaceAllString(whole, "")
 	comments := whole[len(raw):]
-	switch actions := action.FindAllString(raw, -1); {
+	switch actions := syntax.Action.FindAllString(raw, -1); {
 	case n.style != plain || len(actions) == 0 || n.Line() != n.EndLine():
 		return "", ErrShape
 	case actions[0] == whole:
@@ -199,7 +200,7 @@ func (n *Node) lastUnconditional() *Node {
 	last := n.Children[0]
 	for _, child := range n.Children[1:] {
 		between := n.File.text[last.end:max(last.end, child.end)]
-		if n.sketched && slices.ContainsFunc(action.FindAllString(between, -1), silentAction.MatchString) {
+		if n.sketched && slices.ContainsFunc(syntax.Action.FindAllString(between, -1), syntax.SilentAction.MatchString) {
 			break
 		}
 		last = child

@@ -4,12 +4,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 )
 
 var (
-	action = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{(?:"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|.)*?\}\}`)
-	// silentAction matches an action that writes nothing itself.
-	silentAction = regexp.MustCompile(`^\{\{-?\s*(?:/\*|(?:if|else|end|range|with|define|break|continue)\b|\$\w*\s*:?=)`)
 	defineAction = regexp.MustCompile(`^\s*\{\{-?\s*define\b`)
 	indentCall   = regexp.MustCompile(`indent\s+(\d+)`)
 	entryStart   = regexp.MustCompile(`^("[^"]*"|'[^']*'|[^\s"'#\[{][^#]*?) *:(?:\s|$)`)
@@ -34,7 +33,7 @@ type outliner struct {
 }
 
 func (f *File) outline(from, to int) []*Node {
-	o := outliner{File: f, base: from, masked: action.ReplaceAllStringFunc(f.text[from:to], mask)}
+	o := outliner{File: f, base: from, masked: syntax.Action.ReplaceAllStringFunc(f.text[from:to], mask)}
 	for start := from; start < to; start = f.nextLine(start) {
 		o.readLine(start, f.lineEnd(start))
 	}
@@ -42,7 +41,7 @@ func (f *File) outline(from, to int) []*Node {
 }
 
 func mask(action string) string {
-	if silentAction.MatchString(action) {
+	if syntax.SilentAction.MatchString(action) {
 		return strings.Repeat(silent, len(action))
 	}
 	return strings.Repeat(writing, len(action))

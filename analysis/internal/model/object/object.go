@@ -8,9 +8,10 @@ import (
 	"sync/atomic"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
-
-	"github.com/leadline-bot/leadline/analysis/report"
 )
+
+// Ref names an object as a report does.
+type Ref struct{ APIVersion, Kind, Namespace, Name string }
 
 // ID is an object's identity inside a cluster.
 type ID struct {
@@ -19,7 +20,10 @@ type ID struct {
 
 // String gives "Kind/name", with the namespace between them if there is one.
 func (id ID) String() string {
-	return report.ObjectRef{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}.String()
+	if id.Namespace == "" {
+		return id.Kind + "/" + id.Name
+	}
+	return id.Kind + "/" + id.Namespace + "/" + id.Name
 }
 
 // Origin is the file that an object was written in.
@@ -155,8 +159,8 @@ func (o *Object) Placed(unit, cluster, namespace string) *Object {
 }
 
 // Ref is the object's name in a report.
-func (o *Object) Ref() report.ObjectRef {
-	return report.ObjectRef{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+func (o *Object) Ref() Ref {
+	return Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
 }
 
 // Root is the whole object as a node. A nil object gives a node that does not exist.

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Result is what comes of a render. It survives encoding/gob, so it holds no interface values.
@@ -36,9 +35,9 @@ type Result struct {
 }
 
 // Status is the status of the unit with this result.
-func (r *Result) Status() report.Status {
+func (r *Result) Status() Status {
 	if r.Stop == nil {
-		return report.StatusRendered
+		return StatusRendered
 	}
 	return r.Stop.Status
 }

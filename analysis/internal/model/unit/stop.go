@@ -10,12 +10,11 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Stop is why a unit has no objects.
 type Stop struct {
-	Status report.Status
+	Status Status
 	Reason string
 	// File and Line are where the fault is written in the tree under review, as far as that is known.
 	File string
@@ -70,9 +69,9 @@ func (s *Stop) Sentence() string { return strings.TrimRight(s.Reason, ". \n") + 
 // NextStep is the one step that would let the unit render.
 func (s *Stop) NextStep() Remedy {
 	switch s.Status {
-	case report.StatusFailed:
+	case StatusFailed:
 		return "Mend that, and the rest can be checked."
-	case report.StatusError:
+	case StatusError:
 		return cmp.Or(s.Remedy, "Review again when that is mended.")
 	}
 	return cmp.Or(s.Remedy, Waive)
@@ -87,12 +86,12 @@ func (s *Stop) Error() string { return s.Reason }
 
 // Failed is a stop for which the repository is at fault.
 func Failed(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusFailed, Reason: fmt.Sprintf(format, args...)}
+	return &Stop{Status: StatusFailed, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Skipped is a stop for something known to be out of reach.
 func Skipped(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusSkipped, Reason: fmt.Sprintf(format, args...)}
+	return &Stop{Status: StatusSkipped, Reason: fmt.Sprintf(format, args...)}
 }
 
 // Withheld is the stop for a file whose real content git does not hold, or nil for any other.
@@ -112,7 +111,7 @@ func Crashed(doing, cause string) *Stop {
 
 // Errored is a stop for an outage, a limit or a crash.
 func Errored(format string, args ...any) *Stop {
-	return &Stop{Status: report.StatusError, Reason: fmt.Sprintf(format, args...)}
+	return &Stop{Status: StatusError, Reason: fmt.Sprintf(format, args...)}
 }
 
 // StopFor turns an error into a new stop. One that says nothing else is the repository's fault.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -33,7 +32,7 @@ type Rendered struct {
 
 // Plan is what a controller would do with an owner.
 type Plan struct {
-	Kind report.UnitKind
+	Kind Kind
 	// Spec is what to render. Stopping makes one for an owner that cannot be rendered.
 	Spec Spec
 	// Namespace is where objects land that name none.
@@ -108,9 +107,9 @@ func (u *Unit) Name() string {
 	switch {
 	case u.Owner != nil:
 		return fmt.Sprintf("%s `%s`", u.Owner.Kind, u.Owner.Name)
-	case u.Kind == report.KindHelm:
+	case u.Kind == KindHelm:
 		return "The chart `" + strings.Replace(strings.TrimPrefix(u.ID, "helm/"), ":", "` with `", 1) + "`"
-	case u.Kind == report.KindKustomize:
+	case u.Kind == KindKustomize:
 		return fmt.Sprintf("The kustomization `%s`", u.Path)
 	}
 	return fmt.Sprintf("The folder `%s`", u.Path)

@@ -16,7 +16,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var update = flag.Bool("update", false, "record Argo CD's answers again")
@@ -35,9 +34,9 @@ func TestRendersWhatArgoCDWasRecordedToRender(t *testing.T) {
 	recorded, w := recordedAnswers(t), fixtureWorld(t)
 	for _, owner := range owners(t) {
 		t.Run(owner.Name, func(t *testing.T) {
-			result, want := w.render(t, owner), report.StatusRendered
+			result, want := w.render(t, owner), unit.StatusRendered
 			if isRefused(owner) {
-				want = report.StatusFailed
+				want = unit.StatusFailed
 			}
 			if result.Status() != want {
 				t.Fatalf("status %s (%v), want %s", result.Status(), result.Stop, want)

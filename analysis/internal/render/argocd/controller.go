@@ -5,7 +5,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd/applicationset"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Group is the API group of Argo CD's kinds.
@@ -24,7 +23,7 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 	if owner.Kind == "ApplicationSet" {
 		policy := owner.Get("spec", "syncPolicy", "applicationsSync").Str()
 		return unit.Plan{
-			Kind:      report.KindArgoApplication,
+			Kind:      unit.KindArgoApplication,
 			Spec:      applicationset.New(world, owner, func() []applicationset.Cluster { return registeredClusters(world) }),
 			Namespace: owner.Namespace,
 			Prune:     policy != "create-only" && policy != "create-update",
@@ -32,7 +31,7 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 		}
 	}
 	plan := unit.Plan{
-		Kind:        report.KindArgoApplication,
+		Kind:        unit.KindArgoApplication,
 		Namespace:   owner.Get("spec", "destination", "namespace").Scalar(),
 		Destination: destinationOf(world, owner.Get("spec", "destination")),
 		Prune:       Automated(owner).Get("prune").Bool(),

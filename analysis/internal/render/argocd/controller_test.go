@@ -10,7 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -34,25 +33,25 @@ func TestStopsNameTheirCause(t *testing.T) {
 	w.Tree = w.Tree.With(map[string][]byte{"cue/app.cue": {}, "cue/README.md": {}})
 	for _, test := range []struct {
 		name, spec, reason, place string
-		status                    report.Status
+		status                    unit.Status
 	}{
-		{"no source", `project: default`, "has no source", "spec", report.StatusFailed},
-		{"missing path", `source: {OWN, path: plian}`, "plian does not exist", "spec.source.path", report.StatusFailed},
+		{"no source", `project: default`, "has no source", "spec", unit.StatusFailed},
+		{"missing path", `source: {OWN, path: plian}`, "plian does not exist", "spec.source.path", unit.StatusFailed},
 		{"missing values", `sources: [{OWN, path: charts/echo, helm: {valueFiles: [one.yaml, prod.yaml]}}]`,
-			"charts/echo/prod.yaml does not exist", "spec.sources[0].helm.valueFiles[1]", report.StatusFailed},
+			"charts/echo/prod.yaml does not exist", "spec.sources[0].helm.valueFiles[1]", unit.StatusFailed},
 		{"values outside", `source: {OWN, path: charts/echo, helm: {valueFiles: [../../../etc/passwd]}}`,
-			"does not exist", "spec.source.helm.valueFiles[0]", report.StatusFailed},
+			"does not exist", "spec.source.helm.valueFiles[0]", unit.StatusFailed},
 		{"ref without sources", `source: {OWN, path: charts/echo, helm: {valueFiles: [$values/a.yaml]}}`,
-			"`ref: values`", "spec.source.helm.valueFiles[0]", report.StatusFailed},
-		{"broken manifest", `source: {OWN, path: broken/syntax}`, "a.yaml:3", "broken/syntax/a.yaml", report.StatusFailed},
-		{"broken import", `source: {OWN, path: broken/jsonnet}`, "absent.libsonnet", "broken/jsonnet/main.jsonnet", report.StatusFailed},
-		{"named plugin", `source: {OWN, path: plain, plugin: {name: vault}}`, "the plugin vault", "spec.source.plugin", report.StatusSkipped},
-		{"discovered plugin", `source: {OWN, path: cue}`, "cue/app.cue needs a plugin", "", report.StatusSkipped},
-		{"token", `source: {OWN, path: "clusters/<CLUSTER_NAME>"}`, "does not fill in", "spec.source.path", report.StatusSkipped},
+			"`ref: values`", "spec.source.helm.valueFiles[0]", unit.StatusFailed},
+		{"broken manifest", `source: {OWN, path: broken/syntax}`, "a.yaml:3", "broken/syntax/a.yaml", unit.StatusFailed},
+		{"broken import", `source: {OWN, path: broken/jsonnet}`, "absent.libsonnet", "broken/jsonnet/main.jsonnet", unit.StatusFailed},
+		{"named plugin", `source: {OWN, path: plain, plugin: {name: vault}}`, "the plugin vault", "spec.source.plugin", unit.StatusSkipped},
+		{"discovered plugin", `source: {OWN, path: cue}`, "cue/app.cue needs a plugin", "", unit.StatusSkipped},
+		{"token", `source: {OWN, path: "clusters/<CLUSTER_NAME>"}`, "does not fill in", "spec.source.path", unit.StatusSkipped},
 		{"chart out of reach", `source: {repoURL: ghcr.io/acme, chart: db, targetRevision: 1.0.0}`,
-			"db from oci://ghcr.io/acme at 1.0.0", "spec.source.targetRevision", report.StatusSkipped},
+			"db from oci://ghcr.io/acme at 1.0.0", "spec.source.targetRevision", unit.StatusSkipped},
 		{"range of tags", `source: {repoURL: "https://git.example.com/far.git", path: a, targetRevision: 1.*}`,
-			"far.git at 1.*", "spec.source.targetRevision", report.StatusSkipped},
+			"far.git at 1.*", "spec.source.targetRevision", unit.StatusSkipped},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			stop := w.render(t, declared(t, "Application", test.spec)).Stop
@@ -82,7 +81,7 @@ func TestLaterSourceWins(t *testing.T) {
 func TestChartOutOfReachKeepsItsValuesAndTheOtherSources(t *testing.T) {
 	result := fixtureWorld(t).render(t, declared(t, "Application", `sources: [{OWN, path: plain/sub, ref: own},
 		{repoURL: "https://far.example.com", chart: db, helm: {valueFiles: [$own/values/root.yaml], values: "b: 1"}}]`))
-	if result.Status() != report.StatusSkipped || !result.Partial || !slices.Equal(names(result), []string{"e"}) {
+	if result.Status() != unit.StatusSkipped || !result.Partial || !slices.Equal(names(result), []string{"e"}) {
 		t.Fatalf("got %v, %v", names(result), result.Stop)
 	}
 	layers := result.Releases[0].Layers
@@ -179,7 +178,7 @@ func TestGeneratorsThatNeedMoreThanGit(t *testing.T) {
 			if difference := cmp.Diff(test.want, names(result)); difference != "" {
 				t.Error(difference)
 			}
-			if skipped := result.Status() == report.StatusSkipped; skipped != (test.reason != "") || skipped && !strings.Contains(result.Stop.Reason, test.reason) {
+			if skipped := result.Status() == unit.StatusSkipped; skipped != (test.reason != "") || skipped && !strings.Contains(result.Stop.Reason, test.reason) {
 				t.Errorf("stop %v, want %q", result.Stop, test.reason)
 			}
 		})
@@ -187,7 +186,7 @@ func TestGeneratorsThatNeedMoreThanGit(t *testing.T) {
 }
 
 func TestEmptyAddressFromAChartIsUnknown(t *testing.T) {
-	for template, want := range map[string]report.Status{"": report.StatusFailed, "apps/templates/shop.yaml": report.StatusSkipped} {
+	for template, want := range map[string]unit.Status{"": unit.StatusFailed, "apps/templates/shop.yaml": unit.StatusSkipped} {
 		application := declared(t, "Application", `source: {repoURL: "", path: plain}`)
 		application.Origin.Template = template
 		if got := (world{}).render(t, application).Status(); got != want {

@@ -14,7 +14,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd/jsonnet"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // skipMarker, anywhere in a file, makes Argo CD pass over it.
@@ -65,7 +64,7 @@ func (r *render) directory() *unit.Result {
 			if r.source.Location.Source.Local() {
 				result.PassedOver = append(result.PassedOver, name)
 			}
-		case err != nil && unit.StopFor(err).Status == report.StatusSkipped:
+		case err != nil && unit.StopFor(err).Status == unit.StatusSkipped:
 			result.Stop = unit.StopFor(err)
 		case err != nil:
 			return &unit.Result{Stop: unit.StopInFile(r.source.Location.Source, name, err)}

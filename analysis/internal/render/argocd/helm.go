@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func (r *render) helm() *unit.Result {
@@ -32,7 +31,7 @@ func (r *render) helm() *unit.Result {
 // helmStopped is the result for a chart that is out of reach. Its values are still read, for the rules.
 func (r *render) helmStopped(stop *unit.Stop) *unit.Result {
 	spec, inValues := r.helmSpec()
-	if inValues != nil && inValues.Status == report.StatusFailed && stop.Status == report.StatusSkipped {
+	if inValues != nil && inValues.Status == unit.StatusFailed && stop.Status == unit.StatusSkipped {
 		stop = inValues
 	}
 	return spec.Unreachable(stop).Render(r.env)

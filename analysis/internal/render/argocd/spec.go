@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/plugin"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Spec renders an Application.
@@ -107,14 +106,14 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 			whole.Stop = part.Stop
 		}
 	}
-	if gravity(whole) > slices.Index(byGravity, report.StatusSkipped) {
+	if gravity(whole) > slices.Index(byGravity, unit.StatusSkipped) {
 		whole.Objects = nil
 	}
 	whole.Partial = whole.Stop != nil && len(whole.Objects) > 0
 	return whole
 }
 
-var byGravity = []report.Status{report.StatusRendered, report.StatusSkipped, report.StatusError, report.StatusFailed}
+var byGravity = []unit.Status{unit.StatusRendered, unit.StatusSkipped, unit.StatusError, unit.StatusFailed}
 
 func gravity(result *unit.Result) int { return slices.Index(byGravity, result.Status()) }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // origin is the file that an owner is written in. It has no line, since a spec is a cache key.
@@ -20,7 +19,7 @@ func (p planner) origin() object.Origin {
 func (p planner) instance() unit.Plan {
 	namespace := cmp.Or(p.owner.Namespace, bootstrapName)
 	spec := instanceSpec{Namespace: namespace, Sync: p.spec("sync").JSON(), Origin: p.origin()}
-	return unit.Plan{Kind: report.KindFluxKustomization, Spec: spec, Namespace: namespace, Generator: true}
+	return unit.Plan{Kind: unit.KindFluxKustomization, Spec: spec, Namespace: namespace, Generator: true}
 }
 
 // instanceSpec makes the source and the Kustomization that the operator makes of a FluxInstance's sync.

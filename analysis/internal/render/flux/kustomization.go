@@ -11,12 +11,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func (p planner) kustomization() unit.Plan {
 	plan := unit.Plan{
-		Kind: report.KindFluxKustomization, Namespace: p.spec("targetNamespace").Str(),
+		Kind: unit.KindFluxKustomization, Namespace: p.spec("targetNamespace").Str(),
 		Destination: p.destination(), Prune: p.spec("prune").Bool(),
 	}
 	found, stop := p.locate(p.spec("sourceRef"), p.spec("path").Str())
@@ -118,7 +117,7 @@ var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(\S+)`)
 
 // explain adds what Flux's view of the source says about a path that is missing.
 func (s kustomizationSpec) explain(stop *unit.Stop, files *packed) *unit.Stop {
-	if stop.Status == report.StatusFailed && stop.File == "" && stop.Field == nil && files.Stat(s.Location.Dir) != tree.Dir {
+	if stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil && files.Stat(s.Location.Dir) != tree.Dir {
 		stop.Field = object.Keys("spec", "path")
 	}
 	if stop.Missing == "" {

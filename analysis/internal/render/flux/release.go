@@ -11,12 +11,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func (p planner) release() unit.Plan {
 	plan := unit.Plan{
-		Kind: report.KindFluxHelmRelease, Namespace: cmp.Or(p.spec("targetNamespace").Str(), p.owner.Namespace),
+		Kind: unit.KindFluxHelmRelease, Namespace: cmp.Or(p.spec("targetNamespace").Str(), p.owner.Namespace),
 		Destination: p.destination(), Prune: true,
 	}
 	cluster := p.world.Cluster()
@@ -81,10 +80,10 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 	s.Chart.Release.NoDefaults = hasValuesFile(env, s.Chart)
 	result := s.Chart.Render(env)
 	if stop := result.Stop; stop != nil {
-		if stop.Status == report.StatusFailed && stop.File == "" && stop.Field == nil && result.Releases[0].Chart == "" {
+		if stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil && result.Releases[0].Chart == "" {
 			stop.Field = s.ChartField
 		}
-		if roots, err := rootInValues(result.Releases[0]).objects(s.Origin); err == nil && stop.Status == report.StatusSkipped {
+		if roots, err := rootInValues(result.Releases[0]).objects(s.Origin); err == nil && stop.Status == unit.StatusSkipped {
 			result.Objects, result.Partial = roots, len(roots) > 0
 		}
 		return result

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const chartFiles = `
@@ -83,7 +82,7 @@ func TestChartSources(t *testing.T) {
 		repository + manifest(SourceGroup+"/v1", "HelmChart", "c", "spec: "+template) + release("chartRef: {kind: HelmChart, name: c}"): indexed,
 	} {
 		result := newWorld(t, archive).render(t)
-		equal(t, result.Status(), report.StatusSkipped)
+		equal(t, result.Status(), unit.StatusSkipped)
 		equal(t, result.Releases[0].Source, want)
 	}
 }

@@ -13,11 +13,10 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func (p planner) resourceSet() unit.Plan {
-	plan := unit.Plan{Kind: report.KindFluxKustomization, Prune: true, Generator: true}
+	plan := unit.Plan{Kind: unit.KindFluxKustomization, Prune: true, Generator: true}
 	providers, stop := p.providers()
 	inputs := flatten(providers)
 	if stop == nil && p.spec("inputStrategy", "name").Str() == "Permute" {

@@ -13,7 +13,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxReason is the length at which a chart's own message is cut.
@@ -127,11 +126,11 @@ func (r *render) explain(err error) *unit.Stop {
 	stop := unit.StopFor(err)
 	ranTemplates := r.capabilities != nil
 	switch {
-	case stop.Status != report.StatusFailed || !ranTemplates:
+	case stop.Status != unit.StatusFailed || !ranTemplates:
 	case r.release.Incomplete != "" && r.parses(stop):
-		stop.Status, stop.Reason = report.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
 	case r.placeholderAtFault(stop):
-		stop.Status, stop.Reason = report.StatusSkipped, "the chart needs a value that is filled in outside git: "+stop.Reason
+		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs a value that is filled in outside git: "+stop.Reason
 		stop.Remedy = unit.SetVariable
 	}
 	if len(stop.Reason) > maxReason {

@@ -12,7 +12,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const (
@@ -73,7 +72,7 @@ func TestStops(t *testing.T) {
 		"no chart":   {"-- other --\n", "does not exist", unit.Stop{Missing: "shop"}},
 		"own parent": {metadata + "dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]\n", "depends on itself", unit.Stop{File: "shop/Chart.yaml"}},
 		"dependency out of reach": {metadata + "dependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.test'}]\n", "dependency db",
-			unit.Stop{Status: report.StatusSkipped, File: "shop/Chart.yaml"}},
+			unit.Stop{Status: unit.StatusSkipped, File: "shop/Chart.yaml"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stop := render(c.archive).Stop
@@ -81,7 +80,7 @@ func TestStops(t *testing.T) {
 				t.Fatalf("got %+v, want a stop that says %q", stop, c.says)
 			}
 			if c.want.Reason = stop.Reason; c.want.Status == "" {
-				c.want.Status = report.StatusFailed
+				c.want.Status = unit.StatusFailed
 			}
 			if diff := cmp.Diff(c.want, *stop); diff != "" {
 				t.Error(diff)
@@ -96,7 +95,7 @@ func TestValuesThatGitCannotShowAreNoFault(t *testing.T) {
 		"unread values": incomplete.Render(unittest.Env{Tree: unittest.Tree(printing(`{{ required "give a host" .Values.host }}`))}),
 		"a variable":    render(printing(`{{ semverCompare ">1" (.Values.version | default "2") }}`), helm.Values{Text: "version: ${VERSION}"}),
 	} {
-		if result.Status() != report.StatusSkipped {
+		if result.Status() != unit.StatusSkipped {
 			t.Errorf("%s: got %+v", name, result.Stop)
 		}
 	}

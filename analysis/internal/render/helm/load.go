@@ -17,7 +17,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxCharts bounds the charts in one release, and so ends dependencies that lead back to themselves.
@@ -195,7 +194,7 @@ func (l *loader) gravestMissing(root *chart.Chart) (skipped error) {
 	for _, c := range charts(root) {
 		for _, dependency := range c.Metadata.Dependencies {
 			err := l.missing[dependency]
-			if err != nil && unit.StopFor(err).Status != report.StatusSkipped {
+			if err != nil && unit.StopFor(err).Status != unit.StatusSkipped {
 				return err
 			}
 			skipped = cmp.Or(skipped, err)

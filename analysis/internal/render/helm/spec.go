@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 func init() {
@@ -87,7 +86,7 @@ func (u unreachable) Render(env unit.Env) *unit.Result {
 	release, err := u.Spec.withLayers(env)
 	result := &unit.Result{Stop: u.Stop, Releases: []unit.Release{release}}
 	// Values that do not parse stop the release, whatever its chart holds.
-	if err != nil && u.Stop.Status == report.StatusSkipped && unit.StopFor(err).Status != report.StatusSkipped {
+	if err != nil && u.Stop.Status == unit.StatusSkipped && unit.StopFor(err).Status != unit.StatusSkipped {
 		result.Stop = unit.StopFor(err)
 	}
 	return result

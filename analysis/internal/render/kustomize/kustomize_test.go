@@ -13,7 +13,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const base = `
@@ -182,7 +181,7 @@ func TestOverrides(t *testing.T) {
 
 	overrides.IgnoreMissingComponents = false
 	equal(t, render(t, kustomize.Spec{Overrides: overrides}, archive, nil).Stop, &unit.Stop{
-		Status: report.StatusFailed, Reason: "the folder gone does not exist", Missing: "gone", Field: object.Keys("spec", "components"),
+		Status: unit.StatusFailed, Reason: "the folder gone does not exist", Missing: "gone", Field: object.Keys("spec", "components"),
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // maxKustomizations ends a chain of bases that never closes, as a folder linked to itself makes.
@@ -93,7 +92,7 @@ func each[T any](p *preparation, list string, items []T, rewrite func(*T) error)
 		if err == nil {
 			continue
 		}
-		if stop := p.k.fault(p.at, err); stop.Status == report.StatusSkipped {
+		if stop := p.k.fault(p.at, err); stop.Status == unit.StatusSkipped {
 			p.k.dropped[p.at] = true
 			p.unreachable = cmp.Or(p.unreachable, stop)
 		} else {

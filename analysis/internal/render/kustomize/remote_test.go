@@ -7,7 +7,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: far}}\n"
@@ -46,7 +45,7 @@ func TestTheRestBuildsWithoutAPartOutOfReach(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			result := render(t, kustomize.Spec{}, "-- app/kustomization.yaml --\nresources:\n- ../base\n"+part+
 				"patches:\n- path: far.yaml\n-- app/far.yaml --\n"+account, nil)
-			equal(t, result.Status(), report.StatusSkipped)
+			equal(t, result.Status(), unit.StatusSkipped)
 			equal(t, result.Partial, true)
 			equal(t, origins(result), []string{"Service/shop base/shop.yaml:15", "Deployment/shop base/shop.yaml:2"})
 		})

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // frame lists the keys that make a document a manifest.
@@ -67,5 +65,5 @@ var builtInWithoutSlash = regexp.MustCompile(`^(V1|(apps|batch|policy|autoscalin
 
 func isSlipFor(written, meant string) bool {
 	const mostEdits = 2
-	return levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(meant)) <= mostEdits
+	return spelling.Distance(written, meant) <= mostEdits
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -66,16 +65,16 @@ func TestStops(t *testing.T) {
 	for _, c := range []struct {
 		dir, script string
 		limits      config.Limits
-		status      report.Status
+		status      unit.Status
 		reason      string
 	}{
-		{"app", `echo "$PWD/main.k:1: no such name" >&2; exit 1`, config.Limits{}, report.StatusFailed, "(exit status 1): app/main.k:1: no such name"},
-		{"app", `echo "a: ["`, config.Limits{}, report.StatusFailed, "the output of the plugin command sh"},
-		{"absent", "true", config.Limits{}, report.StatusFailed, "absent does not exist"},
-		{"..", "true", config.Limits{}, report.StatusFailed, ".. does not exist"},
-		{"app", "exec sleep 600", config.Limits{PluginTime: 50 * time.Millisecond}, report.StatusError, "pluginTime limit of 50ms"},
-		{"app", "exec yes", config.Limits{FileSize: 1024}, report.StatusError, "fileSize limit of 1.0 KiB"},
-		{"app", "true", config.Limits{SourceSize: 4}, report.StatusError, "sourceSize limit of 4 B"},
+		{"app", `echo "$PWD/main.k:1: no such name" >&2; exit 1`, config.Limits{}, unit.StatusFailed, "(exit status 1): app/main.k:1: no such name"},
+		{"app", `echo "a: ["`, config.Limits{}, unit.StatusFailed, "the output of the plugin command sh"},
+		{"absent", "true", config.Limits{}, unit.StatusFailed, "absent does not exist"},
+		{"..", "true", config.Limits{}, unit.StatusFailed, ".. does not exist"},
+		{"app", "exec sleep 600", config.Limits{PluginTime: 50 * time.Millisecond}, unit.StatusError, "pluginTime limit of 50ms"},
+		{"app", "exec yes", config.Limits{FileSize: 1024}, unit.StatusError, "fileSize limit of 1.0 KiB"},
+		{"app", "true", config.Limits{SourceSize: 4}, unit.StatusError, "sourceSize limit of 4 B"},
 	} {
 		if result := run(c.dir, c.script, c.limits); result.Status() != c.status || !strings.Contains(result.Stop.Reason, c.reason) {
 			t.Errorf("%s: got %s %v, want %s with %q", c.script, result.Status(), result.Stop, c.status, c.reason)

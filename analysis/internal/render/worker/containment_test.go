@@ -19,7 +19,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -56,13 +55,13 @@ func packedChart(t *testing.T, name string, size int) string {
 }
 
 func TestRunawaysAreRefusedAndTheNextRenderWorks(t *testing.T) {
-	const failed, errored = report.StatusFailed, report.StatusError
+	const failed, errored = unit.StatusFailed, unit.StatusError
 	configMap := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop}\ndata:\n"
 	pool := onePool(t, config.Limits{WorkerMemory: 128 << 20})
 	for _, c := range []struct {
 		name, file, content string
 		limits              config.Limits
-		status              report.Status
+		status              unit.Status
 		reason              string
 	}{
 		{name: "endless loop", file: templateFile, content: `{{ $l := until 9999 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}`,
@@ -141,7 +140,7 @@ func TestLinksDoNotLeadOutside(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := pool.Render(t.Context(), specFor(link), unittest.Env{Tree: files})
-		if result.Status() != report.StatusFailed || !strings.Contains(result.Stop.Reason, "outside") {
+		if result.Status() != unit.StatusFailed || !strings.Contains(result.Stop.Reason, "outside") {
 			t.Errorf("%s: got %s %v, want a refusal", link, result.Status(), result.Stop)
 		}
 		wantHealthy(t, pool.Render(t.Context(), specFor(link), unittest.Env{Tree: healthy}))

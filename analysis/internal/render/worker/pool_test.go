@@ -19,7 +19,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 	"github.com/leadline-bot/leadline/analysis/internal/render/plugin"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -172,7 +171,7 @@ func TestCancelEndsARender(t *testing.T) {
 	pool := onePool(t, config.Limits{})
 	ctx, cancel := context.WithCancel(t.Context())
 	result := pool.Render(ctx, probe{Do: "wait"}, hookedEnv{apis: func() []string { cancel(); return nil }})
-	if result.Status() != report.StatusError || result.Stop.Runaway || !strings.Contains(result.Stop.Reason, "stopped") {
+	if result.Status() != unit.StatusError || result.Stop.Runaway || !strings.Contains(result.Stop.Reason, "stopped") {
 		t.Errorf("got %+v", result.Stop)
 	}
 	wantHealthy(t, pool.Render(t.Context(), chartSpec, unittest.Env{Tree: healthyTree()}))

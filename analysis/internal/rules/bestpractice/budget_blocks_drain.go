@@ -8,14 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "budget-blocks-drain",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A disruption budget allows no pod to be evicted.",
 	Why:      "Every drain of a node that runs one of its pods then hangs, and cluster upgrades with it.",
@@ -40,9 +40,9 @@ var _ = Family.Add(&rules.Rule{
 			cluster := pass.Head.Cluster(o.Cluster)
 			for _, budget := range cluster.List("PodDisruptionBudget") {
 				if at, workloads, blocks := blocksEviction(cluster, budget); blocks {
-					pass.Report(rules.Problem{
+					pass.Report(model.Problem{
 						Message: fmt.Sprintf("PodDisruptionBudget `%s` allows no eviction, so draining a node with one of its pods will hang.", budget.Name),
-						At:      rules.Field(at), Also: workloads,
+						At:      model.Field(at), Also: workloads,
 					})
 				}
 			}
@@ -50,7 +50,7 @@ var _ = Family.Add(&rules.Rule{
 	},
 })
 
-func blocksEviction(cluster rules.Inventory, budget *object.Object) (at object.Node, workloads []rules.Subject, blocks bool) {
+func blocksEviction(cluster model.Inventory, budget *object.Object) (at object.Node, workloads []model.Subject, blocks bool) {
 	if most := budget.Get("spec", "maxUnavailable"); most.Exists() {
 		return most, nil, most.Scalar() == "0" || most.Scalar() == "0%"
 	}
@@ -75,7 +75,7 @@ func blocksEviction(cluster rules.Inventory, budget *object.Object) (at object.N
 		if slices.ContainsFunc(cluster.List("HorizontalPodAutoscaler"), func(scaler *object.Object) bool { return scaler.Get("spec", "scaleTargetRef", "name").Str() == o.Name }) {
 			return least, nil, least.Scalar() == "100%"
 		}
-		pods, workloads = pods+int(replicas), append(workloads, rules.Field(o.Get("spec", "replicas")))
+		pods, workloads = pods+int(replicas), append(workloads, model.Field(o.Get("spec", "replicas")))
 	}
 	wanted := intstr.Parse(least.Scalar())
 	needed, err := intstr.GetScaledValueFromIntOrPercent(&wanted, pods, true)

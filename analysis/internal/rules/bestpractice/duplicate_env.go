@@ -1,14 +1,14 @@
 package bestpractice
 
 import (
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "duplicate-env",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container sets one environment variable twice.",
 	Why:      "The later one wins, and server-side apply refuses the list.",

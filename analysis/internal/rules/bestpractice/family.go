@@ -5,6 +5,7 @@ package bestpractice
 import (
 	"fmt"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
@@ -22,9 +23,9 @@ func eachContainer(check func(container object.Node, complain complaint)) func(*
 			for _, container := range o.Containers() {
 				name := container.Get("name").Str()
 				check(container, func(at object.Node, what string) {
-					pass.Report(rules.Problem{
+					pass.Report(model.Problem{
 						Message: fmt.Sprintf("Container `%s` of %s `%s` %s.", name, o.Kind, o.Name, what),
-						At:      rules.Field(at), Group: o.Kind + "/" + o.Name + "/" + name,
+						At:      model.Field(at), Group: o.Kind + "/" + o.Name + "/" + name,
 					})
 				})
 			}

@@ -1,14 +1,14 @@
 package bestpractice
 
 import (
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "missing-limits",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container has no memory limit.",
 	Why:      "A leak then takes memory from everything else on the node. A CPU limit is not asked for, since it throttles.",

@@ -1,14 +1,14 @@
 package bestpractice
 
 import (
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "missing-probes",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container that keeps running has no readiness probe, or none for liveness.",
 	Why:      "Without one, traffic reaches a pod before it can answer, and a hung process is never restarted.",

@@ -3,14 +3,14 @@ package bestpractice
 import (
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "probe-port-undeclared",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A probe uses a port that its container does not declare.",
 	Why:      "A port name that is not declared can never be probed, and a number that is not declared is usually a leftover.",

@@ -3,14 +3,14 @@ package bestpractice
 import (
 	"bytes"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "probes-identical",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container's liveness probe is the same as its readiness probe.",
 	Why:      "A pod that is only busy, or waits for a dependency, is restarted at the moment it should merely get no traffic.",

@@ -3,13 +3,13 @@ package bestpractice
 import (
 	"fmt"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "replicas-not-spread",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A workload has several replicas and nothing that keeps them apart.",
 	Why:      "They can all land on one node, and go down with it.",
@@ -33,9 +33,9 @@ var _ = Family.Add(&rules.Rule{
 		for o := range pass.Changed("Deployment", "StatefulSet") {
 			replicas, _ := o.Get("spec", "replicas").Int()
 			if pod := o.PodTemplate().Get("spec"); replicas > 1 && len(pod.Get("topologySpreadConstraints").Items()) == 0 && len(pod.Get("affinity", "podAntiAffinity").Map()) == 0 {
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					Message: fmt.Sprintf("Nothing keeps the %d replicas of %s `%s` apart, so one node can take them all down.", replicas, o.Kind, o.Name),
-					At:      rules.Field(o.Get("spec", "replicas")),
+					At:      model.Field(o.Get("spec", "replicas")),
 				})
 			}
 		}

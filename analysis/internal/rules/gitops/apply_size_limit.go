@@ -7,15 +7,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validation"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "apply-size-limit",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An object is too large for Argo CD's client-side apply.",
 	Why: "Client-side apply copies the whole object into one of its annotations, and annotations may hold 262,144 bytes in all. " +
 		"The sync fails with `metadata.annotations: Too long`. Large CRDs and dashboards are the usual cause.",
@@ -67,19 +67,19 @@ func appliedClientSide(application, o *object.Object) bool {
 	return !holds("ServerSideApply") && !holds("Replace") && shared.AllKnown() && len(argocd.Phases(o)) > 0
 }
 
-func tooLarge(application, o *object.Object) rules.Problem {
-	options := rules.Field(application.Get("spec", "syncPolicy", "syncOptions"))
+func tooLarge(application, o *object.Object) model.Problem {
+	options := model.Field(application.Get("spec", "syncPolicy", "syncOptions"))
 	own := strings.Join(append(argocd.Listed(o, argocd.SyncOptionsAnnotation), serverSideApply), ",")
-	return rules.Problem{
+	return model.Problem{
 		Message: fmt.Sprintf("%s is %d bytes as JSON. %s applies it client-side, which copies it into an annotation that may hold %d, so the sync fails.",
 			named(o), len(o.JSON), named(application), validation.TotalAnnotationSizeLimitB),
-		At:    rules.Object(o),
-		Also:  []rules.Subject{options},
+		At:    model.Object(o),
+		Also:  []model.Subject{options},
 		Group: o.Unit,
 		Fixes: slices.Concat(
-			rules.FixBy("Apply the Application server-side", rules.Edit{Op: rules.Append, At: options, Value: serverSideApply}),
-			rules.FixBy("Apply the object server-side",
-				rules.Edit{Op: rules.Set, At: rules.Field(o.Get("metadata", "annotations", argocd.SyncOptionsAnnotation)), Value: own}),
+			model.FixBy("Apply the Application server-side", model.Edit{Op: model.Append, At: options, Value: serverSideApply}),
+			model.FixBy("Apply the object server-side",
+				model.Edit{Op: model.Set, At: model.Field(o.Get("metadata", "annotations", argocd.SyncOptionsAnnotation)), Value: own}),
 		),
 	}
 }

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "hook-delete-policy",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A hook's delete policy drops the default that clears its last run, or sits on an object that is no hook.",
 	Why: "Argo CD deletes a hook's last run before it starts the next, but only while no other policy is named. " +
 		"Without that, a run that stays behind blocks the next one of the same name. " +
@@ -77,10 +77,10 @@ func checkDeletePolicies(pass *rules.Pass) {
 			switch policy := deletePolicyOf(o); {
 			case !policy.field.Exists() || !policy.field.Known():
 			case !argocd.IsHook(o):
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					Message: fmt.Sprintf("%s has a hook delete policy and no hook annotation, so Argo CD treats it as an ordinary object and the policy does nothing.", named(o)),
-					At:      rules.Field(policy.field),
-					Also:    []rules.Subject{rules.Field(o.Get("metadata", "annotations"))},
+					At:      model.Field(policy.field),
+					Also:    []model.Subject{model.Field(o.Get("metadata", "annotations"))},
 					Key:     "no hook",
 				})
 			case !policy.beforeCreation && len(argocd.Phases(o)) > 0 && slices.Contains(runKinds, o.Kind) && o.Get("metadata", "name").Exists() && o.Get("metadata", "name").Known():
@@ -90,7 +90,7 @@ func checkDeletePolicies(pass *rules.Pass) {
 	}
 }
 
-func dropsDefault(hook *object.Object, policy deletePolicy) rules.Problem {
+func dropsDefault(hook *object.Object, policy deletePolicy) model.Problem {
 	consequence := "a failed run stays and blocks the next one, and a good run leaves no record"
 	switch {
 	case !policy.succeeded:
@@ -98,14 +98,14 @@ func dropsDefault(hook *object.Object, policy deletePolicy) rules.Problem {
 	case policy.failed:
 		consequence = "an interrupted run stays and blocks the next one, and a finished run leaves no record"
 	}
-	at, written, wanted := rules.Field(policy.field), policy.field.Str(), policy.words.beforeCreation
+	at, written, wanted := model.Field(policy.field), policy.field.Str(), policy.words.beforeCreation
 	title := fmt.Sprintf("Add `%s`", wanted)
-	return rules.Problem{
+	return model.Problem{
 		Message: fmt.Sprintf("The delete policy of the hook %s replaces Argo CD's default, `%s`. Its name is fixed, so %s.", named(hook), wanted, consequence),
 		At:      at,
 		Fixes: slices.Concat(
-			rules.FixBy(title, rules.Edit{Op: rules.Replace, At: at, Old: written, New: wanted + "," + written}),
-			rules.FixBy(title, rules.Edit{Op: rules.Set, At: at, Value: wanted + "," + written}),
+			model.FixBy(title, model.Edit{Op: model.Replace, At: at, Old: written, New: wanted + "," + written}),
+			model.FixBy(title, model.Edit{Op: model.Set, At: at, Value: wanted + "," + written}),
 		),
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // ignoredByApplication reports whether an Application's ignoreDifferences covers a field.
@@ -22,7 +22,7 @@ func ignoredByApplication(application, o *object.Object, field object.Path) bool
 
 // ignoredEverywhere reports whether Argo CD's own settings ignore a field for every Application.
 // It renders further units, so it is asked last.
-func ignoredEverywhere(side rules.Revision, application, o *object.Object, field object.Path) bool {
+func ignoredEverywhere(side model.Revision, application, o *object.Object, field object.Path) bool {
 	settings := argoSettings(side, application)
 	return slices.ContainsFunc([]string{"all", strings.TrimPrefix(o.Group+"_"+o.Kind, "_")}, func(kind string) bool {
 		// Text that does not parse ignores nothing.

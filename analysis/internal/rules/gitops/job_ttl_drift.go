@@ -4,16 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "job-ttl-drift",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A Job that Argo CD or Flux keeps in place deletes itself when it ends.",
 	Why: "Kubernetes deletes the Job after `ttlSecondsAfterFinished`, while git still holds it. Argo CD then shows the " +
 		"Application as OutOfSync, and with self-heal runs the Job again. A Flux Kustomization runs it again on its next pass.",
@@ -54,10 +54,10 @@ func checkJobTTL(pass *rules.Pass) {
 			ttl := job.Get("spec", "ttlSecondsAfterFinished")
 			seconds, set := ttl.Int()
 			if consequence := afterDeletion(sides.After, job); set && consequence != "" {
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					Message: fmt.Sprintf("Kubernetes deletes %s %d seconds after it ends. %s.", named(job), seconds, consequence),
-					At:      rules.Field(ttl),
-					Fixes:   rules.FixBy("Keep the finished Job", rules.Edit{Op: rules.Delete, At: rules.Field(ttl)}),
+					At:      model.Field(ttl),
+					Fixes:   model.FixBy("Keep the finished Job", model.Edit{Op: model.Delete, At: model.Field(ttl)}),
 				})
 			}
 		}
@@ -67,7 +67,7 @@ func checkJobTTL(pass *rules.Pass) {
 // afterDeletion says what a Job's owner does when it is gone, or "" if it does not mind.
 func afterDeletion(u *unit.Rendered, job *object.Object) string {
 	switch {
-	case u.Kind == report.KindFluxKustomization && !leftAloneByFlux(job):
+	case u.Kind == unit.KindFluxKustomization && !leftAloneByFlux(job):
 		return fmt.Sprintf("Flux's %s then creates it anew, so it runs again and again", named(u.Owner))
 	case argocd.IsHook(job) || !underArgoCD(u):
 		return ""

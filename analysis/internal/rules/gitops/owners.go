@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
@@ -30,8 +31,8 @@ func underArgoCD(u *unit.Rendered) bool {
 }
 
 // argoUnits yields the reached units that Argo CD installs at head.
-func argoUnits(pass *rules.Pass) iter.Seq[rules.UnitChange] {
-	return func(yield func(rules.UnitChange) bool) {
+func argoUnits(pass *rules.Pass) iter.Seq[model.UnitChange] {
+	return func(yield func(model.UnitChange) bool) {
 		for _, sides := range pass.Units {
 			if sides.After != nil && underArgoCD(sides.After) && !yield(sides) {
 				return
@@ -41,16 +42,16 @@ func argoUnits(pass *rules.Pass) iter.Seq[rules.UnitChange] {
 }
 
 // ownerDiffers reports whether a unit that both sides have differs in a field of its owner.
-func ownerDiffers(sides rules.UnitChange, keys ...string) bool {
+func ownerDiffers(sides model.UnitChange, keys ...string) bool {
 	return sides.Before != nil && sides.After != nil && !bytes.Equal(sides.Before.Owner.Get(keys...).JSON(), sides.After.Owner.Get(keys...).JSON())
 }
 
 // ownerField lists a field of a unit's owner as a party to a problem, if there is an owner.
-func ownerField(u *unit.Rendered, keys ...string) []rules.Subject {
+func ownerField(u *unit.Rendered, keys ...string) []model.Subject {
 	if u == nil || u.Owner == nil {
 		return nil
 	}
-	return []rules.Subject{rules.Field(u.Owner.Get(keys...))}
+	return []model.Subject{model.Field(u.Owner.Get(keys...))}
 }
 
 func selfHeals(application *object.Object) bool {
@@ -61,7 +62,7 @@ func selfHeals(application *object.Object) bool {
 func named(o *object.Object) string { return o.Kind + " `" + o.Name + "`" }
 
 // argoSettings is the data of Argo CD's own ConfigMap, if the repository installs it beside the Application.
-func argoSettings(side rules.Revision, application *object.Object) object.Node {
+func argoSettings(side model.Revision, application *object.Object) object.Node {
 	if application == nil {
 		return object.Node{}
 	}

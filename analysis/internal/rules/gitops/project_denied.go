@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "project-denied",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An Application's AppProject forbids its source, its destination or one of its objects.",
 	Why:      "Argo CD refuses to sync the Application at all. A project that lists no cluster-scoped kinds allows none.",
 	Remedy:   "Allow it in the project's `sourceRepos`, `destinations` or lists of kinds, or move the Application to a project that does.",
@@ -78,7 +78,7 @@ func permissionsNeeded(application *object.Object) string {
 }
 
 // ofNewKinds lists a unit's objects of a kind that it did not have in their namespace.
-func ofNewKinds(sides rules.UnitChange) []*object.Object {
+func ofNewKinds(sides model.UnitChange) []*object.Object {
 	// A project can allow cluster-scoped objects by name.
 	slot := func(id object.ID) object.ID {
 		if !object.ClusterScoped(id.Group, id.Kind) {
@@ -122,7 +122,7 @@ func checkApplication(pass *rules.Pass, application *object.Object) {
 	}
 	for _, source := range argocd.Sources(application) {
 		if url := source.Get("repoURL"); argocd.DeniesSource(m.project, url.Str()) && !m.extendedBy("repository") {
-			m.deny(rules.Field(url), "sourceRepos", url.Str(), fmt.Sprintf("the source `%s`", url.Str()))
+			m.deny(model.Field(url), "sourceRepos", url.Str(), fmt.Sprintf("the source `%s`", url.Str()))
 		}
 	}
 	destination := application.Get("spec", "destination")
@@ -133,7 +133,7 @@ func checkApplication(pass *rules.Pass, application *object.Object) {
 		if namespace == "" {
 			what = fmt.Sprintf("a destination with no namespace on `%s`", cluster)
 		}
-		m.deny(rules.Field(destination), "destinations", what, what)
+		m.deny(model.Field(destination), "destinations", what, what)
 	}
 	if u := unitOf(pass, application); u != nil {
 		m.checkObjects(u.Objects)
@@ -170,9 +170,9 @@ func (m membership) checkObjects(objects []*object.Object) {
 			continue
 		}
 		if list := argocd.ListThatDeniesKind(m.project, o); list != "" {
-			m.deny(rules.Field(o.Get("kind")), list, "", named(o))
+			m.deny(model.Field(o.Get("kind")), list, "", named(o))
 		} else if o.Namespace != home && o.Namespace != "" && !m.deniesNamespace(home) && m.deniesNamespace(o.Namespace) {
-			m.deny(rules.Field(o.Get("metadata", "namespace")), "destinations", "", fmt.Sprintf("%s in the namespace `%s`", named(o), o.Namespace))
+			m.deny(model.Field(o.Get("metadata", "namespace")), "destinations", "", fmt.Sprintf("%s in the namespace `%s`", named(o), o.Namespace))
 		}
 	}
 }
@@ -188,15 +188,15 @@ func (m membership) extendedBy(secretType string) bool {
 	})
 }
 
-func (m membership) deny(at rules.Subject, list, key, what string) {
+func (m membership) deny(at model.Subject, list, key, what string) {
 	// A global project lends its permissions to those that it selects.
 	if argoSettings(m.pass.Head, m.project).Get("globalProjects").Exists() {
 		return
 	}
-	m.pass.Report(rules.Problem{
+	m.pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s does not allow %s (`%s`), so Argo CD refuses to sync %s.", named(m.project), what, list, named(m.application)),
 		At:      at,
-		Also:    []rules.Subject{rules.Field(m.project.Get("spec", list)), rules.Field(m.application.Get("spec", "project"))},
+		Also:    []model.Subject{model.Field(m.project.Get("spec", list)), model.Field(m.application.Get("spec", "project"))},
 		Key:     key,
 		Group:   m.application.String() + " " + list,
 	})

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "replicas-with-hpa",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A workload sets `replicas` although an autoscaler owns it.",
 	Why:      "Each apply puts the count back to what git says, whatever the load, and the autoscaler must then scale it again.",
 	Remedy: "Remove `replicas`, at a quiet time: that apply can drop the count to one until the autoscaler acts. " +
@@ -102,12 +102,12 @@ func checkScaled(pass *rules.Pass, workload, autoscaler *object.Object) {
 		ignoredEverywhere(pass.Head, application, workload, replicasField) {
 		return
 	}
-	pass.Report(rules.Problem{
+	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s scales %s, which also sets `replicas`. %s puts the count back to %d, whatever the load.",
 			named(autoscaler), named(workload), whoResets(u), count),
-		At:    rules.Field(replicas),
-		Also:  append([]rules.Subject{rules.Field(autoscaler.Root().At(scaleTarget))}, ownerField(u, "spec", "ignoreDifferences")...),
-		Fixes: rules.FixBy("Leave the count to the autoscaler", rules.Edit{Op: rules.Delete, At: rules.Field(replicas)}),
+		At:    model.Field(replicas),
+		Also:  append([]model.Subject{model.Field(autoscaler.Root().At(scaleTarget))}, ownerField(u, "spec", "ignoreDifferences")...),
+		Fixes: model.FixBy("Leave the count to the autoscaler", model.Edit{Op: model.Delete, At: model.Field(replicas)}),
 	})
 }
 
@@ -124,7 +124,7 @@ func whoResets(u *unit.Rendered) string {
 		return "Each apply"
 	case selfHeals(u.Owner):
 		return "The self-heal of " + named(u.Owner)
-	case u.Kind == report.KindFluxHelmRelease:
+	case u.Kind == unit.KindFluxHelmRelease:
 		return "Each upgrade of " + named(u.Owner)
 	}
 	return "Each sync of " + named(u.Owner)

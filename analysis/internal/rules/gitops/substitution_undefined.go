@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "substitution-undefined",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "Flux's `postBuild` meets a variable that has no value, or syntax that it refuses.",
 	Why: "Flux replaces every `${NAME}` in a Kustomization's objects, also in scripts and dashboards that mean it for another program. " +
 		"With no value it writes nothing there, or since Flux 2.9 fails the build.",
@@ -67,7 +68,7 @@ func checkSubstitutions(pass *rules.Pass) {
 			}
 			problem := undefinedVariable(u, u.Objects[i].Root().At(variable.Field), variable)
 			if variable.Name != "" && pass.Head.Cluster(u.Cluster).Standalone() {
-				problem.Severity = report.Warning
+				problem.Severity = model.Warning
 				problem.Message += " Whatever installs the Kustomization may define it; if so, name it in the cluster's `variables`."
 			}
 			pass.Report(problem)
@@ -75,13 +76,13 @@ func checkSubstitutions(pass *rules.Pass) {
 	}
 }
 
-func undefinedVariable(u *unit.Rendered, field object.Node, variable unit.UndefinedVariable) rules.Problem {
-	at := rules.Field(field)
-	replace := func(title, old, with string) []rules.Fix {
-		return rules.FixBy(title, rules.Edit{Op: rules.Replace, At: at, Old: old, New: with})
+func undefinedVariable(u *unit.Rendered, field object.Node, variable unit.UndefinedVariable) model.Problem {
+	at := model.Field(field)
+	replace := func(title, old, with string) []model.Fix {
+		return model.FixBy(title, model.Edit{Op: model.Replace, At: at, Old: old, New: with})
 	}
-	problem := rules.Problem{
-		At: at, Also: []rules.Subject{rules.Field(u.Owner.Get("spec", "postBuild"))},
+	problem := model.Problem{
+		At: at, Also: []model.Subject{model.Field(u.Owner.Get("spec", "postBuild"))},
 		Key: variable.Name, Group: variable.Name + " " + field.Object.Origin.Path,
 	}
 	escape := replace("Escape it, so that Flux leaves it alone", variable.Expression, "$"+variable.Expression)
@@ -96,7 +97,7 @@ func undefinedVariable(u *unit.Rendered, field object.Node, variable unit.Undefi
 	}
 	problem.Message = fmt.Sprintf("`%s` has no value for `${%s}` in `%s`: Flux writes nothing in its place, or since 2.9 fails the build.",
 		u.Owner.ID, variable.Name, field.Object.ID)
-	switch near := rules.Nearest(variable.Name, flux.DefinedVariables(u.Spec)); {
+	switch near := spelling.Nearest(variable.Name, flux.DefinedVariables(u.Spec)); {
 	case near != "" && !assigns(field.Str(), variable.Name):
 		problem.Message += fmt.Sprintf(" It defines `%s`.", near)
 		problem.Fixes = replace("Use "+near, "${"+variable.Name, "${"+near)

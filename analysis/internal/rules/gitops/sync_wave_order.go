@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "sync-wave-order",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "An object needs one that Argo CD applies in a later wave or phase.",
 	Why: "Argo CD starts a wave only when all before it is healthy. An object that cannot become healthy without a later one " +
 		"holds the sync for ever. Where the later one exists already, that shows only when the cluster is rebuilt. " +
@@ -110,25 +110,25 @@ func holdsItsWave(o *object.Object) bool {
 	return o.Kind != "CronJob" && (!set || replicas > 0) && !o.Get("spec", "suspend").Bool()
 }
 
-func outOfTurn(need reference.Reference, provider *object.Object, exists bool) rules.Problem {
+func outOfTurn(need reference.Reference, provider *object.Object, exists bool) model.Problem {
 	o := need.Name.Object
 	mine, _ := turnOf(o)
 	theirs, _ := turnOf(provider)
-	problem := rules.Problem{At: rules.Field(need.Name), Group: o.Unit + " " + provider.String()}
+	problem := model.Problem{At: model.Field(need.Name), Group: o.Unit + " " + provider.String()}
 	when := "so the sync never gets there"
 	if exists {
 		when = "so a sync to a new cluster or namespace never gets there"
 	}
 	if exists && mine.phase != theirs.phase {
 		// Hooks commonly lean on what earlier syncs left.
-		problem.Severity = report.Note
+		problem.Severity = model.Note
 	}
 	problem.Message = fmt.Sprintf("%s in %s needs %s, which comes in %s. Argo CD waits for `%s` to be healthy first, %s.",
 		named(o), mine.beside(theirs), named(provider), theirs.beside(mine), o.Name, when)
 	for _, party := range []*object.Object{o, provider} {
-		problem.Also = append(problem.Also, rules.Field(party.Get("metadata", "annotations", argocd.WaveAnnotation)))
+		problem.Also = append(problem.Also, model.Field(party.Get("metadata", "annotations", argocd.WaveAnnotation)))
 		if hook := argocd.HookField(party); hook.Exists() {
-			problem.Also = append(problem.Also, rules.Field(hook))
+			problem.Also = append(problem.Also, model.Field(hook))
 		}
 	}
 	return problem

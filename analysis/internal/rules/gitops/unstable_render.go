@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "unstable-render",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Under Argo CD, a chart gives a field another value on every render.",
 	Why: "Argo CD renders the chart afresh for each commit, and `lookup` finds nothing there. A random password, a generated " +
 		"certificate or the time therefore never matches the cluster: the Application turns OutOfSync, and each sync replaces the value.",
@@ -54,9 +54,9 @@ func checkUnstable(pass *rules.Pass) {
 			fields = causes
 		}
 		for _, field := range fields {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` of %s gets another value on every render, so %s.", field.Path(), named(field.Object), neverSettles(application)),
-				At:      rules.Field(field),
+				At:      model.Field(field),
 				Also:    ownerField(sides.After, "spec", "ignoreDifferences"),
 				Group:   sides.After.ID,
 			})
@@ -65,7 +65,7 @@ func checkUnstable(pass *rules.Pass) {
 }
 
 // unstableAtBase also looks in the other reached units, as an Application can be renamed.
-func unstableAtBase(pass *rules.Pass, sides rules.UnitChange) map[string]bool {
+func unstableAtBase(pass *rules.Pass, sides model.UnitChange) map[string]bool {
 	old := map[string]bool{}
 	for _, other := range pass.Units {
 		if before := other.Before; before != nil && (other == sides || other.After == nil && before.Cluster == sides.After.Cluster) && underArgoCD(before) {

@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "ambient-hbone-blocked",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A NetworkPolicy in an Istio ambient mesh opens an application's port, and not the mesh's port 15008.",
 	Why: "In ambient mode, all traffic between pods of the mesh travels in a tunnel to TCP port 15008. A NetworkPolicy sees that " +
 		"port and not the application's, so the connections that it means to allow hang. A namespace is in the mesh by its label, " +
@@ -58,14 +58,14 @@ var hbone = netpol.Port{Protocol: "TCP", Number: 15008}
 type tunnels struct {
 	*netpol.Network
 	mesh    *mesh.Mesh
-	cluster rules.Inventory
+	cluster model.Inventory
 	pods    []selector.Pod
 	// namespaces holds the labels of each namespace that git tells of.
 	namespaces map[string]selector.Labels
 }
 
 func checkHBONE(pass *rules.Pass) {
-	everyday := clustersOf(pass, func(change rules.Change) bool {
+	everyday := clustersOf(pass, func(change model.Change) bool {
 		return podsDiffer(change) || change.Either().Kind == "Namespace" && change.Touches(object.Keys("metadata", "labels"))
 	})
 	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), mesh.Enrolling(pass), holding(pass, "NetworkPolicy", everyday)) {
@@ -195,7 +195,7 @@ func applicationPort(rule netpol.Rule, server selector.Pod, declared bool) objec
 	return object.Node{}
 }
 
-func (t tunnels) problem(b blockage) rules.Problem {
+func (t tunnels) problem(b blockage) model.Problem {
 	client, server := b.peer, b.pod
 	if b.direction == netpol.Egress {
 		client, server = server, client
@@ -205,12 +205,12 @@ func (t tunnels) problem(b blockage) rules.Problem {
 		caller = "pods of the mesh"
 	}
 	policy := b.rule.Object
-	problem := rules.Problem{
+	problem := model.Problem{
 		Message: fmt.Sprintf("%s lets %s reach %s on port %s but not on 15008, which carries all traffic in Istio's ambient mesh, so those connections will hang.",
 			named(policy), caller, podsNamed(server), b.port.Scalar()),
-		At: rules.Field(b.port), Group: policy.String(),
-		Fixes: rules.FixBy("Open the mesh's port to the same peers", rules.Edit{
-			Op: rules.Append, At: rules.Field(b.rule.Get("ports")), Value: map[string]any{"port": hbone.Number, "protocol": hbone.Protocol},
+		At: model.Field(b.port), Group: policy.String(),
+		Fixes: model.FixBy("Open the mesh's port to the same peers", model.Edit{
+			Op: model.Append, At: model.Field(b.rule.Get("ports")), Value: map[string]any{"port": hbone.Number, "protocol": hbone.Protocol},
 		}),
 	}
 	if b.pod.Workload != nil {
@@ -223,7 +223,7 @@ func (t tunnels) problem(b blockage) rules.Problem {
 	}
 	problem.Also = slices.Concat(problem.Also, labelsOf(b.pod), labelsOf(b.peer))
 	if doubt := t.doubt(b); doubt != "" {
-		problem.Severity, problem.Message = report.Warning, problem.Message+doubt
+		problem.Severity, problem.Message = model.Warning, problem.Message+doubt
 	}
 	return problem
 }

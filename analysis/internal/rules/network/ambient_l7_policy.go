@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "ambient-l7-policy",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An AuthorizationPolicy with HTTP conditions goes to ztunnel, or a waypoint label names no Gateway.",
 	Why: "In Istio's ambient mode, only a policy with `targetRefs` reaches a waypoint. Any other goes to ztunnel, which reads no HTTP: " +
 		"an ALLOW rule on hosts, methods, paths or tokens then lets nothing in, and a DENY rule no longer stops what it names. " +
@@ -58,7 +58,7 @@ const (
 
 func checkL7Policies(pass *rules.Pass) {
 	const kind = "AuthorizationPolicy"
-	withHTTP := func(change rules.Change) bool {
+	withHTTP := func(change model.Change) bool {
 		return alters(kind)(change) && len(httpConditions(change.Before))+len(httpConditions(change.After)) > 0
 	}
 	for _, name := range distinct(clustersOf(pass, withHTTP), mesh.Enrolling(pass), holding(pass, kind, clustersOf(pass, podsDiffer))) {
@@ -117,12 +117,12 @@ func ambientTarget(policy *object.Object, m *mesh.Mesh, pods []selector.Pod) (se
 
 func reportL7(pass *rules.Pass, policy *object.Object, pod selector.Pod, enrolment *mesh.Enrolment) {
 	spec := policy.Get("spec")
-	doubt, severity := enrolment.Doubt(pod.Namespace), report.Error
+	doubt, severity := enrolment.Doubt(pod.Namespace), model.Error
 	if doubt == "" && pod.Workload == nil && spec.Get("selector", "matchLabels").Exists() {
 		doubt = " Git does not show the selected pods, which could have sidecars."
 	}
 	if doubt != "" {
-		severity = report.Warning
+		severity = model.Warning
 	}
 	outcome := "The rule will allow nothing, so the requests that it is meant to let in to %s are refused."
 	switch spec.Get("action").Str() {
@@ -133,12 +133,12 @@ func reportL7(pass *rules.Pass, policy *object.Object, pod selector.Pod, enrolme
 	}
 	for _, field := range httpConditions(policy) {
 		condition := cmp.Or(field.Str(), field.Key())
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Severity: severity,
 			Message: fmt.Sprintf("%s has no `targetRefs`, so in the ambient mesh ztunnel enforces it, which cannot read `%s`. "+outcome+"%s",
 				named(policy), condition, podsNamed(pod), doubt),
-			At: rules.Field(field), Group: policy.String(),
-			Also: slices.Concat(enrolment.At, []rules.Subject{rules.Field(spec.Get("selector"))}, labelsOf(pod)),
+			At: model.Field(field), Group: policy.String(),
+			Also: slices.Concat(enrolment.At, []model.Subject{model.Field(spec.Get("selector"))}, labelsOf(pod)),
 		})
 	}
 }
@@ -156,7 +156,7 @@ func waypointLabels(o *object.Object) object.Node {
 	return object.Node{}
 }
 
-func waypointChanges(change rules.Change) bool {
+func waypointChanges(change model.Change) bool {
 	before, after := waypointLabels(change.Before), waypointLabels(change.After)
 	return change.Either().Get("spec", "gatewayClassName").Str() == waypointClass && (change.Before == nil || change.After == nil) ||
 		before.Get(waypointLabel).Str() != after.Get(waypointLabel).Str() ||
@@ -172,13 +172,13 @@ func checkWaypoints(pass *rules.Pass) {
 				cluster.Get(id) != nil || couldMakeWaypoint(cluster, id.Namespace) {
 				return
 			}
-			problem := rules.Problem{
-				Severity: report.Warning, At: rules.Field(label), Key: id.Name, Group: id.String(),
+			problem := model.Problem{
+				Severity: model.Warning, At: model.Field(label), Key: id.Name, Group: id.String(),
 				Message: fmt.Sprintf("%s uses the waypoint `%s`, but namespace `%s` has no Gateway of that name. "+
 					"Traffic will go straight to the pods, past the waypoint's policies and routes.", user, id.Name, id.Namespace),
 			}
 			if was := pass.Base.Cluster(name).Get(id); was != nil {
-				problem.Also = append(problem.Also, rules.Field(was.Get("metadata", "name")).AtBase())
+				problem.Also = append(problem.Also, model.Field(was.Get("metadata", "name")).AtBase())
 			}
 			pass.Report(problem)
 		}
@@ -196,7 +196,7 @@ func checkWaypoints(pass *rules.Pass) {
 }
 
 // couldMakeWaypoint reports whether a Job, or a unit that did not render, could bring a waypoint that git does not show.
-func couldMakeWaypoint(cluster rules.Inventory, namespace string) bool {
+func couldMakeWaypoint(cluster model.Inventory, namespace string) bool {
 	return slices.ContainsFunc(cluster.Unseen("Gateway"), func(u *unit.Rendered) bool { return u.Namespace == namespace }) ||
 		slices.ContainsFunc(cluster.List("Job"), func(job *object.Object) bool { return bytes.Contains(job.JSON, []byte("waypoint apply")) })
 }

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // asWritten traces the arguments that a chart makes of its domainFilters back to that list.
-func asWritten(lab *whatif.Lab, head rules.Revision, filter []externaldns.Setting) []externaldns.Setting {
+func asWritten(lab *whatif.Lab, head model.Revision, filter []externaldns.Setting) []externaldns.Setting {
 	filter = slices.Clone(filter)
 	for i, setting := range filter {
 		for _, release := range lab.Releases(head, head.Unit(setting.At.Unit)) {
@@ -26,17 +27,17 @@ func asWritten(lab *whatif.Lab, head rules.Revision, filter []externaldns.Settin
 }
 
 // filterFixes mends a slip on the side that has it, or else adds the host's domain.
-func filterFixes(filter []externaldns.Setting, host externaldns.Host, before zone, idle bool) []rules.Fix {
+func filterFixes(filter []externaldns.Setting, host externaldns.Host, before zone, idle bool) []model.Fix {
 	labels := strings.Split(host.Name, ".")
 	for _, setting := range filter {
 		tail := strings.Join(labels[max(0, len(labels)-1-strings.Count(setting.Value, ".")):], ".")
-		switch slip := rules.Nearest(tail, []string{setting.Value}) != ""; {
+		switch slip := spelling.Nearest(tail, []string{setting.Value}) != ""; {
 		case setting.Value == "."+host.Name:
-			return rules.FixBy("Let the filter cover the domain itself", rules.Edit{Op: rules.Replace, At: setting.At, Old: setting.Value, New: host.Name})
+			return model.FixBy("Let the filter cover the domain itself", model.Edit{Op: model.Replace, At: setting.At, Old: setting.Value, New: host.Name})
 		case slip && before.covered(host):
-			return rules.FixBy("Correct the filter", rules.Edit{Op: rules.Replace, At: setting.At, Old: setting.Value, New: tail})
+			return model.FixBy("Correct the filter", model.Edit{Op: model.Replace, At: setting.At, Old: setting.Value, New: tail})
 		case slip && !idle:
-			return rules.FixBy("Correct the host name", rules.Edit{Op: rules.Replace, At: host.At, Old: tail, New: setting.Value})
+			return model.FixBy("Correct the host name", model.Edit{Op: model.Replace, At: host.At, Old: tail, New: setting.Value})
 		}
 	}
 	domain := strings.Join(labels[min(1, max(0, len(labels)-2)):], ".")
@@ -53,7 +54,7 @@ func filterFixes(filter []externaldns.Setting, host externaldns.Host, before zon
 		return nil
 	}
 	list.Field = list.Field[:len(list.Field)-1]
-	return rules.FixBy("Add the domain to the filter", rules.Edit{Op: rules.Append, At: list, Value: last.Prefix + domain})
+	return model.FixBy("Add the domain to the filter", model.Edit{Op: model.Append, At: list, Value: last.Prefix + domain})
 }
 
 func (z zone) covered(host externaldns.Host) bool {

@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const dnsFilterMismatchID = "dns-filter-mismatch"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       dnsFilterMismatchID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A host name lies outside the domain filter of every external-dns instance.",
 	Why: "external-dns skips a name outside its filter without an error, so no record appears and no certificate is issued. " +
 		"It is an error when an instance is left with nothing to publish. A chart that builds its hosts from one value and the " +
@@ -59,7 +59,7 @@ type zone struct {
 	unseen bool
 }
 
-func (z *zone) add(lab *whatif.Lab, side rules.Revision, u *unit.Rendered) {
+func (z *zone) add(lab *whatif.Lab, side model.Revision, u *unit.Rendered) {
 	if u == nil {
 		return
 	}
@@ -75,7 +75,7 @@ func (z *zone) add(lab *whatif.Lab, side rules.Revision, u *unit.Rendered) {
 	}
 }
 
-func zoneOf(lab *whatif.Lab, side rules.Revision, cluster string) zone {
+func zoneOf(lab *whatif.Lab, side model.Revision, cluster string) zone {
 	kinds := append(externaldns.HostKinds(), object.WorkloadKinds...)
 	var units []string
 	for _, o := range side.Cluster(cluster).List(kinds...) {
@@ -166,8 +166,8 @@ func (z zone) newlyIdle(i *externaldns.Instance, before zone) bool {
 	return !z.unseen || n >= 0 && slices.ContainsFunc(before.hosts, func(host externaldns.Host) bool { return publishes(before.instances[n], host) == selector.Yes })
 }
 
-func (z zone) problem(i *externaldns.Instance, host externaldns.Host, before zone) rules.Problem {
-	problem := rules.Problem{At: host.At, Key: host.Name, Group: i.Key}
+func (z zone) problem(i *externaldns.Instance, host externaldns.Host, before zone) model.Problem {
+	problem := model.Problem{At: host.At, Key: host.Name, Group: i.Key}
 	var filter []string
 	for _, setting := range i.Filter() {
 		filter, problem.Also = append(filter, "`"+setting.Value+"`"), append(problem.Also, setting.At)
@@ -175,7 +175,7 @@ func (z zone) problem(i *externaldns.Instance, host externaldns.Host, before zon
 	problem.Message = fmt.Sprintf("`%s` of %s will get no DNS record: it is outside the domain filter of external-dns, which %s sets to %s.",
 		host.Name, host.Holder, i.Name, strings.Join(filter, ", "))
 	if z.newlyIdle(i, before) {
-		problem.Severity, problem.Message = report.Error, problem.Message+" That instance now covers no host at all."
+		problem.Severity, problem.Message = model.Error, problem.Message+" That instance now covers no host at all."
 	}
 	return problem
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
@@ -31,8 +32,8 @@ func zoneIn(objects []*object.Object) zone {
 
 // checkFilterValues reports charts whose hosts and filter come from different values.
 // It returns, by unit, the fix that builds the filter from the hosts' value.
-func checkFilterValues(pass *rules.Pass, lab *whatif.Lab) map[string][]rules.Fix {
-	fixes := map[string][]rules.Fix{}
+func checkFilterValues(pass *rules.Pass, lab *whatif.Lab) map[string][]model.Fix {
+	fixes := map[string][]model.Fix{}
 	for _, pair := range lab.Reached() {
 		z := zoneIn(pair.After.Unit.Objects)
 		values := domainValues(pair.After)
@@ -128,12 +129,12 @@ func wasTied(before *whatif.Release, hosts []externaldns.Host) bool {
 	return false
 }
 
-func leftBehind(i *externaldns.Instance, hosts domainValue, filter *domainValue) rules.Problem {
+func leftBehind(i *externaldns.Instance, hosts domainValue, filter *domainValue) model.Problem {
 	source := "is fixed"
 	if filter != nil {
 		source = fmt.Sprintf("comes from `%s`", filter.Path())
 	}
-	problem := rules.Problem{
+	problem := model.Problem{
 		Message: fmt.Sprintf("Host names, such as that of %s, come from the value `%s`, but the domain filter of external-dns in %s %s. "+
 			"Whoever sets `%[2]s` to another domain will get no DNS records.", hosts.loose[0].Holder, hosts.Path(), i.Name, source),
 		At: i.Filter()[0].At, Key: hosts.Path().String(), Group: i.Key,
@@ -147,7 +148,7 @@ func leftBehind(i *externaldns.Instance, hosts domainValue, filter *domainValue)
 var filterKey = regexp.MustCompile(`(?i)domain.?filter`)
 
 // followValue replaces the value in the first line, from the filter's key on, of the template that holds the instance.
-func followValue(pass *rules.Pass, holder *object.Object, from, to object.Path) []rules.Fix {
+func followValue(pass *rules.Pass, holder *object.Object, from, to object.Path) []model.Fix {
 	template, err := pass.Head.Tree().ReadFile(holder.Origin.Path)
 	if err != nil || holder.Origin.Remote {
 		return nil
@@ -155,8 +156,8 @@ func followValue(pass *rules.Pass, holder *object.Object, from, to object.Path) 
 	old, inFilter := ".Values."+from.String(), false
 	for i, line := range strings.Split(string(template), "\n") {
 		if inFilter = inFilter || filterKey.MatchString(line); inFilter && strings.Contains(line, old) {
-			return rules.FixBy("Build the filter from the hosts' value", rules.Edit{
-				Op: rules.Replace, At: rules.Line(holder.Unit, holder.Origin.Path, i+1), Old: old, New: ".Values." + to.String(),
+			return model.FixBy("Build the filter from the hosts' value", model.Edit{
+				Op: model.Replace, At: model.Line(holder.Unit, holder.Origin.Path, i+1), Old: old, New: ".Values." + to.String(),
 			})
 		}
 	}

@@ -7,16 +7,16 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "network-policy-blocks",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "NetworkPolicies cut pods off from DNS, or close a port that a route sends traffic to.",
 	Why: "The first policy that selects a pod turns everything that it does not list into a denial. DNS is the usual thing to " +
 		"forget. For ingress, a policy must name the pod's port, which is the Service's `targetPort` and not its `port`.",
@@ -70,14 +70,14 @@ func checkBlocks(pass *rules.Pass) {
 }
 
 // parties lists the rules of the policies that restrict a pod, and the policies that did so until the change removed them.
-func (t traffic) parties(pod selector.Pod, d netpol.Direction) []rules.Subject {
-	var subjects []rules.Subject
+func (t traffic) parties(pod selector.Pod, d netpol.Direction) []model.Subject {
+	var subjects []model.Subject
 	for _, policy := range t.now.Isolating(pod, d, selector.Yes) {
-		subjects = append(subjects, rules.Field(policy.Get("spec", d.Rules)), rules.Field(policy.Get("spec", "policyTypes")))
+		subjects = append(subjects, model.Field(policy.Get("spec", d.Rules)), model.Field(policy.Get("spec", "policyTypes")))
 	}
 	for _, policy := range t.before.Isolating(pod, d, selector.Yes) {
 		if t.pass.Head.Cluster(t.cluster).Get(policy.ID) == nil {
-			subjects = append(subjects, rules.Object(policy.Object).AtBase())
+			subjects = append(subjects, model.Object(policy.Object).AtBase())
 		}
 	}
 	return subjects
@@ -101,7 +101,7 @@ func (t traffic) checkDNS() {
 		if t.pass.Base.Cluster(t.cluster).Get(pod.Workload.ID) == nil && !slices.ContainsFunc(allowed, callsByName) {
 			continue
 		}
-		t.pass.Report(rules.Problem{
+		t.pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s restricts the egress of %s, and no policy lets it reach the cluster's DNS on UDP port 53. "+
 				"Its pods will not resolve any name.", named(policy), named(pod.Workload)),
 			At: labelsOf(pod)[0], Also: t.parties(pod, netpol.Egress), Key: "dns", Group: "DNS in " + pod.Namespace,
@@ -164,7 +164,7 @@ func (t traffic) checkBackend(route *object.Object, ref reference.Reference) {
 	if !target.Exists() {
 		target = ports[i].Get("port")
 	}
-	var problems []rules.Problem
+	var problems []model.Problem
 	for _, pod := range t.pods {
 		port, resolved := netpol.Resolve(pod, netpol.Protocol(ports[i]), target)
 		if pod.Namespace != service.Namespace || selector.MatchMap(picking, pod.Labels) == selector.No || !resolved {
@@ -176,11 +176,11 @@ func (t traffic) checkBackend(route *object.Object, ref reference.Reference) {
 		if policy == nil || slices.ContainsFunc(t.now.Allowing(pod, netpol.Ingress), opens) {
 			return
 		}
-		problems = append(problems, rules.Problem{
+		problems = append(problems, model.Problem{
 			Message: fmt.Sprintf("%s restricts ingress to %s, and no policy allows its port %s from anywhere. "+
 				"Requests that %s sends there through %s will time out.", named(policy), named(pod.Workload), port, named(route), named(service)),
-			At: rules.Field(target), Group: service.String(),
-			Also: slices.Concat(t.parties(pod, netpol.Ingress), []rules.Subject{rules.Field(ref.Name)}, labelsOf(pod)),
+			At: model.Field(target), Group: service.String(),
+			Also: slices.Concat(t.parties(pod, netpol.Ingress), []model.Subject{model.Field(ref.Name)}, labelsOf(pod)),
 		})
 	}
 	if len(problems) > 0 {

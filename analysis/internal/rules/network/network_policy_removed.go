@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "network-policy-removed",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Pods that stay lose the last NetworkPolicy that restricted them.",
 	Why: "A pod that no policy selects accepts every connection, and may open any. Nothing fails when a policy is dropped " +
 		"from a regenerated file, or when its selector stops matching, so nobody notices.",
@@ -45,8 +45,8 @@ type staying struct {
 }
 
 func checkIsolation(pass *rules.Pass) {
-	policyAltered := func(change rules.Change) bool { return change.Before != nil && alters("NetworkPolicy")(change) }
-	relabelled := func(change rules.Change) bool {
+	policyAltered := func(change model.Change) bool { return change.Before != nil && alters("NetworkPolicy")(change) }
+	relabelled := func(change model.Change) bool {
 		return change.Before != nil && change.After != nil && podsDiffer(change)
 	}
 	for _, name := range distinct(clustersOf(pass, policyAltered), holding(pass, "NetworkPolicy", clustersOf(pass, relabelled))) {
@@ -74,7 +74,7 @@ func checkIsolation(pass *rules.Pass) {
 func allowsAll(rule netpol.Rule) bool { return len(rule.Peers) == 0 && len(rule.Ports) == 0 }
 
 // stayingPods includes those of charts that are out of reach, whose labels are unknown.
-func stayingPods(base, head rules.Inventory) []staying {
+func stayingPods(base, head model.Inventory) []staying {
 	var pods []staying
 	for _, pod := range podsOf(head) {
 		for _, was := range selector.Pods(base.Get(pod.Workload.ID)) {
@@ -82,7 +82,7 @@ func stayingPods(base, head rules.Inventory) []staying {
 		}
 	}
 	for _, u := range head.Unseen("Deployment") {
-		if u.Owner != nil && u.Namespace != "" && u.Status() == report.StatusSkipped && slices.ContainsFunc(base.Units(), func(was *unit.Unit) bool { return was.ID == u.ID }) {
+		if u.Owner != nil && u.Namespace != "" && u.Status() == unit.StatusSkipped && slices.ContainsFunc(base.Units(), func(was *unit.Unit) bool { return was.ID == u.ID }) {
 			pod := selector.Pod{Namespace: u.Namespace, Labels: selector.Labels{selector.Unknown: selector.Unknown}}
 			pods = append(pods, staying{"the pods of " + named(u.Owner), pod, pod})
 		}
@@ -91,19 +91,19 @@ func stayingPods(base, head rules.Inventory) []staying {
 }
 
 // lostIsolation takes the policy as base had it, and as head has it if it stays.
-func lostIsolation(pod staying, d netpol.Direction, was netpol.Policy, now *object.Object) rules.Problem {
-	cause, at := named(was.Object)+" is removed, and no other policy restricts "+pod.name, rules.Object(was.Object).AtBase()
+func lostIsolation(pod staying, d netpol.Direction, was netpol.Policy, now *object.Object) model.Problem {
+	cause, at := named(was.Object)+" is removed, and no other policy restricts "+pod.name, model.Object(was.Object).AtBase()
 	if now != nil {
-		cause, at = named(now)+" no longer restricts "+pod.name+", and no other policy does", rules.Field(netpol.Policy{Object: now}.Selector())
+		cause, at = named(now)+" no longer restricts "+pod.name+", and no other policy does", model.Field(netpol.Policy{Object: now}.Selector())
 		if !(netpol.Policy{Object: now}).Governs(d) {
-			at = rules.Field(now.Get("spec", "policyTypes"))
+			at = model.Field(now.Get("spec", "policyTypes"))
 		}
 	}
 	outcome := "Any pod of the cluster will be able to reach those pods, on every port."
 	if d == netpol.Egress {
 		outcome = "Those pods will be able to connect to any address."
 	}
-	return rules.Problem{
+	return model.Problem{
 		Message: fmt.Sprintf("%s. %s", cause, outcome),
 		At:      at, Also: labelsOf(pod.after), Key: pod.name, Group: "namespace " + was.Namespace,
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -24,7 +25,7 @@ func podsNamed(pod selector.Pod) string {
 	return "pods in `" + pod.Namespace + "`"
 }
 
-func podsOf(cluster rules.Inventory) []selector.Pod {
+func podsOf(cluster model.Inventory) []selector.Pod {
 	return selector.Pods(cluster.List(object.WorkloadKinds...)...)
 }
 
@@ -41,15 +42,15 @@ func supposed(namespace string, picking object.Node) selector.Pod {
 }
 
 // labelsOf lists a pod's labels as a party to a problem.
-func labelsOf(pod selector.Pod) []rules.Subject {
+func labelsOf(pod selector.Pod) []model.Subject {
 	if pod.Workload == nil {
 		return nil
 	}
-	return []rules.Subject{rules.Field(pod.Workload.PodTemplate().Get("metadata", "labels"))}
+	return []model.Subject{model.Field(pod.Workload.PodTemplate().Get("metadata", "labels"))}
 }
 
 // podsDiffer reports whether a change alters what policies and the mesh see of a workload.
-func podsDiffer(change rules.Change) bool {
+func podsDiffer(change model.Change) bool {
 	before, after := selector.Pods(change.Before), selector.Pods(change.After)
 	if len(before) == 0 || len(after) == 0 {
 		return len(before) != len(after)
@@ -60,7 +61,7 @@ func podsDiffer(change rules.Change) bool {
 }
 
 // clustersOf lists the clusters in which an object changes as wanted.
-func clustersOf(pass *rules.Pass, wanted func(rules.Change) bool) []string {
+func clustersOf(pass *rules.Pass, wanted func(model.Change) bool) []string {
 	var clusters []string
 	for _, change := range pass.Changes {
 		if wanted(change) {
@@ -71,8 +72,8 @@ func clustersOf(pass *rules.Pass, wanted func(rules.Change) bool) []string {
 }
 
 // alters returns a test for a change to the spec of an object of those kinds.
-func alters(kinds ...string) func(rules.Change) bool {
-	return func(change rules.Change) bool {
+func alters(kinds ...string) func(model.Change) bool {
+	return func(change model.Change) bool {
 		return slices.Contains(kinds, change.Either().Kind) && change.Touches(object.Keys("spec"))
 	}
 }

@@ -9,16 +9,16 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const proxyBypassID = "proxy-bypass"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       proxyBypassID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A proxy is set, and `NO_PROXY` loses or lacks the cluster's own names.",
 	Why: "Calls to other Services then go to a proxy that cannot resolve them. A trailing dot counts: Flux's controllers call each " +
 		"other at names that end in `.svc.cluster.local.`, which `.cluster.local` does not match, and stop reconciling. " +
@@ -127,24 +127,24 @@ func (p proxyPair) broken() []call {
 	})
 }
 
-func (p proxyPair) problem() (rules.Problem, bool) {
+func (p proxyPair) problem() (model.Problem, bool) {
 	s, calls := p.after, p.broken()
 	if len(calls) == 0 {
-		return rules.Problem{}, false
+		return model.Problem{}, false
 	}
 	proxy := s.proxy()
-	problem := rules.Problem{At: proxy.item(), Key: s.key}
+	problem := model.Problem{At: proxy.item(), Key: s.key}
 	lack := "no `NO_PROXY`"
 	if s.bypass.set {
-		problem.At, problem.Also = s.bypass.at, []rules.Subject{proxy.item()}
+		problem.At, problem.Also = s.bypass.at, []model.Subject{proxy.item()}
 		lack = fmt.Sprintf("its `%s` does not cover `%s`", s.bypass.name, calls[0].entry)
 	}
 	outcome := fmt.Sprintf("Calls to names such as `%s` will go to the proxy, which cannot reach them.", calls[0].host)
 	switch {
 	case !s.http.set:
-		problem.Severity, outcome = report.Note, "HTTPS calls to Services will go to the proxy, while plain HTTP calls are not touched."
+		problem.Severity, outcome = model.Note, "HTTPS calls to Services will go to the proxy, while plain HTTP calls are not touched."
 	case s.flux && strings.HasSuffix(calls[0].host, ".") && slices.Contains(s.needs(), calls[0]):
-		problem.Severity = report.Error
+		problem.Severity = model.Error
 		outcome = fmt.Sprintf("Flux's controllers call each other at names that end in a dot, such as `%s`, so those calls will go to the proxy and fail.", calls[0].host)
 	}
 	problem.Message = fmt.Sprintf("%s has `%s` set, and %s. %s", s.holder, proxy.name, lack, outcome)
@@ -152,7 +152,7 @@ func (p proxyPair) problem() (rules.Problem, bool) {
 	return problem, true
 }
 
-func (s proxySettings) fixes(calls []call) []rules.Fix {
+func (s proxySettings) fixes(calls []call) []model.Fix {
 	const title = "Keep the cluster's names off the proxy"
 	var entries []string
 	for _, c := range calls {
@@ -161,17 +161,17 @@ func (s proxySettings) fixes(calls []call) []rules.Fix {
 	added := strings.Join(distinct(entries), ",")
 	switch {
 	case s.bypass.set && s.bypass.value != "":
-		return rules.FixBy(title, rules.Edit{Op: rules.Replace, At: s.bypass.at, Old: s.bypass.value, New: strings.TrimRight(s.bypass.value, ", ") + "," + added})
+		return model.FixBy(title, model.Edit{Op: model.Replace, At: s.bypass.at, Old: s.bypass.value, New: strings.TrimRight(s.bypass.value, ", ") + "," + added})
 	case s.bypass.set:
-		return rules.FixBy(title, rules.Edit{Op: rules.Set, At: s.bypass.at, Value: added})
+		return model.FixBy(title, model.Edit{Op: model.Set, At: s.bypass.at, Value: added})
 	}
 	proxy := s.proxy()
 	name := strings.NewReplacer("HTTPS", "NO", "HTTP", "NO", "https", "no", "http", "no").Replace(proxy.name)
 	at := proxy.item()
 	last := at.Field[len(at.Field)-1]
 	if at.Field = at.Field[:len(at.Field)-1]; last.Item {
-		return rules.FixBy(title, rules.Edit{Op: rules.Append, At: at, Value: map[string]any{"name": name, "value": added}})
+		return model.FixBy(title, model.Edit{Op: model.Append, At: at, Value: map[string]any{"name": name, "value": added}})
 	}
 	at.Field = at.Field.Child(name)
-	return rules.FixBy(title, rules.Edit{Op: rules.Set, At: at, Value: added})
+	return model.FixBy(title, model.Edit{Op: model.Set, At: at, Value: added})
 }

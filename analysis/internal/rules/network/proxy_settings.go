@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
@@ -18,11 +19,11 @@ import (
 type proxyVariable struct {
 	set         bool
 	name, value string
-	at          rules.Subject
+	at          model.Subject
 }
 
 // item is the variable with its name, where a list holds the two.
-func (v proxyVariable) item() rules.Subject {
+func (v proxyVariable) item() model.Subject {
 	at := v.at
 	if n := len(at.Field); n >= 2 && at.Field[n-2].Item {
 		at.Field = at.Field[:n-1]
@@ -50,7 +51,7 @@ func (s proxySettings) proxy() proxyVariable {
 }
 
 // take keeps a variable if it is one of the three. As in Go, the first that is not empty wins, and callers give upper case first.
-func (s *proxySettings) take(name, value string, at rules.Subject) {
+func (s *proxySettings) take(name, value string, at model.Subject) {
 	variable := map[string]*proxyVariable{"httpproxy": &s.http, "httpsproxy": &s.https, "noproxy": &s.bypass}[strings.ToLower(strings.ReplaceAll(name, "_", ""))]
 	if variable != nil && variable.value == "" && (value != "" || variable == &s.bypass) {
 		*variable = proxyVariable{true, name, value, at}
@@ -103,14 +104,14 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 	return pairs
 }
 
-func altersEnvironment(change rules.Change) bool {
+func altersEnvironment(change model.Change) bool {
 	return slices.ContainsFunc(change.After.Containers(), func(container object.Node) bool {
 		at := container.Path()
 		return change.Touches(at.Child("env")) || change.Touches(at.Child("envFrom")) || mentionsProxy(change.After) && change.Touches(at.Child("args"))
 	})
 }
 
-func inContainers(side rules.Revision, workload *object.Object) []proxySettings {
+func inContainers(side model.Revision, workload *object.Object) []proxySettings {
 	var found []proxySettings
 	for _, container := range workload.Containers() {
 		env := reference.Environment(container, func(name string) *object.Object { return configMapOf(side, workload, name) })
@@ -119,7 +120,7 @@ func inContainers(side rules.Revision, workload *object.Object) []proxySettings 
 		s.flux = fluxPrograms.MatchString(image) && (strings.Contains(container.Get("image").Str(), "flux") || bytes.Contains(workload.JSON, []byte(`"flux`)))
 		for _, name := range proxyNames {
 			if variable, set := env.Variables[name]; set {
-				s.take(name, variable.Value, rules.Field(variable.At))
+				s.take(name, variable.Value, model.Field(variable.At))
 			}
 		}
 		for _, text := range append(container.Find("args[]"), env.Sources()...) {
@@ -135,7 +136,7 @@ func inContainers(side rules.Revision, workload *object.Object) []proxySettings 
 }
 
 // configMapOf looks in the workload's own unit first, which renders nothing more.
-func configMapOf(side rules.Revision, workload *object.Object, name string) *object.Object {
+func configMapOf(side model.Revision, workload *object.Object, name string) *object.Object {
 	is := func(o *object.Object) bool {
 		return o.ID == object.ID{Kind: "ConfigMap", Namespace: workload.Namespace, Name: name}
 	}
@@ -155,7 +156,7 @@ func inValues(release *whatif.Release) []proxySettings {
 		return nil
 	}
 	var found []proxySettings
-	holder, subject := "Release `"+release.Name+"`", func(n object.Node) rules.Subject { return release.Subject(n.Path()) }
+	holder, subject := "Release `"+release.Name+"`", func(n object.Node) model.Subject { return release.Subject(n.Path()) }
 	chart := cmp.Or(release.Source.Name, path.Base(release.Source.URL))
 	release.Values().Walk(func(n object.Node) bool {
 		s := proxySettings{holder: holder, key: n.Path().String(), open: release.Incomplete != "", flux: chart == "flux2"}
@@ -181,7 +182,7 @@ func inValues(release *whatif.Release) []proxySettings {
 }
 
 // takeItem reads an item of an env list.
-func (s *proxySettings) takeItem(item object.Node, subject func(object.Node) rules.Subject) {
+func (s *proxySettings) takeItem(item object.Node, subject func(object.Node) model.Subject) {
 	if name := item.Get("name").Str(); slices.Contains(proxyNames, name) && item.Get("valueFrom").Exists() {
 		s.take(name, "${UNKNOWN}", subject(item.Get("valueFrom")))
 	} else if slices.Contains(proxyNames, name) {
@@ -189,14 +190,14 @@ func (s *proxySettings) takeItem(item object.Node, subject func(object.Node) rul
 	}
 }
 
-func (s *proxySettings) takePatches(patches object.Node, subject func(object.Node) rules.Subject) {
+func (s *proxySettings) takePatches(patches object.Node, subject func(object.Node) model.Subject) {
 	for _, patch := range patches.Find("[].patch") {
 		// A patch that does not parse sets nothing.
 		documents, _ := object.Documents([]byte(patch.Str()))
 		for _, document := range documents {
 			object.WrapJSON(document.JSON).Walk(func(n object.Node) bool {
 				s.open = s.open || n.Key() == "envFrom" || strings.Contains(n.Str(), "/envFrom")
-				s.takeItem(n, func(object.Node) rules.Subject { return subject(patch) })
+				s.takeItem(n, func(object.Node) model.Subject { return subject(patch) })
 				return true
 			})
 		}
@@ -212,6 +213,6 @@ func inInstance(instance *object.Object) []proxySettings {
 	if domain := instance.Get("spec", "cluster", "domain").Str(); domain != "" {
 		s.calls = []call{{"source-controller." + instance.Namespace + ".svc." + domain + ".", "." + domain + "."}}
 	}
-	s.takePatches(instance.Get("spec", "kustomize", "patches"), rules.Field)
+	s.takePatches(instance.Get("spec", "kustomize", "patches"), model.Field)
 	return []proxySettings{s}
 }

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "address-conflict",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A node port or a fixed load balancer address is claimed twice.",
 	Why:      "Both belong to the whole cluster. The API server refuses the second node port, and the second Service to ask for an address stays pending.",
 	Remedy:   "Choose another, or leave it out to be given one. Services on different ports can share an address through the load balancer's sharing key.",
@@ -30,10 +30,10 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	Check: func(pass *rules.Pass) {
-		report := func(mine, theirs claim, severity report.Severity, format string) {
-			pass.Report(rules.Problem{
+		report := func(mine, theirs claim, severity model.Severity, format string) {
+			pass.Report(model.Problem{
 				Severity: severity, Message: fmt.Sprintf(format, mine.at.Object.ID, theirs.at.Object.ID, mine.what),
-				At: rules.Field(mine.at), Also: []rules.Subject{rules.Field(theirs.at)}, Key: mine.what,
+				At: model.Field(mine.at), Also: []model.Subject{model.Field(theirs.at)}, Key: mine.what,
 			})
 		}
 		for mine, theirs := range rivals(pass, gainedClaims(pass, nodePorts), nodePorts) {
@@ -68,18 +68,18 @@ func sharingKey(service *object.Object) string {
 }
 
 // sharingFault is empty when two Services can share an address. kube-vip and some clouds ask only for different ports.
-func sharingFault(pass *rules.Pass, mine, theirs claim) report.Severity {
+func sharingFault(pass *rules.Pass, mine, theirs claim) model.Severity {
 	a, b := mine.at.Object, theirs.at.Object
 	samePort := slices.ContainsFunc(portClaims(a), func(port claim) bool {
 		return slices.ContainsFunc(portClaims(b), func(other claim) bool { return other.what == port.what })
 	})
 	switch {
 	case samePort:
-		return report.Error
+		return model.Error
 	case sharingKey(a) != "" && sharingKey(a) == sharingKey(b), mine.at.Key() == "kube-vip.io/loadbalancerIPs":
 		return ""
 	case mine.at.Key() != "loadBalancerIP" || sharingKey(a)+sharingKey(b) != "" || len(pass.Head.Cluster(a.Cluster).List("IPAddressPool", "CiliumLoadBalancerIPPool")) > 0:
-		return report.Error
+		return model.Error
 	}
-	return report.Warning
+	return model.Warning
 }

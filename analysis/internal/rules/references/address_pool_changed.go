@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "address-pool-changed",
-	Severity: report.Note,
+	Severity: model.Note,
 	Summary:  "A load balancer pool loses addresses, or they are announced in another way.",
 	Why: "Services that hold those addresses get new ones, and DNS records and firewall rules still name the old. " +
 		"A Service that asks for a fixed address outside every pool stays pending, which is a warning.",
@@ -50,23 +50,23 @@ func poolsOf(pass *rules.Pass, cluster string) (pools []span, complete bool) {
 	return pools, !slices.ContainsFunc(pools, func(s span) bool { return !s.known() })
 }
 
-func reportStranded(pass *rules.Pass, wanted claim, causes ...rules.Subject) {
-	pass.Report(rules.Problem{
-		Severity: report.Warning,
+func reportStranded(pass *rules.Pass, wanted claim, causes ...model.Subject) {
+	pass.Report(model.Problem{
+		Severity: model.Warning,
 		Message:  fmt.Sprintf("`%s` asks for the address `%s`, which is in no pool, so it will have none.", wanted.at.Object.ID, wanted.what),
-		At:       rules.Field(wanted.at), Also: causes,
+		At:       model.Field(wanted.at), Also: causes,
 	})
 }
 
-func reportLostSpan(pass *rules.Pass, change rules.Change, old span) {
+func reportLostSpan(pass *rules.Pass, change model.Change, old span) {
 	cluster := change.Before.Cluster
 	pools, complete := poolsOf(pass, cluster)
 	if !complete || old.coveredBy(pools) {
 		return
 	}
-	at := rules.Field(old.at).AtBase()
+	at := model.Field(old.at).AtBase()
 	if field := change.After.Root().At(old.at.Path()); field.Exists() {
-		at = rules.Field(field)
+		at = model.Field(field)
 	}
 	stranded := false
 	for _, service := range pass.Head.Cluster(cluster).List("Service") {
@@ -78,7 +78,7 @@ func reportLostSpan(pass *rules.Pass, change rules.Change, old span) {
 		}
 	}
 	if !stranded {
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s no longer holds all of `%s`, so Services with those addresses get new ones.", titled(change.Before), old.text),
 			At:      at, Key: old.text,
 		})
@@ -96,9 +96,9 @@ func reportNewAnnouncement(pass *rules.Pass) {
 	}
 	for o := range pass.Changed() {
 		if way, at := announcement(o); way != "" && dropped[o.Cluster] != "" && dropped[o.Cluster] != way {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("Load balancer addresses are now announced by %s in place of %s. They are unreachable unless the network is ready for that.", way, dropped[o.Cluster]),
-				At:      rules.Field(at), Group: "announcement",
+				At:      model.Field(at), Group: "announcement",
 			})
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // serviceLB is what git shows of k3s's built-in load balancer in one cluster.
@@ -26,7 +26,7 @@ var (
 	disabled      = regexp.MustCompile(`(?i)disable[^\n]*(\n\s*(-|#)[^\n]*)*`)
 )
 
-func findServiceLB(side rules.Revision, name string) serviceLB {
+func findServiceLB(side model.Revision, name string) serviceLB {
 	cluster := side.Cluster(name)
 	settings := cluster.Config()
 	off := disabledAtInstall(side)
@@ -47,7 +47,7 @@ func isK3s(distribution string) bool {
 	return strings.EqualFold(distribution, "k3s") || strings.EqualFold(distribution, "k3d")
 }
 
-func evidenceOfK3s(cluster rules.Inventory) string {
+func evidenceOfK3s(cluster model.Inventory) string {
 	if isK3s(cluster.Config().Distribution) {
 		return "the configuration says k3s"
 	}
@@ -60,7 +60,7 @@ func evidenceOfK3s(cluster rules.Inventory) string {
 	return ""
 }
 
-func hasOtherBalancer(cluster rules.Inventory) bool {
+func hasOtherBalancer(cluster model.Inventory) bool {
 	for _, u := range cluster.Units() {
 		if u.Owner != nil && otherBalancer.MatchString(u.Owner.Name+string(u.Owner.Get("spec", "chart").JSON())+string(u.Owner.Get("spec", "source").JSON())) {
 			return true
@@ -73,7 +73,7 @@ func hasOtherBalancer(cluster rules.Inventory) bool {
 }
 
 // disabledAtInstall gathers what the repository's k3s installation files say after "disable".
-func disabledAtInstall(side rules.Revision) string {
+func disabledAtInstall(side model.Revision) string {
 	var off []byte
 	for _, file := range side.Tree().Paths() {
 		if name := strings.ToLower(file); (strings.Contains(name, "k3s") || strings.Contains(name, "k3d") || strings.Contains(name, "group_vars/")) && path.Ext(name) != ".md" {

@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "dangling-reference",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An object names another that is gone, or a key or port that it does not have.",
 	Why: "The API server accepts a reference to nothing. The fault shows later: the next pod does not start, a route answers 503, " +
 		"a release waits for its source. A target that git never had may be made by hand, so that is a warning, and only when something like it exists.",
@@ -106,7 +107,7 @@ func checkReferences(pass *rules.Pass) {
 	}
 }
 
-func referencesByName(cluster rules.Inventory, kind string) map[string][]reference.Reference {
+func referencesByName(cluster model.Inventory, kind string) map[string][]reference.Reference {
 	byName := map[string][]reference.Reference{}
 	for _, referrer := range cluster.List(reference.Referrers(kind)...) {
 		for _, ref := range reference.From(referrer) {
@@ -116,7 +117,7 @@ func referencesByName(cluster rules.Inventory, kind string) map[string][]referen
 	return byName
 }
 
-func losesSomething(change rules.Change) bool {
+func losesSomething(change model.Change) bool {
 	if change.After == nil {
 		return true
 	}
@@ -142,11 +143,11 @@ func checkReference(pass *rules.Pass, ref reference.Reference, isNew func(need) 
 	case reportGone(pass, ref):
 	case isNew(needsOf(ref)[0]):
 		if like, exists := findLookalike(pass.Head.Cluster(referrer.Cluster), ref); exists && !refersTo(referrer, provided(like.provider)) {
-			pass.Report(rules.Problem{
-				Severity: report.Warning,
+			pass.Report(model.Problem{
+				Severity: model.Warning,
 				Message: fmt.Sprintf("%s names %s `%s`, which is not in git, though %s is. Unless something else makes it, %s.%s",
 					titled(referrer), ref.Target.Kind, ref.Target.Name, like.how, consequence(ref), like.hint),
-				At: rules.Field(ref.Name), Fixes: like.fixes,
+				At: model.Field(ref.Name), Fixes: like.fixes,
 			})
 		}
 	}
@@ -173,29 +174,29 @@ func consequence(ref reference.Reference) string {
 // reportGone reports a target that base had, and says whether there was one.
 func reportGone(pass *rules.Pass, ref reference.Reference) bool {
 	referrer := ref.Name.Object
-	i := slices.IndexFunc(pass.Changes, func(change rules.Change) bool {
+	i := slices.IndexFunc(pass.Changes, func(change model.Change) bool {
 		return change.Before != nil && change.Before.Cluster == referrer.Cluster && sameTarget(provided(change.Before), ref.Target)
 	})
 	if i < 0 || madeInAnotherWay(pass, ref) {
 		return i >= 0
 	}
 	gone := pass.Changes[i].Before
-	problem := rules.Problem{
+	problem := model.Problem{
 		Message: fmt.Sprintf("%s `%s` is gone, and %s still names it, so %s.", ref.Target.Kind, ref.Target.Name, titled(referrer), consequence(ref)),
-		At:      rules.Field(ref.Name), Also: []rules.Subject{rules.Field(gone.Get("metadata", "name")).AtBase()},
+		At:      model.Field(ref.Name), Also: []model.Subject{model.Field(gone.Get("metadata", "name")).AtBase()},
 	}
 	for _, change := range pass.Changes {
 		if o := change.After; o != nil && o.Unit == gone.Unit && (change.Before == nil || change.Before == gone) && provided(o).Kind == ref.Target.Kind && o.Namespace == gone.Namespace {
 			name := provided(o).Name
-			problem.Fixes = append(problem.Fixes, rules.FixBy(fmt.Sprintf("Refer to `%s`", name), rules.Edit{Op: rules.Replace, At: problem.At, Old: ref.Target.Name, New: name})...)
+			problem.Fixes = append(problem.Fixes, model.FixBy(fmt.Sprintf("Refer to `%s`", name), model.Edit{Op: model.Replace, At: problem.At, Old: ref.Target.Name, New: name})...)
 		}
 	}
 	if len(problem.Fixes) > 1 {
 		problem.Fixes = nil
 	}
 	unseen := pass.Head.Cluster(referrer.Cluster).Unseen(ref.Target.Kind)
-	if i := slices.IndexFunc(pass.Units, func(u rules.UnitChange) bool { return slices.Contains(unseen, u.After) && mayProvide(u, ref.Target) }); i >= 0 {
-		problem.Severity = report.Warning
+	if i := slices.IndexFunc(pass.Units, func(u model.UnitChange) bool { return slices.Contains(unseen, u.After) && mayProvide(u, ref.Target) }); i >= 0 {
+		problem.Severity = model.Warning
 		problem.Message += fmt.Sprintf(" That is, unless `%s` now brings it, which did not render.", pass.Units[i].After.ID)
 	}
 	pass.Report(problem)
@@ -203,14 +204,14 @@ func reportGone(pass *rules.Pass, ref reference.Reference) bool {
 }
 
 // mayProvide is false for Flux's sources, which no chart is expected to bring.
-func mayProvide(u rules.UnitChange, target object.ID) bool {
+func mayProvide(u model.UnitChange, target object.ID) bool {
 	return target.Group != "source.toolkit.fluxcd.io" && (target.Namespace == "" || u.After.Namespace == "" || u.After.Namespace == target.Namespace)
 }
 
 // madeInAnotherWay reports whether the change adds a custom resource that can be taken to make the target.
 func madeInAnotherWay(pass *rules.Pass, ref reference.Reference) bool {
 	name := ref.Target.Name
-	return ref.Target.Group == "" && slices.ContainsFunc(pass.Changes, func(change rules.Change) bool {
+	return ref.Target.Group == "" && slices.ContainsFunc(pass.Changes, func(change model.Change) bool {
 		o := change.After
 		if change.Before != nil || !mayBeOperated(o) || o.Cluster != ref.Name.Object.Cluster || refersTo(o, ref.Target) {
 			return false
@@ -228,7 +229,7 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 			continue
 		}
 		var lost []string
-		problem := rules.Problem{At: rules.Field(part), Also: []rules.Subject{rules.Object(provider)}}
+		problem := model.Problem{At: model.Field(part), Also: []model.Subject{model.Object(provider)}}
 		if before := providers(pass.Base, referrer, ref.Target); len(before) > 0 {
 			had, wasComplete := offers(before[0])
 			if wasComplete && !slices.Contains(had, name) && !isNew(need{referrer.Cluster, ref.Target, name}) {
@@ -249,7 +250,7 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 }
 
 // partFixes proposes the near name, or else the only one that is new, or else a Service's only port.
-func partFixes(part object.Node, offered, gained []string) []rules.Fix {
+func partFixes(part object.Node, offered, gained []string) []model.Fix {
 	_, numeric := part.Int()
 	alike := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, err := strconv.Atoi(name); return (err == nil) != numeric })
@@ -260,10 +261,10 @@ func partFixes(part object.Node, offered, gained []string) []rules.Fix {
 	} else if candidates = alike(offered); numeric && len(candidates) == 1 {
 		meant = candidates[0]
 	} else if !numeric {
-		meant = rules.Nearest(part.Scalar(), candidates)
+		meant = spelling.Nearest(part.Scalar(), candidates)
 	}
 	if meant == "" {
 		return nil
 	}
-	return rules.FixBy(fmt.Sprintf("Use `%s`", meant), rules.Edit{Op: rules.Replace, At: rules.Field(part), Old: part.Scalar(), New: meant})
+	return model.FixBy(fmt.Sprintf("Use `%s`", meant), model.Edit{Op: model.Replace, At: model.Field(part), Old: part.Scalar(), New: meant})
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
@@ -13,7 +14,7 @@ import (
 type dependencyGraph struct {
 	pass      *rules.Pass
 	cluster   string
-	inventory rules.Inventory
+	inventory model.Inventory
 	owners    []*object.Object
 	// checked holds the pairs of dependent and dependency that were looked at.
 	checked map[[2]object.ID]bool

@@ -6,16 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "depends-on-missing",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A Flux `dependsOn` names nothing, or closes a cycle.",
 	Why: "Flux applies a Kustomization or a HelmRelease only once all that it depends on is ready. " +
 		"One that waits for something that does not exist, or for itself, is never applied again.",
@@ -99,32 +100,32 @@ func (g *dependencyGraph) check(entry object.Node) {
 
 func (g *dependencyGraph) reportCycle(entry object.Node, chain []object.Node) {
 	names, members := []string{entry.Object.Name}, []string{entry.Object.String()}
-	var also []rules.Subject
+	var also []model.Subject
 	for _, link := range chain {
 		names, members = append(names, link.Object.Name), append(members, link.Object.String())
-		also = append(also, rules.Field(link))
+		also = append(also, model.Field(link))
 	}
 	slices.Sort(members)
-	g.pass.Report(rules.Problem{
+	g.pass.Report(model.Problem{
 		Message: fmt.Sprintf("`%s` now waits for itself (`%s` → `%s`), so Flux applies nothing in that cycle again.",
 			entry.Object.ID, strings.Join(names, "` → `"), entry.Object.Name),
-		At: rules.Field(entry.Get("name")), Also: also, Key: "cycle", Group: strings.Join(members, " "),
+		At: model.Field(entry.Get("name")), Also: also, Key: "cycle", Group: strings.Join(members, " "),
 	})
 }
 
 func (g *dependencyGraph) reportMissing(entry object.Node, wanted object.ID) {
-	problem := rules.Problem{At: rules.Field(entry.Get("name")), Group: wanted.String()}
+	problem := model.Problem{At: model.Field(entry.Get("name")), Group: wanted.String()}
 	hint, fixes := g.correction(entry, wanted)
 	state := "the cluster does not have"
 	if removed := g.removed(wanted); removed != nil {
-		state, problem.Also = "this change removes", []rules.Subject{rules.Object(removed).AtBase()}
+		state, problem.Also = "this change removes", []model.Subject{model.Object(removed).AtBase()}
 		if fixes == nil {
 			fixes = removal(entry)
 		}
 	} else if hint == "" && (g.inventory.Standalone() || wanted == bootstrapped) {
 		return
 	} else if doubt := g.doubt(wanted); doubt != "" {
-		state, problem.Severity, hint = "git does not show", report.Warning, hint+" "+doubt
+		state, problem.Severity, hint = "git does not show", model.Warning, hint+" "+doubt
 	}
 	problem.Message = fmt.Sprintf("`%s` depends on `%s`, which %s. Flux will not apply it until that exists.%s", entry.Object.ID, wanted, state, hint)
 	problem.Fixes = fixes
@@ -152,7 +153,7 @@ func (g *dependencyGraph) doubt(wanted object.ID) string {
 // couldHoldOwners rules out what is all but sure to be a third party's software: a chart that is
 // not about Flux and whose values hold none of its objects, a file from the web, and Flux's own manifests.
 func couldHoldOwners(u *unit.Rendered) bool {
-	if u.Kind == report.KindFluxHelmRelease {
+	if u.Kind == unit.KindFluxHelmRelease {
 		spec := string(u.Owner.Get("spec").JSON())
 		return !u.Partial && (strings.Contains(spec, "toolkit.fluxcd.io/v") || strings.Contains(spec, "flux2-sync") ||
 			slices.ContainsFunc(u.Releases, func(r unit.Release) bool { return r.Source.Kind != unit.Chart && r.Dir != "" }))
@@ -164,7 +165,7 @@ func couldHoldOwners(u *unit.Rendered) bool {
 }
 
 // correction looks for the owner that was meant: a namesake elsewhere, or a similar name.
-func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint string, fixes []rules.Fix) {
+func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint string, fixes []model.Fix) {
 	var namesakes, otherKind []*object.Object
 	var neighbours []string
 	for _, o := range g.owners {
@@ -179,10 +180,10 @@ func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint 
 			neighbours = append(neighbours, o.Name)
 		}
 	}
-	set := func(key, value string) []rules.Fix {
-		return rules.FixBy(fmt.Sprintf("Set %s to %s", key, value), rules.Edit{Op: rules.Set, At: rules.Field(entry.Get(key)), Value: value})
+	set := func(key, value string) []model.Fix {
+		return model.FixBy(fmt.Sprintf("Set %s to %s", key, value), model.Edit{Op: model.Set, At: model.Field(entry.Get(key)), Value: value})
 	}
-	switch near := cmp.Or(rules.Nearest(wanted.Name, neighbours), g.renamed(wanted)); {
+	switch near := cmp.Or(spelling.Nearest(wanted.Name, neighbours), g.renamed(wanted)); {
 	case len(namesakes) == 1:
 		return fmt.Sprintf(" There is one in the namespace `%s`.", namesakes[0].Namespace), set("namespace", namesakes[0].Namespace)
 	case near != "":
@@ -193,9 +194,9 @@ func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint 
 	return "", nil
 }
 
-func removal(entry object.Node) []rules.Fix {
+func removal(entry object.Node) []model.Fix {
 	if list := entry.Object.Root().At(dependsOnField); len(list.Items()) == 1 {
 		entry = list
 	}
-	return rules.FixBy("Remove the dependency", rules.Edit{Op: rules.Delete, At: rules.Field(entry)})
+	return model.FixBy("Remove the dependency", model.Edit{Op: model.Delete, At: model.Field(entry)})
 }

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "lb-port-conflict",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "Two LoadBalancer Services want one port under k3s's ServiceLB.",
 	Why: "ServiceLB gives out no addresses: it takes the Service's ports on the nodes themselves. The second Service to ask for a port " +
 		"stays pending for good. k3s's bundled Traefik holds 80 and 443 without being in git, which is a warning.",
@@ -50,13 +50,13 @@ var _ = Family.Add(&rules.Rule{
 			service, other := mine.at.Object, theirs.at.Object
 			contested[service], contested[other] = true, true
 			if pool, otherPool := service.Labels()[nodePool], other.Labels()[nodePool]; pool == otherPool || pool == "" || otherPool == "" {
-				pass.Report(portProblem(mine, report.Error, fmt.Sprintf("`%s` and `%s` both want port %s. ServiceLB (%s) takes it on the nodes themselves, so the later one stays pending.",
-					service.ID, other.ID, mine.what, facts[service.Cluster].evidence), rules.Field(theirs.at)))
+				pass.Report(portProblem(mine, model.Error, fmt.Sprintf("`%s` and `%s` both want port %s. ServiceLB (%s) takes it on the nodes themselves, so the later one stays pending.",
+					service.ID, other.ID, mine.what, facts[service.Cluster].evidence), model.Field(theirs.at)))
 			}
 		}
 		for _, c := range gained {
 			if service := c.at.Object; isWebPort(c) && !contested[service] && facts[service.Cluster].traefik && !replacesTraefik(pass, service) {
-				pass.Report(portProblem(c, report.Warning, fmt.Sprintf("`%s` wants port %s, which k3s's bundled Traefik holds on every node (%s), so it stays pending "+
+				pass.Report(portProblem(c, model.Warning, fmt.Sprintf("`%s` wants port %s, which k3s's bundled Traefik holds on every node (%s), so it stays pending "+
 					"unless k3s runs with `--disable traefik`. The cluster's `loadBalancer` in the configuration settles it if ServiceLB is not in use.",
 					service.ID, c.what, facts[service.Cluster].evidence)))
 			}
@@ -81,10 +81,10 @@ func replacesTraefik(pass *rules.Pass, service *object.Object) bool {
 		slices.ContainsFunc(pass.Base.Cluster(service.Cluster).List("Service"), func(o *object.Object) bool { return slices.ContainsFunc(hostPorts(o), isWebPort) })
 }
 
-func portProblem(c claim, severity report.Severity, message string, others ...rules.Subject) rules.Problem {
+func portProblem(c claim, severity model.Severity, message string, others ...model.Subject) model.Problem {
 	service := c.at.Object
-	return rules.Problem{
+	return model.Problem{
 		Severity: severity, Message: message, Group: service.String(),
-		At: rules.Field(c.at), Also: append([]rules.Subject{rules.Field(service.Get("spec", "type"))}, others...),
+		At: model.Field(c.at), Also: append([]model.Subject{model.Field(service.Get("spec", "type"))}, others...),
 	}
 }

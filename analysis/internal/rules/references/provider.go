@@ -7,8 +7,9 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 func titled(o *object.Object) string { return fmt.Sprintf("%s `%s`", o.Kind, o.Name) }
@@ -33,7 +34,7 @@ func providerKinds(kind string) []string {
 }
 
 // providers lists what provides a target. The referrer's own unit comes first, which spares rendering the others.
-func providers(side rules.Revision, referrer *object.Object, target object.ID) []*object.Object {
+func providers(side model.Revision, referrer *object.Object, target object.ID) []*object.Object {
 	among := func(objects []*object.Object) (found []*object.Object) {
 		for _, o := range objects {
 			if (o.Kind == target.Kind || target.Kind == "Secret") && sameTarget(provided(o), target) {
@@ -82,15 +83,15 @@ type lookalike struct {
 	provider *object.Object
 	how      string
 	hint     string
-	fixes    []rules.Fix
+	fixes    []model.Fix
 }
 
-func findLookalike(cluster rules.Inventory, ref reference.Reference) (lookalike, bool) {
+func findLookalike(cluster model.Inventory, ref reference.Reference) (lookalike, bool) {
 	target, referrer := ref.Target, ref.Name.Object
 	path := ref.Name.Path()
 	holder := referrer.Root().At(path[:len(path)-1])
-	set := func(title string, field object.Node, value string) []rules.Fix {
-		return rules.FixBy(title, rules.Edit{Op: rules.Set, At: rules.Field(field), Value: value})
+	set := func(title string, field object.Node, value string) []model.Fix {
+		return model.FixBy(title, model.Edit{Op: model.Set, At: model.Field(field), Value: value})
 	}
 	neighbours := map[string]*object.Object{}
 	var names []string
@@ -108,7 +109,7 @@ func findLookalike(cluster rules.Inventory, ref reference.Reference) (lookalike,
 		}
 	}
 	if meant := nearName(target, names); meant != "" {
-		fixes := rules.FixBy(fmt.Sprintf("Refer to `%s`", meant), rules.Edit{Op: rules.Replace, At: rules.Field(ref.Name), Old: target.Name, New: meant})
+		fixes := model.FixBy(fmt.Sprintf("Refer to `%s`", meant), model.Edit{Op: model.Replace, At: model.Field(ref.Name), Old: target.Name, New: meant})
 		return lookalike{provider: neighbours[meant], how: fmt.Sprintf("`%s`", meant), fixes: fixes}, true
 	}
 	for _, kind := range reference.Alternatives(target.Kind) {
@@ -130,7 +131,7 @@ func findLookalike(cluster rules.Inventory, ref reference.Reference) (lookalike,
 // nearName also knows a word too many or too few for Flux's sources, since nothing but git makes those.
 func nearName(target object.ID, names []string) string {
 	digitless := func(name string) string { return strings.TrimRight(name, "0123456789") }
-	if meant := rules.Nearest(target.Name, names); meant != "" && digitless(meant) != digitless(target.Name) {
+	if meant := spelling.Nearest(target.Name, names); meant != "" && digitless(meant) != digitless(target.Name) {
 		return meant
 	}
 	if target.Group != "source.toolkit.fluxcd.io" {
@@ -146,7 +147,7 @@ func nearName(target object.ID, names []string) string {
 }
 
 // copiedAround reports whether a controller may copy one of the objects into other namespaces.
-func copiedAround(cluster rules.Inventory, objects []*object.Object) bool {
+func copiedAround(cluster model.Inventory, objects []*object.Object) bool {
 	if kind := provided(objects[0]).Kind; kind != "Secret" && kind != "ConfigMap" {
 		return false
 	}

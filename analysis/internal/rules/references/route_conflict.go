@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "route-conflict",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Two routes send the same host and path to different backends.",
 	Why:      "The controller picks one, usually the older, or refuses the newer. The other's backend gets no traffic, and nothing says so.",
 	Remedy:   "Give each route its own host or path.",
@@ -40,9 +40,9 @@ var _ = Family.Add(&rules.Rule{
 		for mine, theirs := range rivals(pass, gainedClaims(pass, routeClaims), routeClaims) {
 			route, other := mine.at.Object, theirs.at.Object
 			if route.Namespace != other.Namespace || !slices.Equal(backendsFor(route, mine.what), backendsFor(other, mine.what)) {
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					Message: fmt.Sprintf("`%s` and `%s` both route %s, to different backends, so one of them gets no traffic.", route.ID, other.ID, mine.what),
-					At:      rules.Field(mine.at), Also: []rules.Subject{rules.Field(theirs.at)}, Key: mine.what, Group: route.String(),
+					At:      model.Field(mine.at), Also: []model.Subject{model.Field(theirs.at)}, Key: mine.what, Group: route.String(),
 				})
 			}
 		}

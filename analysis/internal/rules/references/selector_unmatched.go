@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "selector-unmatched",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A Service, disruption budget, NetworkPolicy or monitor selects nothing.",
 	Why: "A selector that matches nothing is valid, and silently does nothing: no endpoints, no protection, no metrics. " +
 		"It is an error when a Service loses a workload that keeps running.",
@@ -161,21 +162,21 @@ func checkSelector(pass *rules.Pass, o *object.Object) {
 	if served == nil && !slip && mayMatchUnseen(pass, o, candidates) {
 		return
 	}
-	problem := rules.Problem{At: rules.Field(o.Root().At(how.field)), Message: fmt.Sprintf("%s selects nothing, so %s.", titled(o), how.outcome)}
+	problem := model.Problem{At: model.Field(o.Root().At(how.field)), Message: fmt.Sprintf("%s selects nothing, so %s.", titled(o), how.outcome)}
 	if served != nil {
 		problem.Message = fmt.Sprintf("%s no longer selects %s, which stays, so %s.", titled(o), titled(served), how.outcome)
-		if problem.Also = []rules.Subject{rules.Field(labelsOf(served))}; o.Kind == "Service" && (slip || key != "" || !mayMatchUnseen(pass, o, candidates)) {
-			problem.Severity = report.Error
+		if problem.Also = []model.Subject{model.Field(labelsOf(served))}; o.Kind == "Service" && (slip || key != "" || !mayMatchUnseen(pass, o, candidates)) {
+			problem.Severity = model.Error
 		}
 	}
 	if key != "" {
 		label, wanted := labelsOf(near).Get(key), wantedLabels(o).Get(key)
-		problem.At, problem.Also = rules.Field(wanted), []rules.Subject{rules.Field(label)}
+		problem.At, problem.Also = model.Field(wanted), []model.Subject{model.Field(label)}
 		if label.Exists() {
 			problem.Message += fmt.Sprintf(" It wants `%s: %s`, and %s has `%s`.", key, wanted.Scalar(), titled(near), label.Scalar())
-			problem.Fixes = rules.FixBy("Select the label that is there", rules.Edit{Op: rules.Set, At: problem.At, Value: label.Scalar()})
-		} else if meant := rules.Nearest(key, labelsOf(near).Keys()); meant != "" {
-			problem.Fixes = rules.FixBy(fmt.Sprintf("Select by `%s`", meant), rules.Edit{Op: rules.Move, At: problem.At, To: wantedLabels(o).Get(meant).Path()})
+			problem.Fixes = model.FixBy("Select the label that is there", model.Edit{Op: model.Set, At: problem.At, Value: label.Scalar()})
+		} else if meant := spelling.Nearest(key, labelsOf(near).Keys()); meant != "" {
+			problem.Fixes = model.FixBy(fmt.Sprintf("Select by `%s`", meant), model.Edit{Op: model.Move, At: problem.At, To: wantedLabels(o).Get(meant).Path()})
 		}
 	}
 	pass.Report(problem)
@@ -194,7 +195,7 @@ func nearestTo(o *object.Object, candidates []*object.Object, served *object.Obj
 			continue
 		}
 		only := differing[0]
-		if rules.Nearest(wanted[only], []string{labels[only]}) != "" || labels[rules.Nearest(only, labelsOf(candidate).Keys())] == wanted[only] {
+		if spelling.Nearest(wanted[only], []string{labels[only]}) != "" || labels[spelling.Nearest(only, labelsOf(candidate).Keys())] == wanted[only] {
 			return candidate, only, true
 		}
 		near, key, found = candidate, only, found+1

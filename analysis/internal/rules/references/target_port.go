@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // checkTargetPorts looks at the Services that changed their ports, and at those whose pods lost a port's name.
@@ -40,7 +42,7 @@ func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Nod
 		return
 	}
 	had := portNames(servedBy(pass.Base, service)...)
-	if !slices.Contains(had, name) && (rules.Nearest(name, offered) == "" || targeted(pass.Base, service, name)) {
+	if !slices.Contains(had, name) && (spelling.Nearest(name, offered) == "" || targeted(pass.Base, service, name)) {
 		return
 	}
 	if slices.ContainsFunc(pass.Head.Cluster(service.Cluster).List(object.WorkloadKinds...), func(o *object.Object) bool {
@@ -48,10 +50,10 @@ func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Nod
 	}) {
 		return
 	}
-	pass.Report(rules.Problem{
+	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s sends traffic to the port named `%s`, which %s does not declare, so that traffic goes nowhere.", titled(service), name, titled(workloads[0])),
-		At:      rules.Field(target),
-		Also:    []rules.Subject{rules.Object(workloads[0])},
+		At:      model.Field(target),
+		Also:    []model.Subject{model.Object(workloads[0])},
 		Fixes:   partFixes(target, offered, without(offered, had)),
 	})
 }
@@ -61,13 +63,13 @@ func namedTargets(service *object.Object) []object.Node {
 }
 
 // targeted reports whether the Service has that target on the given side too.
-func targeted(side rules.Revision, service *object.Object, name string) bool {
+func targeted(side model.Revision, service *object.Object, name string) bool {
 	twin := side.Cluster(service.Cluster).Get(service.ID)
 	return twin != nil && slices.ContainsFunc(namedTargets(twin), func(target object.Node) bool { return target.Str() == name })
 }
 
 // servedBy lists the workloads of a Service's own unit that it selects, which spares rendering the others.
-func servedBy(side rules.Revision, service *object.Object) []*object.Object {
+func servedBy(side model.Revision, service *object.Object) []*object.Object {
 	own := side.Unit(service.Unit)
 	if own == nil {
 		return nil

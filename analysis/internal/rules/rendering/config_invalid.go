@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "config-invalid",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A change leaves `.leadline.yaml` invalid.",
 	Why:      "The file is read from the target branch. Once a broken one is merged, no later change can be reviewed until it is mended.",
 	Remedy:   "Correct the line. The message names the nearest known key.",
@@ -27,9 +27,9 @@ var _ = Family.Add(&rules.Rule{
 		head := pass.Head.Tree()
 		name, content, err := config.ReadRepoFile(head.ReadFile)
 		if name == config.RepoFile && head.Stat(config.OtherRepoFile) != tree.Missing && slices.Contains(pass.Files, config.OtherRepoFile) {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` is not read, since there is a `%s` too.", config.OtherRepoFile, name),
-				At:      rules.Line("", config.OtherRepoFile, 1),
+				At:      model.Line("", config.OtherRepoFile, 1),
 			})
 		}
 		if err != nil || !slices.Contains(pass.Files, name) {
@@ -37,10 +37,10 @@ var _ = Family.Add(&rules.Rule{
 		}
 		var fault *config.ParseError
 		if _, err := config.ParseRepo(content, pass.RuleNames); errors.As(err, &fault) {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` is not valid, so later changes could not be reviewed: %s.",
 					name, strings.TrimRight(fault.Message, ". \n")),
-				At: rules.Line("", name, fault.Line),
+				At: model.Line("", name, fault.Line),
 			})
 		}
 	},

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "duplicate-key",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A map has the same key twice.",
 	Why: "Helm passes both through. Kustomize and Flux then refuse the object, and other tools keep the later value " +
 		"and silently drop the earlier one. In a values file the later value wins, which is a warning.",
@@ -50,9 +50,9 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func reportRepeatedField(pass *rules.Pass, o *object.Object, duplicate object.Duplicate) {
-	problem := rules.Problem{
+	problem := model.Problem{
 		Message: fmt.Sprintf("%s `%s` has `%s` twice. The earlier one is silently lost, or the object is refused.", o.Kind, o.Name, duplicate.Path),
-		At:      rules.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
+		At:      model.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
 	}
 	if o.Origin.Template == "" && !o.Origin.Remote {
 		problem.Fixes = mergeFixes(pass, o.Unit, o.Origin.Path, duplicate)
@@ -62,10 +62,10 @@ func reportRepeatedField(pass *rules.Pass, o *object.Object, duplicate object.Du
 
 func reportRepeatedValues(pass *rules.Pass, unitID string, release *unit.Release) {
 	repeated := func(layer *unit.Layer, file string, duplicate object.Duplicate) {
-		pass.Report(rules.Problem{
-			Severity: report.Warning,
+		pass.Report(model.Problem{
+			Severity: model.Warning,
 			Message:  fmt.Sprintf("The values set `%s` twice. Helm keeps the later one and silently drops the earlier.", duplicate.Path),
-			At:       rules.Value(unitID, release, layer, duplicate.Path),
+			At:       model.Value(unitID, release, layer, duplicate.Path),
 			Fixes:    mergeFixes(pass, unitID, file, duplicate),
 		})
 	}
@@ -90,7 +90,7 @@ func reportRepeatedValues(pass *rules.Pass, unitID string, release *unit.Release
 }
 
 // mergeFixes covers the cases with one right edit: the same line twice, and two blocks that follow each other.
-func mergeFixes(pass *rules.Pass, unitID, file string, duplicate object.Duplicate) []rules.Fix {
+func mergeFixes(pass *rules.Pass, unitID, file string, duplicate object.Duplicate) []model.Fix {
 	content, err := pass.Head.Tree().ReadFile(file)
 	lines := strings.Split(string(tree.Text(content)), "\n")
 	if err != nil || duplicate.FirstLine < 1 || duplicate.Line > len(lines) {
@@ -101,9 +101,9 @@ func mergeFixes(pass *rules.Pass, unitID, file string, duplicate object.Duplicat
 	if strings.TrimSpace(first) != text || strings.HasSuffix(text, "|") || strings.HasSuffix(text, "|-") {
 		return nil
 	}
-	remove := rules.Edit{Op: rules.Delete, At: rules.Line(unitID, file, duplicate.Line)}
+	remove := model.Edit{Op: model.Delete, At: model.Line(unitID, file, duplicate.Line)}
 	if !strings.HasSuffix(text, ":") {
-		return rules.FixBy("Delete the repeated line", remove)
+		return model.FixBy("Delete the repeated line", remove)
 	}
 	for _, line := range lines[duplicate.FirstLine : duplicate.Line-1] {
 		between := strings.TrimSpace(line)
@@ -111,5 +111,5 @@ func mergeFixes(pass *rules.Pass, unitID, file string, duplicate object.Duplicat
 			return nil
 		}
 	}
-	return rules.FixBy("Join the two blocks", remove)
+	return model.FixBy("Join the two blocks", remove)
 }

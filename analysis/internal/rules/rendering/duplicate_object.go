@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "duplicate-object",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "One object is defined twice in a unit, or by two units of a cluster.",
 	Why: "A cluster holds one object of a kind, namespace and name. Two owners overwrite each other on every sync, " +
 		"Helm refuses to install over another's object, and pruning one owner deletes the object from under the other.",
@@ -70,8 +70,8 @@ func sharesOwnership(o *object.Object) bool {
 
 var holdsAlternatives = regexp.MustCompile(`(^|/)(samples?|examples?|patches)(/|$)`)
 
-func clash(pass *rules.Pass, o, other *object.Object) rules.Problem {
-	problem := rules.Problem{At: rules.Object(o), Also: []rules.Subject{rules.Object(other)}}
+func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
+	problem := model.Problem{At: model.Object(o), Also: []model.Subject{model.Object(other)}}
 	mine, theirs := pass.Head.Unit(o.Unit), pass.Head.Unit(other.Unit)
 	name := fmt.Sprintf("%s `%s`", o.Kind, o.Name)
 	identical := bytes.Equal(o.JSON, other.JSON)
@@ -81,22 +81,22 @@ func clash(pass *rules.Pass, o, other *object.Object) rules.Problem {
 	}
 	switch {
 	case o.Is("", "Namespace") && identical, sharesOwnership(o) || sharesOwnership(other):
-		problem.Severity = report.Note
+		problem.Severity = model.Note
 		problem.Message = fmt.Sprintf("%s is also defined by %s. Pruning either copy deletes it.", name, inSentence(theirs.Unit))
 	case o.Kind == "CustomResourceDefinition" && o.Unit != other.Unit && (o.Origin.Release != "" || other.Origin.Release != ""):
 		// Helm leaves a CRD alone that is there already, and installing CRDs ahead of their chart is common.
-		problem.Severity = report.Note
+		problem.Severity = model.Note
 		problem.Message = fmt.Sprintf("%s is also defined by %s. Keep the two at one version.", name, inSentence(theirs.Unit))
 	case o.Is("", "Namespace") && o.Unit != other.Unit:
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 	case o.Is("argoproj.io", "Application") && rootOf(mine.Unit) != rootOf(theirs.Unit):
 		// That two roots share one Argo CD is a guess, and a namesake speaks against it.
-		problem.Severity = report.Warning
-	case mine.Owner == nil && mine.Kind == report.KindManifests && o.Unit == other.Unit && o.Origin.Path != other.Origin.Path && pass.Head.Cluster(o.Cluster).Standalone():
+		problem.Severity = model.Warning
+	case mine.Owner == nil && mine.Kind == unit.KindManifests && o.Unit == other.Unit && o.Origin.Path != other.Origin.Path && pass.Head.Cluster(o.Cluster).Standalone():
 		// Files that nothing installs can be alternatives, of which a person applies one.
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		if holdsAlternatives.MatchString(mine.Path) || repeatsAcrossFiles(pass.Base.Unit(o.Unit)) {
-			problem.Severity = report.Note
+			problem.Severity = model.Note
 		}
 	}
 	return problem

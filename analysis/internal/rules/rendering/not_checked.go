@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "not-checked",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax is known.",
 	Why: "A pass says that the change was looked at. Here Argo CD or Flux will apply something that leadline could " +
 		"not render, so nobody knows what will happen. The rule never fires for what only `--offline` keeps away.",
@@ -45,15 +45,15 @@ var _ = Family.Add(&rules.Rule{
 			}
 		}
 		for _, file := range pass.Coverage {
-			if file.Status == report.CoverageUnchecked && len(file.Faults) == 0 {
+			if file.Status == model.CoverageUnchecked && len(file.Faults) == 0 {
 				reportUnchecked(pass, file)
 			}
 		}
 	},
 })
 
-func goesOutOfSight(u rules.UnitChange) bool {
-	if u.Before == nil || u.Before.Stop != nil || u.After == nil || u.After.Status() != report.StatusSkipped {
+func goesOutOfSight(u model.UnitChange) bool {
+	if u.Before == nil || u.Before.Stop != nil || u.After == nil || u.After.Status() != unit.StatusSkipped {
 		return false
 	}
 	// What nothing installs may ask its users for a value, or for a file of their own.
@@ -63,7 +63,7 @@ func goesOutOfSight(u rules.UnitChange) bool {
 
 func stepFor(pass *rules.Pass, u *unit.Rendered) string {
 	step := string(u.Stop.NextStep())
-	if chart := bareChartAbove(pass, u); chart != "" && u.Status() == report.StatusFailed {
+	if chart := bareChartAbove(pass, u); chart != "" && u.Status() == unit.StatusFailed {
 		step = fmt.Sprintf("It comes from the chart `%s`, rendered with no values. %s", chart, unit.NameValues)
 	}
 	if strings.Contains(step, config.RepoFile) {
@@ -80,38 +80,38 @@ func bareChartAbove(pass *rules.Pass, u *unit.Rendered) string {
 		top = top.Parent
 	}
 	root := pass.Head.Unit(top.ID)
-	if root == nil || root.Kind != report.KindHelm || len(root.Releases) != 1 || len(root.Releases[0].Layers) > 0 {
+	if root == nil || root.Kind != unit.KindHelm || len(root.Releases) != 1 || len(root.Releases[0].Layers) > 0 {
 		return ""
 	}
 	return root.Path
 }
 
 func reportOutOfSight(pass *rules.Pass, u *unit.Rendered) {
-	pass.Report(rules.Problem{
+	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s rendered before this change, and now cannot be checked: %s %s",
 			u.Name(), u.Stop.Sentence(), stepFor(pass, u)),
 		At: faultOf(pass.Head, u), Key: "out of sight", New: true,
 	})
 }
 
-func reportUnchecked(pass *rules.Pass, file rules.CoveredFile) {
+func reportUnchecked(pass *rules.Pass, file model.CoveredFile) {
 	// These are said in other ways, or the run itself asked for them.
-	if slices.ContainsFunc(file.Stopped, func(u rules.UnitChange) bool {
+	if slices.ContainsFunc(file.Stopped, func(u model.UnitChange) bool {
 		failsAnew := u.NewlyFails() && !failedAlready(pass, u)
-		return failsAnew || goesOutOfSight(u) || u.After.Stop.Offline || u.After.Status() == report.StatusError
+		return failsAnew || goesOutOfSight(u) || u.After.Stop.Offline || u.After.Status() == unit.StatusError
 	}) {
 		return
 	}
-	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u rules.UnitChange) bool {
+	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u model.UnitChange) bool {
 		return u.After.Owner == nil
 	})
 	if len(owned) == 0 {
 		return
 	}
 	for _, u := range onePerCluster(owned) {
-		at := rules.Line(u.ID, file.Path, 0)
+		at := model.Line(u.ID, file.Path, 0)
 		at.Base = pass.Head.Tree().Stat(file.Path) == tree.Missing
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s deploys this file, and the change to it could not be checked: %s %s",
 				u.Name(), u.Stop.Sentence(), stepFor(pass, u)),
 			At: at, Group: u.Stop.Gist(), New: true, OnChange: true,

@@ -8,18 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "orphan-file",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Nothing reads a manifest or patch beside a kustomization, or one that moved into a subfolder.",
 	Why: "Kustomize builds only the files that a kustomization lists. A file left off the list merges cleanly " +
 		"and never reaches the cluster.",
@@ -66,7 +66,7 @@ func checkOrphanFiles(pass *rules.Pass) {
 		}
 		builders := pass.Head.Readers(list.file)
 		// A build that fails may do so for lack of this very file.
-		if len(builders) == 0 || slices.ContainsFunc(builders, func(u *unit.Rendered) bool { return u.Status() == report.StatusFailed }) {
+		if len(builders) == 0 || slices.ContainsFunc(builders, func(u *unit.Rendered) bool { return u.Status() == unit.StatusFailed }) {
 			continue
 		}
 		what := "this patch"
@@ -76,13 +76,13 @@ func checkOrphanFiles(pass *rules.Pass) {
 		if len(objects) > 1 {
 			what += fmt.Sprintf(" and %d more", len(objects)-1)
 		}
-		problem := rules.Problem{
+		problem := model.Problem{
 			Message: fmt.Sprintf("`%s` does not list `%s` and nothing else reads it, so the cluster never gets %s.", list.file, list.entry(file), what),
-			At:      rules.Line("", file, line),
+			At:      model.Line("", file, line),
 			Fixes:   list.fixes(file, objects, builders[0]),
 		}
 		if listed := list.lineAt(pass.Base.Tree(), file); listed > 0 {
-			problem.At, problem.Also, problem.Key = rules.Line("", list.file, listed).AtBase(), []rules.Subject{problem.At}, file
+			problem.At, problem.Also, problem.Key = model.Line("", list.file, listed).AtBase(), []model.Subject{problem.At}, file
 		}
 		pass.Report(problem)
 	}
@@ -104,13 +104,13 @@ func reportMovedBelow(pass *rules.Pass) {
 			continue
 		}
 		was, holder := left[o.Kind+"/"+o.Name], pass.Head.Unit(o.Unit)
-		if was != nil && holder != nil && holder.Owner == nil && holder.Kind == report.KindManifests &&
+		if was != nil && holder != nil && holder.Owner == nil && holder.Kind == unit.KindManifests &&
 			strings.HasPrefix(o.Origin.Path, path.Dir(was.Origin.Path)+"/") &&
 			!notForApplying.MatchString(o.Origin.Path) {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("%s does not read `%s`, so it loses %s `%s`, and nothing else installs that.",
 					pass.Head.Unit(was.Unit).Name(), path.Dir(o.Origin.Path), o.Kind, o.Name),
-				At: rules.Line("", o.Origin.Path, o.Origin.Line),
+				At: model.Line("", o.Origin.Path, o.Origin.Line),
 			})
 		}
 	}
@@ -200,7 +200,7 @@ func (l fileList) namesInComment(file string) bool {
 }
 
 // fixes lists the file as a patch if the build has its object already, and else as a resource.
-func (l fileList) fixes(file string, objects []*object.Object, builder *unit.Rendered) []rules.Fix {
+func (l fileList) fixes(file string, objects []*object.Object, builder *unit.Rendered) []model.Fix {
 	if len(objects) == 0 {
 		// Only its author knows the target of a JSON patch.
 		return nil
@@ -209,11 +209,11 @@ func (l fileList) fixes(file string, objects []*object.Object, builder *unit.Ren
 	if bytes.Contains(l.text, []byte("- ./")) {
 		entry = "./" + entry
 	}
-	listing := func(key string, value any) rules.Fix {
-		edit := rules.Edit{Op: rules.Append, At: rules.Subject{Unit: builder.ID, File: l.file, Field: object.Keys(key)}, Value: value}
-		return rules.Fix{Title: fmt.Sprintf("List %s under %s", entry, key), Edits: []rules.Edit{edit}}
+	listing := func(key string, value any) model.Fix {
+		edit := model.Edit{Op: model.Append, At: model.Subject{Unit: builder.ID, File: l.file, Field: object.Keys(key)}, Value: value}
+		return model.Fix{Title: fmt.Sprintf("List %s under %s", entry, key), Edits: []model.Edit{edit}}
 	}
-	fixes := []rules.Fix{listing("resources", entry)}
+	fixes := []model.Fix{listing("resources", entry)}
 	if slices.ContainsFunc(builder.Objects, func(o *object.Object) bool {
 		return o.Kind == objects[0].Kind && strings.Contains(o.Name, objects[0].Name)
 	}) {

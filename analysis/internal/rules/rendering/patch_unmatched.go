@@ -6,15 +6,16 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "patch-unmatched",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A Kustomize patch target or `images` entry matches nothing.",
 	Why: "Kustomize passes over a patch whose target selects no object, and an image that no container uses, without a word. " +
 		"The cluster keeps what the entry was meant to replace.",
@@ -94,7 +95,7 @@ const (
 	unseen
 )
 
-func (s selection) fate(revision rules.Revision) fate {
+func (s selection) fate(revision model.Revision) fate {
 	found := absent
 	for u := range s.sharers(revision) {
 		if !seenWhole(u) {
@@ -114,7 +115,7 @@ func (s selection) fate(revision rules.Revision) fate {
 }
 
 // sharers yields the units that use the same kustomization, or whose owner has the same entry, as from a parent's patch.
-func (s selection) sharers(revision rules.Revision) iter.Seq[*unit.Rendered] {
+func (s selection) sharers(revision model.Revision) iter.Seq[*unit.Rendered] {
 	if s.File != "" {
 		return slices.Values(revision.Readers(s.File))
 	}
@@ -138,8 +139,8 @@ func (s selection) sharers(revision rules.Revision) iter.Seq[*unit.Rendered] {
 	}
 }
 
-func (s selection) problem(pass *rules.Pass) rules.Problem {
-	at := rules.Subject{Unit: s.in.ID, File: s.File}
+func (s selection) problem(pass *rules.Pass) model.Problem {
+	at := model.Subject{Unit: s.in.ID, File: s.File}
 	var entry object.Node
 	if s.File == "" {
 		at.Object, entry = s.in.Owner, s.in.Owner.Root().At(s.Field)
@@ -162,7 +163,7 @@ func (s selection) problem(pass *rules.Pass) rules.Problem {
 		}
 	}
 	at.Field = field.Path()
-	return rules.Problem{Message: message, At: at, Key: s.Wanted, Group: s.File + " " + s.Wanted}
+	return model.Problem{Message: message, At: at, Key: s.Wanted, Group: s.File + " " + s.Wanted}
 }
 
 // likeliest is the only name there is, or else one that the wanted name is a slip for.
@@ -171,7 +172,7 @@ func likeliest(wanted string, present []string) string {
 	if present = slices.Compact(present); len(present) == 1 && present[0] != wanted {
 		return present[0]
 	}
-	return rules.Nearest(wanted, present)
+	return spelling.Nearest(wanted, present)
 }
 
 func (s selection) names(kind string) []string {

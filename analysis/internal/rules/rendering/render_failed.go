@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "render-failed",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "A unit no longer renders, or a deployed file no longer parses.",
 	Why: "Argo CD and Flux apply nothing from a unit that does not render. The change does not arrive, " +
 		"and neither does any later one to that unit, until someone mends it.\n\n" +
@@ -62,30 +62,30 @@ func reportFailedUnits(pass *rules.Pass) (said []*unit.Stop) {
 		}
 		at, stop := faultOf(pass.Head, u.After), u.After.Stop
 		said = append(said, stop)
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", u.After.Name(),
 				stop.Sentence()),
 			At: at, Key: stop.Gist(), New: u.Before != nil, Fixes: repairs(pass, stop, at),
 			Evident: slices.Contains(pass.Files, stop.File) && stop.Missing == "" && !stop.NeedsValues &&
-				(u.Before == nil || u.Before.Status() != report.StatusError),
+				(u.Before == nil || u.Before.Status() != unit.StatusError),
 		})
 	}
 	return said
 }
 
 // failedAlready knows a unit that was broken and only moved to another folder, and an old fault that another one hid.
-func failedAlready(pass *rules.Pass, u rules.UnitChange) bool {
+func failedAlready(pass *rules.Pass, u model.UnitChange) bool {
 	if u.Before != nil {
-		return u.Before.Status() == report.StatusFailed && layAtBase(pass, u)
+		return u.Before.Status() == unit.StatusFailed && layAtBase(pass, u)
 	}
-	return slices.ContainsFunc(pass.Units, func(old rules.UnitChange) bool {
-		return old.After == nil && old.Before.Status() == report.StatusFailed &&
+	return slices.ContainsFunc(pass.Units, func(old model.UnitChange) bool {
+		return old.After == nil && old.Before.Status() == unit.StatusFailed &&
 			path.Base(old.Before.ID) == path.Base(u.After.ID)
 	})
 }
 
 // layAtBase reports whether the fault that a unit stops at was there behind the one that it stopped at before.
-func layAtBase(pass *rules.Pass, u rules.UnitChange) bool {
+func layAtBase(pass *rules.Pass, u model.UnitChange) bool {
 	base, stop := pass.Base.Tree(), u.After.Stop
 	if stop.Missing != "" {
 		named := bytes.Contains(base.Content(cmp.Or(stop.File, u.Before.Path)), []byte(path.Base(stop.Missing)))
@@ -100,20 +100,20 @@ func layAtBase(pass *rules.Pass, u rules.UnitChange) bool {
 }
 
 // faultOf is the most exact place that the render could name.
-func faultOf(head rules.Revision, u *unit.Rendered) rules.Subject {
+func faultOf(head model.Revision, u *unit.Rendered) model.Subject {
 	stop := u.Stop
 	if release, layer := layerSetting(u, stop.ValuesKey); layer != nil {
-		return rules.Value(u.ID, release, layer, stop.ValuesKey)
+		return model.Value(u.ID, release, layer, stop.ValuesKey)
 	}
 	if stop.File != "" {
-		return rules.Line(u.ID, stop.File, stop.Line)
+		return model.Line(u.ID, stop.File, stop.Line)
 	}
 	if last := len(u.Releases) - 1; last >= 0 && len(stop.ValuesKey) > 0 {
 		if release := &u.Releases[last]; release.Source.Local() && chartDefaults(head, release).At(stop.ValuesKey).Written() {
-			return rules.Value(u.ID, release, nil, stop.ValuesKey)
+			return model.Value(u.ID, release, nil, stop.ValuesKey)
 		}
 	}
-	at := rules.Unit(u.Unit)
+	at := model.Unit(u.Unit)
 	at.Field = stop.Field
 	return at
 }

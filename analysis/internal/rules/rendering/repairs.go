@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // repairs proposes fixes for a failed render. They are guesses: only one that renders is offered.
-func repairs(pass *rules.Pass, stop *unit.Stop, at rules.Subject) []rules.Fix {
+func repairs(pass *rules.Pass, stop *unit.Stop, at model.Subject) []model.Fix {
 	if stop.Missing != "" {
 		return missingPathRepairs(pass, stop.Missing, at)
 	}
@@ -25,18 +27,18 @@ func repairs(pass *rules.Pass, stop *unit.Stop, at rules.Subject) []rules.Fix {
 	if err != nil || at.Line < 1 || at.Line > len(lines) {
 		return nil
 	}
-	var fixes []rules.Fix
+	var fixes []model.Fix
 	for _, slip := range slipsIn(strings.TrimRight(lines[at.Line-1], "\r"), stop.Reason, lines[max(0, at.Line-2)]) {
 		fixes = append(fixes, replacing(slip.title, at, slip.old, slip.new))
 	}
 	return fixes
 }
 
-func replacing(title string, at rules.Subject, old, replacement string) rules.Fix {
-	return rules.Fix{Title: title, Edits: []rules.Edit{{Op: rules.Replace, At: at, Old: old, New: replacement}}}
+func replacing(title string, at model.Subject, old, replacement string) model.Fix {
+	return model.Fix{Title: title, Edits: []model.Edit{{Op: model.Replace, At: at, Old: old, New: replacement}}}
 }
 
-func missingPathRepairs(pass *rules.Pass, missing string, at rules.Subject) []rules.Fix {
+func missingPathRepairs(pass *rules.Pass, missing string, at model.Subject) []model.Fix {
 	head, base := pass.Head.Tree(), pass.Base.Tree()
 	written := missing
 	for missing != "." && head.Stat(path.Dir(missing)) == tree.Missing {
@@ -54,15 +56,15 @@ func missingPathRepairs(pass *rules.Pass, missing string, at rules.Subject) []ru
 			}
 		}
 	}
-	var fixes []rules.Fix
-	for _, meant := range append(newNames, rules.Nearest(name, names)) {
+	var fixes []model.Fix
+	for _, meant := range append(newNames, spelling.Nearest(name, names)) {
 		if meant != "" {
 			fixes = append(fixes, replacing(fmt.Sprintf("Refer to `%s`", meant), at, name, meant))
 		}
 	}
 	deleted := base.Stat(written) != tree.Missing && !slices.ContainsFunc(pass.Files, func(file string) bool { return base.Stat(file) == tree.Missing })
 	if deleted && at.Line > 0 {
-		fixes = append(fixes, rules.Fix{Title: "Remove the entry of what was deleted", Edits: []rules.Edit{{Op: rules.Delete, At: at}}})
+		fixes = append(fixes, model.Fix{Title: "Remove the entry of what was deleted", Edits: []model.Edit{{Op: model.Delete, At: at}}})
 	}
 	return fixes
 }
@@ -99,7 +101,7 @@ func slipsIn(line, reason, lineAbove string) []slip {
 	}
 	if match := unknownName.FindStringSubmatch(reason); match != nil {
 		name := match[1] + match[2]
-		if meant := rules.Nearest(name, commonNames); meant != "" {
+		if meant := spelling.Nearest(name, commonNames); meant != "" {
 			slips = append(slips, slip{fmt.Sprintf("Write `%s`", meant), name, meant})
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // The faults in this file would fail a render that leadline could not finish.
@@ -20,8 +20,8 @@ func reportBrokenFiles(pass *rules.Pass, said []*unit.Stop) {
 				continue
 			}
 			for _, u := range onePerCluster(file.Stopped) {
-				at := rules.Line(u.ID, fault.File, fault.Line)
-				problem := rules.Problem{At: at, Key: fault.Gist(), New: true, Fixes: repairs(pass, fault, at)}
+				at := model.Line(u.ID, fault.File, fault.Line)
+				problem := model.Problem{At: at, Key: fault.Gist(), New: true, Fixes: repairs(pass, fault, at)}
 				problem.Evident = fault.Missing == ""
 				problem.Message = "Whatever deploys this file will fail on it: " + fault.Sentence()
 				if u.ID != "" {
@@ -29,7 +29,7 @@ func reportBrokenFiles(pass *rules.Pass, said []*unit.Stop) {
 						u.Name(), fault.Sentence())
 				}
 				if mayBeWritten(pass, u, fault) {
-					problem.Severity = report.Warning
+					problem.Severity = model.Warning
 					problem.Message += " That is, unless its plugin writes that file first."
 				}
 				pass.Report(problem)
@@ -51,7 +51,7 @@ func mayBeWritten(pass *rules.Pass, u *unit.Rendered, fault *unit.Stop) bool {
 }
 
 // onePerCluster is enough for each cluster's gate to see a problem. With no unit, it gives one that has no id.
-func onePerCluster(units []rules.UnitChange) (chosen []*unit.Rendered) {
+func onePerCluster(units []model.UnitChange) (chosen []*unit.Rendered) {
 	seen := map[string]bool{}
 	for _, u := range units {
 		if !seen[u.After.Cluster] {
@@ -65,7 +65,7 @@ func onePerCluster(units []rules.UnitChange) (chosen []*unit.Rendered) {
 }
 
 // reportLostPatches reports a patch that applied at base and fails at head, while the same part is out of reach.
-func reportLostPatches(pass *rules.Pass, u rules.UnitChange) {
+func reportLostPatches(pass *rules.Pass, u model.UnitChange) {
 	if !u.Before.Partial || !u.After.Partial || u.Before.Stop.Reason != u.After.Stop.Reason {
 		return
 	}
@@ -79,13 +79,13 @@ func reportLostPatches(pass *rules.Pass, u rules.UnitChange) {
 		if failedAtBase || !triedAtBase || edited && dropped.File == dropped.Stop.File {
 			continue
 		}
-		problem := rules.Problem{
+		problem := model.Problem{
 			Message: fmt.Sprintf("%s will not render, so nothing in it is applied: %s",
 				u.After.Name(), dropped.Stop.Sentence()),
-			At: rules.Line(u.After.ID, dropped.Stop.File, dropped.Stop.Line), Key: dropped.Stop.Gist(), New: true,
+			At: model.Line(u.After.ID, dropped.Stop.File, dropped.Stop.Line), Key: dropped.Stop.Gist(), New: true,
 		}
 		if edited {
-			problem.Severity = report.Warning
+			problem.Severity = model.Warning
 			problem.Message += " That is, unless its target is in the part that is out of reach."
 		}
 		pass.Report(problem)
@@ -94,8 +94,8 @@ func reportLostPatches(pass *rules.Pass, u rules.UnitChange) {
 
 // reportLostFolders reports a path that an ApplicationSet spells out and that does not exist. It is a
 // warning, since git does not show whether a cluster takes it.
-func reportLostFolders(pass *rules.Pass, u rules.UnitChange, said []*unit.Stop) {
-	lacks := func(side rules.Revision, wanted unit.Wanted) bool {
+func reportLostFolders(pass *rules.Pass, u model.UnitChange, said []*unit.Stop) {
+	lacks := func(side model.Revision, wanted unit.Wanted) bool {
 		return len(wanted.Parts) == 1 && !wanted.Optional && pass.MayBeSelf(wanted.URL) &&
 			side.Tree().Stat(wanted.Parts[0]) == tree.Missing
 	}
@@ -117,10 +117,10 @@ func reportLostFolders(pass *rules.Pass, u rules.UnitChange, said []*unit.Stop) 
 			slices.ContainsFunc(said, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
 			continue
 		}
-		at := rules.Unit(u.After.Unit)
+		at := model.Unit(u.After.Unit)
 		at.Field = wanted.Field
-		pass.Report(rules.Problem{
-			Severity: report.Warning, At: at, Key: wanted.Parts[0], New: true,
+		pass.Report(model.Problem{
+			Severity: model.Warning, At: at, Key: wanted.Parts[0], New: true,
 			Message: fmt.Sprintf("%s names `%s`, which does not exist. An Application with this path will not render.",
 				u.After.Name(), wanted.Parts[0]),
 		})

@@ -5,13 +5,15 @@ import (
 	"path"
 	"regexp"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // chartDefaults returns the values.yaml of a release's chart, or a node that does not exist.
-func chartDefaults(revision rules.Revision, release *unit.Release) object.Node {
+func chartDefaults(revision model.Revision, release *unit.Release) object.Node {
 	files, err := revision.Open(release.Source)
 	if err != nil {
 		return object.Node{}
@@ -27,25 +29,25 @@ func chartDefaults(revision rules.Revision, release *unit.Release) object.Node {
 var allowedValue = regexp.MustCompile(`'([^']+)'`)
 
 // valuesRepairs proposes fixes for a values key that stops a chart: a near key, a near value, or another type.
-func valuesRepairs(pass *rules.Pass, at rules.Subject, reason string) []rules.Fix {
+func valuesRepairs(pass *rules.Pass, at model.Subject, reason string) []model.Fix {
 	defaults := chartDefaults(pass.Head, at.Release)
 	value := defaults.At(at.Field)
 	if at.Layer != nil {
 		value = object.WrapJSON(at.Layer.Values).At(at.Field)
 	}
-	var fixes []rules.Fix
+	var fixes []model.Fix
 	parent := at.Field[:len(at.Field)-1]
-	if meant := rules.Nearest(value.Key(), defaults.At(parent).Keys()); meant != "" && !defaults.At(at.Field).Written() {
-		fixes = rules.FixBy(fmt.Sprintf("Rename the key to `%s`", meant), rules.Edit{Op: rules.Move, At: at, To: parent.Child(meant)})
+	if meant := spelling.Nearest(value.Key(), defaults.At(parent).Keys()); meant != "" && !defaults.At(at.Field).Written() {
+		fixes = model.FixBy(fmt.Sprintf("Rename the key to `%s`", meant), model.Edit{Op: model.Move, At: at, To: parent.Child(meant)})
 	}
 	set := func(title string, wanted any) {
-		fixes = append(fixes, rules.FixBy(title, rules.Edit{Op: rules.Set, At: at, Value: wanted})...)
+		fixes = append(fixes, model.FixBy(title, model.Edit{Op: model.Set, At: at, Value: wanted})...)
 	}
 	var allowed []string
 	for _, match := range allowedValue.FindAllStringSubmatch(reason, -1) {
 		allowed = append(allowed, match[1])
 	}
-	switch meant, unquoted := rules.Nearest(value.Str(), allowed), object.WrapJSON([]byte(value.Str())); {
+	switch meant, unquoted := spelling.Nearest(value.Str(), allowed), object.WrapJSON([]byte(value.Str())); {
 	case meant != "":
 		set(fmt.Sprintf("Write `%s`", meant), meant)
 	case unquoted.Scalar() != "" && unquoted.Str() == "":

@@ -3,14 +3,14 @@ package security
 import (
 	"fmt"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "new-exposure",
-	Severity: report.Note,
+	Severity: model.Note,
 	Summary:  "Something becomes reachable from outside the cluster.",
 	Why:      "A Service type, a host name or a host port is one short line, and it is easy to miss that it opens a way in.",
 	Remedy:   "Check that it is meant, and that what answers there asks for a login.",
@@ -25,7 +25,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Check: func(pass *rules.Pass) {
 		exposed := func(at object.Node, how string) {
-			pass.Report(rules.Problem{Message: fmt.Sprintf("%s `%s` %s.", at.Object.Kind, at.Object.Name, how), At: rules.Field(at), Key: at.Scalar()})
+			pass.Report(model.Problem{Message: fmt.Sprintf("%s `%s` %s.", at.Object.Kind, at.Object.Name, how), At: model.Field(at), Key: at.Scalar()})
 		}
 		for o := range pass.Changed() {
 			if kind := o.Get("spec", "type"); o.Is("", "Service") && (kind.Str() == "LoadBalancer" || kind.Str() == "NodePort") {

@@ -9,15 +9,15 @@ import (
 	"k8s.io/pod-security-admission/api"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "pod-security",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "Pods break the Pod Security level that their namespace enforces, or newly reach into their node.",
 	Why: "Pod Security admission judges pods, not the workloads that make them. The Deployment applies, the sync looks " +
 		"fine, and no new pod is ever admitted. Either side may be the change: the workload, or the namespace's label.\n\n" +
@@ -73,7 +73,7 @@ func checkPodSecurity(pass *rules.Pass) {
 }
 
 // relabelledNamespaces names the namespace whose enforced level a change sets or alters.
-func relabelledNamespaces(change rules.Change) []string {
+func relabelledNamespaces(change model.Change) []string {
 	was, now := namespaceLabels(change.Before), namespaceLabels(change.After)
 	enforced := func(labels object.Node) string {
 		return labels.Get(api.EnforceLevelLabel).Str() + labels.Get(api.EnforceVersionLabel).Str()
@@ -97,7 +97,7 @@ func namespaceLabels(o *object.Object) object.Node {
 }
 
 // enforcement returns the label that enforces a level on a workload's namespace, which need not exist, and that level.
-func enforcement(revision rules.Revision, o *object.Object) (object.Node, api.LevelVersion) {
+func enforcement(revision model.Revision, o *object.Object) (object.Node, api.LevelVersion) {
 	cluster := revision.Cluster(o.Cluster)
 	var labels object.Node
 	if o.Namespace != "" {
@@ -132,7 +132,7 @@ func judgePods(pass *rules.Pass, before, after *object.Object) {
 	}
 	if violations := newViolations(before, after, earlier, level); len(violations) > 0 {
 		problem := problemOfViolations(violations)
-		problem.Also = append(problem.Also, rules.Field(label))
+		problem.Also = append(problem.Also, model.Field(label))
 		problem.Message = fmt.Sprintf("No new pod of `%s` will be admitted: the namespace `%s` enforces the `%s` level, which refuses %s.",
 			after.ID, after.Namespace, level.Level, describeViolations(violations))
 		pass.Report(problem)
@@ -144,7 +144,7 @@ func warnOfNodeAccess(pass *rules.Pass, before, after *object.Object) {
 	violations := slices.DeleteFunc(newViolations(before, after, baseline, baseline), func(v admission.Violation) bool { return !v.ReachesNode() })
 	if len(violations) > 0 {
 		problem := problemOfViolations(violations)
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		problem.Message = fmt.Sprintf("The pods of `%s` gain access to their node: %s. If that is meant, label their namespace `%s: privileged`.",
 			after.ID, describeViolations(violations), api.EnforceLevelLabel)
 		pass.Report(problem)
@@ -176,14 +176,14 @@ func newViolations(before, after *object.Object, earlier, level api.LevelVersion
 	return fresh
 }
 
-func problemOfViolations(violations []admission.Violation) rules.Problem {
-	var fields []rules.Subject
+func problemOfViolations(violations []admission.Violation) model.Problem {
+	var fields []model.Subject
 	for _, violation := range violations {
 		for _, field := range violation.Fields {
-			fields = append(fields, rules.Field(field))
+			fields = append(fields, model.Field(field))
 		}
 	}
-	return rules.Problem{At: fields[0], Also: fields[1:]}
+	return model.Problem{At: fields[0], Also: fields[1:]}
 }
 
 func describeViolations(violations []admission.Violation) string {

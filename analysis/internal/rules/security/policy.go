@@ -7,15 +7,15 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "policy",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "One of the team's own ValidatingAdmissionPolicies refuses an object.",
 	Why: "The policies that the repository gives the cluster, and those in the files that `policies` names, run here as in the " +
 		"API server, with their bindings, parameters and cost limit. A workload's pods are judged too. `Deny` is an error, " +
@@ -56,7 +56,7 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkPolicies(pass *rules.Pass) {
-	configured, finder := configuredPolicies(pass), schema.NewFinder(pass)
+	configured, finder := configuredPolicies(pass), schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
 	byCluster := map[string][]boundPolicy{}
 	for _, change := range pass.Changes {
 		o := change.After
@@ -82,7 +82,7 @@ type judgement struct {
 	boundPolicy
 	pass   *rules.Pass
 	finder *schema.Finder
-	change rules.Change
+	change model.Change
 }
 
 func (j judgement) object() {
@@ -165,16 +165,16 @@ func (j judgement) refusals(request *admission.Request) []admission.Refusal {
 }
 
 func (j judgement) report(refusal admission.Refusal, at object.Node, what string) {
-	severity, verb := report.Note, "log"
+	severity, verb := model.Note, "log"
 	switch actions := j.binding.ValidationActions; {
 	case slices.Contains(actions, admissionv1.Deny):
-		severity, verb = report.Error, "refuse"
+		severity, verb = model.Error, "refuse"
 	case slices.Contains(actions, admissionv1.Warn):
-		severity, verb = report.Warning, "warn of"
+		severity, verb = model.Warning, "warn of"
 	}
 	name := j.policy.Object.Name
-	j.pass.Report(rules.Problem{
-		Severity: severity, At: rules.Field(at), Key: name + " " + refusal.Expression,
+	j.pass.Report(model.Problem{
+		Severity: severity, At: model.Field(at), Key: name + " " + refusal.Expression,
 		Message: fmt.Sprintf("The policy `%s` will %s %s: %s", name, verb, what, refusal.Message),
 	})
 }

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "rbac-widened",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A role or binding grants a wildcard, `cluster-admin`, a way to more rights, or every Secret.",
 	Why:      "Each of these lets whoever holds the account take over far more than the application needs, often the whole cluster.",
 	Remedy:   "Name the verbs and resources that are needed, and grant Secrets through a Role in one namespace.",
@@ -43,7 +43,7 @@ var _ = Family.Add(&rules.Rule{
 const rbacGroup = "rbac.authorization.k8s.io"
 
 // predecessor is the object at base, under its old name if the change renamed it.
-func predecessor(pass *rules.Pass, change rules.Change) *object.Object {
+func predecessor(pass *rules.Pass, change model.Change) *object.Object {
 	if change.Before != nil {
 		return change.Before
 	}
@@ -71,7 +71,7 @@ func grants(role *object.Object, wanted right) bool {
 
 func reportWider(pass *rules.Pass, at object.Node, what string) {
 	o := at.Object
-	pass.Report(rules.Problem{Message: fmt.Sprintf("%s `%s` now grants %s.", o.Kind, o.Name, what), At: rules.Field(at), Group: o.Unit})
+	pass.Report(model.Problem{Message: fmt.Sprintf("%s `%s` now grants %s.", o.Kind, o.Name, what), At: model.Field(at), Group: o.Unit})
 }
 
 func reportWiderRole(pass *rules.Pass, before, role *object.Object) {

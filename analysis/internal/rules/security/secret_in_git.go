@@ -7,15 +7,15 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "secret-in-git",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A Secret's value is committed in the clear.",
 	Why:      "Base64 is no encryption. Everyone who can read the repository has the value, and it stays in the history after the line is removed.",
 	Remedy:   "Replace the credential, since it is pushed already. Keep the new one with SOPS, Sealed Secrets or External Secrets.",
@@ -36,9 +36,9 @@ var _ = Family.Add(&rules.Rule{
 			}
 			for _, field := range append(o.Root().Find("stringData.*"), o.Root().Find("data.*")...) {
 				if value := plainValue(field); field.Known() && slices.ContainsFunc(credential.InSecret(field.Key(), value), func(text string) bool { return newlyWritten(pass, text, field.Str()) }) {
-					pass.Report(rules.Problem{
+					pass.Report(model.Problem{
 						Message: fmt.Sprintf("Secret `%s` has the value of `%s` in the clear, so everyone who can read this repository has it. Replace the credential, and encrypt the new one.", o.Name, field.Key()),
-						At:      rules.Field(field), Group: o.Name,
+						At:      model.Field(field), Group: o.Name,
 					})
 				}
 			}
@@ -59,7 +59,7 @@ var testFolder = regexp.MustCompile(`(^|/)(ci|tests?|testdata|examples?|samples?
 
 // newlyWritten tells a literal that this change commits from one that a chart makes, or that only moved.
 func newlyWritten(pass *rules.Pass, forms ...string) bool {
-	holds := func(side rules.Revision) bool {
+	holds := func(side model.Revision) bool {
 		return slices.ContainsFunc(pass.Files, func(file string) bool {
 			content := side.Tree().Content(file)
 			return !testFolder.MatchString(file) && slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })

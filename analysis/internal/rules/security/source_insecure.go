@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "source-insecure",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A source turns to plain HTTP, or loses its signature verification.",
 	Why:      "What a source serves is applied with the rights of the GitOps controller. Without TLS or a signature, anyone on the path can choose what that is.",
 	Remedy:   "Use `https://`, leave out `insecure`, and keep `verify`. Addresses inside the cluster are fine.",
@@ -37,7 +37,7 @@ var _ = Family.Add(&rules.Rule{
 		}
 		for o := range pass.Changed("Application") {
 			for _, address := range append(o.Root().Find("spec.source.repoURL"), o.Root().Find("spec.sources[].repoURL")...) {
-				reportPlainHTTP(pass, rules.Field(address), address.Str())
+				reportPlainHTTP(pass, model.Field(address), address.Str())
 			}
 		}
 		for _, u := range pass.Units {
@@ -60,16 +60,16 @@ func nestedSources(u *unit.Rendered) []unit.Source {
 	return sources
 }
 
-func reportPlainHTTP(pass *rules.Pass, at rules.Subject, address string) {
+func reportPlainHTTP(pass *rules.Pass, at model.Subject, address string) {
 	if host, outside := outsideHost(address); outside && strings.HasPrefix(address, "http://") {
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("`%s` is read over plain HTTP, so anyone on the network path can change what gets deployed.", host),
 			At:      at, Key: host,
 		})
 	}
 }
 
-func reportInsecureFluxSource(pass *rules.Pass, change rules.Change) {
+func reportInsecureFluxSource(pass *rules.Pass, change model.Change) {
 	o := change.After
 	address := o.Get("spec", "url")
 	for _, other := range []string{"endpoint", "image"} {
@@ -78,19 +78,19 @@ func reportInsecureFluxSource(pass *rules.Pass, change rules.Change) {
 		}
 	}
 	if host, outside := outsideHost(address.Str()); outside && o.Get("spec", "insecure").Bool() {
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s `%s` reaches `%s` without TLS, so anyone on the network path can change what gets deployed.", o.Kind, o.Name, host),
-			At:      rules.Field(o.Get("spec", "insecure")),
+			At:      model.Field(o.Get("spec", "insecure")),
 		})
 	} else {
-		reportPlainHTTP(pass, rules.Field(address), address.Str())
+		reportPlainHTTP(pass, model.Field(address), address.Str())
 	}
 	for _, verify := range []object.Path{object.Keys("spec", "verify"), object.Keys("spec", "chart", "spec", "verify")} {
 		// A release that turns to a chartRef has its verification there.
 		if change.Before.Root().At(verify).Exists() && !o.Root().At(verify).Exists() && !o.Get("spec", "chartRef").Exists() {
-			pass.Report(rules.Problem{
+			pass.Report(model.Problem{
 				Message: fmt.Sprintf("%s `%s` no longer verifies signatures, so Flux will deploy whatever the source serves.", o.Kind, o.Name),
-				At:      rules.Field(o.Root().At(verify)),
+				At:      model.Field(o.Root().At(verify)),
 			})
 		}
 	}

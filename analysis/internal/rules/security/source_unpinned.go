@@ -6,15 +6,15 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "source-unpinned",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A remote base follows a branch, a chart has no version, or an image has no fixed tag.",
 	Why:      "The cluster can then change with no commit here, and reverting this repository does not bring the old state back.",
 	Remedy:   "Name a tag, a commit, a digest or a range of versions.",
@@ -36,7 +36,7 @@ var _ = Family.Add(&rules.Rule{
 				continue
 			}
 			for _, container := range o.Containers() {
-				reportUnpinnedImage(pass, rules.Field(container.Get("image")), container.Get("image").Str())
+				reportUnpinnedImage(pass, model.Field(container.Get("image")), container.Get("image").Str())
 			}
 		}
 		for _, u := range pass.Units {
@@ -48,14 +48,14 @@ var _ = Family.Add(&rules.Rule{
 	},
 })
 
-func reportUnpinned(pass *rules.Pass, at rules.Subject, name, how string) {
-	pass.Report(rules.Problem{Message: fmt.Sprintf("`%s` %s, so what runs can change with no commit here.", name, how), At: at, Key: name})
+func reportUnpinned(pass *rules.Pass, at model.Subject, name, how string) {
+	pass.Report(model.Problem{Message: fmt.Sprintf("`%s` %s, so what runs can change with no commit here.", name, how), At: at, Key: name})
 }
 
 // realImage leaves out the stand-ins that something else replaces.
 var realImage = regexp.MustCompile(`^[a-z0-9][a-z0-9._:/-]*$`)
 
-func reportUnpinnedImage(pass *rules.Pass, at rules.Subject, name string) {
+func reportUnpinnedImage(pass *rules.Pass, at model.Subject, name string) {
 	image := object.ParseImage(name)
 	// Istio's injector fills in "auto".
 	if image.Digest != "" || !realImage.MatchString(name) || name == "auto" {
@@ -77,7 +77,7 @@ func reportUnpinnedValues(pass *rules.Pass, u *unit.Rendered) {
 		}
 		for j := range release.Layers {
 			for at, image := range rules.ImagesIn(&release.Layers[j]) {
-				reportUnpinnedImage(pass, rules.Value(u.ID, release, &release.Layers[j], at), image)
+				reportUnpinnedImage(pass, model.Value(u.ID, release, &release.Layers[j], at), image)
 			}
 		}
 	}
@@ -87,16 +87,16 @@ func reportUnpinnedChart(pass *rules.Pass, o *object.Object) {
 	switch spec := o.Get("spec"); {
 	case o.Is("helm.toolkit.fluxcd.io", "HelmRelease"):
 		if chart := spec.Get("chart", "spec"); chart.Get("sourceRef", "kind").Str() == "HelmRepository" && chart.Get("version").Scalar() == "" {
-			reportUnpinned(pass, rules.Field(chart.Get("chart")), chart.Get("chart").Str(), "is a chart with no version")
+			reportUnpinned(pass, model.Field(chart.Get("chart")), chart.Get("chart").Str(), "is a chart with no version")
 		}
 	case o.Is("source.toolkit.fluxcd.io", "OCIRepository") && !pass.IsSelf(spec.Get("url").Str()):
 		if ref := spec.Get("ref"); !ref.Get("digest").Exists() && !ref.Get("semver").Exists() && cmp.Or(ref.Get("tag").Scalar(), "latest") == "latest" {
-			reportUnpinned(pass, rules.Field(ref.Get("tag")), spec.Get("url").Str(), "is on the tag `latest`")
+			reportUnpinned(pass, model.Field(ref.Get("tag")), spec.Get("url").Str(), "is on the tag `latest`")
 		}
 	case o.Is("argoproj.io", "Application"):
 		for _, source := range append(spec.Find("source"), spec.Find("sources[]")...) {
 			if revision := source.Get("targetRevision").Scalar(); source.Get("chart").Str() != "" && (revision == "" || revision == "HEAD") {
-				reportUnpinned(pass, rules.Field(source.Get("chart")), source.Get("chart").Str(), "is a chart with no version")
+				reportUnpinned(pass, model.Field(source.Get("chart")), source.Get("chart").Str(), "is a chart with no version")
 			}
 		}
 	}

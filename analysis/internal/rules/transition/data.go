@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
@@ -75,7 +76,7 @@ func firstOf(objects []*object.Object, wanted func(*object.Object) bool) *object
 }
 
 // users lists what mounts a claim, what serves a StatefulSet, or what names a database.
-func users(cluster rules.Inventory, data *object.Object) []*object.Object {
+func users(cluster model.Inventory, data *object.Object) []*object.Object {
 	kinds := append([]string{"HelmRelease"}, object.WorkloadKinds...)
 	if data.Kind == "StatefulSet" {
 		kinds = []string{"Service"}
@@ -123,7 +124,7 @@ func successor(pass *rules.Pass, gone *object.Object) *object.Object {
 }
 
 // programsOf lists the images, without versions, that work on some data.
-func programsOf(side rules.Revision, data *object.Object) []string {
+func programsOf(side model.Revision, data *object.Object) []string {
 	workloads := []*object.Object{data}
 	if data.Kind == "PersistentVolumeClaim" {
 		workloads = users(side.Cluster(data.Cluster), data)

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "destructive-delete",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "Data, a namespace or a whole unit will be pruned while something still needs it.",
 	Why: "To a GitOps tool a rename is a deletion and a creation. The old claim, StatefulSet or database is pruned with its data, " +
 		"a pruned Namespace or CRD takes everything of its own along, and a renamed owner deletes what it installed. " +
@@ -73,7 +73,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 	if loss == "" {
 		loss = "with its data"
 	}
-	problem := rules.Problem{Severity: report.Error, At: rules.Object(gone).AtBase(), Message: fmt.Sprintf("%s will be deleted %s", titled(gone), loss)}
+	problem := model.Problem{Severity: model.Error, At: model.Object(gone).AtBase(), Message: fmt.Sprintf("%s will be deleted %s", titled(gone), loss)}
 	var next *object.Object
 	if holdsData(gone) {
 		next = successor(pass, gone)
@@ -81,12 +81,12 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 	switch user := remainingUser(pass, gone); {
 	case next != nil:
 		problem.Message += fmt.Sprintf(". The new `%s` starts empty.", next.ID)
-		problem.Also = []rules.Subject{rules.Field(next.Get("metadata", "name"))}
+		problem.Also = []model.Subject{model.Field(next.Get("metadata", "name"))}
 	case user != nil:
 		problem.Message += fmt.Sprintf(", while %s stays.", titled(user))
-		problem.Also = []rules.Subject{rules.Object(user)}
+		problem.Also = []model.Subject{model.Object(user)}
 	case holdsData(gone):
-		problem.Severity, problem.Group = report.Warning, "data of "+gone.Unit
+		problem.Severity, problem.Group = model.Warning, "data of "+gone.Unit
 		problem.Message += ". Nothing that stays uses it, so make sure that the data can go."
 	default:
 		return
@@ -106,14 +106,14 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 // mayBeTakenOver reports whether a Namespace or CRD could have moved into a chart that is out of reach.
 func mayBeTakenOver(pass *rules.Pass, gone *object.Object) bool {
 	unseen := pass.Head.Cluster(gone.Cluster).Unseen(gone.Kind)
-	return gone.Kind != "Namespace" && slices.ContainsFunc(pass.Units, func(u rules.UnitChange) bool { return slices.Contains(unseen, u.After) })
+	return gone.Kind != "Namespace" && slices.ContainsFunc(pass.Units, func(u model.UnitChange) bool { return slices.Contains(unseen, u.After) })
 }
 
-func reportRenamedOwner(pass *rules.Pass, old rules.UnitChange) bool {
+func reportRenamedOwner(pass *rules.Pass, old model.UnitChange) bool {
 	if old.After != nil || old.Before.Generator && old.Before.Owner.Kind != "ApplicationSet" {
 		return false
 	}
-	i := slices.IndexFunc(pass.Units, func(u rules.UnitChange) bool { return u.Before == nil && takesOver(u.After, old.Before) })
+	i := slices.IndexFunc(pass.Units, func(u model.UnitChange) bool { return u.Before == nil && takesOver(u.After, old.Before) })
 	if i < 0 {
 		return false
 	}
@@ -132,11 +132,11 @@ func reportRenamedOwner(pass *rules.Pass, old rules.UnitChange) bool {
 	if old.Before.Generator {
 		harm = fmt.Sprintf("deletes its Applications, such as `%s`, and all that they installed", example.Name)
 	}
-	pass.Report(rules.Problem{
-		Severity: sure.atMost(report.Error),
+	pass.Report(model.Problem{
+		Severity: sure.atMost(model.Error),
 		Message:  fmt.Sprintf("`%s` becomes `%s`. Deleting the old one %s.", was.ID, is.ID, harm),
-		At:       rules.Field(renamed),
-		Also:     []rules.Subject{rules.Object(was).AtBase()},
+		At:       model.Field(renamed),
+		Also:     []model.Subject{model.Object(was).AtBase()},
 	})
 	return true
 }
@@ -159,7 +159,7 @@ func pathsOf(owner *object.Object) []object.Node {
 	return slices.Concat(owner.Root().Find("spec.path"), owner.Root().Find("spec.source.path"), owner.Root().Find("spec.sources[].path"))
 }
 
-func reportEmptiedUnit(pass *rules.Pass, u rules.UnitChange) bool {
+func reportEmptiedUnit(pass *rules.Pass, u model.UnitChange) bool {
 	if u.After == nil {
 		return false
 	}
@@ -178,10 +178,10 @@ func reportEmptiedUnit(pass *rules.Pass, u rules.UnitChange) bool {
 		return false
 	}
 	example := pruned[max(0, slices.IndexFunc(pruned, holdsData))]
-	pass.Report(rules.Problem{
+	pass.Report(model.Problem{
 		Message: fmt.Sprintf("The new path lacks %d of the %d objects of %s, such as %s, and they will be pruned.",
 			len(pruned), len(u.Before.Objects), titled(u.After.Owner), titled(example)),
-		At: rules.Field(paths[i]),
+		At: model.Field(paths[i]),
 	})
 	return true
 }

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "immutable-field",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An object is valid on its own, but the API server refuses it as an update.",
 	Why: "Some fields are fixed once an object exists: a workload's selector, a StatefulSet's claim templates, a Job's pod " +
 		"template, a binding's `roleRef`, a claim's class, and whatever a custom resource's transition rules protect. " +
@@ -36,7 +37,7 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkImmutableFields(pass *rules.Pass) {
-	finder := schema.NewFinder(pass)
+	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
 	for _, change := range pass.Changes {
 		before, after := change.Before, change.After
 		if before == nil || after == nil || before.ID != after.ID {
@@ -56,7 +57,7 @@ func checkImmutableFields(pass *rules.Pass) {
 	}
 }
 
-func refusals(pass *rules.Pass, finder *schema.Finder, change rules.Change) []schema.Fault {
+func refusals(pass *rules.Pass, finder *schema.Finder, change model.Change) []schema.Fault {
 	o := change.After
 	if !schema.Custom(o) {
 		return schema.CheckBuiltInUpdate(change.Before, o)
@@ -76,23 +77,23 @@ func refusals(pass *rules.Pass, finder *schema.Finder, change rules.Change) []sc
 // briefJobLife is the time to live, in seconds, under which a finished Job is taken to be gone.
 const briefJobLife = 3600
 
-func reportRefusedUpdate(pass *rules.Pass, change rules.Change, faults []schema.Fault) {
+func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.Fault) {
 	life, expires := change.Before.Get("spec", "ttlSecondsAfterFinished").Int()
 	expires = expires && change.After.Kind == "Job"
 	if expires && life <= briefJobLife {
 		return
 	}
 	for _, fault := range faults {
-		problem := rules.Problem{
-			At: rules.Field(fault.At), Key: fault.Code,
+		problem := model.Problem{
+			At: model.Field(fault.At), Key: fault.Code,
 			Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s.", change.After.ID, schema.Name(fault.At.Path()), fault.Text),
 		}
 		if expires {
-			problem.Severity = report.Warning
+			problem.Severity = model.Warning
 			problem.Message += " That holds until `ttlSecondsAfterFinished` has removed the old Job."
 		}
 		for _, other := range fault.Also {
-			problem.Also = append(problem.Also, rules.Field(other))
+			problem.Also = append(problem.Also, model.Field(other))
 		}
 		pass.Report(problem)
 	}
@@ -112,7 +113,7 @@ func neverUpdated(o *object.Object) bool {
 // is started by hand or by a bootstrap, and nothing applies it over its last run.
 func runsOnce(pass *rules.Pass, o *object.Object) bool {
 	rendered := pass.Head.Unit(o.Unit)
-	return o.Kind == "Job" && rendered != nil && rendered.Kind == report.KindManifests && rendered.Owner == nil &&
+	return o.Kind == "Job" && rendered != nil && rendered.Kind == unit.KindManifests && rendered.Owner == nil &&
 		pass.Head.Cluster(o.Cluster).Standalone() && pass.Head.HasOwners()
 }
 

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // fate is how sure it is that an object which leaves git is deleted from the cluster.
@@ -23,8 +23,8 @@ const (
 )
 
 // atMost lowers a severity to what a fate proves.
-func (f fate) atMost(severity report.Severity) report.Severity {
-	if proved := []report.Severity{"", report.Note, report.Warning, report.Error}[f]; proved.Rank() < severity.Rank() {
+func (f fate) atMost(severity model.Severity) model.Severity {
+	if proved := []model.Severity{"", model.Note, model.Warning, model.Error}[f]; proved.Rank() < severity.Rank() {
 		return proved
 	}
 	return severity
@@ -45,7 +45,7 @@ func fateOf(pass *rules.Pass, o *object.Object) fate {
 	switch {
 	case optsOut(o, holder.Unit, false):
 		return kept
-	case holder.Prune || holder.Kind == report.KindHelm:
+	case holder.Prune || holder.Kind == unit.KindHelm:
 		return deleted
 	case holder.Owner != nil:
 		return kept
@@ -61,7 +61,7 @@ func fateOf(pass *rules.Pass, o *object.Object) fate {
 // fateOfContents is the fate of what a unit holds, when the whole unit leaves git.
 func fateOfContents(pass *rules.Pass, u *unit.Unit) fate {
 	if u.Owner == nil || !cascades(u) {
-		if u.Owner == nil && u.Kind != report.KindHelm {
+		if u.Owner == nil && u.Kind != unit.KindHelm {
 			return possiblyDeleted
 		}
 		return kept
@@ -104,12 +104,12 @@ func hasResourcesFinalizer(manifest object.Node) bool {
 func optsOut(o *object.Object, holder *unit.Unit, ownerDeleted bool) bool {
 	keep := o.Annotation("helm.sh/resource-policy") == "keep"
 	switch holder.Kind {
-	case report.KindHelm, report.KindFluxHelmRelease:
+	case unit.KindHelm, unit.KindFluxHelmRelease:
 		inCRDsFolder := o.Kind == "CustomResourceDefinition" && !strings.Contains(o.Origin.Template, "/templates/")
 		return keep || inCRDsFolder || o.Annotation("helm.sh/hook") != ""
-	case report.KindFluxKustomization:
+	case unit.KindFluxKustomization:
 		return fluxKeeps(o)
-	case report.KindArgoApplication:
+	case unit.KindArgoApplication:
 		options := o.Annotation("argocd.argoproj.io/sync-options") + strings.Join(holder.Owner.Get("spec", "syncPolicy", "syncOptions").Strings(), ",")
 		if ownerDeleted {
 			return keep || strings.Contains(options, "Delete=false") || strings.Contains(options, "Delete=confirm")

@@ -8,15 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "version-downgrade",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "An image, a chart or a version in a remote address goes down.",
 	Why: "A downgrade inside a larger change usually comes from a stale branch or a bad merge. " +
 		"The older version may not read the data or the CRDs that the newer one has migrated.",
@@ -38,7 +38,7 @@ var _ = Family.Add(&rules.Rule{
 		for _, change := range pass.Changes {
 			for _, container := range change.After.Containers() {
 				image := container.Get("image")
-				reportOlderImage(pass, rules.Field(image), change.Before.Root().At(image.Path()).Str(), image.Str())
+				reportOlderImage(pass, model.Field(image), change.Before.Root().At(image.Path()).Str(), image.Str())
 			}
 		}
 		for _, u := range pass.Units {
@@ -50,16 +50,16 @@ var _ = Family.Add(&rules.Rule{
 	},
 })
 
-func reportIfOlder(pass *rules.Pass, at rules.Subject, name, before, after string) {
+func reportIfOlder(pass *rules.Pass, at model.Subject, name, before, after string) {
 	if goesDown(before, after) {
-		pass.Report(rules.Problem{
+		pass.Report(model.Problem{
 			Message: fmt.Sprintf("`%s` goes down from `%s` to `%s`, which may not cope with what the newer version has migrated.", name, before, after),
 			At:      at, Key: name,
 		})
 	}
 }
 
-func reportOlderImage(pass *rules.Pass, at rules.Subject, before, after string) {
+func reportOlderImage(pass *rules.Pass, at model.Subject, before, after string) {
 	if old, image := object.ParseImage(before), object.ParseImage(after); old.Repository == image.Repository {
 		reportIfOlder(pass, at, image.Repository, old.Tag, image.Tag)
 	}
@@ -77,7 +77,7 @@ func nameAndVersion(source unit.Source) (name, version string) {
 	return scheme + "://" + host + "/" + versionInAddress.ReplaceAllString(file, "…"), versionInAddress.FindString(file)
 }
 
-func reportOlderSources(pass *rules.Pass, u rules.UnitChange) {
+func reportOlderSources(pass *rules.Pass, u model.UnitChange) {
 	before, after := u.Before.Sources(), u.After.Sources()
 	for _, source := range after {
 		name, version := nameAndVersion(source)
@@ -90,11 +90,11 @@ func reportOlderSources(pass *rules.Pass, u rules.UnitChange) {
 }
 
 // reportOlderReleases covers a chart in the repository and, where a chart is out of reach, the images in its values.
-func reportOlderReleases(pass *rules.Pass, u rules.UnitChange) {
+func reportOlderReleases(pass *rules.Pass, u model.UnitChange) {
 	for i := range min(len(u.Before.Releases), len(u.After.Releases)) {
 		old, release := &u.Before.Releases[i], &u.After.Releases[i]
 		if release.Source.Local() && old.Chart == release.Chart {
-			reportIfOlder(pass, rules.Unit(u.After.Unit), release.Chart, old.Version, release.Version)
+			reportIfOlder(pass, model.Unit(u.After.Unit), release.Chart, old.Version, release.Version)
 		}
 		if release.Chart != "" || len(old.Layers) != len(release.Layers) {
 			continue
@@ -102,7 +102,7 @@ func reportOlderReleases(pass *rules.Pass, u rules.UnitChange) {
 		for j := range release.Layers {
 			layer, oldValues := &release.Layers[j], object.WrapJSON(old.Layers[j].Values)
 			for at, image := range rules.ImagesIn(layer) {
-				reportOlderImage(pass, rules.Value(u.After.ID, release, layer, at), rules.ImageAt(oldValues, at), image)
+				reportOlderImage(pass, model.Value(u.After.ID, release, layer, at), rules.ImageAt(oldValues, at), image)
 			}
 		}
 	}

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "annotation-typo",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "An annotation or label is a slip away from a well-known one, or has a value that its controller does not take.",
 	Why: "The API server takes any key, and a controller ignores the ones that it does not know. The volume is not " +
 		"protected, the certificate is not issued or the load balancer is public, and nothing says so.",
@@ -48,11 +49,11 @@ func checkAnnotations(pass *rules.Pass) {
 	}
 }
 
-func misspeltKey(field object.Node, to object.Path, meant string) rules.Problem {
-	return rules.Problem{
-		At:      rules.Field(field),
+func misspeltKey(field object.Node, to object.Path, meant string) model.Problem {
+	return model.Problem{
+		At:      model.Field(field),
 		Message: fmt.Sprintf("%s will ignore `%s` on `%s`. Did you mean `%s`?", wellKnown()[meant].reader, field.Key(), field.Object.ID, meant),
-		Fixes:   rules.FixBy("Rename it to `"+meant+"`", rules.Edit{Op: rules.Move, At: rules.Field(field), To: to}),
+		Fixes:   model.FixBy("Rename it to `"+meant+"`", model.Edit{Op: model.Move, At: model.Field(field), To: to}),
 	}
 }
 
@@ -61,7 +62,7 @@ func meantKey(key string) string {
 	prefix, name, _ := strings.Cut(key, "/")
 	if names, known := namesByPrefix()[prefix]; known {
 		// A number at the end is how people add a second port or path for their own scrape configuration.
-		if near := rules.Nearest(name, names); near != "" && strings.TrimRight(name, "-_0123456789") != near {
+		if near := spelling.Nearest(name, names); near != "" && strings.TrimRight(name, "-_0123456789") != near {
 			return prefix + "/" + near
 		}
 		return ""
@@ -75,7 +76,7 @@ func meantKey(key string) string {
 			prefixes = append(prefixes, known)
 		}
 	}
-	if near := rules.Nearest(prefix, prefixes); near != "" {
+	if near := spelling.Nearest(prefix, prefixes); near != "" {
 		return near + "/" + name
 	}
 	return ""
@@ -96,11 +97,11 @@ func checkValue(pass *rules.Pass, field object.Node) {
 		}
 		written := field
 		written.Value = part
-		problem := rules.Problem{At: rules.Field(field), Key: "value", Message: fmt.Sprintf("%s does not take %s for `%s` on `%s`.",
+		problem := model.Problem{At: model.Field(field), Key: "value", Message: fmt.Sprintf("%s does not take %s for `%s` on `%s`.",
 			wellKnown()[field.Key()].reader, schema.Quote(written), field.Key(), field.Object.ID)}
-		if near := rules.Nearest(part, wanted.words); near != "" {
+		if near := spelling.Nearest(part, wanted.words); near != "" {
 			problem.Message += " Did you mean `" + near + "`?"
-			problem.Fixes = rules.FixBy("Write `"+near+"`", rules.Edit{Op: rules.Replace, At: problem.At, Old: part, New: near})
+			problem.Fixes = model.FixBy("Write `"+near+"`", model.Edit{Op: model.Replace, At: problem.At, Old: part, New: near})
 		} else if wanted.open {
 			continue
 		} else {

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "api-removed",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "An object uses an API version that its cluster does not serve, or that is deprecated.",
 	Why: "The API server refuses a version that it does not serve, and the sync or upgrade stops there. A deprecated " +
 		"version still works, and is a warning. Built-in kinds go by the cluster's Kubernetes version, and custom kinds by " +
@@ -63,8 +63,8 @@ var retirements = []retirement{
 }
 
 func checkAPIVersions(pass *rules.Pass) {
-	finder := schema.NewFinder(pass)
-	for _, use := range finder.Redefined() {
+	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
+	for _, use := range finder.Redefined(pass.Changes) {
 		checkServed(pass, use.Object, use.CRD)
 	}
 	for _, change := range pass.Changes {
@@ -88,14 +88,14 @@ func checkAPIVersions(pass *rules.Pass) {
 const oldestLikelyRelease schema.Release = 25
 
 func checkLife(pass *rules.Pass, o *object.Object, life schema.Life, release schema.Release) {
-	var problem rules.Problem
+	var problem model.Problem
 	switch {
 	case life.Introduced > release:
 		problem.Message = fmt.Sprintf("The API server will refuse `%s`: `%s` came in Kubernetes %s, and the cluster runs %s.", o.ID, o.APIVersion, life.Introduced, release)
 		if releaseAssumed(pass, o) {
-			problem.Severity = report.Warning
+			problem.Severity = model.Warning
 			if life.Introduced <= oldestLikelyRelease {
-				problem.Severity = report.Note
+				problem.Severity = model.Note
 			}
 			problem.Message += nameTheRelease
 		}
@@ -104,11 +104,11 @@ func checkLife(pass *rules.Pass, o *object.Object, life schema.Life, release sch
 	case !life.Serves(release):
 		problem.Message = fmt.Sprintf("The API server will refuse `%s`: the kind left `%s` in Kubernetes %s, and the cluster runs %s.", o.ID, o.APIVersion, life.Removed, release)
 		if releaseAssumed(pass, o) && inCommonUse(pass, o) {
-			problem.Severity = report.Warning
+			problem.Severity = model.Warning
 			problem.Message += nameTheRelease
 		}
 	case life.Deprecated != 0 && life.Deprecated <= release:
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		end := ""
 		if life.Removed != 0 {
 			end = " and goes in Kubernetes " + life.Removed.String()
@@ -131,12 +131,12 @@ func checkServed(pass *rules.Pass, o, crd *object.Object) {
 			successor = o.Group + "/" + version.Get("name").Str()
 		}
 	}
-	problem := rules.Problem{Also: []rules.Subject{rules.Field(own)}}
+	problem := model.Problem{Also: []model.Subject{model.Field(own)}}
 	switch {
 	case !own.Get("served").Bool():
 		problem.Message = fmt.Sprintf("The API server will refuse `%s`: `%s` does not serve `%s`.", o.ID, crd.ID, o.Version())
 	case own.Get("deprecated").Bool():
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		problem.Message = fmt.Sprintf("`%s` uses `%s`, which `%s` marks as deprecated.", o.ID, o.Version(), crd.ID)
 	default:
 		return
@@ -149,9 +149,9 @@ func checkRetired(pass *rules.Pass, o *object.Object) {
 		if retired.group != o.Group || !slices.Contains(retired.versions, o.Version()) {
 			continue
 		}
-		problem := rules.Problem{Message: fmt.Sprintf("The API server will refuse `%s`: `%s` was removed in %s.", o.ID, o.APIVersion, retired.removedIn)}
+		problem := model.Problem{Message: fmt.Sprintf("The API server will refuse `%s`: `%s` was removed in %s.", o.ID, o.APIVersion, retired.removedIn)}
 		if !retired.longAgo || inCommonUse(pass, o) || definedInRepository(pass, o) {
-			problem.Severity = report.Warning
+			problem.Severity = model.Warning
 			problem.Message = fmt.Sprintf("`%s` uses the deprecated `%s`, and a cluster with %s or later refuses it.", o.ID, o.APIVersion, retired.removedIn)
 		}
 		successor := ""
@@ -188,13 +188,13 @@ func definedInRepository(pass *rules.Pass, o *object.Object) bool {
 	})
 }
 
-func reportVersion(pass *rules.Pass, o *object.Object, problem rules.Problem, successor string) {
-	problem.At = rules.Field(o.Get("apiVersion"))
+func reportVersion(pass *rules.Pass, o *object.Object, problem model.Problem, successor string) {
+	problem.At = model.Field(o.Get("apiVersion"))
 	problem.Key = strings.TrimSpace(o.APIVersion + " " + string(problem.Severity))
 	if successor != "" && successor != o.APIVersion {
 		problem.Message += " Use `" + successor + "`."
 		if carriesOver(o, successor) {
-			problem.Fixes = rules.FixBy("Use `"+successor+"`", rules.Edit{Op: rules.Set, At: problem.At, Value: successor})
+			problem.Fixes = model.FixBy("Use `"+successor+"`", model.Edit{Op: model.Set, At: problem.At, Value: successor})
 		}
 	}
 	pass.Report(problem)

@@ -14,14 +14,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "embedded-syntax",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "Text inside a field does not parse: a schedule, a secret's template, or a ConfigMap's JSON or YAML.",
 	Why: "To YAML these are plain strings, so nothing complains before the cluster does. The API server refuses a bad " +
 		"schedule. An ExternalSecret with a bad template applies and never writes its Secret. A file in a ConfigMap " +
@@ -70,7 +70,7 @@ func checkFiles(pass *rules.Pass, before, after *object.Object) {
 		if err == nil || parse(old) != nil {
 			continue
 		}
-		problem := rules.Problem{Severity: report.Warning, At: rules.Field(file)}
+		problem := model.Problem{Severity: model.Warning, At: model.Field(file)}
 		problem.Message = fmt.Sprintf("`%s` in `%s` no longer parses, so what reads it will fail", name, after.ID)
 		if after.Kind != "Secret" {
 			problem.Message += ": " + err.Error()
@@ -78,7 +78,7 @@ func checkFiles(pass *rules.Pass, before, after *object.Object) {
 		problem.Message += "."
 		// Many readers of JSON allow comments, and inline text can be meant for a further tool.
 		if path.Ext(name) != ".json" && isChangedFile(pass, text) {
-			problem.Severity = report.Error
+			problem.Severity = model.Error
 		}
 		pass.Report(problem)
 	}

@@ -3,14 +3,14 @@ package validity
 import (
 	"fmt"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "labels-lost",
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Labels that an object had are now its annotations.",
 	Why: "A line put between `labels:` and its content takes that content over. The object still applies, " +
 		"but selectors, policies and dashboards that go by those labels no longer find it.",
@@ -52,7 +52,7 @@ func checkLostLabels(pass *rules.Pass) {
 	}
 }
 
-func lostLabels(o *object.Object, metadata object.Node, moved []object.Node) rules.Problem {
+func lostLabels(o *object.Object, metadata object.Node, moved []object.Node) model.Problem {
 	what := fmt.Sprintf("The label `%s`", moved[0].Key())
 	became := "is now an annotation"
 	if len(moved) > 1 {
@@ -62,10 +62,10 @@ func lostLabels(o *object.Object, metadata object.Node, moved []object.Node) rul
 	if len(metadata.Path()) > 1 {
 		whose = "the pods of " + whose
 	}
-	return rules.Problem{
+	return model.Problem{
 		Message: fmt.Sprintf("%s of %s %s, which no selector can match.", what, whose, became),
-		At:      rules.Field(metadata.Get("annotations")),
-		Also:    []rules.Subject{rules.Field(moved[0])},
+		At:      model.Field(metadata.Get("annotations")),
+		Also:    []model.Subject{model.Field(moved[0])},
 	}
 }
 

@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "schema-invalid",
-	Severity: report.Error,
+	Severity: model.Error,
 	Summary:  "The API server would refuse an object, or drop a field of it.",
 	Why: "A refused object stops the sync or the upgrade that holds it. A field that the kind does not have is refused " +
 		"or silently dropped, depending on the client, so the probe or the security setting that it meant never applies.\n\n" +
@@ -39,22 +39,22 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkSchemas(pass *rules.Pass) {
-	finder := schema.NewFinder(pass)
+	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
 	judged := map[*object.Object]bool{}
-	for _, use := range finder.Redefined() {
+	for _, use := range finder.Redefined(pass.Changes) {
 		if definition := schema.FromCRD(use.CRD, use.Object.Version()); definition != nil {
 			judged[use.Object] = true
 			for _, fault := range definition.Check(pass.Context, use.Object) {
 				problem := problemOf(pass, use.Object, fault)
-				problem.Also = append(problem.Also, rules.Field(schema.VersionIn(use.CRD, use.Object.Version())))
+				problem.Also = append(problem.Also, model.Field(schema.VersionIn(use.CRD, use.Object.Version())))
 				pass.Report(problem)
 			}
 		}
 	}
 	for _, change := range pass.Changes {
 		if o := change.After; o != nil && o.Group == "kustomize.config.k8s.io" {
-			pass.Report(rules.Problem{
-				At: rules.Field(o.Get("kind")), Key: "not served",
+			pass.Report(model.Problem{
+				At: model.Field(o.Get("kind")), Key: "not served",
 				Message: fmt.Sprintf("This %s is applied as a manifest, and the API server will refuse it. Kustomize "+
 					"takes it only as `kustomization.yaml`, in the folder that is built or one listed there.",
 					o.Kind),
@@ -67,7 +67,7 @@ func checkSchemas(pass *rules.Pass) {
 	}
 }
 
-func faultsOf(pass *rules.Pass, finder *schema.Finder, change rules.Change) []schema.Fault {
+func faultsOf(pass *rules.Pass, finder *schema.Finder, change model.Change) []schema.Fault {
 	o := change.After
 	if schema.OnlyRelabelled(change) && (schema.Custom(o) || o.Kind == "CustomResourceDefinition") {
 		return schema.CheckMetadata(o)
@@ -104,34 +104,34 @@ func releaseAssumed(pass *rules.Pass, o *object.Object) bool {
 
 const nameTheRelease = " That version is assumed; the cluster's `kubernetesVersion` would settle it."
 
-func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) rules.Problem {
-	at, name, outcome := rules.Field(fault.At), schema.Name(fault.At.Path()), ""
+func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Problem {
+	at, name, outcome := model.Field(fault.At), schema.Name(fault.At.Path()), ""
 	if fault.Dropped {
 		outcome = " or drop the field"
 	}
 	// A move to another API version is a claim that the body fits it, so its faults are new there.
-	problem := rules.Problem{At: at, Key: o.APIVersion + " " + fault.Code}
+	problem := model.Problem{At: at, Key: o.APIVersion + " " + fault.Code}
 	problem.Message = fmt.Sprintf("The API server will refuse `%s`%s: %s %s.", o.ID, outcome, name, fault.Text)
 	switch {
 	case fault.Doubt == schema.OtherRelease && releaseAssumed(pass, o):
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		problem.Message += nameTheRelease
 	case fault.Doubt == schema.OtherSchema:
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		problem.Message += " The cluster's own definition of the kind is not in sight; a location in `schemas` would settle it."
 	}
 	for _, other := range fault.Also {
-		problem.Also = append(problem.Also, rules.Field(other))
+		problem.Also = append(problem.Also, model.Field(other))
 	}
 	switch {
 	case len(fault.Places) > 0:
 		hint, title := describeMove(at.Field, fault.Places)
 		problem.Message += " " + hint
 		if len(fault.Places) == 1 && !credential.InField(fault.At) {
-			problem.Fixes = rules.FixBy(title, rules.Edit{Op: rules.Move, At: at, To: fault.Places[0]})
+			problem.Fixes = model.FixBy(title, model.Edit{Op: model.Move, At: at, To: fault.Places[0]})
 		}
 	case fault.Value != nil:
-		problem.Fixes = rules.FixBy(describeValue(fault), rules.Edit{Op: rules.Set, At: at, Value: fault.Value})
+		problem.Fixes = model.FixBy(describeValue(fault), model.Edit{Op: model.Set, At: at, Value: fault.Value})
 	}
 	return problem
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // secretFunctions are those of Sprig and those that External Secrets adds. Only their names matter to the parser.
@@ -51,15 +51,15 @@ func checkSecretTemplate(pass *rules.Pass, field object.Node) {
 		return
 	}
 	reason := templatePosition.ReplaceAllString(err.Error(), "")
-	problem := rules.Problem{
-		At:      rules.Field(field),
+	problem := model.Problem{
+		At:      model.Field(field),
 		Message: fmt.Sprintf("`%s` will not write its Secret: the template of `%s` does not parse (%s).", field.Object.ID, field.Key(), reason),
 	}
 	switch undefined := undefinedFunction.FindStringSubmatch(reason); {
 	case undefined != nil && !field.Known():
 		return
 	case undefined != nil && regexp.MustCompile(`\|\s*`+undefined[1]+`\b|\b`+undefined[1]+` +[."($]`).MatchString(text):
-		problem.Severity = report.Warning
+		problem.Severity = model.Warning
 		problem.Message += " A newer External Secrets could have that function."
 	case undefined != nil:
 		problem.Message += " A key is written `." + undefined[1] + "`, with no space after the dot."

@@ -10,7 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // withoutUnfinished keeps only the faults of shape of an object that something else completes.
@@ -22,7 +21,7 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 		return slices.DeleteFunc(faults, isFineInAPatch)
 	}
 	own := pass.Head.Unit(o.Unit)
-	if own != nil && own.Owner == nil && own.Kind == report.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
+	if own != nil && own.Owner == nil && own.Kind == unit.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
 		faults = slices.DeleteFunc(faults, awaitsNamespace)
 	}
 	if own == nil || !isFragment(pass, own, o, faults) && !awaitsValues(pass, own, o, faults) {
@@ -54,7 +53,7 @@ func isFragment(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults [
 	return lacksFrame && (strings.Contains(options, "ServerSideApply=true") ||
 		slices.Contains(ownersOptions, "ServerSideApply=true") && slices.Contains(ownersOptions, "Validate=false") ||
 		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge") ||
-		own.Owner == nil && own.Kind != report.KindKustomize && (isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)))
+		own.Owner == nil && own.Kind != unit.KindKustomize && (isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)))
 }
 
 // wasPatch reports whether the change moved a file away from the kustomization that read it.
@@ -64,7 +63,7 @@ func wasPatch(pass *rules.Pass, file string) bool {
 		return path.Base(old) == path.Base(file) && head.Stat(old) == tree.Missing &&
 			base.Stat(file) == tree.Missing &&
 			slices.ContainsFunc(pass.Base.Readers(old), func(u *unit.Rendered) bool {
-				return u.Kind != report.KindManifests
+				return u.Kind != unit.KindManifests
 			})
 	})
 }
@@ -78,7 +77,7 @@ func isPatchFile(own *unit.Rendered, o *object.Object) bool {
 // awaitsValues reports whether a chart that nothing installs has left a blank where its user must give a value.
 // In a chart that base had, an empty field is more likely the change's doing.
 func awaitsValues(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults []schema.Fault) bool {
-	if own.Kind != report.KindHelm || !pass.Head.Cluster(o.Cluster).Standalone() {
+	if own.Kind != unit.KindHelm || !pass.Head.Cluster(o.Cluster).Standalone() {
 		return false
 	}
 	blankInName := strings.HasPrefix(o.Name, "-") || strings.HasSuffix(o.Name, "-")

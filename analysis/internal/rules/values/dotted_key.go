@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const dottedKeyID = "values-dotted-key"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       dottedKeyID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A path of Helm values is written as one key with dots in it.",
 	Why: "`--set a.b=c` nests its keys, and a chart's README lists them that way, but in YAML `a.b: c` is one key " +
 		"that no template reads. When the chart is out of reach, only keys at the top level are judged.",
@@ -75,14 +75,14 @@ func dottedAtTop(pair whatif.Pair) []stray {
 	return found
 }
 
-func (s stray) dotted(nested object.Path) rules.Problem {
+func (s stray) dotted(nested object.Path) model.Problem {
 	chart := "the chart"
 	if s.release.Chart != "" {
 		chart = "chart " + chartName(s.release)
 	}
-	return rules.Problem{
+	return model.Problem{
 		At:      s.subject(s.Path()),
 		Message: fmt.Sprintf("Helm reads `%s` as one key with dots in it, so %s never sees it and keeps its default.", s.Key(), chart),
-		Fixes:   rules.FixBy("Nest the key", s.move(s.Path(), nested)),
+		Fixes:   model.FixBy("Nest the key", s.move(s.Path(), nested)),
 	}
 }

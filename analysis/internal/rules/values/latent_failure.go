@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const latentFailureID = "latent-render-failure"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       latentFailureID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "Changed template lines break the chart once a value that nobody sets yet is switched on.",
 	Why: "Lines behind a condition that no known values reach are never rendered, so the fault waits for the first person " +
 		"who uses the feature. The chart is rendered with the conditions above the changed lines met, and those in the helpers " +
@@ -158,15 +158,15 @@ func (t trial) failedAtBase(now *fault) bool {
 	return false
 }
 
-func (t trial) problem(found *fault) rules.Problem {
+func (t trial) problem(found *fault) model.Problem {
 	at := t.Places[0]
 	for _, place := range t.Places {
 		if place.File == found.file && (at.File != found.file || place.Line <= found.line && place.Line > at.Line) {
 			at = place
 		}
 	}
-	return rules.Problem{
-		At:      rules.Line(t.After.Unit.ID, at.File, at.Line),
+	return model.Problem{
+		At:      model.Line(t.After.Unit.ID, at.File, at.Line),
 		Key:     t.scenario.String(),
 		Message: fmt.Sprintf("With %s, which no known values have, chart %s %s.", t.scenario, chartName(t.After), found.text),
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // verdict is what came of rendering a scenario.
@@ -80,7 +79,7 @@ var (
 
 func stopFault(stop *unit.Stop, s *scenario) ([]*fault, verdict) {
 	switch {
-	case stop.Status != report.StatusFailed:
+	case stop.Status != unit.StatusFailed:
 		return nil, untried
 	case stop.NeedsValues || !stop.BadOutput && !templateMistake.MatchString(stop.Reason):
 		return nil, refused

@@ -3,11 +3,12 @@ package values
 import (
 	"fmt"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // reportLooseFields explains a release that fails because an entry's field is written beside the entries,
@@ -15,7 +16,7 @@ import (
 func reportLooseFields(pass *rules.Pass, lab *whatif.Lab) {
 	for _, pair := range lab.Reached() {
 		release := pair.After
-		if release.Unit.Status() != report.StatusFailed || release.Describe() == nil {
+		if release.Unit.Status() != unit.StatusFailed || release.Describe() == nil {
 			continue
 		}
 		chart := release.Describe()
@@ -32,7 +33,7 @@ func reportLooseFields(pass *rules.Pass, lab *whatif.Lab) {
 			continue
 		}
 		for _, s := range loose {
-			pass.Report(s.advised(rules.Problem{
+			pass.Report(s.advised(model.Problem{
 				At: s.keySubject(s.Path()),
 				Message: fmt.Sprintf("Chart %s takes each key under %s for the name of an entry, so it fails on %s.",
 					chartName(release), quoted(parentOf(s.Path())), quoted(s.Path())),

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
@@ -26,7 +27,7 @@ func reportLostNumbers(pass *rules.Pass, pair whatif.Pair) {
 			key := given.Path()
 			former, err := strconv.ParseInt(pair.Before.Values().At(key).Scalar(), 10, 64)
 			if err == nil && w.sets(key) && pair.After.Values().At(key).Str() == given.Str() && countsAsZero(pair.After, key, max(former, 1)) {
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					At:      w.subject(key),
 					Message: fmt.Sprintf("%s is a text, and chart %s takes a number there, so it counts as 0.", quoted(key), chartName(pair.After)),
 				})

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
@@ -31,10 +32,10 @@ func reportLostZeros(pass *rules.Pass, pair whatif.Pair) {
 				return true
 			}
 			if effects, rendered := pair.After.Vary(whatif.Setting{Key: key, Value: meant}); rendered && len(effects) > 0 {
-				pass.Report(rules.Problem{
+				pass.Report(model.Problem{
 					At:      w.subject(key),
 					Message: fmt.Sprintf("Without quotes `%s` is a number, so chart %s gets `%s` for %s.", meant, chartName(pair.After), given.Scalar(), quoted(key)),
-					Fixes:   rules.FixBy("Quote the value", rules.Edit{Op: rules.Set, At: w.subject(key), Value: meant}),
+					Fixes:   model.FixBy("Quote the value", model.Edit{Op: model.Set, At: w.subject(key), Value: meant}),
 				})
 			}
 			return true

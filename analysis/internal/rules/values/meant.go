@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // maxNamed is how many keys a message offers.
@@ -136,7 +136,7 @@ func slipFor(name string, siblings []realKey) []object.Path {
 		}
 		names = append(names, key.name()+padding)
 	}
-	if i := slices.Index(names, rules.Nearest(name+padding, names)); i >= 0 {
+	if i := slices.Index(names, spelling.Nearest(name+padding, names)); i >= 0 {
 		return []object.Path{siblings[i].path}
 	}
 	return nil

@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const noEffectID = "values-no-effect"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       noEffectID,
-	Severity: report.Note,
+	Severity: model.Note,
 	Summary:  "A Helm value changed, and no rendered object did.",
 	Why:      "The value belongs to a feature that is switched off, or other values override it. Merging changes nothing in the cluster.",
 	Remedy:   "Switch the feature on, or change the value where it wins. Nothing needs doing if the value is there for later.",
@@ -56,7 +56,7 @@ func checkEffects(pass *rules.Pass) {
 				continue
 			}
 			if keys := editedKeys(w, pair.Before); len(keys) > 0 {
-				pass.Report(rules.Problem{At: w.subject(keys[0]), Message: idleMessage(w, keys)})
+				pass.Report(model.Problem{At: w.subject(keys[0]), Message: idleMessage(w, keys)})
 			}
 		}
 	}

@@ -104,7 +104,7 @@ func (s *scenario) satisfy(node object.Node, need usage.Need) {
 
 func (s *scenario) set(node object.Node, value any) {
 	s.settings = append(s.settings, whatif.Setting{Key: node.Path(), Value: value})
-	s.values = object.Wrap(whatif.With(s.values.Value, node.Path(), value))
+	s.values = object.Wrap(object.With(s.values.Value, node.Path(), value))
 }
 
 // sampleFor makes up a value for a key that is empty. One of many like it gets the value of its neighbour.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
@@ -75,7 +75,7 @@ func wasStray(before *whatif.Release, key object.Path) bool {
 }
 
 // oldDefault reports whether the key was among a local chart's defaults before the change brought a further release of that chart.
-func (s stray) oldDefault(base rules.Revision) bool {
+func (s stray) oldDefault(base model.Revision) bool {
 	content, err := base.Tree().ReadFile(s.file())
 	documents, _ := object.Documents(content)
 	return s.areDefaults() && err == nil && len(documents) > 0 && object.WrapJSON(documents[0].JSON).At(s.Path()).Written()

@@ -6,18 +6,19 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 const undefinedID = "values-undefined"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       undefinedID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A template prints a value that nothing defines.",
 	Why: "Helm prints nothing, or `null`, for a key that no values have. The object is often still valid, " +
 		"and runs without the setting. A key that the chart tests with `if`, `with` or `default` is optional, and not reported.",
@@ -105,29 +106,29 @@ func printedEmpty(release *whatif.Release, reference usage.Reference) (object.No
 	return object.Node{}, false
 }
 
-func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.Node) rules.Problem {
+func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.Node) model.Problem {
 	release, key := pair.After, object.Keys(reference.Key...)
 	outcome := "renders empty"
 	if field.Str() != "" {
 		outcome = "renders with a gap in it"
 	}
-	problem := rules.Problem{
-		At:  rules.Line(release.Unit.ID, reference.File, reference.Line),
+	problem := model.Problem{
+		At:  model.Line(release.Unit.ID, reference.File, reference.Line),
 		Key: key.String(), Group: release.Dir + " " + key.String(),
 		Message: fmt.Sprintf("No values define %s, so %s of %s `%s` %s.",
 			quoted(key), schema.Name(field.Path()), field.Object.Kind, field.Object.Name, outcome),
 	}
 	if pair.Before != nil && pair.Before.Values().At(key).Written() {
-		problem.Also = []rules.Subject{rules.Value(release.Unit.ID, pair.Before.Release, nil, key).AtBase()}
+		problem.Also = []model.Subject{model.Value(release.Unit.ID, pair.Before.Release, nil, key).AtBase()}
 	}
 	if meant := definedInstead(release, key); meant != nil {
 		problem.Message += " The values have " + quoted(meant) + "."
 		name := len(key) - 1
-		problem.Fixes = rules.FixBy("Read "+quoted(meant), rules.Edit{
-			Op: rules.Replace, At: problem.At, Old: "." + key[name].Key, New: "." + meant[name].Key,
+		problem.Fixes = model.FixBy("Read "+quoted(meant), model.Edit{
+			Op: model.Replace, At: problem.At, Old: "." + key[name].Key, New: "." + meant[name].Key,
 		})
 	} else if release.Unit.Owner == nil && problem.Also == nil && release.Describe().FedFromOutside(*release.Release) {
-		problem.Severity = report.Note
+		problem.Severity = model.Note
 		problem.Message += " The chart leaves other keys to its users too."
 	}
 	return problem
@@ -137,7 +138,7 @@ func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.
 func definedInstead(release *whatif.Release, key object.Path) object.Path {
 	parent := parentOf(key)
 	names := release.Values().At(parent).Keys()
-	if nearest := rules.Nearest(key[len(key)-1].Key, names); nearest != "" {
+	if nearest := spelling.Nearest(key[len(key)-1].Key, names); nearest != "" {
 		return parent.Child(nearest)
 	}
 	view := viewAt(release.Describe().Root.View(), parent)

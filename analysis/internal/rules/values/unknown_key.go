@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const unknownKeyID = "values-unknown-key"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       unknownKeyID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A Helm value is set under a key that the chart never reads.",
 	Why: "Helm accepts any key. One that is misspelt, at the wrong level or left behind by an upgrade of the chart " +
 		"is ignored without a word, and the default applies. A key counts as read if any template could read it " +
@@ -85,13 +85,13 @@ func checkUnknownKeys(pass *rules.Pass) {
 	}
 }
 
-func (s stray) unknown(meant guess, wasRead bool) rules.Problem {
+func (s stray) unknown(meant guess, wasRead bool) model.Problem {
 	key := s.Path()
 	verb := "never reads"
 	if wasRead {
 		verb = "no longer reads"
 	}
-	problem := rules.Problem{
+	problem := model.Problem{
 		At:      s.keySubject(key),
 		Message: fmt.Sprintf("Chart %s %s %s, so the value does not reach the cluster.", chartName(s.release), verb, quoted(key)),
 	}
@@ -100,14 +100,14 @@ func (s stray) unknown(meant guess, wasRead bool) rules.Problem {
 	_, forDependency := chart.Inherited[key[0].Key]
 	misplaced := meant.sure && !wasRead && object.Wrap(chart.Defaults).At(parentOf(meant.keys[0])).Written()
 	if s.areDefaults() && !forDependency && !meant.misspelt && !misplaced {
-		problem.Severity = report.Note
+		problem.Severity = model.Note
 		meant.sure = meant.sure && (wasRead || meant.parts != nil)
 	}
 	return s.advised(problem, meant)
 }
 
 // advised adds the keys that were meant, and the move if it is sure.
-func (s stray) advised(problem rules.Problem, meant guess) rules.Problem {
+func (s stray) advised(problem model.Problem, meant guess) model.Problem {
 	switch {
 	case meant.parts != nil:
 		problem.Message += " It reads " + joined(meant.keys[:min(len(meant.keys), maxNamed)], "and") + "."
@@ -122,7 +122,7 @@ func (s stray) advised(problem rules.Problem, meant guess) rules.Problem {
 	return problem
 }
 
-func (s stray) moves(meant guess) []rules.Fix {
+func (s stray) moves(meant guess) []model.Fix {
 	title := "Move it to " + quoted(meant.keys[0])
 	switch {
 	case len(meant.parts) > 1:
@@ -130,7 +130,7 @@ func (s stray) moves(meant guess) []rules.Fix {
 	case meant.misspelt:
 		title = "Rename it to " + quoted(meant.keys[0][len(meant.keys[0])-1:])
 	}
-	var edits []rules.Edit
+	var edits []model.Edit
 	for i, to := range meant.keys {
 		from := s.Path()
 		if meant.parts != nil {
@@ -138,5 +138,5 @@ func (s stray) moves(meant guess) []rules.Fix {
 		}
 		edits = append(edits, s.move(from, to))
 	}
-	return rules.FixBy(title, edits...)
+	return model.FixBy(title, edits...)
 }

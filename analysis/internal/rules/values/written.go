@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // written is one set of a release's values that the repository holds.
@@ -64,31 +63,31 @@ func (w written) sets(key object.Path) bool {
 	return w.values.At(key).Written() && (w.layer == nil || w.layer.Target.Overlaps(key))
 }
 
-func (w written) subject(key object.Path) rules.Subject {
-	return rules.Value(w.release.Unit.ID, w.release.Release, w.layer, key)
+func (w written) subject(key object.Path) model.Subject {
+	return model.Value(w.release.Unit.ID, w.release.Release, w.layer, key)
 }
 
 // keySubject is subject for a fault in the key itself, which a parameter spells in its name.
-func (w written) keySubject(key object.Path) rules.Subject {
+func (w written) keySubject(key object.Path) model.Subject {
 	if owner := w.release.Unit.Owner; owner != nil && w.layer != nil && w.layer.Target != nil && w.layer.Object.Kind == owner.Kind {
 		if name := owner.Root().At(w.layer.Field).Get("name"); name.Exists() {
-			return rules.Field(name)
+			return model.Field(name)
 		}
 	}
 	return w.subject(key)
 }
 
-func (w written) move(from, to object.Path) rules.Edit {
+func (w written) move(from, to object.Path) model.Edit {
 	if at := w.keySubject(from); at.Object != nil {
-		return rules.Edit{Op: rules.Replace, At: at, Old: from.String(), New: to.String()}
+		return model.Edit{Op: model.Replace, At: at, Old: from.String(), New: to.String()}
 	}
-	return rules.Edit{Op: rules.Move, At: w.subject(from), To: to}
+	return model.Edit{Op: model.Move, At: w.subject(from), To: to}
 }
 
 // checkable lists the reached releases, but for those that fail: their failure is the news.
 func checkable(lab *whatif.Lab) []whatif.Pair {
 	return slices.DeleteFunc(lab.Reached(), func(pair whatif.Pair) bool {
-		return pair.After.Unit.Status() == report.StatusFailed ||
+		return pair.After.Unit.Status() == unit.StatusFailed ||
 			pair.Before != nil && pair.Before.Unit.Result == pair.After.Unit.Result
 	})
 }

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 const wrongTypeID = "values-type"
 
 var _ = Family.Add(&rules.Rule{
 	ID:       wrongTypeID,
-	Severity: report.Warning,
+	Severity: model.Warning,
 	Summary:  "A single value replaces a map or list of the chart's defaults, or the reverse.",
 	Why: "Helm lets any value replace any other. The chart then prints a map as the text `map[…]`, or a single value " +
 		"where the defaults had a whole block. A chart that asks for the value's type, or checks it in its schema, is trusted. " +
@@ -50,9 +50,9 @@ func checkTypes(pass *rules.Pass) {
 			if pair.Before != nil && pair.Before.Describe() == nil && reflect.DeepEqual(pair.Before.Values().At(key).Value, pair.After.Values().At(key).Value) {
 				continue
 			}
-			problem := rules.Problem{At: m.subject(key), Message: m.message()}
+			problem := model.Problem{At: m.subject(key), Message: m.message()}
 			if value := m.reshaped(); value != nil {
-				problem.Fixes = rules.FixBy("Make it "+shapeOf(m.standard), rules.Edit{Op: rules.Set, At: problem.At, Value: value})
+				problem.Fixes = model.FixBy("Make it "+shapeOf(m.standard), model.Edit{Op: model.Set, At: problem.At, Value: value})
 			}
 			pass.Report(problem)
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Spec renders an ApplicationSet to its Applications.
@@ -119,7 +118,7 @@ func (s Spec) generate(open func(unit.Source) (tree.FS, error), locate func(*git
 			continue
 		}
 		stop := at(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
-		if stop.Status != report.StatusSkipped {
+		if stop.Status != unit.StatusSkipped {
 			return &unit.Result{Stop: stop}
 		}
 		result.Wanted = append(result.Wanted, r.wanted(g)...)

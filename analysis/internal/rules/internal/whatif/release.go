@@ -5,17 +5,17 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // Release is a Helm release of a unit, at one revision.
 type Release struct {
 	*unit.Release
 	Unit     *unit.Rendered
-	Revision rules.Revision
+	Revision model.Revision
 
 	lab         *Lab
 	description *helm.Description
@@ -87,7 +87,7 @@ func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 		parent := key[:len(key)-1]
 		if fields := maps.Clone(object.Wrap(values).At(parent).Map()); fields != nil {
 			delete(fields, key[len(key)-1].Key)
-			values = With(values, parent, fields)
+			values = object.With(values, parent, fields)
 		}
 	}
 	trial := *r.Release
@@ -99,32 +99,14 @@ func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 func (r *Release) layerOf(settings []Setting) unit.Layer {
 	all, layer := r.Values().Value, any(nil)
 	for _, setting := range settings {
-		all = With(all, setting.Key, setting.Value)
+		all = object.With(all, setting.Key, setting.Value)
 		key := setting.Key
 		if item := slices.IndexFunc(key, func(step object.Step) bool { return step.Item }); item >= 0 {
 			key = key[:item]
 		}
-		layer = With(layer, key, object.Wrap(all).At(key).Value)
+		layer = object.With(layer, key, object.Wrap(all).At(key).Value)
 	}
 	// The values came from JSON, so they encode.
 	encoded, _ := json.Marshal(layer)
 	return unit.Layer{Values: encoded}
-}
-
-// With returns a copy of values in which a key has a value. It shares the parts that stay.
-func With(values any, key object.Path, value any) any {
-	if len(key) == 0 {
-		return value
-	}
-	step := key[0]
-	if list, _ := values.([]any); step.Item {
-		if list = slices.Clone(list); step.Index < len(list) {
-			list[step.Index] = With(list[step.Index], key[1:], value)
-		}
-		return list
-	}
-	fields := map[string]any{}
-	maps.Copy(fields, object.Wrap(values).Map())
-	fields[step.Key] = With(fields[step.Key], key[1:], value)
-	return fields
 }

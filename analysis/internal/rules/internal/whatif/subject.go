@@ -3,18 +3,18 @@ package whatif
 import (
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // Subject is a key in the layer that decides its value, or else in the chart's own values.
-func (r *Release) Subject(key object.Path) rules.Subject {
+func (r *Release) Subject(key object.Path) model.Subject {
 	for i := range slices.Backward(r.Layers) {
 		if object.WrapJSON(r.Layers[i].Values).At(key).Written() {
-			return rules.Value(r.Unit.ID, r.Release, &r.Layers[i], key)
+			return model.Value(r.Unit.ID, r.Release, &r.Layers[i], key)
 		}
 	}
-	return rules.Value(r.Unit.ID, r.Release, nil, key)
+	return model.Value(r.Unit.ID, r.Release, nil, key)
 }
 
 // IsSecret reports whether a key's value comes from a Secret, and must not be shown.

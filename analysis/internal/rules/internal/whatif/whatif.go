@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -52,7 +53,7 @@ func (l *Lab) Reached() []Pair {
 }
 
 // Releases lists the releases of a unit, which can be nil.
-func (l *Lab) Releases(revision rules.Revision, rendered *unit.Rendered) []*Release {
+func (l *Lab) Releases(revision model.Revision, rendered *unit.Rendered) []*Release {
 	if rendered == nil {
 		return nil
 	}

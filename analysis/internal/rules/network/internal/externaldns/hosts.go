@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
@@ -22,7 +22,7 @@ type Host struct {
 	Name string
 	// Holder is how a message names what has the host.
 	Holder string
-	At     rules.Subject
+	At     model.Subject
 	// source is the value of --source that reads it.
 	source string
 }
@@ -70,7 +70,7 @@ func HostsOf(objects ...*object.Object) []Host {
 			for _, field := range fieldsOf(o, row.patterns) {
 				for _, name := range namesIn(field) {
 					if isHostName(name) && !slices.ContainsFunc(hosts[first:], func(h Host) bool { return h.Name == name }) {
-						hosts = append(hosts, Host{name, o.Kind + " `" + o.Name + "`", rules.Field(field), row.source})
+						hosts = append(hosts, Host{name, o.Kind + " `" + o.Name + "`", model.Field(field), row.source})
 					}
 				}
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 const (
@@ -38,13 +38,13 @@ type Instance struct {
 // Setting is one value of a flag.
 type Setting struct {
 	Value string
-	At    rules.Subject
+	At    model.Subject
 	// Prefix is what stands before the value where it is an item of a list, as in "--domain-filter=".
 	Prefix string
 	flag   string
 }
 
-func (i *Instance) add(flag, value, prefix string, at rules.Subject) {
+func (i *Instance) add(flag, value, prefix string, at model.Subject) {
 	if value = strings.TrimSpace(value); value != "" {
 		i.settings[flag] = append(i.settings[flag], Setting{Value: value, At: at, Prefix: prefix, flag: flag})
 	}
@@ -66,7 +66,7 @@ func (i *Instance) Same(other *Instance) bool {
 }
 
 // addArguments reads both `--flag=value` and `--flag value`.
-func (i *Instance) addArguments(arguments []object.Node, expand func(string) string, subject func(object.Node) rules.Subject) {
+func (i *Instance) addArguments(arguments []object.Node, expand func(string) string, subject func(object.Node) model.Subject) {
 	for n, argument := range arguments {
 		text, isFlag := strings.CutPrefix(expand(argument.Str()), "--")
 		flag, value, joined := strings.Cut(text, "=")
@@ -96,7 +96,7 @@ func InWorkloads(objects []*object.Object) []*Instance {
 				}
 				return nil
 			})
-			i.addArguments(append(container.Find("command[]"), container.Find("args[]")...), env.Expand, rules.Field)
+			i.addArguments(append(container.Find("command[]"), container.Find("args[]")...), env.Expand, model.Field)
 			i.addVariables(env)
 			found = append(found, i)
 		}
@@ -110,7 +110,7 @@ func (i *Instance) addVariables(env reference.Env) {
 		rest, ours := strings.CutPrefix(name, "EXTERNAL_DNS_")
 		if flag := strings.ReplaceAll(strings.ToLower(rest), "_", "-"); ours && len(i.settings[flag]) == 0 {
 			for value := range strings.Lines(variable.Value) {
-				i.add(flag, value, "", rules.Field(variable.At))
+				i.add(flag, value, "", model.Field(variable.At))
 			}
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
@@ -20,7 +20,7 @@ var valueFlags = [][2]string{
 	{"namespace", namespaceFlag}, {"gatewayNamespace", gatewayNamespaceFlag},
 }
 
-func fromValues(holder *object.Object, namespace string, values object.Node, subject func(object.Node) rules.Subject) *Instance {
+func fromValues(holder *object.Object, namespace string, values object.Node, subject func(object.Node) model.Subject) *Instance {
 	i := &Instance{Name: holder.Kind + " `" + holder.Name + "`", Key: holder.String(), settings: map[string][]Setting{}}
 	for _, pair := range valueFlags {
 		for _, value := range append(values.Get(pair[0]).Items(), values.Get(pair[0])) {
@@ -34,11 +34,11 @@ func fromValues(holder *object.Object, namespace string, values object.Node, sub
 		}
 	}
 	if !values.Get("sources").Exists() {
-		i.add(sourceFlag, "service", "", rules.Subject{})
-		i.add(sourceFlag, "ingress", "", rules.Subject{})
+		i.add(sourceFlag, "service", "", model.Subject{})
+		i.add(sourceFlag, "ingress", "", model.Subject{})
 	}
 	if values.Get("namespaced").Bool() {
-		i.add(namespaceFlag, namespace, "", rules.Subject{})
+		i.add(namespaceFlag, namespace, "", model.Subject{})
 	}
 	return i
 }
@@ -62,7 +62,7 @@ func InUnseen(u *unit.Rendered, releases []*whatif.Release) []*Instance {
 			continue
 		}
 		holder := cmp.Or(u.Owner, &object.Object{ID: object.ID{Kind: "release", Name: release.Name}})
-		i := fromValues(holder, release.Namespace, values, func(n object.Node) rules.Subject { return release.Subject(n.Path()) })
+		i := fromValues(holder, release.Namespace, values, func(n object.Node) model.Subject { return release.Subject(n.Path()) })
 		i.partial = release.Incomplete != ""
 		for _, setting := range i.Filter() {
 			i.partial = i.partial || release.IsSecret(setting.At.Field)
@@ -79,9 +79,9 @@ func InUnseen(u *unit.Rendered, releases []*whatif.Release) []*Instance {
 func InOwners(objects []*object.Object) []*Instance {
 	var found []*Instance
 	add := func(o *object.Object, chart string, field object.Node) {
-		values, subject := field, rules.Field
+		values, subject := field, model.Field
 		if documents, _ := object.Documents([]byte(field.Str())); len(documents) > 0 {
-			values, subject = object.WrapJSON(documents[0].JSON), func(object.Node) rules.Subject { return rules.Field(field) }
+			values, subject = object.WrapJSON(documents[0].JSON), func(object.Node) model.Subject { return model.Field(field) }
 		}
 		if isChart(values, chart) && values.IsMap() {
 			found = append(found, fromValues(o, "", values, subject))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -24,7 +25,7 @@ const NameLabel = "kubernetes.io/metadata.name"
 // Enrolment is the evidence that a namespace or a pod is in the ambient mesh.
 type Enrolment struct {
 	// At is the label or the script, or nothing if the configuration says so.
-	At []rules.Subject
+	At []model.Subject
 	// Job is set when a Job's script is the only evidence, which is short of proof.
 	Job *object.Object
 }
@@ -46,7 +47,7 @@ type Mesh struct {
 }
 
 // Of reads a cluster's Namespaces, Applications, Jobs and configuration.
-func Of(side rules.Revision, name string) *Mesh {
+func Of(side model.Revision, name string) *Mesh {
 	cluster := side.Cluster(name)
 	m := &Mesh{labels: map[string][]object.Node{}, ambient: map[string]*Enrolment{}}
 	for _, u := range cluster.Units() {
@@ -61,7 +62,7 @@ func Of(side rules.Revision, name string) *Mesh {
 	}
 	for _, job := range cluster.List("Job", "CronJob") {
 		for _, found := range Labellings(job, side.Unit(job.Unit).Objects) {
-			m.ambient[found.Namespace] = &Enrolment{At: []rules.Subject{rules.Field(found.Script)}, Job: job}
+			m.ambient[found.Namespace] = &Enrolment{At: []model.Subject{model.Field(found.Script)}, Job: job}
 		}
 	}
 	for _, namespace := range cluster.Config().AmbientNamespaces {
@@ -69,7 +70,7 @@ func Of(side rules.Revision, name string) *Mesh {
 	}
 	for namespace := range m.labels {
 		if mode := m.Label(namespace, ModeLabel); mode.Str() == "ambient" {
-			m.ambient[namespace] = &Enrolment{At: []rules.Subject{rules.Field(mode)}}
+			m.ambient[namespace] = &Enrolment{At: []model.Subject{model.Field(mode)}}
 		}
 	}
 	return m
@@ -131,7 +132,7 @@ func (m *Mesh) Ambient(pod selector.Pod) *Enrolment {
 	case !labelled:
 		return m.Namespace(pod.Namespace)
 	case mode == "ambient" && pod.Workload != nil:
-		return &Enrolment{At: []rules.Subject{rules.Field(template.Get("metadata", "labels", ModeLabel))}}
+		return &Enrolment{At: []model.Subject{model.Field(template.Get("metadata", "labels", ModeLabel))}}
 	}
 	return nil
 }

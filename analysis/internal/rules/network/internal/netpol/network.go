@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // Kinds lists the kinds that filter pods' traffic. Only Kubernetes' own is modelled.
@@ -24,7 +24,7 @@ type Network struct {
 }
 
 // Of reads a cluster's policies at one side of a change. A unit that renders only at the other side keeps those it has there.
-func Of(side, other rules.Revision, cluster string) *Network {
+func Of(side, other model.Revision, cluster string) *Network {
 	objects := side.Cluster(cluster).List(Kinds...)
 	for _, stopped := range side.Cluster(cluster).Unseen(Kinds...) {
 		if twin := other.Unit(stopped.ID); twin != nil && twin.Stop == nil && !stopped.Partial {

@@ -1,19 +1,37 @@
-package rules
+package model
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"strings"
-
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
+
+// Severity says how sure and how grave a finding is.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Rank orders severities: a graver one ranks higher, and anything else is 0.
+func (s Severity) Rank() int {
+	switch s {
+	case Error:
+		return 3
+	case Warning:
+		return 2
+	case Note:
+		return 1
+	}
+	return 0
+}
 
 // Problem is what a rule reports. It knows nothing of lines, Markdown or forges.
 type Problem struct {
 	// Severity is the rule's if it is empty.
-	Severity report.Severity
+	Severity Severity
 	// Message says in a sentence or two what will happen in the cluster. Backticks mark names.
 	Message string
 	// At is what is wrong or harmed. The cause is traced from there.
@@ -80,85 +98,3 @@ func Line(unitID, file string, line int) Subject {
 
 // Unit is a unit at head, which stands for its owner if it has one.
 func Unit(u *unit.Unit) Subject { return Subject{Unit: u.ID, Object: u.Owner} }
-
-// Fix is a wanted change, in the terms of the subjects. It is turned into edits of the source that they trace to.
-type Fix struct {
-	Title string
-	Edits []Edit
-}
-
-// Op is a kind of edit.
-type Op int
-
-// The kinds of edit.
-const (
-	// Set gives the field Value, and makes the maps above it if it must.
-	Set Op = iota
-	// Move takes the field's value to the path To in the same object or values. That covers renaming a key.
-	Move
-	// Delete removes the field or list item; for a line of a file, that line.
-	Delete
-	// Append adds Value to the list, and makes the list if it must.
-	Append
-	// Replace swaps the text Old for New in the field's value as it is written, or in the line of a file.
-	Replace
-)
-
-// Edit is one wanted change.
-type Edit struct {
-	Op Op
-	At Subject
-	// Value holds JSON types, as an object does.
-	Value    any
-	To       object.Path
-	Old, New string
-}
-
-// FixBy is the usual list of candidates: one fix.
-func FixBy(title string, edits ...Edit) []Fix { return []Fix{{Title: title, Edits: edits}} }
-
-// Found is a problem that head has and base did not. Later stages mark it, and none drops it.
-type Found struct {
-	Problem
-	Rule    *Rule
-	Cluster string
-	// Member identifies it by rule, cluster, subject and key, in any review of any tree.
-	Member string
-	// Unproven is set while the problem may be old, since its unit did not render at base.
-	Unproven bool
-
-	// Cause is where it is shown, and On the object that it is about, if any. Locating sets both.
-	Cause Place
-	On    *report.ObjectRef
-
-	// Ruling is set by the judge.
-	Ruling
-}
-
-// Ruling is what the judge makes of one problem.
-type Ruling struct {
-	// Silenced is set when the configuration silences it, and Silence says why.
-	Silenced bool
-	Silence  string
-	// Yields is set when another rule says the same better, and stops as much.
-	Yields   bool
-	Blocking bool
-}
-
-// Place is a range of lines on one side.
-type Place struct {
-	Path        string
-	Side        report.Side
-	First, Last int
-}
-
-// Overlaps reports whether two places share a line.
-func (p Place) Overlaps(other Place) bool {
-	return p.Path == other.Path && p.Side == other.Side && p.First <= other.Last && other.First <= p.Last
-}
-
-// Fingerprint is a short name for what its parts identify.
-func Fingerprint(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:4])
-}

@@ -1,4 +1,4 @@
-package yamledit
+package syntax
 
 import (
 	"cmp"
@@ -8,7 +8,11 @@ import (
 )
 
 var (
-	blockAction = regexp.MustCompile(`^\{\{-?\s*(if|range|with|define|block|else|end)\b`)
+	// Action matches one action of a template, from its opening braces to its closing ones.
+	Action = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{(?:"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|.)*?\}\}`)
+	// SilentAction matches an action that writes nothing itself.
+	SilentAction = regexp.MustCompile(`^\{\{-?\s*(?:/\*|(?:if|else|end|range|with|define|break|continue)\b|\$\w*\s*:?=)`)
+	blockAction  = regexp.MustCompile(`^\{\{-?\s*(if|range|with|define|block|else|end)\b`)
 	// printsLines matches an action that can print lines of its own.
 	printsLines = regexp.MustCompile(`indent|toYaml|toJson|include|template|tpl`)
 )
@@ -20,7 +24,7 @@ func Skeleton(text string) string {
 	keepLines := func(part string) { skeleton.WriteString(strings.Repeat("\n", strings.Count(part, "\n"))) }
 	// mutedAt is the depth of the block whose text is being left out, or 0.
 	depth, mutedAt, done := 0, 0, 0
-	for _, span := range action.FindAllStringIndex(text, -1) {
+	for _, span := range Action.FindAllStringIndex(text, -1) {
 		literal, code := text[done:span[0]], text[span[0]:span[1]]
 		if mutedAt == 0 {
 			skeleton.WriteString(literal)
@@ -61,10 +65,10 @@ func isWord(code, before, after string) bool {
 	startsLine := before == "" || strings.HasSuffix(before, "\n")
 	endsLine := after == "" || strings.HasPrefix(after, "\n") || strings.HasPrefix(after, "{{")
 	wholeLines := endsLine && (startsLine || printsLines.MatchString(code))
-	return !wholeLines && !silentAction.MatchString(code)
+	return !wholeLines && !SilentAction.MatchString(code)
 }
 
 // PrintsLines reports whether a line of a template has an action that can print lines of its own.
 func PrintsLines(line string) bool {
-	return slices.ContainsFunc(action.FindAllString(line, -1), printsLines.MatchString)
+	return slices.ContainsFunc(Action.FindAllString(line, -1), printsLines.MatchString)
 }

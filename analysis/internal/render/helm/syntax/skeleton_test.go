@@ -1,4 +1,4 @@
-package yamledit
+package syntax
 
 import (
 	"strings"

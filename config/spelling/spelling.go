@@ -1,6 +1,8 @@
-package rules
+// Package spelling answers "did you mean", for keys of the configuration, slash commands and names in manifests.
+package spelling
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -21,7 +23,7 @@ func Nearest(name string, candidates []string) string {
 		if candidate == name || candidate == best {
 			continue
 		}
-		switch distance := slipDistance(strings.ToLower(name), strings.ToLower(candidate)); {
+		switch distance := Distance(name, candidate); {
 		case distance < bestDistance:
 			best, bestDistance, tied = candidate, distance, false
 		case distance == bestDistance:
@@ -34,8 +36,17 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
-// slipDistance is the edit distance, with two swapped letters counted as one slip.
-func slipDistance(a, b string) int {
+// Closest returns the known word that is most like the given one, however unlike that is. known must not be empty.
+func Closest[T ~string](word string, known []T) T {
+	// The word can be any text that a stranger typed, and each comparison costs its length.
+	const longest = 100
+	word = word[:min(len(word), longest)]
+	return slices.MinFunc(known, func(a, b T) int { return Distance(word, string(a)) - Distance(word, string(b)) })
+}
+
+// Distance counts the edits between two words, whatever their case. One pair of swapped letters is one edit.
+func Distance(a, b string) int {
+	a, b = strings.ToLower(a), strings.ToLower(b)
 	distance := levenshtein.ComputeDistance(a, b)
 	if distance == 2 && len(a) == len(b) {
 		for i := range len(a) - 1 {

@@ -1,0 +1,52 @@
+// Package model holds the words that every stage shares: a change, a revision, a problem and a fix.
+// The packages under it hold the rest: a tree of files, an object and a unit.
+package model
+
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+// Side is the revision whose lines a location counts.
+type Side string
+
+// The sides.
+const (
+	Base Side = "base"
+	Head Side = "head"
+)
+
+// Change is an object that differs. Before is nil if it is added, and After if it is removed.
+type Change struct {
+	Before, After *object.Object
+	// Fields lists the fields that differ, when both sides exist.
+	Fields []object.Path
+}
+
+// Either is the object at head, or at base if it is removed.
+func (c Change) Either() *object.Object {
+	if c.After != nil {
+		return c.After
+	}
+	return c.Before
+}
+
+// Touches reports whether the change alters a field, or something above or under it.
+func (c Change) Touches(field object.Path) bool {
+	return c.Before == nil || c.After == nil || slices.ContainsFunc(c.Fields, field.Overlaps)
+}
+
+// UnitChange is a reached unit. A side is nil where the unit does not exist.
+type UnitChange struct {
+	Before, After *unit.Rendered
+}
+
+// NewlyFails reports whether the unit fails at head, and did not fail in that way at base.
+func (u UnitChange) NewlyFails() bool {
+	if u.After == nil || u.After.Status() != unit.StatusFailed {
+		return false
+	}
+	return u.Before == nil || u.Before.Status() != unit.StatusFailed || u.Before.Stop.Gist() != u.After.Stop.Gist()
+}

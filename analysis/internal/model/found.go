@@ -1,0 +1,45 @@
+package model
+
+import "github.com/leadline-bot/leadline/analysis/internal/model/object"
+
+// Found is a problem that head has and base did not. Later stages mark it, and none drops it.
+type Found struct {
+	Problem
+	// Rule is the id of the rule that reported it, and YieldsTo the ids of those that say the same better.
+	Rule     string
+	YieldsTo []string
+	Cluster  string
+	// Member identifies it by rule, cluster, subject and key, in any review of any tree.
+	Member string
+	// Unproven is set while the problem may be old, since its unit did not render at base.
+	Unproven bool
+
+	// Cause is where it is shown, and On the object that it is about, if any. Locating sets both.
+	Cause Place
+	On    *object.Ref
+
+	// Ruling is set by the judge.
+	Ruling
+}
+
+// Ruling is what the judge makes of one problem.
+type Ruling struct {
+	// Silenced is set when the configuration silences it, and Silence says why.
+	Silenced bool
+	Silence  string
+	// Yields is set when another rule says the same better, and stops as much.
+	Yields   bool
+	Blocking bool
+}
+
+// Place is a range of lines on one side.
+type Place struct {
+	Path        string
+	Side        Side
+	First, Last int
+}
+
+// Overlaps reports whether two places share a line.
+func (p Place) Overlaps(other Place) bool {
+	return p.Path == other.Path && p.Side == other.Side && p.First <= other.Last && other.First <= p.Last
+}

@@ -1,0 +1,65 @@
+package model
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
+
+// This file says when two problems are the same. There are three strengths, each for one question:
+//
+//   - Member: is this the problem that another review found, or that a person accepted?
+//   - AnyPosition: did base have it, although list items have moved?
+//   - Shape: is it still there in a trial that also undid a rename?
+//
+// Members and fingerprints are stored, and written into comments, so their hashes must not change.
+
+// Identify sets Member, from the rule, the cluster, the subject and the key.
+func (f *Found) Identify() { f.Member = f.memberAt(f.At.Field) }
+
+func (f Found) memberAt(field object.Path) string {
+	var subject string
+	switch at := f.At; {
+	case at.Release != nil:
+		subject = "values of " + at.Release.Namespace + "/" + at.Release.Name
+	case at.Object != nil:
+		id := at.Object.ID
+		subject = id.Group + "/" + id.Kind + "/" + id.Namespace + "/" + cmp.Or(at.Object.Origin.Unhashed, id.Name)
+	default:
+		subject = cmp.Or(at.File, at.Unit)
+	}
+	return hash(6, f.Rule, f.Cluster, subject, field.String(), f.Key)
+}
+
+// AnyPosition is like Member, but stays the same when an item is inserted above the problem's own.
+func (f Found) AnyPosition() string {
+	field := slices.Clone(f.At.Field)
+	for i := range field {
+		field[i].Index = 0
+	}
+	return f.memberAt(field)
+}
+
+// Shape identifies a problem without the names and positions of objects and items.
+func (f Found) Shape() string {
+	words := []string{f.Rule, f.At.Unit, f.At.File, f.Key}
+	if f.At.Object != nil {
+		words = append(words, f.At.Object.Kind)
+	}
+	for _, step := range f.At.Field {
+		words = append(words, step.Key)
+	}
+	return strings.Join(words, "\x00")
+}
+
+// Fingerprint is a short name, which a person can type, for what its parts identify.
+func Fingerprint(parts ...string) string { return hash(4, parts...) }
+
+func hash(bytes int, parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:bytes])
+}
