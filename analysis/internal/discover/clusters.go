@@ -3,10 +3,10 @@ package discover
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -15,14 +15,6 @@ import (
 
 // inCluster is Argo CD's name for the cluster that it runs in.
 const inCluster = "in-cluster"
-
-// clusterFolders hold one folder for each cluster.
-var clusterFolders = []string{"clusters", "envs", "environments", "overlays"}
-
-// plumbingNames are folders that say nothing of which cluster they belong to.
-var plumbingNames = []string{"flux-system", "flux", "cluster", "clusters", "config", "base", "bootstrap", "root", "sync", "gitops", "kubernetes", "k8s", "setup", "."}
-
-var environmentName = regexp.MustCompile(`(?i)(^|[-_.])(dev|development|test|qa|uat|stage|staging|stg|preprod|prod|production|prd|sandbox)\d*($|[-_.])`)
 
 // placement is a root's cluster, and why.
 type placement struct {
@@ -69,7 +61,7 @@ func (p *pass) place(r *root, owners []*object.Object) placement {
 func (p *pass) fluxEntryAbove(r *root) *Node {
 	for dir := path.Dir(r.Dir); dir != "."; dir = path.Dir(dir) {
 		entry := p.byID[string(unit.KindManifests)+"/"+dir]
-		if entry != nil && path.Base(path.Dir(dir)) == "clusters" &&
+		if entry != nil && naming.IsClusterFolder(dir) &&
 			slices.ContainsFunc(entry.cluster.nodes, func(n *Node) bool { return n.parent == entry && n.Kind == unit.KindFluxKustomization }) {
 			return entry
 		}
@@ -89,12 +81,8 @@ func (p *pass) inheritedName(r *root) string {
 
 func (p *pass) placeArgo(r *root, owners []*object.Object) placement {
 	found := placement{name: inCluster, evidence: "its Applications are taken to share one Argo CD"}
-	segments := strings.Split(r.Dir, "/")
-	for i, segment := range segments {
-		if i > 0 && slices.Contains(clusterFolders, segments[i-1]) || environmentName.MatchString(segment) {
-			found = placement{name: segment, evidence: "its folder names the cluster"}
-			break
-		}
+	if name := naming.Environment(r.Dir); name != "" {
+		found = placement{name: name, evidence: "its folder names the cluster"}
 	}
 	if slices.ContainsFunc(owners, func(o *object.Object) bool { return p.adopted[ownerKey{found.name, o.ID}] }) {
 		return placement{name: ownCluster(r), evidence: "its Applications have namesakes elsewhere, so they belong to another Argo CD"}
@@ -103,15 +91,9 @@ func (p *pass) placeArgo(r *root, owners []*object.Object) placement {
 }
 
 func (p *pass) placeFlux(r *root) placement {
-	found := placement{name: "cluster", evidence: "each Flux root is a cluster"}
-	for dir := r.Dir; dir != "."; dir = path.Dir(dir) {
-		if !slices.Contains(plumbingNames, path.Base(dir)) {
-			found.name = path.Base(dir)
-			break
-		}
-	}
+	found := placement{name: naming.EntryCluster(r.Dir), evidence: "each Flux root is a cluster"}
 	// Beside a real entry, a Kustomization that nothing installs is a leftover, and its neighbours are unknown.
-	found.standalone = !r.looksLikeEntry() && p.rank(r) > 1 && p.fluxRoots > 0
+	found.standalone = !naming.IsEntryPoint(r.Dir) && p.rank(r) > 1 && p.fluxRoots > 0
 	if base := p.options.Base; found.standalone || p.clusters[found.name] != nil || base != nil && base.clusters[found.name] != nil {
 		found.name = ownCluster(r)
 	}

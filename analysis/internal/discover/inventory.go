@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -232,7 +233,7 @@ func (g *Graph) hasRead(result *unit.Result, path string) bool {
 
 // FilesNaming implements model.Revision.
 func (g *Graph) FilesNaming(kind string) []string {
-	return slices.DeleteFunc(g.scanner.FilesNaming(kind), func(file string) bool { return idleFolder(file) != "" || g.options.Config.Ignores(file) })
+	return slices.DeleteFunc(g.scanner.FilesNaming(kind), func(file string) bool { return naming.ArchiveAbove(file) != "" || g.options.Config.Ignores(file) })
 }
 
 // Render implements model.Revision.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -74,7 +75,7 @@ func (r *root) unit(kubernetesVersion string) *unit.Unit {
 	}
 	if r.configured != nil {
 		u.Evidence = "named under units in " + config.RepoFile
-	} else if folder := idleFolder(r.Dir); folder != "" {
+	} else if folder := naming.ArchiveAbove(r.Dir); folder != "" {
 		u.Spec = unit.Stopping(unit.Skipped("nothing installs it and it lies in %s, which is taken for an archive or for test data", folder))
 	}
 	return u
@@ -92,28 +93,6 @@ func (r *root) chart(kubernetesVersion string) helm.Spec {
 		}
 	}
 	return spec
-}
-
-var (
-	archiveNames  = []string{"archive", "archived", "archives", "attic", "graveyard", "deprecated", "retired", "unused"}
-	testDataNames = []string{"testdata", "test_data", "test-data", "fixtures", "__snapshot__", "__snapshots__"}
-)
-
-// Idle reports whether a file lies in a folder whose name says that no cluster gets what it holds.
-func Idle(file string) bool { return idleFolder(path.Dir(file)) != "" }
-
-// idleFolder returns the folder above dir whose name says that no cluster gets what it holds, or "".
-func idleFolder(dir string) string {
-	segments := strings.Split(dir, "/")
-	for i, segment := range segments {
-		// A last folder named "archive" is more likely an application of that name.
-		marked := strings.TrimLeft(segment, "._")
-		archive := slices.Contains(archiveNames, strings.ToLower(marked)) && (i == 0 || i < len(segments)-2 || marked != segment)
-		if archive || slices.Contains(testDataNames, segment) {
-			return path.Join(segments[:i+1]...)
-		}
-	}
-	return ""
 }
 
 // findRoots lists the roots of the tree, and the seeds of the owners' branch.
@@ -153,7 +132,7 @@ func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.S
 			r.Files = scanner.Manifests(r.Files, earlier)
 			inputs = r.Files
 		}
-		r.seed = idleFolder(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {
+		r.seed = naming.ArchiveAbove(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {
 			return scanner.Closure(unit.Input{Path: input}).Mentions(scan.FluxOwners, scan.ArgoOwners)
 		})
 		if len(r.Files) > 0 {
@@ -175,12 +154,12 @@ func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.S
 // valuesFiles lists the files that are each laid over a chart's defaults.
 func valuesFiles(files *tree.Tree, chart string) []string {
 	var found []string
-	for _, place := range []struct{ dir, glob string }{{chart, "values-*.{yaml,yml}"}, {path.Join(chart, "ci"), "*-values.{yaml,yml}"}} {
+	for _, pattern := range naming.ChartValues {
 		// Most charts have no ci folder.
-		entries, _ := files.ReadDir(place.dir)
+		entries, _ := files.ReadDir(path.Join(chart, pattern.Dir))
 		for _, entry := range entries {
-			if entry.Kind == tree.File && doublestar.MatchUnvalidated(place.glob, entry.Name) {
-				found = append(found, path.Join(place.dir, entry.Name))
+			if entry.Kind == tree.File && pattern.Matches(entry.Name) {
+				found = append(found, path.Join(chart, pattern.Dir, entry.Name))
 			}
 		}
 	}
@@ -206,13 +185,6 @@ func (g *Graph) pluginRoots() []*root {
 	return roots
 }
 
-var entryNames = []string{"flux-system", "flux", "cluster", "clusters", "bootstrap", "root"}
-
-// looksLikeEntry reports whether the root's place is one where clusters are usually entered.
-func (r *root) looksLikeEntry() bool {
-	return slices.Contains(entryNames, path.Base(r.Dir)) || slices.Contains(clusterFolders, path.Base(path.Dir(r.Dir))) || path.Base(path.Dir(r.Dir)) == "flux"
-}
-
 // rank orders seeds so that those that install others come first. Any order gives the same graph, in more passes.
 func (g *Graph) rank(r *root) int {
 	depth := strings.Count(r.Dir, "/")
@@ -225,9 +197,9 @@ func (g *Graph) rank(r *root) int {
 		return 1
 	case r.Kind == unit.KindHelm:
 		return 400 + depth
-	case r.looksLikeEntry() && r.Kind == unit.KindManifests:
+	case naming.IsEntryPoint(r.Dir) && r.Kind == unit.KindManifests:
 		return 100 + depth
-	case r.looksLikeEntry():
+	case naming.IsEntryPoint(r.Dir):
 		return 200 + depth
 	}
 	return 300 + depth

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
@@ -26,7 +27,7 @@ func findVersions(files *tree.Tree, scanner *scan.Scanner) versionEvidence {
 	found := versionEvidence{}
 	look := func(file string, pattern *regexp.Regexp) {
 		content := files.Content(file)
-		if match := pattern.FindSubmatch(tree.Text(content)); match != nil && idleFolder(file) == "" {
+		if match := pattern.FindSubmatch(tree.Text(content)); match != nil && naming.ArchiveAbove(file) == "" {
 			found[file] = string(match[1])
 		}
 	}

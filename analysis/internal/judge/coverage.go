@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -77,7 +78,7 @@ func (a *accountant) readersOf(file string, uses []discover.Use) readers {
 		switch {
 		case latest.Stop == nil && use.Read && !a.takes(latest, file, use):
 			passedOver = true
-		case latest.Stop != nil && !use.Defines && alone.IsHousekeeping(file) && !a.isInput(latest, file, use):
+		case latest.Stop != nil && !use.Defines && naming.IsHousekeeping(file) && !a.isInput(latest, file, use):
 		case latest.Stop != nil && use.After != nil:
 			r.stopped = append(r.stopped, use)
 			r.judged = r.judged || use.Read && latest.Partial && !awaitsChart(latest, file)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
@@ -30,7 +31,7 @@ type Sides struct {
 func (s Sides) Syntax(file string, isValues bool) []*unit.Stop {
 	base, head := s.Base.Tree(), s.Head.Tree()
 	inChart := IsChartTemplate(head, file)
-	templated := inChart || isGoTemplate(file)
+	templated := inChart || naming.IsGoTemplate(file)
 	if head.Stat(file) != tree.File || !templated && !manifests.HasExtension(file) {
 		return nil
 	}
@@ -54,11 +55,11 @@ func (s Sides) Syntax(file string, isValues bool) []*unit.Stop {
 	}
 	old := yamlFaults(file, before)
 	// A manifest or a values file that parsed is no template, whatever braces it gains.
-	wasPlain := before != nil && len(old) == 0 && (isValues || isValuesName(file) || len(objectsIn(before, file)) > 0)
+	wasPlain := before != nil && len(old) == 0 && (isValues || naming.IsValues(file) || len(objectsIn(before, file)) > 0)
 	switch {
 	case !manifests.LooksTemplated(after) || wasPlain || isValues && before == nil:
 		return without(faults, old)
-	case before == nil && !isHelmfile(file):
+	case before == nil && !naming.IsHelmfile(file):
 		// Its language is not known.
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -36,22 +36,22 @@ const (
 // LookOf goes by a file's place, its name and its keys.
 func LookOf(files *tree.Tree, file string) Look {
 	chart := above(files, file, "Chart.yaml")
-	mayBeValues := manifests.HasExtension(file) && (isValuesName(file) || path.Dir(file) == chart)
+	mayBeValues := manifests.HasExtension(file) && (naming.IsValues(file) || path.Dir(file) == chart)
 	switch {
 	case files.Submodule(file) == file:
 		return Look{Reason: "It is a git submodule, and those are not read. Review the change in its own repository."}
-	case IsChartTemplate(files, file) && !isHidden(file) && !discover.Idle(file):
+	case IsChartTemplate(files, file) && !naming.IsHidden(file) && !naming.IsArchived(file):
 		return Look{Reason: unusedChart}
-	case IsHousekeeping(file), liesAside(file):
+	case naming.IsHousekeeping(file), naming.IsExample(file):
 		return Look{}
-	case isHelmfile(file), isSettings(file) && liesWithHelmfile(files, file):
+	case naming.IsHelmfile(file), naming.IsSettings(file) && liesWithHelmfile(files, file):
 		return Look{Reason: "It looks deployed by helmfile, which leadline does not render. " + namePlugin}
 	case slices.Contains([]string{".jsonnet", ".libsonnet", ".cue", ".k"}, path.Ext(file)):
 		return Look{Reason: "It looks like the source of a tool that leadline does not run. " + namePlugin + orIgnore}
 	case chart != "" && !mayBeValues && readsFiles(files, chart):
 		return Look{Reason: fmt.Sprintf("The chart `%s` can read it, and does not with any known values. "+
 			"Name the values that it is installed with under `units` in `.leadline.yaml`.", chart)}
-	case !isSettings(file):
+	case !naming.IsSettings(file):
 		return Look{}
 	case above(files, file, "fleet.yaml") != "":
 		return Look{Reason: "It looks deployed by Fleet, which leadline does not render. " + nameItsChart}
@@ -76,7 +76,7 @@ func lookOfYAML(files *tree.Tree, file, chart string) Look {
 		return Look{}
 	case name == "Chart.yaml" || name == "values.schema.json" && chart != "":
 		return Look{Reason: unusedChart}
-	case isValuesName(file), chart != "" && chart == path.Dir(file) && chart != "." && path.Ext(file) != ".json",
+	case naming.IsValues(file), chart != "" && chart == path.Dir(file) && chart != "." && path.Ext(file) != ".json",
 		hasValuesKeys(content):
 		return Look{Values: true, Reason: "It looks like Helm values, and no unit is rendered with it. " +
 			nameItsChart + orIgnore}
@@ -84,7 +84,7 @@ func lookOfYAML(files *tree.Tree, file, chart string) Look {
 		return Look{}
 	case kustomization != "" && path.Dir(file) != ".", scan.IsManifest(content):
 		return Look{Orphan: true, Reason: unlisted}
-	case hasFolder(file, deployFolders) && !hasFolder(file, otherToolsFolders):
+	case naming.InDeployFolder(file) && !naming.InOtherToolsFolder(file):
 		return Look{Reason: "It lies among deployed files, and no unit reads it. If it holds Helm values, " +
 			"name it with its chart under `units` in `.leadline.yaml`." + orIgnore}
 	}
@@ -109,10 +109,10 @@ func liesWithHelmfile(files *tree.Tree, file string) bool {
 	switch dir := above(files, file, names...); {
 	case dir != ".":
 		return dir != ""
-	case isValuesName(file), isGoTemplate(file), hasFolder(file, deployFolders):
+	case naming.IsValues(file), naming.IsGoTemplate(file), naming.InDeployFolder(file):
 		return true
 	case path.Dir(file) != ".":
-		return path.Ext(file) != ".json" && !hasFolder(file, otherToolsFolders)
+		return path.Ext(file) != ".json" && !naming.InOtherToolsFolder(file)
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
 		return bytes.Contains(files.Content(name), []byte(file))
@@ -140,6 +140,13 @@ func componentAbove(files *tree.Tree, file string) string {
 		return ""
 	}
 	return dir
+}
+
+// valuesKeys weighs the top keys of values files. One that other tools use too is not enough by itself.
+var valuesKeys = map[string]int{
+	"replicaCount": 2, "nameOverride": 2, "fullnameOverride": 2, "imagePullSecrets": 2, "podAnnotations": 2,
+	"nodeSelector": 2, "tolerations": 2, "affinity": 2, "serviceAccount": 2, "ingress": 2, "autoscaling": 2,
+	"replicas": 2, "persistence": 1, "image": 1, "resources": 1, "service": 1, "global": 1,
 }
 
 // hasValuesKeys reports whether YAML has, at its top, keys that charts commonly take.

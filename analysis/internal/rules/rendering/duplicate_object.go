@@ -3,8 +3,8 @@ package rendering
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -68,8 +68,6 @@ func sharesOwnership(o *object.Object) bool {
 	return o.Annotation("kustomize.toolkit.fluxcd.io/ssa") != ""
 }
 
-var holdsAlternatives = regexp.MustCompile(`(^|/)(samples?|examples?|patches)(/|$)`)
-
 func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 	problem := model.Problem{At: model.Object(o), Also: []model.Subject{model.Object(other)}}
 	mine, theirs := pass.Head.Unit(o.Unit), pass.Head.Unit(other.Unit)
@@ -95,7 +93,7 @@ func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 	case mine.Owner == nil && mine.Kind == unit.KindManifests && o.Unit == other.Unit && o.Origin.Path != other.Origin.Path && pass.Head.Cluster(o.Cluster).Standalone():
 		// Files that nothing installs can be alternatives, of which a person applies one.
 		problem.Severity = model.Warning
-		if holdsAlternatives.MatchString(mine.Path) || repeatsAcrossFiles(pass.Base.Unit(o.Unit)) {
+		if naming.HoldsAlternatives(mine.Path) || repeatsAcrossFiles(pass.Base.Unit(o.Unit)) {
 			problem.Severity = model.Note
 		}
 	}

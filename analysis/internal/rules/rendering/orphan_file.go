@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -45,14 +46,11 @@ var _ = Family.Add(&rules.Rule{
 	Check:      checkOrphanFiles,
 })
 
-// notForApplying matches the paths of files that are there to be read or copied.
-var notForApplying = regexp.MustCompile(`(?i)(^|/)(docs?|examples?|samples?|testdata)/|(^|[-_./])(example|sample|template|tmpl)[-_.][^/]*$|(^|/)\.[^/]*$`)
-
 func checkOrphanFiles(pass *rules.Pass) {
 	reportMovedBelow(pass)
 	files := pass.Head.Tree()
 	for _, file := range pass.Files {
-		if !manifests.HasExtension(file) || files.Stat(file) != tree.File || notForApplying.MatchString(file) || pass.Config.Ignores(file) {
+		if !manifests.HasExtension(file) || files.Stat(file) != tree.File || naming.IsNotForListing(file) || pass.Config.Ignores(file) {
 			continue
 		}
 		list, found := listBeside(files, file)
@@ -106,7 +104,7 @@ func reportMovedBelow(pass *rules.Pass) {
 		was, holder := left[o.Kind+"/"+o.Name], pass.Head.Unit(o.Unit)
 		if was != nil && holder != nil && holder.Owner == nil && holder.Kind == unit.KindManifests &&
 			strings.HasPrefix(o.Origin.Path, path.Dir(was.Origin.Path)+"/") &&
-			!notForApplying.MatchString(o.Origin.Path) {
+			!naming.IsNotForListing(o.Origin.Path) {
 			pass.Report(model.Problem{
 				Message: fmt.Sprintf("%s does not read `%s`, so it loses %s `%s`, and nothing else installs that.",
 					pass.Head.Unit(was.Unit).Name(), path.Dir(o.Origin.Path), o.Kind, o.Name),

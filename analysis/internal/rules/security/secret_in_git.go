@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -55,14 +55,12 @@ func plainValue(field object.Node) string {
 	return string(plain)
 }
 
-var testFolder = regexp.MustCompile(`(^|/)(ci|tests?|testdata|examples?|samples?)/`)
-
 // newlyWritten tells a literal that this change commits from one that a chart makes, or that only moved.
 func newlyWritten(pass *rules.Pass, forms ...string) bool {
 	holds := func(side model.Revision) bool {
 		return slices.ContainsFunc(pass.Files, func(file string) bool {
 			content := side.Tree().Content(file)
-			return !testFolder.MatchString(file) && slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })
+			return !naming.HoldsFakeSecrets(file) && slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })
 		})
 	}
 	return holds(pass.Head) && !holds(pass.Base)

@@ -42,7 +42,7 @@ var _ = Family.Add(&rules.Rule{
 		}
 		for _, u := range pass.Units {
 			for _, source := range nestedSources(u.After) {
-				reportPlainHTTP(pass, rules.Naming(pass.Head, u.After, source), source.URL)
+				reportPlainHTTP(pass, rules.SourceLine(pass.Head, u.After, source), source.URL)
 			}
 		}
 	},

@@ -109,7 +109,7 @@ var (
 
 func reportUnpinnedBases(pass *rules.Pass, u *unit.Rendered) {
 	for _, source := range nestedSources(u) {
-		switch at := rules.Naming(pass.Head, u, source); {
+		switch at := rules.SourceLine(pass.Head, u, source); {
 		case pass.IsSelf(source.URL):
 		case source.Kind == unit.Git && source.Range == "" && !pinnedRef.MatchString(source.Ref):
 			reportUnpinned(pass, at, source.URL, fmt.Sprintf("is taken from the moving branch `%s`", cmp.Or(source.Ref, "HEAD")))

@@ -83,7 +83,7 @@ func reportOlderSources(pass *rules.Pass, u model.UnitChange) {
 		name, version := nameAndVersion(source)
 		for _, old := range before {
 			if oldName, oldVersion := nameAndVersion(old); oldName == name && !slices.Contains(after, old) && !slices.Contains(before, source) {
-				reportIfOlder(pass, rules.Naming(pass.Head, u.After, source), name, oldVersion, version)
+				reportIfOlder(pass, rules.SourceLine(pass.Head, u.After, source), name, oldVersion, version)
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// Naming is the line of a unit's kustomizations or Chart.yaml that names a remote source, or else the unit.
-func Naming(side model.Revision, u *unit.Rendered, source unit.Source) model.Subject {
+// SourceLine is the line of a unit's kustomizations or Chart.yaml that names a remote source, or else the unit.
+func SourceLine(side model.Revision, u *unit.Rendered, source unit.Source) model.Subject {
 	// An address is written in many ways, and its last part is in all of them.
 	name := strings.TrimSuffix(path.Base(source.URL), ".git")
 	wanted := []string{name, source.Ref}

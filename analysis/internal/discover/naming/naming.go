@@ -1,0 +1,182 @@
+// Package naming holds every guess that leadline makes from the name of a file or a folder:
+// environments, archives, examples, values files and the files of other tools.
+package naming
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
+)
+
+// Environments and clusters.
+var (
+	environment = regexp.MustCompile(
+		`(?i)(^|[-_.])(dev|development|test|qa|uat|stage|staging|stg|preprod|prod|production|prd|sandbox)\d*($|[-_.])`)
+	// clusterParents hold one folder for each cluster.
+	clusterParents = strings.Fields(`clusters envs environments overlays`)
+	// plumbing folders say nothing of which cluster they belong to.
+	plumbing = strings.Fields(`flux-system flux cluster clusters config base bootstrap root sync gitops
+		kubernetes k8s setup .`)
+	entryPoints = strings.Fields(`flux-system flux cluster clusters bootstrap root`)
+)
+
+// Environment returns the outermost folder of a path that names an environment or a cluster, or "".
+func Environment(dir string) string {
+	segments := strings.Split(dir, "/")
+	for i, segment := range segments {
+		if i > 0 && slices.Contains(clusterParents, segments[i-1]) {
+			return segment
+		}
+		if environment.MatchString(segment) {
+			return segment
+		}
+	}
+	return ""
+}
+
+// EntryCluster names a cluster after the folder by which it is entered: the innermost one that is not plumbing.
+func EntryCluster(dir string) string {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if !slices.Contains(plumbing, path.Base(dir)) {
+			return path.Base(dir)
+		}
+	}
+	return "cluster"
+}
+
+// IsEntryPoint reports whether a folder is one by which clusters are usually entered.
+func IsEntryPoint(dir string) bool {
+	parent := path.Base(path.Dir(dir))
+	return slices.Contains(entryPoints, path.Base(dir)) || slices.Contains(clusterParents, parent) || parent == "flux"
+}
+
+// IsClusterFolder reports whether a folder is one such as clusters/prod.
+func IsClusterFolder(dir string) bool { return path.Base(path.Dir(dir)) == "clusters" }
+
+// Archives and test data, which no cluster gets unless an owner installs them.
+var (
+	archives = strings.Fields(`archive archived archives attic graveyard deprecated retired unused`)
+	testData = strings.Fields(`testdata test_data test-data fixtures __snapshot__ __snapshots__`)
+)
+
+// ArchiveAbove returns the archive or folder of test data that dir is or lies in, or "".
+func ArchiveAbove(dir string) string {
+	segments := strings.Split(dir, "/")
+	for i, segment := range segments {
+		name := strings.TrimLeft(segment, "._")
+		// Near the end of a path, a plain "archive" is more likely an application of that name.
+		mayBeApplication := i > 0 && i >= len(segments)-2 && name == segment
+		isArchive := slices.Contains(archives, strings.ToLower(name)) && !mayBeApplication
+		if isArchive || slices.Contains(testData, segment) {
+			return path.Join(segments[:i+1]...)
+		}
+	}
+	return ""
+}
+
+// IsArchived reports whether a file lies in an archive or among test data.
+func IsArchived(file string) bool { return ArchiveAbove(path.Dir(file)) != "" }
+
+// Examples. The four lists differ because a wrong guess costs each caller something else: a file that goes
+// unchecked, a false warning, a missed clash or a missed secret.
+var (
+	exampleFolders = strings.Fields(`examples samples tests node_modules`)
+	// Further down, one of these is as likely the name of an application.
+	exampleTopFolders = strings.Fields(`doc docs example sample`)
+	exampleFile       = regexp.MustCompile(`(?i)(^|[-_.])(example|sample)[-_.]`)
+
+	notForListing = regexp.MustCompile(`(?i)(^|/)(docs?|examples?|samples?|testdata)/|` +
+		`(^|[-_./])(example|sample|template|tmpl)[-_.][^/]*$|(^|/)\.[^/]*$`)
+	alternatives = regexp.MustCompile(`(^|/)(samples?|examples?|patches)(/|$)`)
+	fakeSecrets  = regexp.MustCompile(`(^|/)(ci|tests?|testdata|examples?|samples?)/`)
+)
+
+// IsExample reports whether a file that no unit reads is there to be read, copied or tested with.
+func IsExample(file string) bool {
+	top, _, _ := strings.Cut(file, "/")
+	return slices.Contains(exampleTopFolders, top) || hasFolder(file, exampleFolders...) ||
+		exampleFile.MatchString(path.Base(file)) || IsArchived(file)
+}
+
+// IsNotForListing reports whether a kustomization is expected to leave a manifest out.
+func IsNotForListing(file string) bool { return notForListing.MatchString(file) }
+
+// HoldsAlternatives reports whether a folder's manifests are not meant to be applied together.
+func HoldsAlternatives(dir string) bool { return alternatives.MatchString(dir) }
+
+// HoldsFakeSecrets reports whether the secrets in a file are taken to be made up.
+func HoldsFakeSecrets(file string) bool { return fakeSecrets.MatchString(file) }
+
+// ValuesPattern says where values files lie: in Dir under the chart, with a name that matches Glob.
+type ValuesPattern struct{ Dir, Glob string }
+
+// Matches reports whether a file's name fits.
+func (p ValuesPattern) Matches(name string) bool { return doublestar.MatchUnvalidated(p.Glob, name) }
+
+// ChartValues lists the files that each make a unit of a chart that nothing installs.
+var ChartValues = []ValuesPattern{{".", "values-*.{yaml,yml}"}, {"ci", "*-values.{yaml,yml}"}}
+
+// IsValues reports whether a file, wherever it lies, is named like Helm values.
+func IsValues(file string) bool {
+	named := strings.Contains(path.Base(file), "values") || hasFolder(file, "values")
+	return named && path.Ext(file) != ".json"
+}
+
+// Files that are deployed, and those of other tools.
+var (
+	deployFolders = strings.Fields(`env envs environment environments cluster clusters overlays stages
+		deploy deployment deployments k8s kubernetes manifests helm charts releases gitops argocd flux addons`)
+	otherToolsFolders = strings.Fields(`ansible roles playbooks group_vars host_vars inventory inventories
+		talos terraform src`)
+	documentExtensions = strings.Fields(`.md .rst .adoc .png .jpg .jpeg .gif .svg .pdf`)
+	// toolFile matches the names of files that belong to the forge, to CI or to a developer's tools.
+	toolFile = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|codeowners|owners|makefile|justfile|dockerfile|` +
+		`taskfile|mise|renovate|mkdocs|skaffold|artifacthub-\w+|catalog-info|(docker-)?compose|talconfig|talenv|ct|` +
+		`azure-pipelines|cloudbuild|buildspec|openapi|swagger)(\.|$)`)
+)
+
+// InDeployFolder reports whether a file lies in a folder whose name says that it is deployed.
+func InDeployFolder(file string) bool { return hasFolder(file, deployFolders...) }
+
+// InOtherToolsFolder reports whether a file lies among those of Ansible, Terraform and the like.
+func InOtherToolsFolder(file string) bool { return hasFolder(file, otherToolsFolders...) }
+
+// IsHousekeeping reports whether a file is a document, or a setting of the forge, of CI or of a developer's tools.
+func IsHousekeeping(file string) bool {
+	name := path.Base(file)
+	isToolFile := toolFile.MatchString(name) && !IsValues(file) && !IsHelmfile(file)
+	return IsHidden(file) || slices.Contains(documentExtensions, path.Ext(name)) || isToolFile
+}
+
+// IsHidden reports whether a part of a path starts with a dot. A folder such as .helm, whose name says that it
+// is deployed, does not count.
+func IsHidden(file string) bool {
+	return slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool {
+		return strings.HasPrefix(name, ".") && !slices.Contains(deployFolders, name[1:])
+	})
+}
+
+// IsSettings reports whether a file is YAML or JSON, or a Go template of one.
+func IsSettings(file string) bool { return manifests.HasExtension(file) || IsGoTemplate(file) }
+
+// IsGoTemplate reports whether a file is named like values.yaml.gotmpl.
+func IsGoTemplate(file string) bool {
+	return manifests.HasExtension(strings.TrimSuffix(file, ".gotmpl")) && path.Ext(file) == ".gotmpl"
+}
+
+// IsHelmfile reports whether a file is named or placed like those of helmfile.
+func IsHelmfile(file string) bool {
+	named := strings.HasPrefix(path.Base(file), "helmfile") || hasFolder(file, "helmfile.d", "helmfile", "helmfiles")
+	return named && IsSettings(file)
+}
+
+func hasFolder(file string, names ...string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
+		return slices.Contains(names, dir)
+	})
+}
