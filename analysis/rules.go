@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config/spelling"
@@ -12,13 +13,12 @@ import (
 // Rules describes every rule, family by family.
 func Rules() []report.Rule {
 	var described []report.Rule
-	for _, family := range all.Families {
-		for _, rule := range family.Rules {
-			described = append(described, report.Rule{
-				ID: rule.ID, Severity: rule.Severity, Family: family.Name, Summary: rule.Summary, Why: rule.Why, Remedy: rule.Remedy,
-				Example: "```diff\n" + strings.Trim(rule.Example, "\n") + "\n```", Fixes: rule.Fixes, OptIn: rule.OptIn,
-			})
-		}
+	for rule := range rules.Each(all.Families) {
+		described = append(described, report.Rule{
+			ID: rule.ID, Severity: rule.Severity, Family: rule.Family, Fixes: rule.Fixes, OptIn: rule.OptIn,
+			Summary: rule.Summary, Why: rule.Why, Remedy: rule.Remedy,
+			Example: "```diff\n" + strings.Trim(rule.Example, "\n") + "\n```",
+		})
 	}
 	return described
 }

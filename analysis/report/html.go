@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 var (
@@ -63,7 +65,7 @@ func WriteHTML(w io.Writer, r *Report) error {
 	// The page's own text has no control characters, so one pass over all of it shows those of the repository.
 	out := bufio.NewWriter(w)
 	for line := range strings.Lines(page.String()) {
-		_, _ = out.WriteString(strings.Map(visibleRune, strings.TrimRight(line, "\r\n")) + "\n") // Flush returns the error
+		_, _ = out.WriteString(strings.Map(markdown.VisibleRune, strings.TrimRight(line, "\r\n")) + "\n") // Flush returns the error
 	}
 	return out.Flush()
 }

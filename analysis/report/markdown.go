@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 // Markdown writes a report for a forge's comments. Its zero value has no limit and no links.
@@ -45,7 +47,7 @@ func (m Markdown) Summary(r *Report) string {
 	for _, f := range bySeverity(r.Findings) {
 		if by, ok := m.Accepted[f.Fingerprint]; ok {
 			accepted = append(accepted, fmt.Sprintf("- %s at %s · finding %s<br>%s<br>%s\n",
-				MarkdownCode(f.Rule), m.Place(f.Location), MarkdownCode(f.Fingerprint), MarkdownText(f.Message), by))
+				markdown.Code(f.Rule), m.Place(f.Location), markdown.Code(f.Fingerprint), markdown.Text(f.Message), by))
 		} else {
 			open = append(open, m.findingItem(f))
 		}
@@ -101,7 +103,7 @@ func (m Markdown) head(r *Report) string {
 		facts = append(facts, checked)
 	}
 	if r.Head != "" {
-		facts = append(facts, MarkdownCode(shortRevision(r.Base))+" → "+MarkdownCode(shortRevision(r.Head)))
+		facts = append(facts, markdown.Code(shortRevision(r.Base))+" → "+markdown.Code(shortRevision(r.Head)))
 	}
 	if m.ReportURL != "" {
 		facts = append(facts, "[Full report]("+m.ReportURL+")")
@@ -127,7 +129,7 @@ func MarkdownHeadline(r *Report, verdict Verdict, why string) string {
 	const longestPath = 200
 	mark := map[Verdict]string{Pass: "✅", Fail: "❌", Errored: "⚠️"}[verdict]
 	partly := r.PartlyChecked(func(path string) string {
-		return MarkdownCode(strings.ToValidUTF8(path[max(0, len(path)-longestPath):], ""))
+		return markdown.Code(strings.ToValidUTF8(path[max(0, len(path)-longestPath):], ""))
 	})
 	if partly == "" {
 		return mark + " leadline: " + why
@@ -141,34 +143,34 @@ func MarkdownHeadline(r *Report, verdict Verdict, why string) string {
 func markdownVersion(v VersionChange) string {
 	where := count(len(v.Units), "unit")
 	if len(v.Units) == 1 {
-		where = MarkdownCode(v.Units[0])
+		where = markdown.Code(v.Units[0])
 	}
 	version := func(text string) string {
 		if text == "" {
 			return "none"
 		}
-		return MarkdownCode(text)
+		return markdown.Code(text)
 	}
-	return fmt.Sprintf("- %s %s: %s → %s, in %s\n", MarkdownText(v.Kind), MarkdownCode(v.Name), version(v.Before), version(v.After), where)
+	return fmt.Sprintf("- %s %s: %s → %s, in %s\n", markdown.Text(v.Kind), markdown.Code(v.Name), version(v.Before), version(v.After), where)
 }
 
 func markdownSilenced(s Silenced) string {
-	return fmt.Sprintf("- %s in %s: %s Reason: %s\n", MarkdownCode(s.Rule), MarkdownCode(s.Path), MarkdownText(s.Message), MarkdownText(s.Reason))
+	return fmt.Sprintf("- %s in %s: %s Reason: %s\n", markdown.Code(s.Rule), markdown.Code(s.Path), markdown.Text(s.Message), markdown.Text(s.Reason))
 }
 
 // markdownGaps lists what the review could not see, the gravest first.
 func markdownGaps(r *Report) []string {
 	var lines []string
 	for _, gap := range coverageGaps(r) {
-		paths := series(each(gap.Paths, MarkdownCode))
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, paths, MarkdownText(gap.Reason)))
+		paths := series(each(gap.Paths, markdown.Code))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, paths, markdown.Text(gap.Reason)))
 	}
 	for _, gap := range unrenderedUnits(r) {
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, MarkdownCode)),
-			MarkdownText(gap.Reason)))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, markdown.Code)),
+			markdown.Text(gap.Reason)))
 	}
 	for _, caveat := range caveats(r) {
-		lines = append(lines, "- "+MarkdownText(caveat)+"\n")
+		lines = append(lines, "- "+markdown.Text(caveat)+"\n")
 	}
 	return lines
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 // markdownReserve is the room kept for a sentence that says what was left out.
@@ -53,7 +55,7 @@ func (d *diffFolds) unit(id string, changes []Change) string {
 	if d.open {
 		tag = "<details open>"
 	}
-	head := tag + "<summary>" + markdownHTMLCode(id) + ": " + actionCounts(changes) + "</summary>\n\n"
+	head := tag + "<summary>" + markdown.HTMLCode(id) + ": " + actionCounts(changes) + "</summary>\n\n"
 	if !d.take(head + foot) {
 		d.leftOut += len(changes)
 		return ""
@@ -63,15 +65,15 @@ func (d *diffFolds) unit(id string, changes []Change) string {
 	var repeats []repeat
 	slices.SortStableFunc(changes, func(a, b Change) int { return dullness(a) - dullness(b) })
 	for _, change := range changes {
-		name, lines := MarkdownCode(change.Object.String()), diffLines(change)
+		name, lines := markdown.Code(change.Object.String()), diffLines(change)
 		key := diffKey(change, lines)
 		if earlier, seen := d.told[[2]string{key, name}]; seen && earlier != id {
-			repeats = append(repeats, repeat{name, key, "As in " + MarkdownCode(earlier)})
+			repeats = append(repeats, repeat{name, key, "As in " + markdown.Code(earlier)})
 		} else if model, seen := d.shown[key]; seen {
-			repeats = append(repeats, repeat{name, key, "The same change as " + strings.TrimSuffix(model, " in "+MarkdownCode(id))})
+			repeats = append(repeats, repeat{name, key, "The same change as " + strings.TrimSuffix(model, " in "+markdown.Code(id))})
 		} else if text := objectDiff(change, lines); d.take(text) {
 			body.WriteString(text)
-			d.shown[key], d.told[[2]string{key, name}] = name+" in "+MarkdownCode(id), id
+			d.shown[key], d.told[[2]string{key, name}] = name+" in "+markdown.Code(id), id
 		} else {
 			d.leftOut++
 		}
@@ -118,14 +120,14 @@ func actionCounts(changes []Change) string {
 }
 
 func objectDiff(change Change, lines []string) string {
-	title := MarkdownCode(change.Object.String()) + " " + MarkdownText(string(change.Action))
+	title := markdown.Code(change.Object.String()) + " " + markdown.Text(string(change.Action))
 	if change.Action == Modified && len(change.Fields) > 0 {
-		title += " at " + series(each(change.Fields, func(f FieldChange) string { return MarkdownCode(f.Path) }))
+		title += " at " + series(each(change.Fields, func(f FieldChange) string { return markdown.Code(f.Path) }))
 	}
 	if len(lines) == 0 {
 		return title + "\n\n"
 	}
-	return title + "\n\n" + markdownPatch(lines) + "\n"
+	return title + "\n\n" + markdown.Patch(lines) + "\n"
 }
 
 func diffLines(change Change) []string {

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 // markdownNames is how many names a list within a sentence shows.
@@ -15,7 +17,7 @@ func (m Markdown) Finding(f Finding, suggestion string) string {
 	if f.Fix != nil && suggestion != "" {
 		fix = markdownFixTitle(f.Fix) + suggestion
 	}
-	head := markdownLabel(f) + "\n\n" + MarkdownText(f.Message) + "\n\n"
+	head := markdownLabel(f) + "\n\n" + markdown.Text(f.Message) + "\n\n"
 	details := ""
 	for _, line := range m.findingDetails(f) {
 		details += line + "\n\n"
@@ -24,7 +26,7 @@ func (m Markdown) Finding(f Finding, suggestion string) string {
 	if m.Commands {
 		help = " Reply `/leadline explain` for the reasons, or `/leadline accept REASON` if this is intended."
 	}
-	foot := "<sub>Finding " + MarkdownCode(f.Fingerprint) + "." + help + "</sub>\n"
+	foot := "<sub>Finding " + markdown.Code(f.Fingerprint) + "." + help + "</sub>\n"
 	if fix != "" {
 		fix += "\n"
 	}
@@ -38,7 +40,7 @@ func (m Markdown) Finding(f Finding, suggestion string) string {
 func (m Markdown) findingItem(f Finding) string {
 	// No newline follows the <br>, since a comment would show both.
 	item := fmt.Sprintf("%s at %s · finding %s<br>%s\n\n",
-		markdownLabel(f), m.Place(f.Location), MarkdownCode(f.Fingerprint), MarkdownText(f.Message))
+		markdownLabel(f), m.Place(f.Location), markdown.Code(f.Fingerprint), markdown.Text(f.Message))
 	if m.Threaded[f.Fingerprint] {
 		return item
 	}
@@ -59,16 +61,16 @@ func (m Markdown) findingItem(f Finding) string {
 func (m Markdown) findingDetails(f Finding) []string {
 	var lines []string
 	if len(f.Trail) > 1 {
-		lines = append(lines, "Path: "+strings.Join(each(f.Trail, MarkdownCode), " → "))
+		lines = append(lines, "Path: "+strings.Join(each(f.Trail, markdown.Code), " → "))
 	} else if f.Object != nil {
-		where := "In " + MarkdownCode(f.Object.String())
+		where := "In " + markdown.Code(f.Object.String())
 		if f.Field != "" {
-			where += " at " + MarkdownCode(f.Field)
+			where += " at " + markdown.Code(f.Field)
 		}
 		lines = append(lines, where+".")
 	}
 	if len(f.Units) > 1 {
-		lines = append(lines, "It reaches "+series(each(f.Units, MarkdownCode))+".")
+		lines = append(lines, "It reaches "+series(each(f.Units, markdown.Code))+".")
 	}
 	if len(f.Related) > 0 {
 		lines = append(lines, "See also "+series(each(f.Related, m.Place))+".")
@@ -81,7 +83,7 @@ func markdownLabel(f Finding) string {
 	if label == "" {
 		label = "🔵 **Note**"
 	}
-	return label + " " + MarkdownCode(f.Rule)
+	return label + " " + markdown.Code(f.Rule)
 }
 
 // Place names a location, as a link where there is one.
@@ -90,7 +92,7 @@ func (m Markdown) Place(l Location) string {
 	if l.StartLine > 0 {
 		text += fmt.Sprintf(":%d", l.StartLine)
 	}
-	shown := MarkdownCode(text)
+	shown := markdown.Code(text)
 	if m.Link != nil {
 		if link := m.Link(l); link != "" {
 			shown = "[" + shown + "](" + link + ")"
@@ -103,7 +105,7 @@ func (m Markdown) Place(l Location) string {
 }
 
 func markdownFixTitle(fix *Fix) string {
-	return "**Fix**, checked by rendering it: " + MarkdownText(fix.Title) + "\n\n"
+	return "**Fix**, checked by rendering it: " + markdown.Text(fix.Title) + "\n\n"
 }
 
 // fix shows a fix as a patch, and how to commit it.
@@ -113,7 +115,7 @@ func (m Markdown) fix(f Finding) string {
 	}
 	var lines []string
 	for _, edit := range f.Fix.Edits {
-		lines = append(lines, fmt.Sprintf("@@ %s:%d @@", inlineText(edit.Path), edit.StartLine))
+		lines = append(lines, fmt.Sprintf("@@ %s:%d @@", markdown.OneLine(edit.Path), edit.StartLine))
 		for line := range strings.Lines(edit.Replaced) {
 			lines = append(lines, "-"+line)
 		}
@@ -121,9 +123,9 @@ func (m Markdown) fix(f Finding) string {
 			lines = append(lines, "+"+line)
 		}
 	}
-	text := markdownFixTitle(f.Fix) + markdownPatch(lines)
+	text := markdownFixTitle(f.Fix) + markdown.Patch(lines)
 	if m.FixCommand {
-		text += "\nComment " + MarkdownCode("/leadline fix "+f.Fingerprint) + " to commit it.\n"
+		text += "\nComment " + markdown.Code("/leadline fix "+f.Fingerprint) + " to commit it.\n"
 	}
 	return text
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
+
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 func TestMarkdownTextKeepsProseAndDisarmsTheRest(t *testing.T) {
@@ -25,8 +27,8 @@ func TestMarkdownTextKeepsProseAndDisarmsTheRest(t *testing.T) {
 		"a name (`x`)":             "a name (`x`)",
 		"at https://example.test.": "at `https://example.test`.",
 	} {
-		if got := MarkdownText(in); got != want {
-			t.Errorf("MarkdownText(%q) = %q, want %q", in, got, want)
+		if got := markdown.Text(in); got != want {
+			t.Errorf("markdown.Text(%q) = %q, want %q", in, got, want)
 		}
 	}
 }

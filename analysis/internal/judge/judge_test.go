@@ -29,9 +29,9 @@ func TestSeverity(t *testing.T) {
 		{"family", config.Error, err, warning, warning},
 	} {
 		policy := Policy{Config: config.Repo{Rules: map[string]config.Level{test.setting: test.level}}}
-		rule, found := &rules.Rule{ID: "rule", Severity: test.byDefault}, model.Found{}
+		rule, found := &rules.Rule{ID: "rule", Family: "family", Severity: test.byDefault}, model.Found{}
 		found.Severity = test.found
-		if got := policy.Severity(found, rule, "family"); got != test.want {
+		if got := policy.Severity(found, rule); got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}

@@ -19,24 +19,6 @@ type outcome struct {
 	notes, unchecked []string
 }
 
-// enabledRule is a rule that the configuration leaves on.
-type enabledRule struct {
-	*rules.Rule
-	family string
-}
-
-func (r *run) enabled(only []string) []enabledRule {
-	var enabled []enabledRule
-	for _, family := range r.Families {
-		for _, rule := range family.Rules {
-			if r.policy.Runs(rule, family.Name) && (only == nil || slices.Contains(only, rule.ID)) {
-				enabled = append(enabled, enabledRule{rule, family.Name})
-			}
-		}
-	}
-	return enabled
-}
-
 // view is a change as one kind of rule sees it.
 type view struct {
 	// transition holds the changes that are known to be ones. state also holds the objects
@@ -73,21 +55,24 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) outcome {
 	if len(c.files) == 0 {
 		return outcome{}
 	}
-	enabled, units, files := r.enabled(only), r.viewOfUnits(ctx, c), r.viewOfFiles(ctx, c)
+	enabled := slices.DeleteFunc(slices.Collect(rules.Each(r.Families)), func(rule *rules.Rule) bool {
+		return !r.policy.Runs(rule) || (only != nil && !slices.Contains(only, rule.ID))
+	})
+	units, files := r.viewOfUnits(ctx, c), r.viewOfFiles(ctx, c)
 	outcomes := make([]outcome, len(enabled))
 	var running sync.WaitGroup
 	for i, rule := range enabled {
 		running.Go(func() {
 			defer r.recoverFrom(rule.ID)
-			all := rule.check(units)
+			all := units.check(rule)
 			for j := range all.found {
-				all.found[j].Unproven = c.mayBeOld(all.found[j], rule.Rule)
+				all.found[j].Unproven = c.mayBeOld(all.found[j], rule)
 			}
 			if rule.Alone && len(files.state.Changes) > 0 {
-				all.add(rule.check(files))
+				all.add(files.check(rule))
 			}
 			for j, found := range all.found {
-				all.found[j].Severity = r.policy.Severity(found, rule.Rule, rule.family)
+				all.found[j].Severity = r.policy.Severity(found, rule)
 			}
 			outcomes[i] = all
 		})
@@ -121,13 +106,13 @@ func (r *run) recoverFrom(rule string) {
 	r.crashes = append(r.crashes, crash)
 }
 
-func (rule enabledRule) check(v view) outcome {
+func (v view) check(rule *rules.Rule) outcome {
 	if rule.Transition {
-		return rule.run(v.transition)
+		return runRule(rule, v.transition)
 	}
-	result := rule.run(v.state)
+	result := runRule(rule, v.state)
 	if len(result.found) > 0 {
-		result.found = subtract(result.found, rule.run(v.backwards()).found)
+		result.found = subtract(result.found, runRule(rule, v.backwards()).found)
 	}
 	return result
 }
@@ -136,7 +121,7 @@ func (r *run) pass(ctx context.Context, c *comparison, keep func(model.Change) b
 	pass := rules.Pass{
 		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files, Coverage: c.coverage.Files,
 		Config: r.Graph.Config, Offline: r.Graph.Offline, RuleNames: rules.Names(r.Families),
-		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf,
+		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf, Results: &c.shared,
 		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change model.Change) bool { return !keep(change) }),
 	}
 	for i, sides := range c.units {
@@ -160,11 +145,11 @@ func swapped(pass rules.Pass) rules.Pass {
 	return pass
 }
 
-func (rule enabledRule) run(pass rules.Pass) (result outcome) {
+func runRule(rule *rules.Rule, pass rules.Pass) (result outcome) {
 	var mu sync.Mutex
 	seen := map[string]bool{}
 	pass.Report = func(problem model.Problem) {
-		found := identify(rule.Rule, problem, &pass)
+		found := identify(rule, problem, &pass)
 		mu.Lock()
 		defer mu.Unlock()
 		if key := found.Member + "\x00" + found.At.Unit + "\x00" + found.Message; !seen[key] {
@@ -178,7 +163,7 @@ func (rule enabledRule) run(pass rules.Pass) (result outcome) {
 			*list = append(*list, text)
 		}
 	}
-	pass.Note, pass.Unchecked = appendTo(&result.notes), appendTo(&result.unchecked)
+	pass.Rule, pass.Note, pass.Unchecked = rule, appendTo(&result.notes), appendTo(&result.unchecked)
 	rule.Check(&pass)
 	slices.SortStableFunc(result.found, func(a, b model.Found) int { return cmp.Compare(a.Member, b.Member) })
 	return result

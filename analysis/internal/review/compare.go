@@ -27,6 +27,8 @@ type comparison struct {
 	// An object that such a unit has on the other side only is neither added nor removed.
 	unknownAtBase, unknownAtHead map[string]bool
 	coverage                     judge.Coverage
+	// shared keeps the work that the rules of this comparison share.
+	shared rules.Results
 }
 
 func compare(base, head *discover.Graph, scope discover.Scope, settings config.Repo) *comparison {

@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -53,11 +54,9 @@ func (r *run) reviewMerge(ctx context.Context, change Change, own *judged) ([]*j
 // something that the target has removed. It adds that to known.
 func (r *run) reviewSinceBase(ctx context.Context, change Change, known gravest) ([]*judged, error) {
 	only := []string{}
-	for _, family := range r.Families {
-		for _, rule := range family.Rules {
-			if rule.SinceBase {
-				only = append(only, rule.ID)
-			}
+	for rule := range rules.Each(r.Families) {
+		if rule.SinceBase {
+			only = append(only, rule.ID)
 		}
 	}
 	together, err := r.discover(ctx, change.Base, change.Moved.Merge)

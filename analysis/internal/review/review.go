@@ -71,6 +71,9 @@ type judged struct {
 
 // Run reviews a change.
 func Run(ctx context.Context, change Change, options Options) (*report.Report, error) {
+	if err := rules.Validate(options.Families); err != nil {
+		return nil, err
+	}
 	r := newRun(options)
 	reviewer, err := r.discover(ctx, change.Base, change.Head)
 	if err != nil {

@@ -12,7 +12,9 @@ import (
 
 // Pass is what one rule sees of one change.
 type Pass struct {
-	Context    context.Context
+	Context context.Context
+	// Rule is the rule that is running.
+	Rule       *Rule
 	Base, Head model.Revision
 	// Target is the true base, also when the two are swapped. Policy is read from it.
 	Target model.Revision
@@ -33,6 +35,8 @@ type Pass struct {
 	MayBeSelf func(address string) bool
 	// RuleNames lists the ids and families that a configuration can name.
 	RuleNames []string
+	// Results is for Shared.Get.
+	Results *Results
 
 	// Report takes a problem.
 	Report func(model.Problem)

@@ -4,6 +4,7 @@ package rules
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -12,6 +13,8 @@ import (
 // Rule is one check, with its explanation.
 type Rule struct {
 	ID string
+	// Family is the name of the family, and is set by Family.Add.
+	Family string
 	// Severity is that of a problem that names none.
 	Severity model.Severity
 	// Summary is one sentence. Why and Remedy are short Markdown.
@@ -32,6 +35,8 @@ type Rule struct {
 	SinceBase bool
 	// YieldsTo lists rules that say it better. A problem is not shown when one of those stops as much for its cause.
 	YieldsTo []string
+	// Requires lists the shared work whose results Check gets.
+	Requires []Requirement
 	// Check must be deterministic and must not change what it sees.
 	Check func(*Pass)
 }
@@ -44,9 +49,22 @@ type Family struct {
 
 // Add makes a rule one of the family, which keeps its rules in order of id.
 func (f *Family) Add(rule *Rule) *Rule {
-	f.Rules = append(f.Rules, rule)
+	rule.Family, f.Rules = f.Name, append(f.Rules, rule)
 	slices.SortFunc(f.Rules, func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) })
 	return rule
+}
+
+// Each yields the rules, family by family.
+func Each(families []*Family) iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		for _, family := range families {
+			for _, rule := range family.Rules {
+				if !yield(rule) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Names lists the families and their rules' ids.

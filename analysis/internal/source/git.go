@@ -27,7 +27,7 @@ func (f *Fetcher) openGit(ctx context.Context, source unit.Source) (*tree.Tree, 
 		return nil, err
 	}
 	key := "commit " + id + " " + remote.address
-	return f.commits.get(ctx, key, func() (*tree.Tree, error) {
+	return f.commits.Get(ctx, key, func() (*tree.Tree, error) {
 		dir, err := remote.repositoryWith(ctx, key, id)
 		if err != nil {
 			return nil, err
@@ -56,7 +56,7 @@ func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, er
 	list := func() ([]byte, error) { return r.talk(ctx, "", append([]string{"ls-remote"}, options...)) }
 	find := func(listing []byte) (string, error) { return parseRefs(listing).find(source) }
 	if r.inFolder {
-		listing, err := r.fetcher.fetched.get(ctx, r.address+strings.Join(options, " "), list)
+		listing, err := r.fetcher.fetched.Get(ctx, r.address+strings.Join(options, " "), list)
 		if err != nil {
 			return "", err
 		}
@@ -69,7 +69,7 @@ func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, er
 // repositoryWith returns the folder of a bare repository whose fetchedRef is the commit that id names.
 func (r *gitRemote) repositoryWith(ctx context.Context, key, id string) (string, error) {
 	f := r.fetcher
-	unlock, err := fetching.lock(ctx, f.cache.path(key))
+	unlock, err := fetching.Lock(ctx, f.cache.path(key))
 	if err != nil {
 		return "", err
 	}

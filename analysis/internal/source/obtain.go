@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/config/memo"
 )
 
 // recent is how long the cache answers for what can move: a range, a branch, a tag such as "latest".
@@ -16,7 +17,7 @@ var errOffline = &unit.Stop{
 }
 
 // fetching makes the reviews of one process wait for each other's fetch of a cache entry.
-var fetching locks[string]
+var fetching memo.Locks[string]
 
 // document is something remote that the cache keeps as one file.
 type document struct {
@@ -29,7 +30,7 @@ type document struct {
 // obtain reads an answer from the cache's copy of a document, or failing that from a new one.
 // Both copies are fixed for the review, so that one question always gets one answer.
 func obtain[T any](ctx context.Context, f *Fetcher, wanted document, read func([]byte) (T, error)) (none T, err error) {
-	kept, err := f.kept.get(ctx, wanted.key, func() (*entry, error) { return f.cache.load(wanted.key), nil })
+	kept, err := f.kept.Get(ctx, wanted.key, func() (*entry, error) { return f.cache.load(wanted.key), nil })
 	if err != nil {
 		return none, err
 	}
@@ -43,7 +44,7 @@ func obtain[T any](ctx context.Context, f *Fetcher, wanted document, read func([
 	if f.sources.Offline {
 		return none, errOffline
 	}
-	content, err := f.fetched.get(ctx, wanted.key, func() ([]byte, error) { return f.refresh(ctx, wanted, kept) })
+	content, err := f.fetched.Get(ctx, wanted.key, func() ([]byte, error) { return f.refresh(ctx, wanted, kept) })
 	if err != nil {
 		return none, err
 	}
@@ -54,7 +55,7 @@ func (f *Fetcher) refresh(ctx context.Context, wanted document, old *entry) ([]b
 	if !f.cache.keeps() {
 		return wanted.fetch()
 	}
-	unlock, err := fetching.lock(ctx, f.cache.path(wanted.key))
+	unlock, err := fetching.Lock(ctx, f.cache.path(wanted.key))
 	if err != nil {
 		return nil, err
 	}

@@ -68,13 +68,13 @@ func (f *Fetcher) openSelf(ctx context.Context, source unit.Source) (*tree.Tree,
 	case err != nil:
 		return nil, err
 	}
-	return f.commits.get(ctx, commit, func() (*tree.Tree, error) {
+	return f.commits.Get(ctx, commit, func() (*tree.Tree, error) {
 		return tree.FromCommit(ctx, f.self, commit, f.limits.FileSize)
 	})
 }
 
 func (f *Fetcher) resolveSelf(ctx context.Context, source unit.Source) (string, error) {
-	known, err := f.selfRefs.get(ctx, struct{}{}, func() (refs, error) {
+	known, err := f.selfRefs.Get(ctx, struct{}{}, func() (refs, error) {
 		listing, err := f.self.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes/origin")
 		return parseRefs(listing), err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/config/memo"
 	"github.com/leadline-bot/leadline/config/outbound"
 	"github.com/leadline-bot/leadline/vcs/git"
 )
@@ -36,11 +37,11 @@ type Fetcher struct {
 	cache   *cache
 	network func() (*outbound.Network, error)
 
-	trees    memo[unit.Source, *tree.Tree]
-	commits  memo[string, *tree.Tree]
-	kept     memo[string, *entry]
-	fetched  memo[string, []byte]
-	selfRefs memo[struct{}, refs]
+	trees    memo.Map[unit.Source, *tree.Tree]
+	commits  memo.Map[string, *tree.Tree]
+	kept     memo.Map[string, *entry]
+	fetched  memo.Map[string, []byte]
+	selfRefs memo.Map[struct{}, refs]
 
 	mu       sync.Mutex
 	cleanups []func() error
@@ -71,7 +72,7 @@ func New(options Options) (*Fetcher, error) {
 
 // Fetch implements unit.Fetcher.
 func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, error) {
-	files, err := f.trees.get(ctx, source, func() (*tree.Tree, error) {
+	files, err := f.trees.Get(ctx, source, func() (*tree.Tree, error) {
 		timed, cancel := context.WithTimeout(ctx, f.limits.FetchTime)
 		defer cancel()
 		files, err := f.open(timed, source)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 	"github.com/leadline-bot/leadline/bot/internal/command"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
@@ -115,7 +115,7 @@ func (v *visit) carryOut(ctx context.Context, c call) (text string, err error) {
 	if !known {
 		v.Metrics.Commands.WithLabelValues("unknown", "refused").Inc()
 		return "", refusal(fmt.Sprintf("There is no command %s. Did you mean `/leadline %s`? `/leadline help` lists them all.",
-			report.MarkdownCode(string(c.Verb)), spelling.Closest(string(c.Verb), command.Verbs)))
+			markdown.Code(string(c.Verb)), spelling.Closest(string(c.Verb), command.Verbs)))
 	}
 	if c.standing, err = v.lastStanding(ctx); err != nil {
 		return "", err
@@ -148,7 +148,7 @@ func (v *visit) need(ctx context.Context, c call, least vcs.Role) error {
 	if wait, passing := vcs.Retryable(err); wait > 0 || passing && v.work.Attempts < quietAttempts || ctx.Err() != nil {
 		return err
 	}
-	who := report.MarkdownCode(c.comment.Author.Login)
+	who := markdown.Code(c.comment.Author.Login)
 	switch {
 	case err != nil:
 		v.log.Warn("cannot tell a commenter's rights", "delivery", v.Delivery, "user", c.comment.Author.Login, "error", err)

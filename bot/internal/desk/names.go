@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
@@ -48,7 +49,7 @@ func (c call) onlyName() (string, error) {
 }
 
 func unknownRule(word string) error {
-	return refusal(fmt.Sprintf("There is no rule %s. Did you mean `%s`?", report.MarkdownCode(word), spelling.Closest(word, ruleIDs())))
+	return refusal(fmt.Sprintf("There is no rule %s. Did you mean `%s`?", markdown.Code(word), spelling.Closest(word, ruleIDs())))
 }
 
 // findings returns those that a name means. Without a name that is the thread's finding, or else all.
@@ -75,14 +76,14 @@ func (c call) findings(name string) ([]report.Finding, error) {
 	case name == "":
 		return nil, refusal("The last review no longer has this finding.")
 	}
-	return nil, refusal("The last review has no finding " + report.MarkdownCode(name) + ". It has " + findingNames(all) + ".")
+	return nil, refusal("The last review has no finding " + markdown.Code(name) + ". It has " + findingNames(all) + ".")
 }
 
 func findingNames(findings []report.Finding) string {
 	const most = 10
 	var names []string
 	for _, f := range findings[:min(len(findings), most)] {
-		names = append(names, report.MarkdownCode(f.Rule)+" ("+report.MarkdownCode(f.Fingerprint)+")")
+		names = append(names, markdown.Code(f.Rule)+" ("+markdown.Code(f.Fingerprint)+")")
 	}
 	if len(findings) > most {
 		names = append(names, fmt.Sprintf("and %d more", len(findings)-most))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
 func (v *visit) help(context.Context, call) (string, error) {
@@ -67,7 +68,7 @@ func (v *visit) diff(_ context.Context, c call) (string, error) {
 	}
 	changes, nothing := slices.Clone(c.standing.Result.Report.Changes), "The last review has no changed object"
 	if name, _ := c.Split(); name != "" {
-		nothing += " or unit named like " + report.MarkdownCode(name)
+		nothing += " or unit named like " + markdown.Code(name)
 		changes = slices.DeleteFunc(changes, func(change report.Change) bool {
 			names := change.Unit + " " + change.Object.String() + " " + change.Object.Kind + "/" + change.Object.Name
 			return !strings.Contains(strings.ToLower(names), strings.ToLower(name))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -20,7 +21,7 @@ type Decision struct {
 
 // Markdown tells of the decision, in a sentence that starts with verb.
 func (d Decision) Markdown(verb string) string {
-	return fmt.Sprintf("%s by %s on %s: %s", verb, report.MarkdownCode(d.By), d.At.UTC().Format("2006-01-02 15:04 UTC"), report.MarkdownText(d.Reason))
+	return fmt.Sprintf("%s by %s on %s: %s", verb, markdown.Code(d.By), d.At.UTC().Format("2006-01-02 15:04 UTC"), markdown.Text(d.Reason))
 }
 
 // Acceptance is a person's decision to let a finding through. It is stored as JSON, so a field keeps its name.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/analysis/report/markdown"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
@@ -74,22 +75,22 @@ func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {
 	}
 	switch {
 	case s.Failure != "" && s.Result != nil:
-		notices = append(notices, "The target branch has moved since this review, and the next one failed: "+report.MarkdownText(s.Failure))
+		notices = append(notices, "The target branch has moved since this review, and the next one failed: "+markdown.Text(s.Failure))
 	case s.Failure != "":
-		notices = append(notices, "The review of "+ShortCommit(p.Request.Head)+" failed: "+report.MarkdownText(s.Failure))
+		notices = append(notices, "The review of "+ShortCommit(p.Request.Head)+" failed: "+markdown.Text(s.Failure))
 	}
 	if state, _ := s.Verdict(); state == vcs.StateError && p.Commands {
 		notices = append(notices, "Comment `/leadline review` to try again. A maintainer can pass this commit with `/leadline override REASON`.")
 	}
 	if s.Result != nil && s.Result.ConfigFault != "" {
-		notices = append(notices, "⚠️ The target branch's "+report.MarkdownCode(config.RepoFile)+
-			" is broken, so this review used the defaults: "+report.MarkdownText(s.Result.ConfigFault))
+		notices = append(notices, "⚠️ The target branch's "+markdown.Code(config.RepoFile)+
+			" is broken, so this review used the defaults: "+markdown.Text(s.Result.ConfigFault))
 	}
 	if ungated != "" {
-		notices = append(notices, "⚠️ This verdict does not gate the merge, because "+report.MarkdownText(ungated)+".")
+		notices = append(notices, "⚠️ This verdict does not gate the merge, because "+markdown.Text(ungated)+".")
 	}
 	return notices
 }
 
 // ShortCommit shows a commit as people know it.
-func ShortCommit(commit string) string { return report.MarkdownCode(commit[:min(len(commit), 8)]) }
+func ShortCommit(commit string) string { return markdown.Code(commit[:min(len(commit), 8)]) }

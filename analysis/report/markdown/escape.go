@@ -1,4 +1,8 @@
-package report
+// Package markdown is the only way by which text from a repository reaches Markdown. Code is the one place where
+// no forge acts on a mention, a quick action or HTML, so whatever is in doubt goes there.
+//
+// It serves the report and the bot, and is no promise to other programs.
+package markdown
 
 import (
 	"html"
@@ -6,9 +10,6 @@ import (
 	"strings"
 	"unicode"
 )
-
-// Text from a repository reaches Markdown only through the functions in this file. Code is the one
-// place where no forge acts on a mention, a quick action or HTML, so whatever is in doubt goes there.
 
 // maxInlineText bounds one piece of running text, in characters.
 const maxInlineText = 2000
@@ -21,28 +22,28 @@ var (
 // inertPunctuation can end a word, or stand alone, without meaning anything in Markdown.
 const inertPunctuation = `.,:;?()"'”→–—…`
 
-// MarkdownCode shows text as inline code, on one line. A backtick in it becomes the look-alike ˋ.
-func MarkdownCode(text string) string {
-	text = strings.TrimSpace(strings.ReplaceAll(inlineText(text), "`", "ˋ"))
+// Code shows text as inline code, on one line. A backtick in it becomes the look-alike ˋ.
+func Code(text string) string {
+	text = strings.TrimSpace(strings.ReplaceAll(OneLine(text), "`", "ˋ"))
 	if text == "" {
 		text = " "
 	}
 	return "`" + text + "`"
 }
 
-// MarkdownText shows plain text in which backticks mark names, on one line.
+// Text shows plain text in which backticks mark names, on one line.
 // A word that a forge could act on is shown as code too.
-func MarkdownText(text string) string {
+func Text(text string) string {
 	var out, code strings.Builder
 	// Code is gathered until prose follows, since two spans that touch would read as one long delimiter.
 	prose := func(s string) {
 		if s != "" && code.Len() > 0 {
-			out.WriteString(MarkdownCode(code.String()))
+			out.WriteString(Code(code.String()))
 			code.Reset()
 		}
 		out.WriteString(s)
 	}
-	parts := strings.Split(inlineText(text), "`")
+	parts := strings.Split(OneLine(text), "`")
 	for i, part := range parts {
 		if i%2 == 1 {
 			code.WriteString(part)
@@ -71,16 +72,16 @@ func MarkdownText(text string) string {
 	return strings.TrimSpace(out.String())
 }
 
-// markdownHTMLCode is MarkdownCode for a line of HTML, where backticks mean nothing.
-func markdownHTMLCode(text string) string {
-	return "<code>" + strings.ReplaceAll(html.EscapeString(inlineText(text)), "`", "&#96;") + "</code>"
+// HTMLCode is Code for a line of HTML, where backticks mean nothing.
+func HTMLCode(text string) string {
+	return "<code>" + strings.ReplaceAll(html.EscapeString(OneLine(text)), "`", "&#96;") + "</code>"
 }
 
-// markdownPatch fences lines that each start with "+", "-", "@" or a space, and so never with a command.
-func markdownPatch(lines []string) string {
+// Patch fences lines that each start with "+", "-", "@" or a space, and so never with a command.
+func Patch(lines []string) string {
 	var body strings.Builder
 	for _, line := range lines {
-		body.WriteString(strings.Map(visibleRune, strings.TrimRight(line, "\r\n")) + "\n")
+		body.WriteString(strings.Map(VisibleRune, strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	longest, run := 2, 0
 	for _, r := range body.String() {
@@ -93,8 +94,9 @@ func markdownPatch(lines []string) string {
 	return fence + "diff\n" + body.String() + fence + "\n"
 }
 
-func inlineText(text string) string {
-	runes := []rune(strings.Map(visibleRune, strings.Join(strings.Fields("."+text+"."), " ")))
+// OneLine puts text on one line of bounded length. It escapes nothing.
+func OneLine(text string) string {
+	runes := []rune(strings.Map(VisibleRune, strings.Join(strings.Fields("."+text+"."), " ")))
 	runes = runes[1 : len(runes)-1]
 	if len(runes) > maxInlineText {
 		return string(runes[:maxInlineText]) + "…"
@@ -102,8 +104,8 @@ func inlineText(text string) string {
 	return string(runes)
 }
 
-// visibleRune replaces what could break a line or reorder the text around it.
-func visibleRune(r rune) rune {
+// VisibleRune replaces what could break a line or reorder the text around it.
+func VisibleRune(r rune) rune {
 	if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 		return unicode.ReplacementChar
 	}
