@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
@@ -84,7 +84,7 @@ func (n *Node) settle(result *unit.Result) *unit.Stop {
 	case stop.Status == unit.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
 		stop.Status, stop.Reason = unit.StatusSkipped,
 			stop.Missing+" lies in a git submodule, and those are not read"
-	case n.Owner == nil && stop.Missing != "" && ignore.ByGit(n.graph.files, stop.Missing):
+	case n.Owner == nil && stop.Missing != "" && tree.IgnoredByGit(n.graph.files, stop.Missing):
 		stop.Status, stop.Reason = unit.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
 	case stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(stop.Reason) && (n.cluster.standalone || n.cluster.served().incomplete):
 		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason

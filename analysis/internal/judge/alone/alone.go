@@ -11,7 +11,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -135,7 +134,7 @@ func (s Sides) SameValues(file string) bool {
 func (s Sides) Names(kustomization string) []*unit.Stop {
 	base, head, dir := s.Base.Tree(), s.Head.Tree(), path.Dir(kustomization)
 	faults := slices.DeleteFunc(kustomize.Check(head, dir), func(fault *unit.Stop) bool {
-		return fault.Missing != "" && (head.Submodule(fault.Missing) != "" || ignore.ByGit(head, fault.Missing))
+		return fault.Missing != "" && (head.Submodule(fault.Missing) != "" || tree.IgnoredByGit(head, fault.Missing))
 	})
 	if len(faults) == 0 || kustomize.FileIn(base, dir) == "" {
 		return faults

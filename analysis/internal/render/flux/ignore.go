@@ -4,85 +4,84 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/fluxcd/pkg/sourceignore"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-const ignoreFile = ".sourceignore"
+// ignoredByDefault lists the files that Flux leaves out of a source without being asked.
+var ignoredByDefault tree.IgnorePatterns = sourceignore.DefaultPatterns(nil)
 
-// ignoredByDefault lists the YAML files that Flux leaves out of a source unasked.
-var ignoredByDefault = ignore.Read(".", strings.Join([]string{
-	".github/", ".circleci/", ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml",
-	"codeship-services.yml", "codeship-steps.yml", ".goreleaser.yml", ".sops.yaml", ".flux.yaml",
-}, "\n"))
-
-// packed is a source without the files that Flux leaves out of its artifact.
-type packed struct {
+// artifactFS is a source without the files that Flux leaves out of its artifact.
+type artifactFS struct {
 	tree.FS
 	location location
-	own      []ignore.Pattern
+	// fromSpec holds the patterns of the source object, which win over those of ignore files.
+	fromSpec tree.IgnorePatterns
 	// byDir holds the patterns of the ignore files in and above a folder.
-	byDir map[string][]ignore.Pattern
+	byDir map[string]tree.IgnorePatterns
 }
 
-func pack(files tree.FS, at location) *packed {
-	return &packed{FS: files, location: at, own: ignore.Read(at.Root, at.Ignore), byDir: map[string][]ignore.Pattern{}}
+func newArtifactFS(files tree.FS, at location) *artifactFS {
+	return &artifactFS{
+		FS: files, location: at,
+		fromSpec: tree.ParseIgnore(at.Root, at.Ignore),
+		byDir:    map[string]tree.IgnorePatterns{},
+	}
 }
 
-func (p *packed) patternsOver(dir string) []ignore.Pattern {
-	patterns, known := p.byDir[dir]
-	if known || !p.location.Git {
+func (a *artifactFS) patternsOver(dir string) tree.IgnorePatterns {
+	patterns, known := a.byDir[dir]
+	if known || !a.location.Git {
 		return patterns
 	}
 	if parent := path.Dir(dir); parent != dir {
-		patterns = p.patternsOver(parent)
+		patterns = a.patternsOver(parent)
 	}
-	if text, err := p.FS.ReadFile(path.Join(dir, ignoreFile)); err == nil {
-		patterns = slices.Concat(patterns, ignore.Read(dir, string(tree.Text(text))))
+	if text, err := a.FS.ReadFile(path.Join(dir, sourceignore.IgnoreFile)); err == nil {
+		patterns = slices.Concat(patterns, tree.ParseIgnore(dir, string(tree.Text(text))))
 	}
-	p.byDir[dir] = patterns
+	a.byDir[dir] = patterns
 	return patterns
 }
 
-func (p *packed) leavesOut(file string) bool {
-	copied := p.location.Copied
-	if len(copied) > 0 && !slices.ContainsFunc(copied, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
+func (a *artifactFS) leavesOut(file string) bool {
+	copies := func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }
+	if len(a.location.Copied) > 0 && !slices.ContainsFunc(a.location.Copied, copies) {
 		return true
 	}
-	return ignore.Covers(slices.Concat(p.patternsOver(path.Dir(file)), p.own), file)
+	return slices.Concat(a.patternsOver(path.Dir(file)), a.fromSpec).Ignores(file)
 }
 
 // Stat implements tree.FS.
-func (p *packed) Stat(name string) tree.Kind {
-	kind := p.FS.Stat(name)
-	if kind == tree.File && p.leavesOut(name) {
+func (a *artifactFS) Stat(name string) tree.Kind {
+	kind := a.FS.Stat(name)
+	if kind == tree.File && a.leavesOut(name) {
 		return tree.Missing
 	}
 	return kind
 }
 
 // ReadFile implements tree.FS.
-func (p *packed) ReadFile(name string) ([]byte, error) {
-	content, err := p.FS.ReadFile(name)
-	if err == nil && p.leavesOut(name) {
+func (a *artifactFS) ReadFile(name string) ([]byte, error) {
+	content, err := a.FS.ReadFile(name)
+	if err == nil && a.leavesOut(name) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
 	return content, err
 }
 
-// packedEnv serves a packed source in place of the whole one.
-type packedEnv struct {
+// artifactEnv serves an artifact in place of its whole source.
+type artifactEnv struct {
 	unit.Env
-	files *packed
+	files *artifactFS
 }
 
 // Open implements unit.Env.
-func (e packedEnv) Open(source unit.Source) (tree.FS, error) {
+func (e artifactEnv) Open(source unit.Source) (tree.FS, error) {
 	if source == e.files.location.Source {
 		return e.files, nil
 	}

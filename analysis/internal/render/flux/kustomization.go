@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/ignore"
+	"github.com/fluxcd/pkg/sourceignore"
+
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -52,7 +53,7 @@ func (s kustomizationSpec) build() kustomize.Spec {
 func (s kustomizationSpec) Inputs() []unit.Input {
 	inputs := s.build().Inputs()
 	for dir := s.Location.Dir; s.Location.Git; dir = path.Dir(dir) {
-		inputs = append(inputs, unit.Input{Source: s.Location.Source, Path: path.Join(dir, ignoreFile), Values: true})
+		inputs = append(inputs, unit.Input{Source: s.Location.Source, Path: path.Join(dir, sourceignore.IgnoreFile), Values: true})
 		if dir == "." {
 			break
 		}
@@ -66,13 +67,13 @@ func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
 	if err != nil {
 		return unit.Stopped(err)
 	}
-	files, build := pack(whole, s.Location), s.build()
+	files, build := newArtifactFS(whole, s.Location), s.build()
 	if build.Implied = kustomize.FileIn(files, build.Dir) == ""; build.Implied && files.Stat(build.Dir) == tree.Dir {
 		if build.Resources, err = scan(files, build.Dir); err != nil {
 			return unit.Stopped(err)
 		}
 	}
-	result := build.Render(packedEnv{env, files})
+	result := build.Render(artifactEnv{env, files})
 	if result.Stop != nil && !result.Partial {
 		result.Stop = s.explain(result.Stop, files)
 		return result
@@ -87,7 +88,7 @@ func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
 
 // scan lists what Flux takes from a folder with no kustomization: every YAML file under it,
 // and as a whole each subfolder that has one.
-func scan(files *packed, dir string) (resources []string, err error) {
+func scan(files *artifactFS, dir string) (resources []string, err error) {
 	var kept, leftOut bool
 	err = tree.Walk(files, dir, func(name string, entry tree.Entry) error {
 		switch extension := path.Ext(name); {
@@ -99,7 +100,7 @@ func scan(files *packed, dir string) (resources []string, err error) {
 			leftOut = true
 		default:
 			kept = true
-			if (extension == ".yaml" || extension == ".yml") && !ignore.Covers(ignoredByDefault, name) {
+			if (extension == ".yaml" || extension == ".yml") && !ignoredByDefault.Ignores(name) {
 				resources = append(resources, "./"+below(name, dir))
 			}
 		}
@@ -116,7 +117,7 @@ func scan(files *packed, dir string) (resources []string, err error) {
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(\S+)`)
 
 // explain adds what Flux's view of the source says about a path that is missing.
-func (s kustomizationSpec) explain(stop *unit.Stop, files *packed) *unit.Stop {
+func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Stop {
 	if stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil && files.Stat(s.Location.Dir) != tree.Dir {
 		stop.Field = object.Keys("spec", "path")
 	}
