@@ -50,7 +50,7 @@ linters:
       # Repositories still use the fields that Kustomize has deprecated.
       - {path: ^analysis/internal/render/kustomize/, text: "^SA1019: \\w+\\.(PatchesStrategicMerge|PatchesJson6902|Vars|CommonLabels) "}
       # The client works under its old import path.
-      - {path: ^vcs/gitlab/, text: "^SA1019: gl\\.(New)?Client "}
+      - {path: ^vcs/internal/gitlab/, text: "^SA1019: gl\\.(New)?Client "}
 
 issues:
   max-issues-per-linter: 0

@@ -38,7 +38,7 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 	}
 	client := network.Client()
 	client.Timeout = doctorPatience
-	forges, err := connect(e.Settings, client, nil)
+	forges, err := openForges(e.Settings, client, nil)
 	if err != nil {
 		return false, err
 	}

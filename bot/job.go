@@ -114,7 +114,7 @@ func (j Job) connect(env ci.Environment) (vcs.Forge, error) {
 	if err != nil {
 		return nil, err
 	}
-	forges, err := connect(env.Settings(), network.Client(), nil)
+	forges, err := openForges(env.Settings(), network.Client(), nil)
 	if err != nil {
 		return nil, err
 	}

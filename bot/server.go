@@ -98,7 +98,7 @@ func (s Server) newDesk(db *store.DB) (d *desk.Desk, err error) {
 	if d.Network, err = outbound.New(config.Sources{CABundle: s.Settings.Sources.CABundle}); err != nil {
 		return nil, err
 	}
-	if d.Forges, err = connect(s.Settings, d.Network.Client(), d.Metrics.ForgeCall); err != nil {
+	if d.Forges, err = openForges(s.Settings, d.Network.Client(), d.Metrics.ForgeCall); err != nil {
 		return nil, err
 	}
 	if s.timing == (queue.Timing{}) {

@@ -1,4 +1,7 @@
 // Package config reads the repository's .leadline.yaml and the operator's settings.
+//
+// Only Repo, and the types that it and package analysis use (such as Limits, Sources, Plugin
+// and ParseError), are promised to other programs; every other name may change in any release.
 package config
 
 import (

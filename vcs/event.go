@@ -20,10 +20,10 @@ const (
 	Closed EventKind = "closed"
 
 	// Commented carries Number and Comment. Edits are Ignored. The comment may be
-	// our own or lack its thread: Webhooks.EventComments knows.
+	// our own or lack its thread: Forge.EventComments knows.
 	Commented EventKind = "commented"
 	// Reviewed carries Number. The payload leaves out the review's comments, which
-	// Webhooks.EventComments fetches. Only Gitea sends it.
+	// Forge.EventComments fetches. Only Gitea sends it.
 	Reviewed EventKind = "reviewed"
 
 	// Rerun is GitHub's re-run button. It carries Head, and Number unless the

@@ -1,10 +1,12 @@
 // Package vcs describes a forge (GitHub, GitLab, Gitea) in neutral terms: its
-// events, merge requests, threads and statuses. The packages beneath it
-// implement Forge.
+// events, merge requests, threads and statuses. Package vcs/connect opens
+// a client for each.
 //
 // A client repeats a failed call only where that is harmless. A call that
 // creates a comment may have been saved although it failed, so the caller lists
 // what is there before it tries again.
+//
+// The package serves leadline's own programs, and its names may change in any release.
 package vcs
 
 import (
@@ -15,20 +17,11 @@ import (
 // CheckName names the check run or commit status.
 const CheckName = "leadline"
 
-// Forge is all that a forge offers. Code that needs one part takes that part.
+// Forge is all that the client of a forge offers. Code that calls a forge declares
+// its own interface, with the one to three methods that it needs.
 type Forge interface {
 	Capabilities() Capabilities
-	Webhooks
-	Repositories
-	MergeRequests
-	Comments
-	Threads
-	Statuses
-	Inspector
-}
 
-// Webhooks turns deliveries into events.
-type Webhooks interface {
 	// ParseWebhook verifies and decodes a delivery without calling the forge.
 	// It fails with ErrSignature or ErrPayload. An authentic delivery of no
 	// interest is an event of kind Ignored.
@@ -36,25 +29,16 @@ type Webhooks interface {
 	// EventComments returns the new comments that a Commented or Reviewed event
 	// stands for, with Thread and Own filled in. It may call the forge.
 	EventComments(ctx context.Context, event Event) ([]Comment, error)
-}
 
-// Repositories tells who may do what in a repository.
-type Repositories interface {
 	// CloneAccess returns what git needs to fetch and push. It may expire, so
 	// ask for it before each use.
 	CloneAccess(ctx context.Context, repo Repo) (CloneAccess, error)
 	// Role returns the user's rights. With an error it is RoleNone.
 	Role(ctx context.Context, repo Repo, user User) (Role, error)
-}
 
-// MergeRequests reads merge requests.
-type MergeRequests interface {
 	MergeRequest(ctx context.Context, ref Ref) (MergeRequest, error)
 	OpenMergeRequests(ctx context.Context, repo Repo) ([]MergeRequest, error)
-}
 
-// Comments reads and writes a merge request's top-level comments.
-type Comments interface {
 	// Comments lists the top-level comments, oldest first.
 	Comments(ctx context.Context, ref Ref) ([]Comment, error)
 	CreateComment(ctx context.Context, ref Ref, body string) (Comment, error)
@@ -62,10 +46,7 @@ type Comments interface {
 	EditComment(ctx context.Context, ref Ref, comment Comment, body string) error
 	// React adds a reaction to a comment of either kind. Repeating it is harmless.
 	React(ctx context.Context, ref Ref, comment Comment, reaction Reaction) error
-}
 
-// Threads reads and writes the conversations on a merge request's diff.
-type Threads interface {
 	// Threads lists all threads, anyone's, oldest first. On GitLab a top-level
 	// comment with replies is one too, without an anchor.
 	Threads(ctx context.Context, ref Ref) ([]Thread, error)
@@ -79,13 +60,15 @@ type Threads interface {
 	// Resolve resolves or reopens a thread that Threads returned. It fails with
 	// ErrUnsupported when this server or these credentials cannot.
 	Resolve(ctx context.Context, ref Ref, thread Thread, resolved bool) error
-}
 
-// Statuses sets the check that gates a merge.
-type Statuses interface {
-	// SetStatus is harmless to repeat. On GitLab it fails with ErrNoGate when the
-	// verdict could not be put where it gates the merge.
+	// SetStatus sets the check that gates a merge, and is harmless to repeat. On GitLab
+	// it fails with ErrNoGate when the verdict could not be put where it gates the merge.
 	SetStatus(ctx context.Context, repo Repo, status Status) error
+
+	// Account returns the login that the credentials act as.
+	Account(ctx context.Context) (string, error)
+	// Inspect looks at a repository and one branch, the default one for "". It changes nothing.
+	Inspect(ctx context.Context, repo Repo, branch string) (Setup, error)
 }
 
 // Call describes one finished HTTP request to a forge, for metrics.

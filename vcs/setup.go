@@ -1,15 +1,5 @@
 package vcs
 
-import "context"
-
-// Inspector tells how the bot is set up on a forge. It changes nothing.
-type Inspector interface {
-	// Account returns the login that the credentials act as.
-	Account(ctx context.Context) (string, error)
-	// Inspect looks at a repository and one branch, the default one for "".
-	Inspect(ctx context.Context, repo Repo, branch string) (Setup, error)
-}
-
 // Setup is what a forge shows of one repository's settings.
 type Setup struct {
 	// Lacks lists the rights that the credentials should have and do not.

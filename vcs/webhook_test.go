@@ -15,25 +15,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/connect"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
-	"github.com/leadline-bot/leadline/vcs/gitea"
-	"github.com/leadline-bot/leadline/vcs/github"
-	"github.com/leadline-bot/leadline/vcs/gitlab"
 )
 
 const secret = "example-secret"
 
 // receivers returns a client of each forge. Parsing calls none of them.
-func receivers(t testing.TB, secret string) map[string]vcs.Webhooks {
-	const address = "https://forge.example.com"
-	hub, hubErr := github.New(github.Options{URL: address, Token: "t", WebhookSecret: secret})
-	lab, labErr := gitlab.New(gitlab.Options{URL: address, Token: "t", WebhookSecret: secret})
-	tea, teaErr := gitea.New(gitea.Options{URL: address, Token: "t", WebhookSecret: secret})
-	if err := errors.Join(hubErr, labErr, teaErr); err != nil {
+func receivers(t testing.TB, secret string) map[string]vcs.Forge {
+	forge := config.Forge{URL: "https://forge.example.com", Token: "t", WebhookSecret: secret}
+	github := config.GitHub{URL: forge.URL, Token: forge.Token, WebhookSecret: secret}
+	forges, err := connect.Forges(config.Server{GitHub: github, GitLab: forge, Gitea: forge}, nil, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return map[string]vcs.Webhooks{vcs.GitHub: hub, vcs.GitLab: lab, vcs.Gitea: tea}
+	return forges
 }
 
 // signed returns the headers that every forge would send.

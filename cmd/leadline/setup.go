@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/leadline-bot/leadline/bot/setup"
+	"github.com/leadline-bot/leadline/cmd/leadline/internal/setup"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
-	"github.com/leadline-bot/leadline/vcs/github"
+	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
 func setupCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func setupCommand() *cobra.Command {
 }
 
 func setupGitHubCommand() *cobra.Command {
-	var registration github.Registration
+	var registration connect.GitHubRegistration
 	var listen, file string
 	cmd := &cobra.Command{
 		Use:     "github --public-url URL",

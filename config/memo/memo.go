@@ -1,4 +1,6 @@
 // Package memo computes an answer once, however many goroutines ask for it.
+//
+// The package serves leadline's own programs, and its names may change in any release.
 package memo
 
 import (

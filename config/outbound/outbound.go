@@ -1,5 +1,7 @@
 // Package outbound holds HTTP clients and the git program to the operator's rules for
 // outgoing connections: the proxy variables, a CA bundle and the guard on private addresses.
+//
+// The package serves leadline's own programs, and its names may change in any release.
 package outbound
 
 import (

@@ -1,4 +1,6 @@
 // Package spelling answers "did you mean", for keys of the configuration, slash commands and names in manifests.
+//
+// The package serves leadline's own programs, and its names may change in any release.
 package spelling
 
 import (

@@ -1,4 +1,6 @@
 // Package testprogram finds the real programs that tests run against.
+//
+// The package serves leadline's own tests, and its names may change in any release.
 package testprogram
 
 import (

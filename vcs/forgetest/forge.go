@@ -7,6 +7,8 @@
 // description of GitHub's API, on a request that breaks it.
 //
 // Methods fail the test themselves, so call them from the test's goroutine.
+//
+// The package serves leadline's own tests, and its names may change in any release.
 package forgetest
 
 import (
@@ -20,9 +22,7 @@ import (
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/gitea"
-	"github.com/leadline-bot/leadline/vcs/github"
-	"github.com/leadline-bot/leadline/vcs/gitlab"
+	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
 // Kind is a forge and a way into it.
@@ -128,21 +128,11 @@ func (f *Forge) Configure(settings *config.Server) { f.backend.configure(setting
 // Client returns a new client with the bot's credentials.
 func (f *Forge) Client() vcs.Forge {
 	f.t.Helper()
-	var s config.Server
-	f.Configure(&s)
-	var client vcs.Forge
-	var err error
-	switch f.Name {
-	case vcs.GitHub:
-		g := s.GitHub
-		client, err = github.New(github.Options{URL: g.URL, Token: g.Token, AppID: g.AppID, PrivateKey: []byte(g.PrivateKey), WebhookSecret: g.WebhookSecret})
-	case vcs.GitLab:
-		client, err = gitlab.New(gitlab.Options{URL: s.GitLab.URL, Token: s.GitLab.Token, WebhookSecret: s.GitLab.WebhookSecret})
-	default:
-		client, err = gitea.New(gitea.Options{URL: s.Gitea.URL, Token: s.Gitea.Token, WebhookSecret: s.Gitea.WebhookSecret})
-	}
+	var settings config.Server
+	f.Configure(&settings)
+	forges, err := connect.Forges(settings, nil, nil)
 	f.must(err)
-	return client
+	return forges[f.Name]
 }
 
 // Account returns a user as the forge knows them.

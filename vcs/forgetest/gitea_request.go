@@ -6,8 +6,9 @@ import (
 
 	gt "code.gitea.io/sdk/gitea"
 
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/gitea"
+	"github.com/leadline-bot/leadline/vcs/internal/gitea"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
@@ -103,7 +104,7 @@ func (r *giteaRequest) comments() []vcs.Comment {
 
 // threads asks the client, since threads on Gitea are its own notion.
 func (r *giteaRequest) threads() []vcs.Thread {
-	client, err := gitea.New(gitea.Options{URL: sharedGitea.server.URL, Token: sharedGitea.botToken})
+	client, err := gitea.New(config.Forge{URL: sharedGitea.server.URL, Token: sharedGitea.botToken}, nil, nil)
 	r.forge.must(err)
 	threads, err := client.Threads(r.forge.t.Context(), vcs.Ref{Repo: r.repo, Number: int(r.index)})
 	r.forge.must(err)

@@ -1,4 +1,7 @@
 // Package git reads repositories through the git program, without a checkout.
+//
+// Only Open and Repo.Close are promised to other programs, which need a Repo for
+// package analysis; every other name may change in any release.
 package git
 
 import (

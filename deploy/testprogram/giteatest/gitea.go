@@ -1,5 +1,7 @@
 // Package giteatest runs a real Gitea on loopback for tests: a forge, an OCI
 // registry and a Helm repository in one. It needs the gitea program.
+//
+// The package serves leadline's own tests, and its names may change in any release.
 package giteatest
 
 import (

@@ -1,4 +1,6 @@
 // Package postgrestest runs a real PostgreSQL for a test.
+//
+// The package serves leadline's own tests, and its names may change in any release.
 package postgrestest
 
 import (

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 )
 
@@ -35,19 +34,4 @@ func Poll[T any](ctx context.Context, fetch func() (T, error), settled func(T, e
 			return value, err
 		}
 	}
-}
-
-// Memo keeps the first value that was fetched without an error.
-type Memo[T any] struct{ value atomic.Pointer[T] }
-
-// Get returns the kept value, or else fetches it.
-func (m *Memo[T]) Get(fetch func() (T, error)) (T, error) {
-	if kept := m.value.Load(); kept != nil {
-		return *kept, nil
-	}
-	value, err := fetch()
-	if err == nil {
-		m.value.Store(&value)
-	}
-	return value, err
 }

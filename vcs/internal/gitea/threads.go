@@ -1,0 +1,174 @@
+package gitea
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+
+	gt "code.gitea.io/sdk/gitea"
+
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/rest"
+)
+
+// Gitea has no threads, only comments that share a line. So that two findings on
+// one line stay apart, each comment of ours starts a thread unless it ends in this
+// marker. Anyone else's joins the newest thread on its line.
+const replyMarker = "\n\n<!-- in reply to %s -->"
+
+var markedReply = regexp.MustCompile(`\n\n<!-- in reply to (\d+) -->$`)
+
+// Threads implements vcs.Forge.
+func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error) {
+	self, err := c.ownUser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := c.session(ctx, ref.Repo).codeComments(ref.Number)
+	return group(comments, self), err
+}
+
+func (s session) reviews(number int) ([]*gt.PullReview, error) {
+	return pages(func(page gt.ListOptions) ([]*gt.PullReview, *gt.Response, error) {
+		return s.ListPullReviews(s.owner, s.name, int64(number), gt.ListPullReviewsOptions{ListOptions: page})
+	})
+}
+
+// codeComments lists the comments of all submitted reviews, oldest first.
+func (s session) codeComments(number int) ([]*gt.PullReviewComment, error) {
+	reviews, err := s.reviews(number)
+	if err != nil {
+		return nil, err
+	}
+	var all []*gt.PullReviewComment
+	for _, review := range reviews {
+		if review.State == gt.ReviewStatePending || review.CodeCommentsCount == 0 {
+			continue
+		}
+		comments, _, err := s.ListPullReviewComments(s.owner, s.name, int64(number), review.ID)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, comments...)
+	}
+	slices.SortFunc(all, func(a, b *gt.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
+	return all, nil
+}
+
+func group(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thread {
+	var threads []vcs.Thread
+	byID, newestAt := map[string]int{}, map[vcs.Anchor]int{}
+	for _, item := range comments {
+		author, at := user(item.Reviewer), anchor(item)
+		comment := vcs.Comment{ID: item.ID, Author: author, Own: author.ID == self.ID, Body: item.Body, Created: item.Created}
+		index, joins := newestAt[at]
+		if comment.Own {
+			joins = false
+			if marker := markedReply.FindStringSubmatch(item.Body); marker != nil {
+				comment.Body = item.Body[:len(item.Body)-len(marker[0])]
+				index, joins = byID[marker[1]]
+			}
+		}
+		if !joins {
+			index = len(threads)
+			id, resolver := strconv.FormatInt(item.ID, 10), user(item.Resolver)
+			byID[id], newestAt[at] = index, index
+			threads = append(threads, vcs.Thread{ID: id, Anchor: at, Resolved: resolver.ID != 0})
+		}
+		comment.Thread = threads[index].ID
+		threads[index].Comments = append(threads[index].Comments, comment)
+	}
+	return threads
+}
+
+func anchor(comment *gt.PullReviewComment) vcs.Anchor {
+	if comment.LineNum == 0 {
+		return vcs.Anchor{Path: comment.Path, Side: vcs.SideBase, Line: int(comment.OldLineNum)}
+	}
+	return vcs.Anchor{Path: comment.Path, Line: int(comment.LineNum)}
+}
+
+// CreateThreads implements vcs.Forge. Gitea refuses no anchor, and has no
+// ranges: a comment goes beneath the last line.
+func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Review) ([]int, error) {
+	if len(review.Comments) == 0 {
+		return nil, nil
+	}
+	// Gitea counts lines in the newest commit, whichever the review names.
+	request, err := c.MergeRequest(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if request.Head != review.Head {
+		return nil, vcs.ErrStale
+	}
+	return nil, c.submit(ctx, ref, review)
+}
+
+func (c *Client) submit(ctx context.Context, ref vcs.Ref, review vcs.Review) error {
+	if err := c.dropPendingReview(ctx, ref); err != nil {
+		return err
+	}
+	options := gt.CreatePullReviewOptions{State: gt.ReviewStateComment, CommitID: review.Head, Body: review.Body}
+	for _, comment := range review.Comments {
+		draft := gt.CreatePullReviewComment{Path: comment.Anchor.Path, Body: comment.Body, NewLineNum: int64(comment.Anchor.Line)}
+		if comment.Anchor.Side == vcs.SideBase {
+			draft.OldLineNum, draft.NewLineNum = draft.NewLineNum, 0
+		}
+		options.Comments = append(options.Comments, draft)
+	}
+	s := c.session(ctx, ref.Repo)
+	_, _, err := s.CreatePullReview(s.owner, s.name, int64(ref.Number), options)
+	return err
+}
+
+// dropPendingReview deletes the comments that a failed review left behind, which
+// would be published a second time with the next one.
+func (c *Client) dropPendingReview(ctx context.Context, ref vcs.Ref) error {
+	self, err := c.ownUser(ctx)
+	if err != nil {
+		return err
+	}
+	s := c.session(ctx, ref.Repo)
+	reviews, err := s.reviews(ref.Number)
+	for _, review := range reviews {
+		if review.State == gt.ReviewStatePending && user(review.Reviewer).ID == self.ID {
+			_, err = s.DeletePullReview(s.owner, s.name, int64(ref.Number), review.ID)
+		}
+	}
+	return err
+}
+
+// Reply implements vcs.Forge. It comments on the thread's line, which every
+// version shows as a reply, where only the newest have an endpoint for that.
+func (c *Client) Reply(ctx context.Context, ref vcs.Ref, thread, body string) error {
+	threads, err := c.Threads(ctx, ref)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(threads, func(t vcs.Thread) bool { return t.ID == thread })
+	if i < 0 {
+		return fmt.Errorf("thread %q: %w", thread, vcs.ErrNotFound)
+	}
+	reply := vcs.InlineComment{Anchor: threads[i].Anchor, Body: body + fmt.Sprintf(replyMarker, thread)}
+	return c.submit(ctx, ref, vcs.Review{Comments: []vcs.InlineComment{reply}})
+}
+
+// Resolve implements vcs.Forge.
+func (c *Client) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, resolved bool) error {
+	s := c.session(rest.Repeatable(ctx), ref.Repo)
+	set := s.UnresolvePullReviewComment
+	if resolved {
+		set = s.ResolvePullReviewComment
+	}
+	_, err := set(s.owner, s.name, thread.Comments[0].ID)
+	if errors.Is(err, vcs.ErrNotFound) || errors.Is(err, vcs.ErrForbidden) || rest.Refused(err, http.StatusMethodNotAllowed, "") {
+		return fmt.Errorf("%w: resolving a thread needs Gitea 1.26 and write access", vcs.ErrUnsupported)
+	}
+	return err
+}

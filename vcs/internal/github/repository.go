@@ -1,0 +1,98 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/rest"
+)
+
+// CloneAccess implements vcs.Forge.
+func (c *Client) CloneAccess(ctx context.Context, repo vcs.Repo) (vcs.CloneAccess, error) {
+	token, err := c.gitToken(ctx, repo)
+	if err != nil {
+		return vcs.CloneAccess{}, err
+	}
+	return vcs.CloneAccess{URL: c.site.Web + "/" + repo.Path + ".git", Username: "x-access-token", Password: token}, nil
+}
+
+// Role implements vcs.Forge.
+func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Role, error) {
+	// go-github drops role_name, which alone tells a maintainer from a writer.
+	level, err := get[struct {
+		Permission string
+		RoleName   string `json:"role_name"`
+	}](ctx, c.session(repo).Client, "repos/"+repo.Path+"/collaborators/"+url.PathEscape(user.Login)+"/permission")
+	switch {
+	case errors.Is(err, vcs.ErrNotFound):
+		return vcs.RoleNone, nil
+	case err != nil:
+		return vcs.RoleNone, err
+	case level.Permission == "admin", level.RoleName == "maintain":
+		return vcs.RoleMaintain, nil
+	case level.Permission == "write":
+		return vcs.RoleWrite, nil
+	case level.Permission == "read":
+		return vcs.RoleRead, nil
+	}
+	return vcs.RoleNone, nil
+}
+
+// get reads what go-github's own types leave out.
+func get[T any](ctx context.Context, api *gh.Client, path string) (value T, err error) {
+	req, err := api.NewRequest(http.MethodGet, path, nil)
+	if err == nil {
+		_, err = api.Do(ctx, req, &value)
+	}
+	return value, err
+}
+
+// MergeRequest implements vcs.Forge.
+func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
+	s := c.session(ref.Repo)
+	pull, err := rest.Poll(ctx, func() (*gh.PullRequest, error) {
+		pull, _, err := s.PullRequests.Get(ctx, s.owner, s.name, ref.Number)
+		return pull, err
+	}, func(_ *gh.PullRequest, err error) bool { return !errors.Is(err, vcs.ErrNotFound) })
+	if err != nil {
+		return vcs.MergeRequest{}, err
+	}
+	return c.mergeRequest(ref.Repo, pull), nil
+}
+
+// OpenMergeRequests implements vcs.Forge.
+func (c *Client) OpenMergeRequests(ctx context.Context, repo vcs.Repo) ([]vcs.MergeRequest, error) {
+	s := c.session(repo)
+	pulls, err := pages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return s.PullRequests.List(ctx, s.owner, s.name, &gh.PullRequestListOptions{State: "open", ListOptions: page})
+	})
+	var open []vcs.MergeRequest
+	for _, pull := range pulls {
+		open = append(open, c.mergeRequest(repo, pull))
+	}
+	return open, err
+}
+
+func (c *Client) mergeRequest(repo vcs.Repo, pull *gh.PullRequest) vcs.MergeRequest {
+	repo.ID = pull.GetBase().GetRepo().GetID()
+	return vcs.MergeRequest{
+		Ref:          vcs.Ref{Repo: repo, Number: pull.GetNumber()},
+		Title:        pull.GetTitle(),
+		URL:          pull.GetHTMLURL(),
+		Author:       user(pull.GetUser()),
+		Open:         pull.GetState() == "open",
+		Draft:        pull.GetDraft(),
+		Fork:         pull.GetHead().GetRepo().GetID() != repo.ID,
+		SourceBranch: pull.GetHead().GetRef(),
+		TargetBranch: pull.GetBase().GetRef(),
+		Head:         pull.GetHead().GetSHA(),
+		HeadRef:      fmt.Sprintf("refs/pull/%d/head", pull.GetNumber()),
+		FilesURL:     c.site.Web + "/" + repo.Path + "/blob",
+	}
+}

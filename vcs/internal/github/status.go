@@ -1,0 +1,110 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/rest"
+)
+
+const maxDescription = 140
+
+// SetStatus implements vcs.Forge.
+func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status) error {
+	status.Description = rest.OneLine(cmp.Or(status.Description, string(status.State)), maxDescription)
+	if c.app == nil {
+		return c.session(repo).setCommitStatus(ctx, status)
+	}
+	return c.session(repo).setCheckRun(ctx, c.settings.AppID, status)
+}
+
+func (s session) setCommitStatus(ctx context.Context, status vcs.Status) error {
+	if status.State == vcs.StateCancelled {
+		status.State = vcs.StateError
+	}
+	// GitHub refuses the 1001st status of a commit, so a repeat is not sent.
+	newestFirst, _, err := s.Repositories.ListStatuses(ctx, s.owner, s.name, status.Commit, &gh.ListOptions{PerPage: pageSize})
+	if err != nil {
+		return err
+	}
+	for _, last := range newestFirst {
+		if !strings.EqualFold(last.GetContext(), vcs.CheckName) {
+			continue
+		}
+		if last.GetState() == string(status.State) && last.GetDescription() == status.Description && last.GetTargetURL() == status.URL {
+			return nil
+		}
+		break
+	}
+	_, _, err = s.Repositories.CreateStatus(rest.Repeatable(ctx), s.owner, s.name, status.Commit, &gh.RepoStatus{
+		Context: new(vcs.CheckName), State: new(string(status.State)), Description: &status.Description, TargetURL: optional(status.URL),
+	})
+	return err
+}
+
+// setCheckRun finishes the run in progress, or starts another: a finished run
+// cannot be taken up again.
+func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status) error {
+	run := checkRun(status)
+	listed, _, err := s.Checks.ListCheckRunsForRef(ctx, s.owner, s.name, status.Commit,
+		&gh.ListCheckRunsOptions{CheckName: new(vcs.CheckName), AppID: &appID, Filter: new("latest")})
+	if err != nil {
+		return err
+	}
+	var last *gh.CheckRun
+	for _, other := range listed.CheckRuns {
+		if other.GetID() > last.GetID() {
+			last = other
+		}
+	}
+	switch {
+	case last == nil:
+	case last.GetConclusion() == run.GetConclusion() && last.GetOutput().GetTitle() == run.Output.GetTitle() &&
+		last.GetOutput().GetSummary() == run.Output.GetSummary() && (status.URL == "" || last.GetDetailsURL() == status.URL):
+		return nil
+	case last.GetStatus() != "completed":
+		_, _, err := s.Checks.UpdateCheckRun(ctx, s.owner, s.name, last.GetID(), gh.UpdateCheckRunOptions{
+			Name: run.Name, ExternalID: run.ExternalID, DetailsURL: run.DetailsURL, Status: run.Status, Conclusion: run.Conclusion, Output: run.Output,
+		})
+		return err
+	}
+	_, _, err = s.Checks.CreateCheckRun(ctx, s.owner, s.name, run)
+	return err
+}
+
+func checkRun(status vcs.Status) gh.CreateCheckRunOptions {
+	run := gh.CreateCheckRunOptions{
+		Name: vcs.CheckName, HeadSHA: status.Commit, DetailsURL: optional(status.URL), Status: new("completed"),
+		Output: &gh.CheckRunOutput{Title: &status.Description, Summary: new(rest.Cut(cmp.Or(status.Summary, status.Description), maxBody))},
+	}
+	if status.Number != 0 {
+		// The re-run button's event names no pull request for a fork, but returns this.
+		run.ExternalID = new(strconv.Itoa(status.Number))
+	}
+	switch status.State {
+	case vcs.StatePending:
+		run.Status = new("in_progress")
+	case vcs.StateSuccess:
+		if run.Conclusion = new("success"); status.Partial {
+			run.Conclusion = new("neutral")
+		}
+	case vcs.StateCancelled:
+		run.Conclusion = new("cancelled")
+	default:
+		// "neutral" would let the merge through.
+		run.Conclusion = new("failure")
+	}
+	return run
+}
+
+func optional(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}

@@ -1,0 +1,168 @@
+package gitlab
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/rest"
+)
+
+// payload holds the few fields that we read of all events. The library's structs
+// fail on real payloads whose other fields have changed type.
+type payload struct {
+	Kind string `json:"object_kind"`
+	User struct {
+		ID       int64
+		Username string
+	}
+	Project      hookProject
+	Attributes   attributes `json:"object_attributes"`
+	MergeRequest struct {
+		IID             int
+		TargetProjectID int64 `json:"target_project_id"`
+	} `json:"merge_request"`
+	Changes struct {
+		TargetBranch *struct{} `json:"target_branch"`
+		Draft        struct{ Previous, Current bool }
+	}
+	Builds             []build
+	Ref, Before, After string
+}
+
+type hookProject struct {
+	ID   int64
+	Path string `json:"path_with_namespace"`
+}
+
+type build struct{ Name string }
+
+// attributes are those of a merge request, a note or a pipeline.
+type attributes struct {
+	ID     int64
+	IID    int
+	Action string
+
+	Oldrev          string
+	TargetBranch    string `json:"target_branch"`
+	TargetProjectID int64  `json:"target_project_id"`
+	Target          hookProject
+	LastCommit      struct{ ID string } `json:"last_commit"`
+
+	Note         string
+	Type         string
+	NoteableType string `json:"noteable_type"`
+	DiscussionID string `json:"discussion_id"`
+	AuthorID     int64  `json:"author_id"`
+	System       bool
+
+	SHA    string
+	Source hookSource
+	Tag    bool
+}
+
+// hookSource is a word in a pipeline event. In a merge request's it is a project.
+type hookSource string
+
+func (s *hookSource) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*s = hookSource(data[1 : len(data)-1])
+	}
+	return nil
+}
+
+var readers = map[string]func(payload) vcs.Event{
+	"merge_request": payload.mergeRequest,
+	"note":          payload.note,
+	"pipeline":      payload.pipeline,
+	"push":          func(p payload) vcs.Event { return rest.BranchPush(p.Ref, p.Before, p.After) },
+}
+
+// ParseWebhook implements vcs.Forge, for project, group and system hooks.
+func (c *Client) ParseWebhook(header http.Header, body []byte) (vcs.Event, error) {
+	if !authentic(c.settings.WebhookSecret, header, body, time.Now()) {
+		return vcs.Event{}, vcs.ErrSignature
+	}
+	// Other kinds use the same field names for other types, so the kind comes first.
+	envelope, err := rest.DecodePayload[struct {
+		Kind string `json:"object_kind"`
+	}](header, body)
+	if err != nil {
+		return vcs.Event{}, err
+	}
+	event := rest.Ignore("the event " + cmp.Or(envelope.Kind, header.Get("X-Gitlab-Event")))
+	if read, ok := readers[envelope.Kind]; ok {
+		p, err := rest.DecodePayload[payload](header, body)
+		if err != nil {
+			return vcs.Event{}, err
+		}
+		event = read(p)
+		event.Repo = cmp.Or(event.Repo, vcs.Repo{ID: p.Project.ID, Path: p.Project.Path})
+		event.Sender = vcs.User{ID: p.User.ID, Login: p.User.Username}
+	}
+	event.Delivery = cmp.Or(header.Get("Webhook-Id"), header.Get("Idempotency-Key"))
+	return rest.Checked(event)
+}
+
+// EventComments implements vcs.Forge.
+func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error) {
+	self, err := c.ownUser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	event.Comment.Own = event.Comment.Author.ID == self.ID
+	return []vcs.Comment{event.Comment}, nil
+}
+
+func (p payload) mergeRequest() vcs.Event {
+	a := p.Attributes
+	event := vcs.Event{Repo: vcs.Repo{ID: a.TargetProjectID, Path: a.Target.Path}, Number: a.IID, Head: a.LastCommit.ID, Branch: a.TargetBranch}
+	switch {
+	case a.Action == "open":
+		event.Kind = vcs.Opened
+	case a.Action == "reopen":
+		event.Kind = vcs.Reopened
+	case a.Action == "close", a.Action == "merge":
+		event.Kind = vcs.Closed
+	case a.Action != "update" && a.Action != "":
+		return rest.Ignore("the action " + a.Action)
+	case a.Oldrev != "":
+		event.Kind = vcs.Pushed
+	case p.Changes.TargetBranch != nil:
+		event.Kind = vcs.Retargeted
+	case p.Changes.Draft.Previous && !p.Changes.Draft.Current:
+		event.Kind = vcs.Ready
+	default:
+		event.Kind = vcs.Updated
+	}
+	return event
+}
+
+func (p payload) note() vcs.Event {
+	a := p.Attributes
+	switch {
+	case a.NoteableType != "MergeRequest" || a.System:
+		return rest.Ignore("a note that is no comment on a merge request")
+	case a.Action != "create" && a.Action != "":
+		return rest.Ignore("the action " + a.Action)
+	}
+	comment := vcs.Comment{ID: a.ID, Author: vcs.User{ID: a.AuthorID, Login: p.User.Username}, Body: a.Note}
+	if a.Type != "" {
+		comment.Thread = a.DiscussionID
+	}
+	return vcs.Event{Kind: vcs.Commented, Number: p.MergeRequest.IID, Comment: comment}
+}
+
+func (p payload) pipeline() vcs.Event {
+	a, mr := p.Attributes, p.MergeRequest
+	switch {
+	case a.Tag, a.Source == external, a.Source == "parent_pipeline", mr.IID != 0 && mr.TargetProjectID != p.Project.ID:
+		return rest.Ignore("a pipeline that gates no merge request of this project")
+	case slices.Contains(p.Builds, build{vcs.CheckName}):
+		return rest.Ignore("a pipeline that has the status")
+	}
+	return vcs.Event{Kind: vcs.Pipeline, Number: mr.IID, Head: a.SHA}
+}
