@@ -16,31 +16,30 @@ func ApplyFixes(head *Tree, findings []report.Finding) (files map[string][]byte,
 		return nil, nil, err
 	}
 	// Each fix was proved by itself. Two of them can still add the same key, and the later would undo the earlier.
-	crowded := map[string]bool{}
+	oneFixOnly := map[string]bool{}
 	for file, content := range files {
 		had := yamlFaults(head.files.Content(file))
-		crowded[file] = slices.ContainsFunc(yamlFaults(content), func(f string) bool {
+		oneFixOnly[file] = slices.ContainsFunc(yamlFaults(content), func(f string) bool {
 			return !slices.Contains(had, f)
 		})
 	}
-	return applyFixes(head, applied, crowded)
+	return applyFixes(head, applied, oneFixOnly)
 }
 
-// applyFixes gives a crowded file only the first fix that edits it.
+// applyFixes gives each file in oneFixOnly only the first fix that edits it.
 func applyFixes(
-	head *Tree, findings []report.Finding, crowded map[string]bool,
+	head *Tree, findings []report.Finding, oneFixOnly map[string]bool,
 ) (files map[string][]byte, applied []report.Finding, err error) {
 	var edits fix.Set
 	full := map[string]bool{}
+	inFullFile := func(e report.Edit) bool { return full[e.Path] }
 	for _, finding := range findings {
-		if finding.Fix == nil ||
-			slices.ContainsFunc(finding.Fix.Edits, func(e report.Edit) bool { return full[e.Path] }) ||
-			!edits.Add(finding.Fix.Edits) {
+		if finding.Fix == nil || slices.ContainsFunc(finding.Fix.Edits, inFullFile) || !edits.Add(finding.Fix.Edits) {
 			continue
 		}
 		applied = append(applied, finding)
 		for _, edit := range finding.Fix.Edits {
-			full[edit.Path] = crowded[edit.Path]
+			full[edit.Path] = oneFixOnly[edit.Path]
 		}
 	}
 	files, err = edits.Apply(head.files)

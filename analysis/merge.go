@@ -44,8 +44,8 @@ func mergeIn(ctx context.Context, repo *git.Repo, target, head *Tree, fileSize c
 		return nil, err
 	}
 	uncommitted := tree.Changed(committed, head.files)
-	if slices.ContainsFunc(uncommitted,
-		func(name string) bool { return merged.BlobID(name) != committed.BlobID(name) }) {
+	changedByMerge := func(name string) bool { return merged.BlobID(name) != committed.BlobID(name) }
+	if slices.ContainsFunc(uncommitted, changedByMerge) {
 		// Git would refuse this merge too, until the work is committed.
 		return nil, git.ErrConflict
 	}

@@ -19,13 +19,13 @@ import (
 
 // Render renders every unit of a tree.
 func Render(ctx context.Context, files *Tree, options Options) (*report.Rendering, error) {
-	w, err := newWorkshop(ctx, files, options)
+	e, err := newEngine(ctx, files, options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
-	w.enter("render")
-	rendering, err := review.Survey(ctx, files.files, w.graph, options.ShowSecrets)
+	defer e.close()
+	e.enterStage("render")
+	rendering, err := review.RenderAll(ctx, files.files, e.discovery, options.ShowSecrets)
 	return rendering, new(redact.Redactor).Error(err)
 }
 
@@ -37,20 +37,25 @@ type ValuesFile struct {
 
 // RenderPath renders the chart or kustomization in one folder of a tree, as `helm template`
 // or `kustomize build` prints it. Like them, it shows the values of Secrets.
-func RenderPath(ctx context.Context, files *Tree, dir string, values []ValuesFile, options Options) (*report.Rendering, error) {
+func RenderPath(
+	ctx context.Context, files *Tree, dir string, values []ValuesFile, options Options,
+) (*report.Rendering, error) {
 	dir = path.Clean(dir)
 	kind, spec, err := specOfFolder(files.files, dir, values)
 	if err != nil {
 		return nil, err
 	}
-	w, err := newWorkshop(ctx, files, options)
+	e, err := newEngine(ctx, files, options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.fetcher.Close()
-	result := w.graph.Renderer.Render(ctx, render.Job{Spec: spec, Tree: files.files, Scratch: true})
+	defer e.fetcher.Close()
+	result := e.discovery.Renderer.Render(ctx, render.Job{Spec: spec, Tree: files.files, Scratch: true})
 	rendered := report.RenderedUnit{
-		Unit:    report.Unit{ID: string(kind) + "/" + dir, Kind: kind, Cluster: "./" + dir, Path: dir, Status: result.Status(), Evidence: "it was asked for"},
+		Unit: report.Unit{
+			ID: string(kind) + "/" + dir, Kind: kind, Cluster: "./" + dir, Path: dir,
+			Status: result.Status(), Evidence: "it was asked for",
+		},
 		Objects: []json.RawMessage{}, Notes: result.Notes,
 	}
 	if result.Stop != nil {
@@ -74,10 +79,13 @@ func specOfFolder(files *tree.Tree, dir string, values []ValuesFile) (report.Uni
 		return "", nil, fmt.Errorf("%s has neither a Chart.yaml nor a kustomization.yaml", dir)
 	}
 	spec := helm.Spec{Release: unit.Release{
-		Name: "release-name", Namespace: "default", Dir: dir, KubernetesVersion: config.DefaultKubernetesVersion, NoCluster: true, SkipCRDs: true,
+		Name: "release-name", Namespace: "default", Dir: dir,
+		KubernetesVersion: config.DefaultKubernetesVersion, NoCluster: true, SkipCRDs: true,
 	}}
 	for _, file := range values {
-		spec.Values = append(spec.Values, helm.Values{Text: string(tree.Text(file.Content)), Place: unit.Layer{File: file.Name}})
+		spec.Values = append(spec.Values, helm.Values{
+			Text: string(tree.Text(file.Content)), Place: unit.Layer{File: file.Name},
+		})
 	}
 	return report.KindHelm, spec, nil
 }

@@ -1,31 +1,28 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"log/slog"
 
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
 	"github.com/leadline-bot/leadline/analysis/internal/review"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
 // Review says what the change from base to head does, and what it breaks. base is the merge base.
 // A unit that does not render is part of the report, and no error.
 func Review(ctx context.Context, base, head *Tree, options Options) (*report.Report, error) {
-	w, err := newWorkshop(ctx, head, options)
+	e, err := newEngine(ctx, head, options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
+	defer e.close()
 	change := review.Change{Base: base.files, Head: head.files.Sharing(base.files)}
 	if target := options.Target; target != nil && target.commit != base.commit && head.commit != "" {
 		moved, release := merge(ctx, change, target, head, options.Limits)
 		defer release()
 		change.Moved = moved
 	}
-	result, err := review.Run(ctx, change, w.reviewOptions(options))
+	result, err := review.Run(ctx, change, e.reviewOptions(options))
 	if err != nil {
 		return nil, new(redact.Redactor).Error(err)
 	}
@@ -35,22 +32,11 @@ func Review(ctx context.Context, base, head *Tree, options Options) (*report.Rep
 
 // Reach lists the clusters of the units that the change from base to head reaches. It runs no rule.
 func Reach(ctx context.Context, base, head *Tree, options Options) ([]string, error) {
-	w, err := newWorkshop(ctx, head, options)
+	e, err := newEngine(ctx, head, options)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
-	clusters, err := review.Reach(ctx, base.files, head.files.Sharing(base.files), w.reviewOptions(options))
+	defer e.close()
+	clusters, err := review.Reach(ctx, base.files, head.files.Sharing(base.files), e.reviewOptions(options))
 	return clusters, new(redact.Redactor).Error(err)
-}
-
-func (w *workshop) reviewOptions(options Options) review.Options {
-	families := all.Families
-	if options.families != nil {
-		families = options.families
-	}
-	return review.Options{
-		Graph: w.graph, Families: families, Author: options.Author, All: options.All, FieldsOnly: options.FieldsOnly,
-		Stage: w.enter, Logger: cmp.Or(options.Logger, slog.Default()),
-	}
 }

@@ -29,20 +29,6 @@ func (c claims) addClosures(n *Node, closures []*scan.Closure) {
 	})
 }
 
-// inherit claims, for a unit that did not render, what its owners installed at base.
-func (c claims) inherit(base *Graph, stopped *Node) {
-	if base == nil {
-		return
-	}
-	for _, n := range base.nodes {
-		for above := n.parent; above != nil; above = above.parent {
-			if above.ID == stopped.ID {
-				c.addClosures(stopped, n.closures)
-			}
-		}
-	}
-}
-
 // claimer returns a unit that installs the root, or some of its manifests, or nil.
 func (c claims) claimer(r *root) *Node {
 	if r.configured != nil || !r.source.Local() {
@@ -69,15 +55,14 @@ func (c claims) remainder(r *root) *root {
 	return &rest
 }
 
-// HidesRoot reports whether a unit that did not render keeps a folder from being a unit, although that folder
-// renders by itself and holds one of the files.
-func (n *Node) HidesRoot(files []string) bool {
-	g := n.graph
-	if n.Owner == nil || n.Generator || g.options.Unclaimed[n.ID] || n.Rendered().Stop == nil || n.Rendered().Partial {
+// hidesRoot reports whether a unit that did not render keeps a folder from being a unit, although that folder
+// renders by itself and holds one of the files. The unit can be nil.
+func (n *Node) hidesRoot(files []string) bool {
+	if n == nil || n.Owner == nil || n.Generator || n.Rendered().Stop == nil || n.Rendered().Partial {
 		return false
 	}
-	own, touches := newClaims(), scan.Touching(files)
-	if !touches(n.closures) {
+	g, own, touches := n.graph, newClaims(), scan.Touching(files)
+	if g.known.unclaimed[n.ID] || !touches(n.closures) {
 		return false
 	}
 	own.add(n)
@@ -87,11 +72,7 @@ func (n *Node) HidesRoot(files []string) bool {
 		}
 		spec := r.unit(n.cluster.config.KubernetesVersion).Spec
 		closures, _ := g.closuresOf(spec)
-		if !touches(closures) {
-			return false
-		}
-		alone := g.render(spec, nil, false)
-		// A folder of a plugin's own files renders too, to nothing.
-		return len(alone.Objects) > 0
+		// A folder of a plugin's own files renders too, but to no objects.
+		return touches(closures) && len(g.render(spec, nil, false).Objects) > 0
 	})
 }

@@ -1,306 +1,268 @@
+// Package discover finds the units of a tree, the clusters that they land on, and those that a change reaches.
+//
+// It starts from the roots, which are the folders that nothing else uses. It renders those that can hold an owner,
+// such as an Application or a HelmRelease, and follows the owners until nothing new appears. All other units are
+// only planned, and render when something asks for their objects.
+//
+// This file has the loop, builder.go has one pass of it, and controller.go says how a GitOps tool plugs in.
 package discover
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"maps"
+	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // maxPasses ends discovery in a repository whose owners keep changing each other.
 const maxPasses = 5
 
-// lessons is what one pass of discovery hands to the next.
-type lessons struct {
-	// through names, for a seed that one of its own owners installs, the owner that leads there.
-	through map[string]object.ID
-	// late marks the seeds that a later seed turned out to install.
-	late map[string]bool
-	// earlier answers the look-ups that come before their object is rendered.
-	earlier *Graph
+// Options are the settings and the services of discovery. None changes while it runs.
+type Options struct {
+	Renderer    *render.Renderer
+	Scans       *scan.Cache
+	Controllers []Controller
+	Config      config.Repo
+	Limits      config.Limits
+	Plugins     []config.Plugin
+	Offline     bool
+	Self        Self
 }
 
-// pass is one try at a graph. Renders are cached, so a further pass costs little more than its plans.
-type pass struct {
-	*Graph
-	*lessons
-	claims    claims
-	adopted   map[ownerKey]bool
-	lookups   map[lookup]bool
-	anywhere  map[string][]*object.Object
-	fluxRoots int
-	// again is set when the pass learned something that it needed earlier.
-	again bool
+// Inspect is given the graphs when they seem finished. What it finds can show that discovery has missed something,
+// and it is then called again, with new graphs.
+type Inspect func(base, head *Graph) Inspection
+
+// Inspection is what came of using the graphs.
+type Inspection struct {
+	Rendered []Pair
+	// Unchecked lists, in order, the changed files that were not checked in full.
+	Unchecked []string
 }
 
-type ownerKey struct {
-	cluster string
-	id      object.ID
-}
-
-// Build discovers the units of a tree.
-func Build(ctx context.Context, files *tree.Tree, options Options) (*Graph, error) {
-	start := Graph{ctx: ctx, options: options, files: files, scanner: scan.New(files, options.Memory), addresses: newAddressBook(options)}
-	start.versions = findVersions(files, start.scanner)
-	roots, err := start.findRoots()
-	if err != nil {
-		return nil, err
+// Change discovers the two sides of a change. The graphs that inspect is given last are the result.
+func Change(ctx context.Context, base, head *tree.Tree, options Options, inspect Inspect) error {
+	d := &discovery{
+		ctx: ctx, options: options, inspect: inspect,
+		base: side{files: base}, head: side{files: head, known: knowledge{baseFiles: base}},
 	}
-	start.candidates = roots
-	learned := &lessons{through: map[string]object.ID{}, late: map[string]bool{}}
-	for passes := 1; ; passes++ {
-		g := start
-		g.byID, g.clusters, g.roots = map[string]*Node{}, map[string]*Cluster{}, map[string]*Node{}
-		g.branches = map[string]bool{}
-		p := &pass{
-			Graph: &g, lessons: learned, claims: newClaims(),
-			adopted: map[ownerKey]bool{}, lookups: map[lookup]bool{}, anywhere: map[string][]*object.Object{},
-		}
-		if err := p.run(roots); err != nil {
-			return nil, err
-		}
-		if !p.again || passes == maxPasses {
-			g.unsettled = p.again
-			return &g, context.Cause(ctx)
-		}
-		learned.earlier = &g
-	}
+	return d.run()
 }
 
-func (p *pass) run(roots []*root) error {
-	var seeds, others []*root
-	ranks := map[*root]int{}
-	for _, r := range roots {
-		if !r.seed && !p.options.Expand[r.id()] {
-			others = append(others, r)
-			continue
+// All discovers and renders every unit of one tree.
+func All(ctx context.Context, files *tree.Tree, options Options) (*Graph, error) {
+	renderAll := func(_, g *Graph) (all Inspection) {
+		RenderAll(g.nodes)
+		for _, n := range g.nodes {
+			all.Rendered = append(all.Rendered, Pair{After: n})
 		}
-		seeds, ranks[r] = append(seeds, r), p.rank(r)
-		if p.late[r.id()] {
-			ranks[r] += 1000
-		}
+		return all
 	}
-	slices.SortStableFunc(seeds, func(a, b *root) int { return cmp.Compare(ranks[a], ranks[b]) })
+	d := &discovery{ctx: ctx, options: options, inspect: renderAll, base: side{done: true}, head: side{files: files}}
+	err := d.run()
+	return d.head.graph, err
+}
 
-	var grown []*Node
-	for _, r := range seeds {
-		if r = p.claims.remainder(r); r == nil {
-			continue
-		}
-		seed := p.addSeed(r)
-		grown = append(grown, seed)
-		if err := p.grow(seed); err != nil {
+// Trial discovers an edited copy of a head, with all that was learned about the real one.
+func Trial(ctx context.Context, head *Graph, edited *tree.Tree) (*Graph, error) {
+	d := &discovery{
+		ctx: ctx, options: head.options, base: side{done: true}, head: side{files: edited, known: head.known},
+		inspect: func(_, _ *Graph) Inspection { return Inspection{} },
+	}
+	d.head.known.scratch = true
+	err := d.run()
+	return d.head.graph, err
+}
+
+// discovery is the whole state of the loop. With only one tree, base is done from the start and has no graph.
+type discovery struct {
+	ctx        context.Context
+	options    Options
+	inspect    Inspect
+	base, head side
+}
+
+// side is how far the discovery of one tree has come.
+type side struct {
+	files *tree.Tree
+	known knowledge
+
+	// workspace is nil before the first pass. It and the fields below are reset when known changes.
+	workspace *workspace
+	hints     hints
+	passes    int
+	// graph is what the last pass built. It is nil if that pass failed.
+	graph *Graph
+	// done is set when a further pass would learn nothing, or is not allowed.
+	done bool
+}
+
+// knowledge is what discovery knows about a tree beyond its files.
+type knowledge struct {
+	// baseFiles is set for a head. With them, a damaged manifest can be told from other YAML.
+	baseFiles *tree.Tree
+	// base is the finished graph of those files. baseline.go has all that a head takes from it.
+	base *Graph
+	// movedRoots gives, by a root's id, the cluster that it had in its old folder. It is nil until that is looked at.
+	movedRoots map[string]string
+	// expand holds the ids of the units that turned out to render owners, although no scan showed that.
+	expand map[string]bool
+	// unclaimed holds the ids of the units that do not render, and whose folders therefore count as roots.
+	unclaimed map[string]bool
+	// scratch keeps the renders out of the disk cache.
+	scratch bool
+}
+
+// run builds the graphs again until no step learns anything. Renders are cached, so that a further pass costs
+// little more than its plans. It ends because passes are limited, and knowledge only grows.
+func (d *discovery) run() error {
+	for {
+		if err := d.buildPass(); err != nil {
 			return err
 		}
-	}
-	for _, seed := range grown {
-		p.reconsider(seed)
-	}
-	for _, r := range others {
-		if r = p.claims.remainder(r); r != nil {
-			p.addRoot(r, p.place(r, nil))
+		switch {
+		case !d.base.done || !d.head.done:
+			// A pass learned something that it needed earlier, and has left that in its hints.
+		case d.learnFromBase():
+			d.head.restart()
+		case d.learnMovedRoots():
+			d.head.restart()
+		case d.learnFromRenders():
+			d.base.restart()
+			d.head.restart()
+		default:
+			return nil
 		}
 	}
-	p.again = p.addresses.changedMind() || p.again || p.lookedUpTooEarly()
-	return p.checkSize()
 }
 
-func (p *pass) checkSize() error {
-	if len(p.nodes) > p.options.Limits.Units {
-		return fmt.Errorf("the repository has more than %d units, which is the units limit: raise it, or name folders under ignore", p.options.Limits.Units)
+// buildPass runs one pass on each side that is not done.
+func (d *discovery) buildPass() error {
+	if !d.headAwaitsBase() {
+		return d.head.buildPass(d.ctx, d.options)
+	}
+	// Head nearly always comes to the same graph without base, so the two are built side by side.
+	var building sync.WaitGroup
+	defer building.Wait()
+	building.Go(func() {
+		// After a crash or an error, head has no graph. It is then built again, where the caller gets the fault.
+		defer func() { _ = recover() }()
+		_ = d.head.buildPass(d.ctx, d.options)
+	})
+	if err := d.base.buildPass(d.ctx, d.options); err != nil {
+		return fmt.Errorf("at base: %w", err)
 	}
 	return nil
 }
 
-// addSeed renders a root to see its owners, which decide its cluster.
-func (p *pass) addSeed(r *root) *Node {
-	settings := p.clusterConfig(cmp.Or(p.configuredCluster(r), p.inheritedName(r)))
-	objects := p.render(r.unit(settings.KubernetesVersion).Spec, settings.APIVersions, false).Objects
-	seed := p.addRoot(r, p.place(r, p.ownersAmong(objects)))
-	seed.expanded = true
-	if r.configured != nil || r.command != nil {
-		p.claims.add(seed)
-	}
-	return seed
-}
+func (d *discovery) headAwaitsBase() bool { return d.base.files != nil && d.head.known.base == nil }
 
-func (p *pass) addRoot(r *root, at placement) *Node {
-	cluster := p.enter(at.name, at.standalone)
-	n := p.newNode(r.unit(cluster.config.KubernetesVersion), cluster, nil)
-	if at.evidence != "" {
-		n.Evidence += "; " + at.evidence
+func (s *side) buildPass(ctx context.Context, options Options) (err error) {
+	if s.done {
+		return nil
 	}
-	n.origin, p.roots[n.ID] = r, n
-	if _, installed := p.through[n.ID]; !installed {
-		p.add(n)
-	}
-	return n
-}
-
-// grow follows a seed's owners, level by level. An owner that looks for something
-// not yet rendered waits while there is anything else to do.
-func (p *pass) grow(seed *Node) error {
-	var waiting []*proposal
-	for opened := []*Node{seed}; len(opened) > 0 || len(waiting) > 0; {
-		Each(opened, func(n *Node) { n.bare() })
-		for _, n := range opened {
-			waiting = append(waiting, p.proposals(n)...)
-		}
-		var ready, rest []*proposal
-		for _, next := range waiting {
-			if next.refresh(); next.missed() {
-				rest = append(rest, next)
-			} else {
-				ready = append(ready, next)
-			}
-		}
-		if len(ready) == 0 {
-			ready, rest = rest, nil
-		}
-		opened, waiting = nil, rest
-		for _, next := range ready {
-			if n := p.accept(next); n.expanded {
-				opened = append(opened, n)
-			}
-		}
-		if err := cmp.Or(p.checkSize(), context.Cause(p.ctx)); err != nil {
+	// This holds if the pass fails.
+	s.graph, s.done = nil, true
+	if s.workspace == nil {
+		if s.workspace, err = newWorkspace(ctx, options, s.files, s.known); err != nil {
 			return err
 		}
+		s.hints = newHints()
 	}
+	b := newBuilder(s.workspace, s.hints)
+	if err := cmp.Or(b.build(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	s.passes++
+	b.graph.unsettled = b.again
+	s.graph, s.hints.previous = b.graph, b.graph
+	s.done = !b.again || s.passes == maxPasses
 	return nil
 }
 
-// proposals lists the owners that a unit renders and no other did before. That also ends cycles.
-func (p *pass) proposals(holder *Node) []*proposal {
-	result := holder.bare()
-	if result.Stop != nil {
-		p.claims.inherit(p.options.Base, holder)
-	}
-	only, installed := p.through[holder.ID]
-	var proposals []*proposal
-	for _, owner := range holder.placed(p.ownersAmong(result.Objects)) {
-		if key := (ownerKey{holder.Cluster, owner.ID}); !p.adopted[key] && (!installed || owner.ID == only) {
-			p.adopted[key] = true
-			proposals = append(proposals, &proposal{pass: p, holder: holder, owner: owner})
-		}
-	}
-	return proposals
-}
+func (s *side) restart() { *s = side{files: s.files, known: s.known, done: s.files == nil} }
 
-func (g *Graph) ownersAmong(objects []*object.Object) []*object.Object {
-	var owners []*object.Object
-	for _, o := range objects {
-		if g.controllerOf(o) != nil {
-			owners = append(owners, o)
-		}
-	}
-	return owners
-}
-
-func (g *Graph) controllerOf(o *object.Object) unit.Controller {
-	for _, controller := range g.options.Controllers {
-		if slices.Contains(controller.Owners(), object.ID{Group: o.Group, Kind: o.Kind}) {
-			return controller
-		}
-	}
-	return nil
-}
-
-// accept makes a unit of a planned owner.
-func (p *pass) accept(next *proposal) *Node {
-	holder, owner := next.holder, next.owner
-	for _, asked := range next.lookups {
-		p.lookups[asked] = true
-	}
-	u := &unit.Unit{Path: holder.Path, Owner: owner, Plan: next.plan, Evidence: fmt.Sprintf("%s, which %s renders", owner.ID, holder.ID)}
-	if owner.Origin.Path != "" && !owner.Origin.Remote {
-		u.Path = owner.Origin.Path
-	}
-	if holder.depth >= p.options.Limits.DiscoveryDepth {
-		u.Spec = unit.Stopping(unit.Errored("it lies more than %d owners deep, which is the discoveryDepth limit", p.options.Limits.DiscoveryDepth))
-	}
-	n := p.newNode(u, p.enter(p.destinationName(holder, u.Destination), holder.cluster.standalone), holder)
-	name := owner.Name
-	if u.Generator {
-		name = owner.Kind + ":" + name
-	}
-	u.ID = fmt.Sprintf("%s/%s/%s/%s", u.Cluster, u.Kind, cmp.Or(owner.Namespace, "-"), name)
-	if p.byID[u.ID] != nil {
-		u.ID += "@" + holder.Cluster
-	}
-	n.expanded = p.options.Expand[u.ID] || n.canHoldOwners()
-	p.add(n)
-	n.lookedUp, n.branches = next.found, next.branches
-	for _, branch := range n.branches {
-		p.branches[branch] = true
-	}
-	if !u.Generator && !p.options.Unclaimed[u.ID] {
-		p.claims.add(n)
-	}
-	return n
-}
-
-// canHoldOwners is a guess for a remote source. One that is wrong is put right when the unit is reached.
-func (n *Node) canHoldOwners() bool {
-	if n.Generator || n.filesMention(scan.FluxOwners, scan.ArgoOwners) {
-		return true
-	}
-	if !n.remote {
+// learnFromBase gives head the graph of base, and reports whether that would have changed head's own.
+func (d *discovery) learnFromBase() bool {
+	if !d.headAwaitsBase() {
 		return false
 	}
-	words := n.ownerWords()
-	for _, input := range n.Spec.Inputs() {
-		if input.Source.Kind == unit.SelfAt {
-			return true
+	d.head.known.base = d.base.graph
+	if d.head.graph == nil || needsBase(d.head.graph, d.base.graph) {
+		return true
+	}
+	d.head.workspace.known = d.head.known
+	return false
+}
+
+// learnMovedRoots looks, once, for roots that only moved to another folder, and reports whether there are any.
+func (d *discovery) learnMovedRoots() bool {
+	if d.base.graph == nil || d.head.known.movedRoots != nil {
+		return false
+	}
+	d.head.known.movedRoots = movedRoots(d.base.graph, d.head.graph)
+	return len(d.head.known.movedRoots) > 0
+}
+
+// learnFromRenders reports whether the rendered units show owners that were not followed, or hide roots.
+func (d *discovery) learnFromRenders() bool {
+	seen := d.inspect(d.base.graph, d.head.graph)
+	old := d.head.known
+	next := knowledge{expand: union(old.expand, hidingOwners(seen.Rendered)), unclaimed: old.unclaimed}
+	if len(next.expand) == len(old.expand) {
+		next.unclaimed = union(old.unclaimed, hidingRoots(seen.Rendered, seen.Unchecked))
+		if len(next.unclaimed) == len(old.unclaimed) {
+			return false
 		}
-		words = slices.Concat(words, scan.WordsIn([]byte(input.Source.String())))
 	}
-	return slices.Contains(words, scan.FluxOwners) || slices.Contains(words, scan.ArgoOwners)
+	d.base.known, d.head.known = next, next
+	d.head.known.baseFiles = old.baseFiles
+	return true
 }
 
-// reconsider takes a seed out of the units when an owner turns out to install it.
-func (p *pass) reconsider(seed *Node) {
-	claimer := p.claims.claimer(seed.origin)
-	_, installed := p.through[seed.ID]
-	if claimer == nil && !installed || claimer == seed {
-		return
-	}
-	if claimer != nil && claimer.root != seed {
-		p.again = p.again || !p.late[seed.ID]
-		p.late[seed.ID] = true
-		return
-	}
-	tops := slices.DeleteFunc(slices.Clone(p.nodes), func(n *Node) bool { return n.parent != seed })
-	if !installed {
-		top := claimer
-		for top.parent != seed {
-			top = top.parent
+// hidingOwners lists the units that render owners which their graph has not followed.
+func hidingOwners(rendered []Pair) (ids []string) {
+	for _, pair := range rendered {
+		if pair.Before.hidesOwners() || pair.After.hidesOwners() {
+			ids = append(ids, pair.Either().ID)
 		}
-		// The seed's other owners must come from the unit that installs it, which can patch them.
-		p.through[seed.ID], p.again = top.Owner.ID, p.again || len(tops) > 1
-		p.remove(seed)
 	}
-	for _, top := range tops {
-		holder := cmp.Or(claimer, top)
-		top.Parent, top.Owner = nil, top.Owner.Placed(holder.ID, top.Owner.Cluster, top.Owner.Namespace)
-		top.Evidence = fmt.Sprintf("%s is a root: it leads to the unit that installs its own folder, %s", top.Owner.ID, seed.Path)
-	}
+	return ids
 }
 
-func (g *Graph) remove(n *Node) {
-	is := func(other *Node) bool { return other == n }
-	g.nodes = slices.DeleteFunc(g.nodes, is)
-	n.cluster.nodes = slices.DeleteFunc(n.cluster.nodes, is)
-	n.cluster.known.opened = nil
-	delete(g.byID, n.ID)
+// hidingRoots lists the units that render on neither side, and keep an unchecked file's folder from being a root.
+func hidingRoots(rendered []Pair, unchecked []string) (ids []string) {
+	for _, pair := range rendered {
+		sides := pair.Rendered()
+		// A unit that the change itself stops is reported as that.
+		if len(unchecked) == 0 || !stoppedAllAlong(sides) {
+			continue
+		}
+		if pair.After.hidesRoot(unchecked) || pair.Before.hidesRoot(unchecked) {
+			ids = append(ids, pair.After.ID)
+		}
+	}
+	return ids
 }
 
-// HidesOwners reports whether the unit renders owners that the graph has not followed.
-func (n *Node) HidesOwners() bool {
-	return !n.expanded && n.bare().Status() == unit.StatusRendered && len(n.graph.ownersAmong(n.bare().Objects)) > 0
+func stoppedAllAlong(u model.UnitChange) bool {
+	renderedAtBase := u.Before != nil && u.Before.Stop == nil
+	return u.After != nil && u.After.Stop != nil && !renderedAtBase && !u.NewlyFails()
+}
+
+// union makes a new set, since the graphs that were built with the old one still read it.
+func union(set map[string]bool, ids []string) map[string]bool {
+	larger := map[string]bool{}
+	maps.Copy(larger, set)
+	for _, id := range ids {
+		larger[id] = true
+	}
+	return larger
 }

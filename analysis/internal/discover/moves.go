@@ -14,15 +14,15 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// moves finds the roots that the change only moved to another folder. It returns Options.Clusters
-// for a head graph in which they keep their cluster, so that their objects pair up.
-func moves(base, head *Graph) map[string]string {
+// movedRoots finds the roots that the change only moved to another folder, and returns the old cluster of each.
+// They keep that cluster, so that their objects pair up.
+func movedRoots(base, head *Graph) map[string]string {
 	gone, fresh := base.rootsMissingFrom(head), head.rootsMissingFrom(base)
 	fresh = slices.DeleteFunc(fresh, func(n *Node) bool { return n.movedOutOfUse(base) })
 	if len(gone) == 0 || len(fresh) == 0 {
-		return nil
+		return map[string]string{}
 	}
-	Each(slices.Concat(gone, fresh), func(n *Node) { n.bare() })
+	renderAllBare(slices.Concat(gone, fresh))
 	type match struct {
 		before, after *Node
 		score         int
@@ -63,13 +63,15 @@ func (g *Graph) rootsMissingFrom(other *Graph) []*Node {
 // movedOutOfUse reports whether a root is a kustomization that a unit used at base, in another folder.
 // It is a root only because that unit is gone or lost sight of it, so its objects are not new.
 func (n *Node) movedOutOfUse(base *Graph) bool {
-	if n.origin == nil || n.origin.Kind != unit.KindKustomize || len(n.origin.Files) == 0 || base.files.Stat(n.Path) != tree.Missing {
+	isKustomization := n.origin != nil && n.origin.Kind == unit.KindKustomize && len(n.origin.Files) > 0
+	if !isKustomization || base.files.Stat(n.Path) != tree.Missing {
 		return false
 	}
 	head, moved := n.graph.files, n.origin.Files[0]
 	ending := "/" + path.Join(path.Base(n.Path), path.Base(moved))
 	return slices.ContainsFunc(base.files.Paths(), func(file string) bool {
-		if !strings.HasSuffix("/"+file, ending) || head.Stat(file) != tree.Missing || base.files.BlobID(file) != head.BlobID(moved) {
+		removed := strings.HasSuffix("/"+file, ending) && head.Stat(file) == tree.Missing
+		if !removed || base.files.BlobID(file) != head.BlobID(moved) {
 			return false
 		}
 		wasRoot := base.roots[string(unit.KindKustomize)+"/"+path.Dir(file)] != nil
@@ -93,16 +95,20 @@ func withoutMoves(base, head *tree.Tree, changed []string) []string {
 			added[ends[name]] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return removed[ends[name]] && added[ends[name]] })
+	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+		return removed[ends[name]] && added[ends[name]]
+	})
 }
 
-// alike reports whether two roots have one name, or lie side by side and one name shortens the other, as "prod" does "production".
+// alike reports whether two roots have one name, or lie side by side and one name shortens the other,
+// as "prod" does "production".
 func alike(a, b *Node) bool {
 	first, second := path.Base(a.ID), path.Base(b.ID)
-	return first == second || path.Dir(a.ID) == path.Dir(b.ID) && (shortens(first, second) || shortens(second, first))
+	abbreviated := shortens(first, second) || shortens(second, first)
+	return first == second || (abbreviated && path.Dir(a.ID) == path.Dir(b.ID))
 }
 
-// shortens leaves out a name such as "prod-eu" or "prod2", which is another place.
+// shortens leaves out a name such as "prod-eu" or "prod2", which is another cluster.
 func shortens(short, long string) bool {
 	rest, found := strings.CutPrefix(long, short)
 	return found && !strings.ContainsAny(rest, "-_.0123456789")

@@ -2,12 +2,12 @@ package discover
 
 import (
 	"bytes"
-	"path"
 	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
 
@@ -31,12 +31,22 @@ func (p Pair) Either() *Node {
 	return p.Before
 }
 
+// Rendered renders both sides.
+func (p Pair) Rendered() model.UnitChange {
+	return model.UnitChange{Before: p.Before.Rendered(), After: p.After.Rendered()}
+}
+
+func (p Pair) onBothSides() bool { return p.Before != nil && p.After != nil }
+
 func allPairs(base, head *Graph) []Pair {
 	var pairs []Pair
 	for _, after := range head.nodes {
-		before := base.byID[after.ID]
-		moved := before == nil && after.root.movedOutOfUse(base)
-		pairs = append(pairs, Pair{Before: before, After: after, Doubtful: moved || before == nil && after.doubtful(base), moved: moved})
+		pair := Pair{Before: base.byID[after.ID], After: after}
+		if pair.Before == nil {
+			pair.moved = after.root.movedOutOfUse(base)
+			pair.Doubtful = pair.moved || after.doubtful(base)
+		}
+		pairs = append(pairs, pair)
 	}
 	for _, before := range base.nodes {
 		if head.byID[before.ID] == nil {
@@ -46,10 +56,11 @@ func allPairs(base, head *Graph) []Pair {
 	return pairs
 }
 
+// doubtful reports whether the other graph may lack the unit for another reason than that it was added or removed.
 func (n *Node) doubtful(other *Graph) bool {
 	for above := n.parent; above != nil; above = above.parent {
-		if twin := other.twin(above); twin != nil {
-			if twin.bare().Stop != nil && !above.bare().Partial {
+		if same := other.counterpart(above); same != nil {
+			if same.bare().Stop != nil && !above.bare().Partial {
 				return true
 			}
 			break
@@ -59,14 +70,8 @@ func (n *Node) doubtful(other *Graph) bool {
 		return true
 	}
 	exists := func(file string) bool { return other.files.Stat(file) == tree.File }
-	return other.roots[n.root.ID] == nil && slices.ContainsFunc(n.root.origin.keyFiles(), exists) && other.files.Stat(n.Path) != tree.Missing
-}
-
-func (g *Graph) twin(n *Node) *Node {
-	if n.origin != nil {
-		return g.roots[n.ID]
-	}
-	return g.byID[n.ID]
+	installedOtherwise := other.roots[n.root.ID] == nil && slices.ContainsFunc(n.root.origin.keyFiles(), exists)
+	return installedOtherwise && other.files.Stat(n.Path) != tree.Missing
 }
 
 // Scope says which units Reached renders. The zero value leaves that to a static scan.
@@ -85,35 +90,36 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	}
 	touches := scan.Touching(changed)
 	everything := scope.All || redirectsReads(base, head, changed)
-	suspect := make([]bool, len(pairs))
+	chosen := make([]bool, len(pairs))
 	for i, p := range pairs {
-		suspect[i] = p.suspect(touches) || p.After.wantsAny(changed, touches) ||
-			everything && p.Before != nil && p.After != nil
+		chosen[i] = p.mayDiffer(touches) || p.After.wantsAny(changed, touches) || (everything && p.onBothSides())
 	}
-	renderPairs(pairs, suspect)
+	renderPairs(pairs, chosen)
 
 	// A chart can ask which APIs its cluster serves, so a new CRD reaches it.
 	newAPIs := map[string]bool{}
 	for i, p := range pairs {
-		if suspect[i] && !slices.Equal(p.Before.definedAPIs(), p.After.definedAPIs()) {
+		if chosen[i] && !slices.Equal(p.Before.definedAPIs(), p.After.definedAPIs()) {
 			newAPIs[p.Either().Cluster] = true
 		}
 	}
 	for i, p := range pairs {
-		n := p.Either()
-		suspect[i] = suspect[i] || newAPIs[n.Cluster] && !p.Doubtful && (n.remote || n.filesMention(scan.Capabilities, scan.AnyKind))
+		if n := p.Either(); !chosen[i] && newAPIs[n.Cluster] && !p.Doubtful {
+			chosen[i] = n.remote || n.filesMention(scan.Capabilities, scan.AnyKind)
+		}
 	}
-	renderPairs(pairs, suspect)
+	renderPairs(pairs, chosen)
 
 	edits := sync.OnceValue(func() func([]*scan.Closure) bool {
 		return scan.Touching(withoutMoves(base.files, head.files, changed))
 	})
-	onlyMoved := func(p Pair) bool { return p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures) }
 	var reached []Pair
 	for i, p := range pairs {
-		if suspect[i] && (p.differs(touches) || p.After.wantsAny(changed, touches) ||
-			p.After.missingFrom(changed) != "") {
-			p.OnlyMoved = onlyMoved(p)
+		if !chosen[i] {
+			continue
+		}
+		if p.differs(touches) || p.After.wantsAny(changed, touches) || p.After.missingFrom(changed) != "" {
+			p.OnlyMoved = p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures)
 			reached = append(reached, p)
 		}
 	}
@@ -123,16 +129,15 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 // redirectsReads reports whether the change alters what paths mean, which no closure shows.
 func redirectsReads(base, head *Graph, changed []string) bool {
 	return slices.ContainsFunc(changed, func(file string) bool {
-		return path.Base(file) == ".sourceignore" || head.files.Submodule(file) == file ||
+		return head.options.isFilter(file) || head.files.Submodule(file) == file ||
 			slices.Contains(base.files.Links(), file) || slices.Contains(head.files.Links(), file)
 	})
 }
 
-// suspect tells, without rendering, whether a unit can differ.
-func (p Pair) suspect(touches func([]*scan.Closure) bool) bool {
-	if p.Before == nil || p.After == nil {
-		n := p.Either()
-		return !p.Doubtful || touches(n.closures) || n.remote && touches(n.root.closures) && n.origin != nil
+// mayDiffer tells, without rendering, whether a unit can differ.
+func (p Pair) mayDiffer(touches func([]*scan.Closure) bool) bool {
+	if !p.onBothSides() {
+		return !p.Doubtful || touches(p.Either().closures)
 	}
 	if p.Before.expanded && p.After.expanded && p.Before.bare() != p.After.bare() {
 		return true
@@ -140,6 +145,7 @@ func (p Pair) suspect(touches func([]*scan.Closure) bool) bool {
 	return p.replanned() || touches(p.Before.closures) || touches(p.After.closures)
 }
 
+// replanned reports whether the owner or the plan differs.
 func (p Pair) replanned() bool {
 	before, after := p.Before, p.After
 	rewritten := before.Owner != nil && after.Owner != nil && !bytes.Equal(before.Owner.JSON, after.Owner.JSON)
@@ -148,7 +154,7 @@ func (p Pair) replanned() bool {
 
 // differs goes by the renderer's promise: the same reads give the very same result.
 func (p Pair) differs(touches func([]*scan.Closure) bool) bool {
-	if p.Before == nil || p.After == nil || p.replanned() || p.Before.raw() != p.After.raw() {
+	if !p.onBothSides() || p.replanned() || p.Before.withCRDs() != p.After.withCRDs() {
 		return true
 	}
 	// A unit that stopped early has not read all that it would.
@@ -172,5 +178,5 @@ func renderPairs(pairs []Pair, chosen []bool) {
 			after = append(after, p.After)
 		}
 	}
-	Each(append(before, after...), func(n *Node) { n.Rendered() })
+	RenderAll(append(before, after...))
 }

@@ -26,11 +26,12 @@ type root struct {
 	// source is the tree under review, or the branch that holds the owners.
 	source unit.Source
 	// values is the file laid over a chart's defaults, if any.
-	values     string
+	values string
+	// configured is its entry under units, and command the plugin that renders it, if it has either.
 	configured *config.Unit
 	command    []string
-	// seed is set when it can hold owners.
-	seed bool
+	// canHoldOwners is set when it must be rendered to see its owners.
+	canHoldOwners bool
 }
 
 // defaultRelease is the name that `helm template` gives a release.
@@ -40,7 +41,8 @@ const defaultRelease = "release-name"
 func (r *root) label() string {
 	switch {
 	case r.configured != nil:
-		return r.Dir + ":" + path.Join(r.configured.Cluster, r.configured.Namespace, r.configured.Release, strings.Join(r.configured.Values, "+"))
+		c := r.configured
+		return r.Dir + ":" + path.Join(c.Cluster, c.Namespace, c.Release, strings.Join(c.Values, "+"))
 	case r.values != "":
 		return r.Dir + ":" + strings.TrimPrefix(r.values, r.Dir+"/")
 	case !r.source.Local():
@@ -63,7 +65,8 @@ func (r *root) unit(kubernetesVersion string) *unit.Unit {
 	u := &unit.Unit{ID: r.id(), Path: r.Dir, Plan: unit.Plan{Kind: r.Kind}}
 	switch {
 	case r.command != nil:
-		u.Evidence, u.Spec = "a plugin's file pattern matches here", plugin.Spec{Source: r.source, Dir: r.Dir, Command: r.command}
+		u.Evidence = "a plugin's file pattern matches here"
+		u.Spec = plugin.Spec{Source: r.source, Dir: r.Dir, Command: r.command}
 	case r.Kind == unit.KindHelm:
 		spec := r.chart(kubernetesVersion)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
@@ -76,7 +79,8 @@ func (r *root) unit(kubernetesVersion string) *unit.Unit {
 	if r.configured != nil {
 		u.Evidence = "named under units in " + config.RepoFile
 	} else if folder := naming.ArchiveAbove(r.Dir); folder != "" {
-		u.Spec = unit.Stopping(unit.Skipped("nothing installs it and it lies in %s, which is taken for an archive or for test data", folder))
+		u.Spec = unit.Stopping(unit.Skipped(
+			"nothing installs it and it lies in %s, which is taken for an archive or for test data", folder))
 	}
 	return u
 }
@@ -95,45 +99,45 @@ func (r *root) chart(kubernetesVersion string) helm.Spec {
 	return spec
 }
 
-// findRoots lists the roots of the tree, and the seeds of the owners' branch.
-func (g *Graph) findRoots() ([]*root, error) {
+// findRoots lists the roots of the tree, and those of the owners' branch that can hold owners.
+func (w *workspace) findRoots() ([]*root, error) {
 	var roots []*root
-	for i, configured := range g.options.Config.Units {
+	for i, configured := range w.options.Config.Units {
 		dir := path.Clean(configured.Chart)
 		roots = append(roots, &root{
 			Candidate:  scan.Candidate{Kind: unit.KindHelm, Dir: dir, Files: []string{path.Join(dir, "Chart.yaml")}},
-			configured: &g.options.Config.Units[i], seed: true,
+			configured: &w.options.Config.Units[i], canHoldOwners: true,
 		})
 	}
-	roots = slices.Concat(roots, g.pluginRoots(), g.scanRoots(g.scanner, g.files, unit.Source{}))
-	branch := g.options.Config.OwnersBranch
-	if branch == "" || branch == g.options.Self.TargetBranch {
+	roots = slices.Concat(roots, w.pluginRoots(), w.scanRoots(w.scanner, w.files, unit.Source{}))
+	branch := w.options.Config.OwnersBranch
+	if branch == "" || branch == w.options.Self.TargetBranch {
 		return roots, nil
 	}
 	source := unit.Source{Kind: unit.SelfAt, Ref: branch}
-	files, err := g.options.Renderer.Open(g.ctx, g.files, source)
+	files, err := w.options.Renderer.Open(w.ctx, w.files, source)
 	if err != nil {
 		return nil, fmt.Errorf("read the ownersBranch %q: %w", branch, err)
 	}
-	onBranch := g.scanRoots(scan.New(files, g.options.Memory), files, source)
-	return append(slices.DeleteFunc(onBranch, func(r *root) bool { return !r.seed }), roots...), nil
+	onBranch := w.scanRoots(scan.New(files, w.options.Scans), files, source)
+	return append(slices.DeleteFunc(onBranch, func(r *root) bool { return !r.canHoldOwners }), roots...), nil
 }
 
-func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.Source) []*root {
+func (w *workspace) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.Source) []*root {
 	var roots []*root
-	var earlier *tree.Tree
+	var baseFiles *tree.Tree
 	if source.Local() {
-		earlier = g.options.Before
+		baseFiles = w.known.baseFiles
 	}
-	for _, candidate := range scanner.Candidates(g.options.Config.Ignores) {
+	for _, candidate := range scanner.Candidates(w.options.Config.Ignores) {
 		r := &root{Candidate: candidate, source: source}
 		inputs := []string{r.Dir}
 		if r.Kind == unit.KindManifests {
-			r.Files = scanner.Manifests(r.Files, earlier)
+			r.Files = scanner.Manifests(r.Files, baseFiles)
 			inputs = r.Files
 		}
-		r.seed = naming.ArchiveAbove(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {
-			return scanner.Closure(unit.Input{Path: input}).Mentions(scan.FluxOwners, scan.ArgoOwners)
+		r.canHoldOwners = naming.ArchiveAbove(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {
+			return scanner.Closure(unit.Input{Path: input}).Mentions(scan.Owners)
 		})
 		if len(r.Files) > 0 {
 			roots = append(roots, r)
@@ -142,7 +146,7 @@ func (g *Graph) scanRoots(scanner *scan.Scanner, files *tree.Tree, source unit.S
 			continue
 		}
 		for _, values := range valuesFiles(files, r.Dir) {
-			if variant := *r; !g.options.Config.Ignores(values) {
+			if variant := *r; !w.options.Config.Ignores(values) {
 				variant.values = values
 				roots = append(roots, &variant)
 			}
@@ -167,40 +171,63 @@ func valuesFiles(files *tree.Tree, chart string) []string {
 }
 
 // pluginRoots lists the outermost folders that hold a file for which the operator names a command.
-func (g *Graph) pluginRoots() []*root {
+func (w *workspace) pluginRoots() []*root {
 	var roots []*root
-	for _, p := range g.options.Plugins {
+	for _, p := range w.options.Plugins {
 		if p.Files == "" {
 			continue
 		}
-		for _, file := range g.files.Paths() {
+		for _, file := range w.files.Paths() {
+			if !doublestar.MatchUnvalidated(path.Base(p.Files), path.Base(file)) || w.options.Config.Ignores(file) {
+				continue
+			}
 			dir := path.Dir(file)
-			if doublestar.MatchUnvalidated(path.Base(p.Files), path.Base(file)) && !g.options.Config.Ignores(file) &&
-				!slices.ContainsFunc(roots, func(r *root) bool { return tree.Under(dir, r.Dir) }) {
+			if !slices.ContainsFunc(roots, func(r *root) bool { return tree.Under(dir, r.Dir) }) {
 				candidate := scan.Candidate{Kind: unit.KindManifests, Dir: dir, Files: []string{file}}
-				roots = append(roots, &root{Candidate: candidate, command: p.Command, seed: true})
+				roots = append(roots, &root{Candidate: candidate, command: p.Command, canHoldOwners: true})
 			}
 		}
 	}
 	return roots
 }
 
-// rank orders seeds so that those that install others come first. Any order gives the same graph, in more passes.
-func (g *Graph) rank(r *root) int {
+// The ranks of roots. Between rankEntryManifests and rankChart, shallower folders come first.
+const (
+	rankConfigured     = 0
+	rankBootstrap      = 1
+	rankEntryManifests = 100
+	rankEntry          = 200
+	rankOther          = 300
+	rankChart          = 400
+	rankHidden         = 500
+	// rankInstalledLater is added for a root that another turned out to install.
+	rankInstalledLater = 1000
+)
+
+// rank orders roots so that those that install others come first. Any order gives the same graph, in more passes.
+func (w *workspace) rank(r *root) int {
 	depth := strings.Count(r.Dir, "/")
 	switch {
 	case r.configured != nil || r.command != nil || !r.source.Local():
-		return 0
+		return rankConfigured
 	case strings.Contains("/"+r.Dir, "/.") && r.Dir != ".":
-		return 500
-	case g.files.Stat(path.Join(r.Dir, "gotk-sync.yaml")) == tree.File, g.files.Stat(path.Join(r.Dir, "flux-system/gotk-sync.yaml")) == tree.File:
-		return 1
+		return rankHidden
+	case w.isBootstrapped(r.Dir):
+		return rankBootstrap
 	case r.Kind == unit.KindHelm:
-		return 400 + depth
+		return rankChart + depth
 	case naming.IsEntryPoint(r.Dir) && r.Kind == unit.KindManifests:
-		return 100 + depth
+		return rankEntryManifests + depth
 	case naming.IsEntryPoint(r.Dir):
-		return 200 + depth
+		return rankEntry + depth
 	}
-	return 300 + depth
+	return rankOther + depth
+}
+
+// isBootstrapped reports whether a controller was installed from a folder.
+func (w *workspace) isBootstrapped(dir string) bool {
+	exists := func(file string) bool { return w.files.Stat(path.Join(dir, file)) == tree.File }
+	return slices.ContainsFunc(w.options.Controllers, func(controller Controller) bool {
+		return slices.ContainsFunc(controller.Signs().Bootstrap, exists)
+	})
 }

@@ -79,6 +79,7 @@ func (n *Node) uses(changed []string) map[string]Use {
 	return uses
 }
 
+// addWanted adds the files that a generator's unknown Applications would read.
 func (n *Node) addWanted(uses map[string]Use, changed []string) {
 	for file, role := range scan.Roles(n.wantedClosures(), changed) {
 		if role != scan.Nearby {
@@ -102,7 +103,7 @@ func (n *Node) addWanted(uses map[string]Use, changed []string) {
 // environment's values. What templates can ask for stays, as Data.
 func (n *Node) dropMerelyLoaded(uses map[string]Use, changed []string) {
 	releases := n.Rendered().Releases
-	if len(releases) == 0 || n.Rendered().Stop != nil && n.Rendered().Stop.Remedy == unit.AddPlugin {
+	if stop := n.Rendered().Stop; len(releases) == 0 || (stop != nil && stop.Remedy == unit.AddPlugin) {
 		return
 	}
 	for file, role := range scan.Roles(n.closures, changed) {
@@ -175,14 +176,7 @@ func (n *Node) wantedClosures() (closures []*scan.Closure) {
 	return closures
 }
 
-// MayBeSelf reports whether an address, which is empty if it is not known, can be this repository.
-func (g *Graph) MayBeSelf(address string) bool {
-	if address == "" || len(g.addresses.own) == 0 || g.IsSelf(address) {
-		return !g.addresses.foreign[nameOf(address)]
-	}
-	return false
-}
-
+// wantsAny reports whether a generator's unknown Applications would read a changed path.
 func (n *Node) wantsAny(changed []string, touches func([]*scan.Closure) bool) bool {
 	if len(n.wanted()) > 0 && n.bare().Stop != nil && touches(n.wantedClosures()) {
 		return true
@@ -205,16 +199,16 @@ func (n *Node) missingFrom(changed []string) string {
 	return ""
 }
 
-// definingFiles lists the changed files behind the owner of a unit that did not render, and behind what that
-// refers to.
+// definingFiles lists, for a unit that did not render, the changed files that make its owner, or an object that
+// its plan looked up.
 func (p Pair) definingFiles(changed []string) (files []string) {
 	n := p.Either()
-	unrendered := n.Rendered().Stop != nil || p.Before != nil && p.Before.Rendered().Stop != nil
-	if n.Owner == nil || !unrendered || p.Before != nil && p.After != nil && !p.replanned() {
+	unrendered := n.Rendered().Stop != nil || (p.Before != nil && p.Before.Rendered().Stop != nil)
+	if n.Owner == nil || !unrendered || (p.onBothSides() && !p.replanned()) {
 		return nil
 	}
 	var old []*object.Object
-	if p.Before != nil && p.After != nil {
+	if p.onBothSides() {
 		old = append(slices.Clone(p.Before.lookedUp), p.Before.Owner)
 	}
 	for _, o := range append(slices.Clone(n.lookedUp), n.Owner) {
@@ -240,10 +234,8 @@ func (g *Graph) filesBehind(o *object.Object, changed []string) []string {
 	}
 	// A manifest of other objects has no part in it, unlike a patch, a template or values.
 	return slices.DeleteFunc(holder.read(changed), func(file string) bool {
-		return file != o.Origin.Path &&
-			slices.ContainsFunc(holder.Rendered().Objects, func(other *object.Object) bool {
-				return other.Origin.Path == file && !other.Origin.Generated
-			})
+		writtenThere := func(other *object.Object) bool { return other.Origin.Path == file && !other.Origin.Generated }
+		return file != o.Origin.Path && slices.ContainsFunc(holder.Rendered().Objects, writtenThere)
 	})
 }
 

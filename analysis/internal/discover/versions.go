@@ -26,8 +26,8 @@ var talosVersion = regexp.MustCompile(`(?m)^kubernetesVersion:\s*["']?v?(1\.\d+)
 func findVersions(files *tree.Tree, scanner *scan.Scanner) versionEvidence {
 	found := versionEvidence{}
 	look := func(file string, pattern *regexp.Regexp) {
-		content := files.Content(file)
-		if match := pattern.FindSubmatch(tree.Text(content)); match != nil && naming.ArchiveAbove(file) == "" {
+		match := pattern.FindSubmatch(tree.Text(files.Content(file)))
+		if match != nil && naming.ArchiveAbove(file) == "" {
 			found[file] = string(match[1])
 		}
 	}

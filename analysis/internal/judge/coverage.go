@@ -1,14 +1,12 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
-	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -21,7 +19,7 @@ import (
 
 // Change is what coverage is worked out from.
 type Change struct {
-	Base, Head *discover.Graph
+	Base, Head model.Revision
 	// Paths lists the changed paths, in order, and Pairs the units that they reach.
 	Paths []string
 	Pairs []discover.Pair
@@ -41,7 +39,18 @@ type Coverage struct {
 	Failures []*unit.Stop
 }
 
-type accountant struct {
+// Gaps lists, in order, the files that were not checked in full.
+func (c Coverage) Gaps() (paths []string) {
+	for _, file := range c.Files {
+		if file.Status.Gap() {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+// accounting works out the coverage of one change.
+type accounting struct {
 	Change
 	Coverage
 	sides alone.Sides
@@ -51,8 +60,9 @@ type accountant struct {
 
 // Account starts from the changed paths, and says for each who read it. What no render reached it judges alone.
 func Account(change Change) Coverage {
-	a := &accountant{Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}}
-	a.names = map[string][]*unit.Stop{}
+	a := &accounting{
+		Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}, names: map[string][]*unit.Stop{},
+	}
 	uses := discover.Uses(change.Pairs, change.Paths)
 	for _, file := range change.Paths {
 		if !change.OnlyUsed || len(uses[file]) > 0 {
@@ -62,94 +72,16 @@ func Account(change Change) Coverage {
 	return a.Coverage
 }
 
-// readers sorts the uses of one file.
-type readers struct {
-	// judged is set when a render took the file in, and inFull when that render finished.
-	judged, inFull bool
-	// stopped lists the uses by units that did not render at head, and uncompared by those that did not at base.
-	stopped, uncompared []discover.Use
-}
-
-func (a *accountant) readersOf(file string, uses []discover.Use) readers {
-	var r readers
-	passedOver := false
-	for _, use := range uses {
-		latest := use.Either().Rendered()
-		switch {
-		case latest.Stop == nil && use.Read && !a.takes(latest, file, use):
-			passedOver = true
-		case latest.Stop != nil && !use.Defines && naming.IsHousekeeping(file) && !a.isInput(latest, file, use):
-		case latest.Stop != nil && use.After != nil:
-			r.stopped = append(r.stopped, use)
-			r.judged = r.judged || use.Read && latest.Partial && !awaitsChart(latest, file)
-		case use.Before != nil && use.Before.Rendered().Stop != nil:
-			r.uncompared = append(r.uncompared, use)
-			r.judged, r.inFull = true, r.inFull || use.After != nil
-		default:
-			r.judged, r.inFull = true, true
-		}
-	}
-	if passedOver {
-		// A chart that renders elsewhere makes nothing of the file, so one that fails is not known to deploy it.
-		r.stopped = slices.DeleteFunc(r.stopped, func(use discover.Use) bool {
-			return use.Role == scan.Data && !use.Defines && use.After.Rendered().Status() == unit.StatusFailed
-		})
-	}
-	// The unit that is surest to take the file speaks for all.
-	slices.SortStableFunc(r.stopped, func(a, b discover.Use) int { return cmp.Compare(b.Role, a.Role) })
-	if r.inFull {
-		// A chart whose bare defaults cannot stand alone is installed with the values that did render.
-		r.stopped = slices.DeleteFunc(r.stopped, func(use discover.Use) bool { return isBareChart(use.After.Rendered()) })
-		r.uncompared = slices.DeleteFunc(r.uncompared, func(use discover.Use) bool {
-			return isBareChart(use.Before.Rendered())
-		})
-	}
-	return r
-}
-
-// isInput reports whether a unit that stopped would take a file whatever its name. A plugin's folder can be
-// the whole repository, so there only a manifest counts.
-func (a *accountant) isInput(u *unit.Rendered, file string, use discover.Use) bool {
-	if use.Role == scan.Resource && u.Stop.Remedy == unit.AddPlugin {
-		return scan.IsManifest(tree.Text(a.Base.Tree().Content(file))) ||
-			scan.IsManifest(tree.Text(a.Head.Tree().Content(file)))
-	}
-	return use.Role > scan.Data
-}
-
-// takes reports whether a render made something of a file that it read.
-func (a *accountant) takes(u *unit.Rendered, file string, use discover.Use) bool {
-	if slices.Contains(u.PassedOver, file) {
-		return slices.ContainsFunc(u.Objects, func(o *object.Object) bool { return o.Origin.Path == file })
-	}
-	return use.Role != scan.Data || a.Altered[u.ID]
-}
-
-// awaitsChart reports whether a file of a partly built unit belongs to a release that was left out.
-func awaitsChart(u *unit.Rendered, file string) bool {
-	return slices.ContainsFunc(u.Releases, func(release unit.Release) bool {
-		owns := release.TakesValuesFrom(file) || release.Source.Local() && tree.Under(file, release.Dir)
-		return owns && !slices.ContainsFunc(u.Objects, func(o *object.Object) bool {
-			return o.Origin.Release == release.Name
-		})
-	})
-}
-
-func isBareChart(u *unit.Rendered) bool {
-	return u.Owner == nil && u.Kind == unit.KindHelm && u.Status() == unit.StatusSkipped && u.Stop.NeedsValues &&
-		len(u.Releases) == 1 && len(u.Releases[0].Layers) == 0
-}
-
-func (a *accountant) account(file string, uses []discover.Use) model.CoveredFile {
+func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile {
 	r := a.readersOf(file, uses)
 	covered := model.CoveredFile{Path: file, Status: model.CoveragePartial}
 	// That a generator's pattern matches its folder is not enough to call a file deployed.
 	if !r.judged && !slices.ContainsFunc(r.stopped, deploys) {
-		look := a.lookOf(file)
-		if covered.Reason = look.Reason; look.Reason == "" {
+		guess := a.guessAt(file)
+		if covered.Reason = guess.Reason; guess.Reason == "" {
 			covered.Status = model.CoverageUnrelated
 		} else {
-			a.judgeAlone(&covered, look, nil)
+			a.judgeAlone(&covered, guess, nil)
 		}
 		return covered
 	}
@@ -157,15 +89,11 @@ func (a *accountant) account(file string, uses []discover.Use) model.CoveredFile
 	case len(r.stopped) > 0:
 		covered.Reason = whyStopped(r.stopped)
 		for _, use := range r.stopped {
-			sides := model.UnitChange{After: use.After.Rendered()}
-			if use.Before != nil {
-				sides.Before = use.Before.Rendered()
-			}
-			covered.Stopped = append(covered.Stopped, sides)
+			covered.Stopped = append(covered.Stopped, use.Rendered())
 		}
 		if !r.judged {
 			isValues := slices.ContainsFunc(r.stopped, func(use discover.Use) bool { return use.Role == scan.Values })
-			a.judgeAlone(&covered, alone.Look{Values: isValues}, r.stopped)
+			a.judgeAlone(&covered, alone.Guess{Values: isValues}, r.stopped)
 		}
 		a.checkNamesOfRemoved(&covered, r.stopped)
 	case len(r.uncompared) > 0:
@@ -181,27 +109,27 @@ func (a *accountant) account(file string, uses []discover.Use) model.CoveredFile
 // deploys is false for a file that only lies under a folder which a skipped generator's pattern matches.
 func deploys(use discover.Use) bool { return !use.After.Generator || use.Role != scan.Nearby }
 
-func (a *accountant) lookOf(file string) alone.Look {
+func (a *accounting) guessAt(file string) alone.Guess {
 	if a.Config.Ignores(file) {
-		return alone.Look{}
+		return alone.Guess{}
 	}
 	base, head := a.Base.Tree(), a.Head.Tree()
 	if head.Stat(file) == tree.File || head.Submodule(file) == file {
-		// A file that the change spoils can lose the very signs that it is deployed.
-		if look := alone.LookOf(head, file); look.Reason != "" || base.Stat(file) != tree.File {
-			return look
+		// A file that the change breaks can lose the signs that it is deployed.
+		if guess := alone.GuessAt(head, file); guess.Reason != "" || base.Stat(file) != tree.File {
+			return guess
 		}
 	}
-	if look := alone.LookOf(base, file); !look.Orphan || head.Stat(file) == tree.File {
-		return look
+	if guess := alone.GuessAt(base, file); !guess.Orphan || head.Stat(file) == tree.File {
+		return guess
 	}
-	return alone.Look{}
+	return alone.Guess{}
 }
 
 // judgeAlone gives a file its faults and its status. The objects go to the units that would have held them.
-func (a *accountant) judgeAlone(covered *model.CoveredFile, look alone.Look, stopped []discover.Use) {
+func (a *accounting) judgeAlone(covered *model.CoveredFile, guess alone.Guess, stopped []discover.Use) {
 	file := covered.Path
-	faults := a.sides.Syntax(file, look.Values)
+	faults := a.sides.Syntax(file, guess.Values)
 	namesOthers := slices.Contains(kustomize.FileNames, path.Base(file))
 	if len(faults) == 0 && namesOthers && a.Head.Tree().Stat(file) == tree.File {
 		faults = a.faultsOfNames(file)
@@ -210,15 +138,15 @@ func (a *accountant) judgeAlone(covered *model.CoveredFile, look alone.Look, sto
 
 	whole := slices.ContainsFunc(stopped, func(use discover.Use) bool { return use.Role == scan.Resource })
 	var before, after []*object.Object
-	// The objects of a file that nothing lists reach no cluster, so their faults would be idle talk.
-	if !look.Values && !look.Orphan {
+	// The objects of a file that nothing lists reach no cluster, so their faults do not matter.
+	if !guess.Values && !guess.Orphan {
 		before, after = a.sides.Objects(file, !whole)
 	}
 	// Loading a chart checks its Chart.yaml, and the dependencies that lie in the repository.
 	loaded := path.Base(file) == "Chart.yaml" && slices.ContainsFunc(stopped, func(use discover.Use) bool {
 		return use.Read
 	})
-	unaltered := look.Values && len(stopped) > 0 && a.sides.SameValues(file)
+	unaltered := guess.Values && len(stopped) > 0 && a.sides.SameValues(file)
 	if len(before)+len(after) == 0 && !namesOthers && !loaded && !unaltered {
 		covered.Status = model.CoverageUnchecked
 	}
@@ -243,9 +171,12 @@ func placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
 
 // checkNamesOfRemoved finds the kustomizations that still name a removed file, in units that stop before they
 // see that.
-func (a *accountant) checkNamesOfRemoved(covered *model.CoveredFile, stopped []discover.Use) {
+func (a *accounting) checkNamesOfRemoved(covered *model.CoveredFile, stopped []discover.Use) {
 	if a.Head.Tree().Stat(covered.Path) != tree.Missing {
 		return
+	}
+	aboutOtherFile := func(fault *unit.Stop) bool {
+		return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
 	}
 	seen := map[string]bool{}
 	for _, use := range stopped {
@@ -254,15 +185,12 @@ func (a *accountant) checkNamesOfRemoved(covered *model.CoveredFile, stopped []d
 				continue
 			}
 			seen[kustomization] = true
-			a.addFaults(covered,
-				slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), func(fault *unit.Stop) bool {
-					return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
-				}))
+			a.addFaults(covered, slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), aboutOtherFile))
 		}
 	}
 }
 
-func (a *accountant) faultsOfNames(kustomization string) []*unit.Stop {
+func (a *accounting) faultsOfNames(kustomization string) []*unit.Stop {
 	faults, known := a.names[kustomization]
 	if !known {
 		faults = a.sides.Names(kustomization)
@@ -271,7 +199,7 @@ func (a *accountant) faultsOfNames(kustomization string) []*unit.Stop {
 	return faults
 }
 
-func (a *accountant) addFaults(covered *model.CoveredFile, faults []*unit.Stop) {
+func (a *accounting) addFaults(covered *model.CoveredFile, faults []*unit.Stop) {
 	for _, fault := range faults {
 		if fault.Status == unit.StatusFailed {
 			covered.Faults = append(covered.Faults, fault)

@@ -36,7 +36,7 @@ type Problem struct {
 	Message string
 	// At is what is wrong or harmed. The cause is traced from there.
 	At Subject
-	// Also lists the other parties. If the change touched one of them and not At, that is the cause.
+	// Also lists what else takes part in it. If the change touched one of them and not At, that is the cause.
 	Also []Subject
 	// Key tells apart problems of one rule at one subject. It must not depend on the side or on line numbers.
 	Key string

@@ -18,7 +18,8 @@ type Revision interface {
 	Unit(id string) *unit.Rendered
 	// Readers lists the units that read a file of the repository.
 	Readers(path string) []*unit.Rendered
-	// FilesNaming lists the manifests that name a kind, whether or not a unit reads them. Archives and test data are left out.
+	// FilesNaming lists the manifests that name a kind, whether or not a unit reads them.
+	// Archives and test data are left out.
 	FilesNaming(kind string) []string
 	// Render renders any spec for a cluster, contained and cached like a unit. It is for what-if questions.
 	Render(cluster string, spec unit.Spec) *unit.Result

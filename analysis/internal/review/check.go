@@ -13,18 +13,20 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
-// outcome is what rules found and said.
-type outcome struct {
+// checkResult is what rules found and said.
+type checkResult struct {
 	found            []model.Found
 	notes, unchecked []string
 }
 
-// view is a change as one kind of rule sees it.
+// view is a change, as each kind of rule sees it.
 type view struct {
-	// transition holds the changes that are known to be ones. state also holds the objects
-	// that head has and base may have had, and backwards is the state that undoing the change gives.
-	transition, state rules.Pass
-	backwards         func() rules.Pass
+	// transition holds only the proven changes.
+	transition rules.Pass
+	// state also holds the objects that head has, and that base may have had unseen.
+	state rules.Pass
+	// backwards is like state, for the change that would undo this one.
+	backwards func() rules.Pass
 }
 
 func (r *run) viewOfUnits(ctx context.Context, c *comparison) view {
@@ -51,15 +53,15 @@ func (r *run) viewOfFiles(ctx context.Context, c *comparison) view {
 }
 
 // check runs the rules side by side, and keeps what base did not have already.
-func (r *run) check(ctx context.Context, c *comparison, only []string) outcome {
+func (r *run) check(ctx context.Context, c *comparison, only []string) checkResult {
 	if len(c.files) == 0 {
-		return outcome{}
+		return checkResult{}
 	}
 	enabled := slices.DeleteFunc(slices.Collect(rules.Each(r.Families)), func(rule *rules.Rule) bool {
-		return !r.policy.Runs(rule) || (only != nil && !slices.Contains(only, rule.ID))
+		return !r.Policy.Runs(rule) || (only != nil && !slices.Contains(only, rule.ID))
 	})
 	units, files := r.viewOfUnits(ctx, c), r.viewOfFiles(ctx, c)
-	outcomes := make([]outcome, len(enabled))
+	results := make([]checkResult, len(enabled))
 	var running sync.WaitGroup
 	for i, rule := range enabled {
 		running.Go(func() {
@@ -72,21 +74,21 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) outcome {
 				all.add(files.check(rule))
 			}
 			for j, found := range all.found {
-				all.found[j].Severity = r.policy.Severity(found, rule)
+				all.found[j].Severity = r.Policy.Severity(found, rule)
 			}
-			outcomes[i] = all
+			results[i] = all
 		})
 	}
 	running.Wait()
 
-	var all outcome
-	for _, one := range outcomes {
+	var all checkResult
+	for _, one := range results {
 		all.add(one)
 	}
 	return all
 }
 
-func (o *outcome) add(more outcome) {
+func (o *checkResult) add(more checkResult) {
 	o.found, o.notes = append(o.found, more.found...), append(o.notes, more.notes...)
 	o.unchecked = append(o.unchecked, more.unchecked...)
 }
@@ -106,7 +108,8 @@ func (r *run) recoverFrom(rule string) {
 	r.crashes = append(r.crashes, crash)
 }
 
-func (v view) check(rule *rules.Rule) outcome {
+// check runs a rule. Unless it is a Transition rule, it runs again backwards, and what it finds both times is old.
+func (v view) check(rule *rules.Rule) checkResult {
 	if rule.Transition {
 		return runRule(rule, v.transition)
 	}
@@ -120,7 +123,7 @@ func (v view) check(rule *rules.Rule) outcome {
 func (r *run) pass(ctx context.Context, c *comparison, keep func(model.Change) bool) rules.Pass {
 	pass := rules.Pass{
 		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files, Coverage: c.coverage.Files,
-		Config: r.Graph.Config, Offline: r.Graph.Offline, RuleNames: rules.Names(r.Families),
+		Config: r.Policy.Config, Offline: r.Discovery.Offline, RuleNames: rules.Names(r.Families),
 		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf, Results: &c.shared,
 		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change model.Change) bool { return !keep(change) }),
 	}
@@ -145,7 +148,7 @@ func swapped(pass rules.Pass) rules.Pass {
 	return pass
 }
 
-func runRule(rule *rules.Rule, pass rules.Pass) (result outcome) {
+func runRule(rule *rules.Rule, pass rules.Pass) (result checkResult) {
 	var mu sync.Mutex
 	seen := map[string]bool{}
 	pass.Report = func(problem model.Problem) {
@@ -167,4 +170,20 @@ func runRule(rule *rules.Rule, pass rules.Pass) (result outcome) {
 	rule.Check(&pass)
 	slices.SortStableFunc(result.found, func(a, b model.Found) int { return cmp.Compare(a.Member, b.Member) })
 	return result
+}
+
+// identify gives a problem its cluster, its severity and its name across reviews.
+func identify(rule *rules.Rule, problem model.Problem, pass *rules.Pass) model.Found {
+	found := model.Found{Problem: problem, Rule: rule.ID, YieldsTo: rule.YieldsTo}
+	found.Severity = cmp.Or(problem.Severity, rule.Severity)
+	if problem.At.Object != nil {
+		found.Cluster = problem.At.Object.Cluster
+	}
+	for _, side := range []model.Revision{pass.Head, pass.Base} {
+		if found.Cluster == "" && side.Unit(problem.At.Unit) != nil {
+			found.Cluster = side.Unit(problem.At.Unit).Cluster
+		}
+	}
+	found.Identify()
+	return found
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/config"
 )
 
 // comparison is what a change does to the units that it reaches.
 type comparison struct {
-	base, head *discover.Graph
+	base, head discover.Revision
 	files      []string
 	pairs      []discover.Pair
 	// units holds the rendered sides of pairs, in the same order.
@@ -31,22 +30,21 @@ type comparison struct {
 	shared rules.Results
 }
 
-func compare(base, head *discover.Graph, scope discover.Scope, settings config.Repo) *comparison {
+func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *comparison {
 	c := &comparison{
-		base: base, head: head, files: tree.Changed(base.Tree(), head.Tree()),
+		base: discover.Revision{Graph: base}, head: discover.Revision{Graph: head},
+		files:         tree.Changed(base.Tree(), head.Tree()),
 		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{},
 	}
 	reached := discover.Reached(base, head, c.files, scope)
 	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair discover.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
 	for _, pair := range c.pairs {
-		var sides model.UnitChange
+		sides := pair.Rendered()
 		if pair.Before != nil {
-			sides.Before = pair.Before.Rendered()
 			before = append(before, sides.Before.Objects...)
 		}
 		if pair.After != nil {
-			sides.After = pair.After.Rendered()
 			after = append(after, sides.After.Objects...)
 		}
 		id := pair.Either().ID
@@ -60,11 +58,13 @@ func compare(base, head *discover.Graph, scope discover.Scope, settings config.R
 		altered[change.Either().Unit] = true
 	}
 	c.coverage = judge.Account(judge.Change{
-		Base: base, Head: head, Paths: c.files, Pairs: reached, Altered: altered, Config: settings,
-		OnlyUsed: len(scope.Only) > 0,
+		Base: c.base, Head: c.head, Paths: c.files, Pairs: reached, Altered: altered,
+		Config: r.Policy.Config, OnlyUsed: len(scope.Only) > 0,
 	})
 	return c
 }
+
+var errUnsettled = errors.New("the owners keep changing each other, so the units could not be settled")
 
 // failures lists what went wrong in the comparison itself. It includes every read so far, so it is asked last.
 func (c *comparison) failures() []error {
@@ -73,14 +73,17 @@ func (c *comparison) failures() []error {
 		failures = append(failures, stop)
 	}
 	if c.base.Unsettled() || c.head.Unsettled() {
-		failures = append(failures,
-			errors.New("the owners keep changing each other, so the units could not be settled"))
+		failures = append(failures, errUnsettled)
 	}
 	return failures
 }
 
+// unknown reports whether a unit's objects on one side are not known.
 func unknown(side *unit.Rendered, doubtful bool) bool {
-	return side == nil && doubtful || side != nil && side.Stop != nil
+	if side == nil {
+		return doubtful
+	}
+	return side.Stop != nil
 }
 
 func bothPartial(u model.UnitChange) bool {
@@ -91,7 +94,7 @@ func lackTheSamePart(u model.UnitChange) bool {
 	return bothPartial(u) && u.Before.Stop.Reason == u.After.Stop.Reason
 }
 
-// proven reports whether a change is known to be one.
+// proven reports whether an object is known to change, and is not merely unseen on one side.
 func (c *comparison) proven(change model.Change) bool {
 	switch {
 	case change.Before == nil:
@@ -112,6 +115,7 @@ func (c *comparison) mayBeOld(found model.Found, rule *rules.Rule) bool {
 	if before == nil || after == nil || after.Status() == unit.StatusFailed {
 		return true
 	}
-	// A rule about the step compares what it saw itself, and two skipped sides show the same things.
-	return !rule.Transition && (before.Status() != unit.StatusSkipped || after.Status() != unit.StatusSkipped)
+	// A Transition rule does its own comparing, and two skipped sides show the same things.
+	bothSkipped := before.Status() == unit.StatusSkipped && after.Status() == unit.StatusSkipped
+	return !rule.Transition && !bothSkipped
 }

@@ -18,12 +18,13 @@ import (
 )
 
 // reachedUnits describes the units that the change reaches, with their notes.
-func (r *reviewer) reachedUnits() (units []report.Unit, notes []string) {
+func (r *run) reachedUnits(c *comparison) (units []report.Unit, notes []string) {
 	units = []report.Unit{}
-	for i, sides := range r.units {
-		if (sides.After != nil || !r.pairs[i].Doubtful) && (!isNoUnit(sides.Before) || !isNoUnit(sides.After)) {
+	for i, sides := range c.units {
+		onlyUnseen := sides.After == nil && c.pairs[i].Doubtful
+		if !onlyUnseen && (isUnit(sides.Before) || isUnit(sides.After)) {
 			listed, more := describeReached(sides)
-			listed.Blocking = r.policy.Blocks(listed)
+			listed.Blocking = r.Policy.Blocks(listed)
 			units, notes = append(units, listed), append(notes, more...)
 		}
 	}
@@ -32,9 +33,9 @@ func (r *reviewer) reachedUnits() (units []report.Unit, notes []string) {
 
 // missingClusterPaths tells of settings that reach no cluster, since their folder is mistyped or gone.
 func (r *run) missingClusterPaths(c *comparison) (notes []string) {
-	for _, cluster := range r.Graph.Config.Clusters {
+	for _, cluster := range r.Policy.Config.Clusters {
 		for _, dir := range cluster.Paths {
-			if c.head.Tree().Stat(dir) != tree.Dir && r.Graph.Config.OwnersBranch == "" {
+			if c.head.Tree().Stat(dir) != tree.Dir && r.Policy.Config.OwnersBranch == "" {
 				notes = append(notes, fmt.Sprintf(
 					"The configuration gives cluster `%s` the folder `%s`, which does not exist.", cluster.Name, dir))
 			}
@@ -57,14 +58,15 @@ func (c *comparison) rendered() []*unit.Rendered {
 	return slices.DeleteFunc(all, func(side *unit.Rendered) bool { return side == nil })
 }
 
-// isNoUnit also holds for a folder whose files turn out to be the settings of some tool.
-func isNoUnit(u *unit.Rendered) bool {
-	return u == nil || u.Kind == unit.KindManifests && u.Stop == nil && len(u.Objects) == 0 && len(u.Notes) == 0
+// isUnit is false for nil, and for a folder whose files turn out to be the settings of some tool.
+func isUnit(u *unit.Rendered) bool {
+	return u != nil && (u.Kind != unit.KindManifests || u.Stop != nil || len(u.Objects)+len(u.Notes) > 0)
 }
 
 func describe(u *unit.Rendered) report.Unit {
-	listed := report.Unit{ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(),
-		Evidence: u.Evidence}
+	listed := report.Unit{
+		ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(), Evidence: u.Evidence,
+	}
 	if u.Stop != nil {
 		listed.Reason = u.Stop.Reason
 	}
@@ -85,7 +87,8 @@ func describeReached(sides model.UnitChange) (report.Unit, []string) {
 	latest := cmp.Or(sides.After, sides.Before)
 	listed, notes := describe(latest), slices.Clone(latest.Notes)
 	if before := sides.Before; latest.Stop == nil && before != nil && before.Stop != nil {
-		// Trying again can mend an outage. A runaway at base must not block its own repair.
+		// Trying again can mend an outage. A render that runs away at base must not block the
+		// change that mends it.
 		if before.Status() == unit.StatusError && !before.Stop.Runaway {
 			listed.Status, listed.Reason = unit.StatusError, "at base: "+before.Stop.Reason
 		} else {
@@ -96,16 +99,17 @@ func describeReached(sides model.UnitChange) (report.Unit, []string) {
 	return listed, notes
 }
 
+// unreached renders and describes the units of head that are not listed yet.
 func unreached(c *comparison, listed []report.Unit) []report.Unit {
 	reached := map[string]bool{}
 	for _, u := range listed {
 		reached[u.ID] = true
 	}
 	rest := slices.DeleteFunc(slices.Clone(c.head.Nodes()), func(n *discover.Node) bool { return reached[n.ID] })
-	discover.Each(rest, func(n *discover.Node) { n.Rendered() })
+	discover.RenderAll(rest)
 	var units []report.Unit
 	for _, n := range rest {
-		if !isNoUnit(n.Rendered()) {
+		if isUnit(n.Rendered()) {
 			u := describe(n.Rendered())
 			u.Unreached = true
 			units = append(units, u)
@@ -116,8 +120,10 @@ func unreached(c *comparison, listed []report.Unit) []report.Unit {
 
 func (r *run) describeChange(change model.Change, secrets *redact.Redactor) report.Change {
 	o := change.Either()
-	described := report.Change{Unit: o.Unit, Cluster: o.Cluster, Action: report.Modified, Object: report.ObjectRef(o.Ref()),
-		Fields: []report.FieldChange{}}
+	described := report.Change{
+		Unit: o.Unit, Cluster: o.Cluster, Object: report.ObjectRef(o.Ref()),
+		Action: report.Modified, Fields: []report.FieldChange{},
+	}
 	switch {
 	case change.Before == nil:
 		described.Action = report.Added

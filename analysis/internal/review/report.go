@@ -18,9 +18,9 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	all := append([]*judged{own}, merged...)
 	secrets := redactorFor(all)
 	result := &report.Report{
-		Version: report.Version, Changes: []report.Change{}, Findings: []report.Finding{},
-		Coverage: []report.Coverage{}, Versions: []report.VersionChange{},
-		Problems: []report.Problem{}, Silenced: []report.Silenced{}, Unchecked: sortedSet(own.checked.unchecked),
+		Version: report.Version, Changes: []report.Change{}, Versions: []report.VersionChange{},
+		Findings: []report.Finding{}, Problems: []report.Problem{}, Silenced: []report.Silenced{},
+		Coverage: []report.Coverage{}, Unchecked: sortedSet(own.checked.unchecked),
 	}
 	changes := slices.DeleteFunc(slices.Clone(own.changes), func(change model.Change) bool {
 		return !own.proven(change)
@@ -34,9 +34,9 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	for _, version := range diff.Versions(changes, own.units) {
 		result.Versions = append(result.Versions, report.VersionChange(version))
 	}
-	result.Units, result.Notes = own.reachedUnits()
-	result.Notes = slices.Concat(result.Notes, own.checked.notes, own.located.Notes(),
-		r.missingClusterPaths(own.comparison))
+	result.Units, result.Notes = r.reachedUnits(own.comparison)
+	result.Notes = slices.Concat(
+		result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison))
 	for _, one := range all {
 		r.addFindings(result, one, change, secrets)
 	}
@@ -77,9 +77,8 @@ func (r *run) addFindings(result *report.Report, from *judged, change Change, se
 	base, head := secrets.In(from.base.Tree()), secrets.In(from.head.Tree())
 	for _, f := range from.findings {
 		if secrets.Finding(&f, base, head) {
-			result.Notes = append(result.Notes,
-				fmt.Sprintf("The fix for `%s` in %s is left out, because it would show a secret.", f.Rule,
-					f.Location.Path))
+			result.Notes = append(result.Notes, fmt.Sprintf(
+				"The fix for `%s` in %s is left out, because it would show a secret.", f.Rule, f.Location.Path))
 		}
 		if from.head.Tree() == change.Head {
 			result.Findings = append(result.Findings, f)
@@ -93,7 +92,7 @@ func (r *run) addFindings(result *report.Report, from *judged, change Change, se
 
 // failuresOf lists what went wrong in the review itself, and logs where it crashed.
 func (r *run) failuresOf(change Change, all []*judged, secrets *redact.Redactor) (texts []string) {
-	failures := r.Graph.Renderer.Failures()
+	failures := r.Discovery.Renderer.Failures()
 	if change.Moved != nil && change.Moved.Failure != nil {
 		failures = append(failures,
 			fmt.Errorf("the change could not be merged into %s: %w", r.target(), change.Moved.Failure))

@@ -31,7 +31,8 @@ func TestValidate(t *testing.T) {
 		"a mistyped YieldsTo":  {[]*Rule{soundRule("a", "bb"), soundRule("b")}, `a yields to "bb", which is no rule`},
 		"yields to itself":     {[]*Rule{soundRule("a", "a")}, "a yields to a, which leads back"},
 		"a circle": {
-			[]*Rule{soundRule("a", "b"), soundRule("b", "c"), soundRule("c", "b", "a")}, "a yields to b, which leads back",
+			[]*Rule{soundRule("a", "b"), soundRule("b", "c"), soundRule("c", "b", "a")},
+			"a yields to b, which leads back",
 		},
 	} {
 		err := Validate([]*Family{{Name: "family", Rules: test.rules}})

@@ -21,12 +21,13 @@ func SourceLine(side model.Revision, u *unit.Rendered, source unit.Source) model
 	}
 	for _, read := range u.Reads {
 		file := strings.ToLower(path.Base(read.Path))
-		if read.Op != unit.ReadFile || !read.Source.Local() || !strings.HasPrefix(file, "kustomization") && file != "chart.yaml" {
+		namesSources := strings.HasPrefix(file, "kustomization") || file == "chart.yaml"
+		if read.Op != unit.ReadFile || !read.Source.Local() || !namesSources {
 			continue
 		}
-		content := side.Tree().Content(read.Path)
-		for i, line := range strings.Split(string(content), "\n") {
-			if strings.Contains(line, wanted[0]) && strings.Contains(line, wanted[len(wanted)-1]) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+		for i, line := range strings.Split(string(side.Tree().Content(read.Path)), "\n") {
+			isComment := strings.HasPrefix(strings.TrimSpace(line), "#")
+			if !isComment && strings.Contains(line, wanted[0]) && strings.Contains(line, wanted[len(wanted)-1]) {
 				return model.Line(u.ID, read.Path, i+1)
 			}
 		}

@@ -16,7 +16,7 @@ func Validate(families []*Family) error {
 	taken := map[string]bool{}
 	for _, name := range Names(families) {
 		if taken[name] || !nameForm.MatchString(name) {
-			faults = append(faults, fmt.Errorf("the name %q is used twice, or is not lower-case words with dashes", name))
+			faults = append(faults, fmt.Errorf("%q is used twice, or is not lower-case words with dashes", name))
 		}
 		taken[name] = true
 	}

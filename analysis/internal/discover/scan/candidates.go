@@ -7,6 +7,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
@@ -32,7 +33,7 @@ func (s *Scanner) Candidates(ignored func(path string) bool) []Candidate {
 		}
 		for _, file := range c.files {
 			usedFiles[file] = true
-			// The rest of a folder in a kustomization's care is orphaned, and no unit.
+			// The other files of a folder that a kustomization uses are orphans, and make no unit.
 			if dir := path.Dir(file); strings.HasPrefix(dir+"/", strings.TrimPrefix(c.dir+"/", "./")) {
 				kustomized[dir] = true
 			}
@@ -60,10 +61,10 @@ func (s *Scanner) buildable(ignored func(string) bool) (whole, partial []Candida
 		case name == "Chart.yaml":
 			if found, isChart := s.chart(dir); isChart {
 				kustomization, _ := s.kustomization(dir)
-				found.Partial = found.Partial || kustomization != "" && s.inflates(dir)
+				found.Partial = found.Partial || (kustomization != "" && s.inflates(dir))
 				add(unit.KindHelm, file, found)
 			}
-		case slices.Contains(KustomizationNames, name):
+		case slices.Contains(kustomize.FileNames, name):
 			if first, found := s.kustomization(dir); first == file && !s.inTemplates(dir) {
 				add(unit.KindKustomize, file, found)
 			}
@@ -111,11 +112,11 @@ func (s *Scanner) manifestFolders(taken func(file string) bool) []Candidate {
 // That tree can be nil. Candidates leaves this to its caller, since it takes reading them.
 func (s *Scanner) Manifests(files []string, earlier *tree.Tree) []string {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		found := s.memory.facts(s.files, file)
+		found := s.cache.facts(s.files, file)
 		if found.Manifest || found.NearlyManifest {
 			return false
 		}
-		return earlier == nil || earlier.Stat(file) != tree.File || !s.memory.facts(earlier, file).Manifest
+		return earlier == nil || earlier.Stat(file) != tree.File || !s.cache.facts(earlier, file).Manifest
 	})
 }
 
@@ -124,7 +125,7 @@ func (s *Scanner) FilesNaming(kind string) []string {
 	var files []string
 	for _, file := range s.files.Paths() {
 		if manifests.HasExtension(file) {
-			if found := s.memory.facts(s.files, file); found.Manifest && slices.Contains(found.Words, kind) {
+			if found := s.cache.facts(s.files, file); found.Manifest && slices.Contains(found.Words, kind) {
 				files = append(files, file)
 			}
 		}
@@ -139,7 +140,7 @@ func (s *Scanner) Secrets() (values, makers []string) {
 		if !manifests.HasExtension(file) {
 			continue
 		}
-		found := s.memory.facts(s.files, file)
+		found := s.cache.facts(s.files, file)
 		values = append(values, found.Secrets...)
 		if slices.Contains(found.Words, "Secret") {
 			makers = append(makers, file)

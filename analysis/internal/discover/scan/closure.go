@@ -9,32 +9,30 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 )
-
-// KustomizationNames are the names that make a folder a kustomization.
-var KustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 // Scanner scans one tree. It is safe for concurrent use.
 type Scanner struct {
-	files  *tree.Tree
-	memory *Memory
+	files *tree.Tree
+	cache *Cache
 
 	mu       sync.Mutex
-	closures map[scanned]*Closure
+	closures map[closureKey]*Closure
 }
 
-// scanned is an input without its source.
-type scanned struct {
+// closureKey is an input without its source.
+type closureKey struct {
 	path                      string
 	shallow, values, anywhere bool
 }
 
 // New makes a scanner of a tree.
-func New(files *tree.Tree, memory *Memory) *Scanner {
-	return &Scanner{files: files, memory: memory, closures: map[scanned]*Closure{}}
+func New(files *tree.Tree, cache *Cache) *Scanner {
+	return &Scanner{files: files, cache: cache, closures: map[closureKey]*Closure{}}
 }
 
-// Closure is all that one input can read.
+// Closure is all that one input can read, by itself and through the charts and kustomizations that it uses.
 type Closure struct {
 	scanner *Scanner
 	// dir is the input's folder, if it is one; whole means that anything under it can be read.
@@ -69,7 +67,7 @@ func (s *Scanner) closure(input unit.Input) *Closure {
 	if err != nil {
 		return &Closure{scanner: s}
 	}
-	key := scanned{resolved, input.Shallow, input.Values, input.Anywhere}
+	key := closureKey{resolved, input.Shallow, input.Values, input.Anywhere}
 	if known, seen := s.closures[key]; seen {
 		return known
 	}
@@ -103,9 +101,9 @@ func (c *Closure) scanFolder(shallow bool) {
 
 // kustomization returns a folder's kustomization file, or "".
 func (s *Scanner) kustomization(dir string) (string, links) {
-	for _, name := range KustomizationNames {
+	for _, name := range kustomize.FileNames {
 		if file := path.Join(dir, name); s.files.Stat(file) == tree.File {
-			if found := s.memory.links(s.files, file, "kustomization", kustomizationLinks); !found.Foreign {
+			if found := s.cache.links(s.files, file, "kustomization", kustomizationLinks); !found.Foreign {
 				return file, found
 			}
 		}
@@ -118,9 +116,9 @@ func (s *Scanner) chart(dir string) (links, bool) {
 	if s.files.Stat(file) != tree.File {
 		return links{}, false
 	}
-	found := s.memory.links(s.files, file, "chart", chartLinks)
+	found := s.cache.links(s.files, file, "chart", chartLinks)
 	if requirements := path.Join(dir, "requirements.yaml"); s.files.Stat(requirements) == tree.File {
-		older := s.memory.links(s.files, requirements, "chart", chartLinks)
+		older := s.cache.links(s.files, requirements, "chart", chartLinks)
 		found.Uses, found.Remote = slices.Concat(found.Uses, older.Uses), found.Remote || older.Remote
 	}
 	return found, !found.Foreign
@@ -140,7 +138,7 @@ func (c *Closure) use(dir string) {
 
 func (c *Closure) addKustomization(file string, found links) {
 	s := c.scanner
-	for _, name := range KustomizationNames {
+	for _, name := range kustomize.FileNames {
 		c.addFile(path.Join(c.dir, name))
 	}
 	c.kustomization = file
@@ -159,7 +157,7 @@ func (c *Closure) addKustomization(file string, found links) {
 	names := found.Names
 	for _, config := range found.Configs {
 		if target := path.Join(c.dir, config); s.files.Stat(target) == tree.File {
-			names = slices.Concat(names, s.memory.links(s.files, target, "config", configLinks).Names)
+			names = slices.Concat(names, s.cache.links(s.files, target, "config", configLinks).Names)
 		} else if s.files.Stat(target) == tree.Dir {
 			// Configurations that another kustomization builds can name any file.
 			c.anywhere = true
@@ -238,7 +236,7 @@ func (c *Closure) holds(paths []string) bool {
 	first, _ := slices.BinarySearch(paths, prefix)
 	for _, name := range paths[first:] {
 		rest, under := strings.CutPrefix(name, prefix)
-		if !under || c.whole || strings.HasPrefix(rest, ".argocd-source") {
+		if !under || c.whole || strings.HasPrefix(rest, sourceOverride) {
 			return under
 		}
 	}
@@ -260,11 +258,11 @@ func (c *Closure) allWords() []string {
 			c.words = append(c.words, AnyKind)
 		}
 		for _, file := range c.files {
-			if packed(file) {
+			if hidesKinds(file) {
 				c.words = append(c.words, AnyKind)
 			}
 			if canHoldObjects(file) {
-				c.words = append(c.words, c.scanner.memory.facts(c.scanner.files, file).Words...)
+				c.words = append(c.words, c.scanner.cache.facts(c.scanner.files, file).Words...)
 			}
 		}
 		for _, used := range c.uses {

@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -15,12 +14,8 @@ import (
 
 // Words that stand for more than a kind, for Closure.Mentions.
 const (
-	// FluxOwners is mentioned by what can render a Kustomization, HelmRelease, FluxInstance or ResourceSet.
-	FluxOwners = "+flux"
-	// ArgoOwners is mentioned by what can render an Application or ApplicationSet.
-	ArgoOwners = "+argocd"
-	// ArgoSecrets is mentioned by what can render the Secret of an Argo CD cluster or repository.
-	ArgoSecrets = "+argocd-secret"
+	// Owners is mentioned by what can render an owner of any controller.
+	Owners = "+owners"
 	// Capabilities is mentioned by charts that ask which APIs the cluster serves.
 	Capabilities = "+capabilities"
 	// ChartFiles is mentioned by charts whose templates read the other files of their folder.
@@ -29,21 +24,20 @@ const (
 	AnyKind = "+any"
 )
 
-// marks maps telling text to the word that it stands for.
-var marks = []struct{ text, word string }{
-	{"kustomize.toolkit.fluxcd.io/v", FluxOwners},
-	{"helm.toolkit.fluxcd.io/v", FluxOwners},
-	{"fluxcd.controlplane.io/v", FluxOwners},
-	{"flux-instance", FluxOwners},
-	{"flux2-sync", FluxOwners},
-	{"argocd-apps", ArgoOwners},
-	{"argocd.argoproj.io/secret-type", ArgoSecrets},
-	{".APIVersions", Capabilities},
-	{".Files", ChartFiles},
-	{"configMapGenerator", "ConfigMap"},
-	{"ConfigMapGenerator", "ConfigMap"},
-	{"secretGenerator", "Secret"},
-	{"SecretGenerator", "Secret"},
+// Mark is a telling text, and the word that a file with it mentions.
+type Mark struct {
+	Text, Word string
+	// Kinds, if set, limits the mark to the files that also name one of these.
+	Kinds []string
+}
+
+var builtInMarks = []Mark{
+	{Text: ".APIVersions", Word: Capabilities},
+	{Text: ".Files", Word: ChartFiles},
+	{Text: "configMapGenerator", Word: "ConfigMap"},
+	{Text: "ConfigMapGenerator", Word: "ConfigMap"},
+	{Text: "secretGenerator", Word: "Secret"},
+	{Text: "SecretGenerator", Word: "Secret"},
 }
 
 // facts is what one file's content says, wherever it lies.
@@ -60,8 +54,9 @@ type facts struct {
 var kindValue = regexp.MustCompile(`^["']?\s*:\s*(?:&\S+\s+)?\\?["']?([A-Z][A-Za-z0-9]*|[{*$]|#|$)`)
 
 // WordsIn lists the kinds and other words that text mentions.
-func WordsIn(text []byte) []string {
-	var words []string
+func (s *Scanner) WordsIn(text []byte) []string { return wordsIn(text, s.cache.marks) }
+
+func wordsIn(text []byte, marks []Mark) (words []string) {
 	for rest := text; ; {
 		at := bytes.Index(rest, []byte("kind"))
 		if at < 0 {
@@ -75,24 +70,22 @@ func WordsIn(text []byte) []string {
 			words = append(words, AnyKind)
 		}
 	}
+	isNamed := func(kind string) bool { return slices.Contains(words, kind) }
 	for _, mark := range marks {
-		if bytes.Contains(text, []byte(mark.text)) {
-			words = append(words, mark.word)
+		applies := mark.Kinds == nil || slices.ContainsFunc(mark.Kinds, isNamed)
+		if applies && bytes.Contains(text, []byte(mark.Text)) {
+			words = append(words, mark.Word)
 		}
-	}
-	if bytes.Contains(text, []byte("argoproj.io/v")) &&
-		(slices.Contains(words, "Application") || slices.Contains(words, "ApplicationSet") || slices.Contains(words, AnyKind)) {
-		words = append(words, ArgoOwners)
 	}
 	slices.Sort(words)
 	return slices.Compact(words)
 }
 
-func readFacts(content []byte) facts {
+func (c *Cache) readFacts(content []byte) facts {
 	text := tree.Text(content)
 	version, kind := hasTopKey(text, "apiVersion"), hasTopKey(text, "kind")
 	return facts{
-		Words: WordsIn(text), Manifest: version && kind,
+		Words: wordsIn(text, c.marks), Manifest: version && kind,
 		NearlyManifest: version != kind && hasTopKey(text, "metadata"),
 		Secrets:        credential.InFile(string(text)),
 	}
@@ -118,16 +111,16 @@ func hasTopKey(text []byte, key string) bool {
 		if flow && bytes.Contains(content, []byte(key)) {
 			return true
 		}
-		if rest, found := bytes.CutPrefix(bytes.TrimLeft(content, `"'`), []byte(key)); found && len(line)-len(content) <= margin &&
-			bytes.HasPrefix(bytes.TrimLeft(rest, `"' `), []byte(":")) {
+		rest, found := bytes.CutPrefix(bytes.TrimLeft(content, `"'`), []byte(key))
+		if found && len(line)-len(content) <= margin && bytes.HasPrefix(bytes.TrimLeft(rest, `"' `), []byte(":")) {
 			return true
 		}
 	}
 	return false
 }
 
-// packed tells the files that render to objects without showing their kinds.
-func packed(file string) bool { return strings.HasSuffix(file, ".tgz") || path.Ext(file) == ".jsonnet" }
+// hidesKinds reports whether a file renders to objects without showing their kinds.
+func hidesKinds(file string) bool { return path.Ext(file) == ".tgz" || path.Ext(file) == ".jsonnet" }
 
 // canHoldObjects leaves out the files that only ever end up inside an object.
 func canHoldObjects(file string) bool {

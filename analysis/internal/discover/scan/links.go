@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func kustomizationLinks(content []byte) links {
 	var found links
 	root, err := firstDocument(content)
 	if err != nil {
-		// It will not build. What it seems to list is still its own, and no unit of its own.
+		// It will not build. What it seems to list still belongs to it, and must not become a root.
 		for _, match := range listItem.FindAllSubmatch(content, -1) {
 			found.Uses = append(found.Uses, string(match[1]))
 		}
@@ -69,9 +70,7 @@ func kustomizationLinks(content []byte) links {
 }
 
 func (l *links) addCharts(charts object.Node, home string) {
-	if home == "" {
-		home = "charts"
-	}
+	home = cmp.Or(home, "charts")
 	for _, chart := range charts.Items() {
 		name := chart.Get("name").Str()
 		l.Uses = append(l.Uses, home+"/"+name, home+"/"+name+"-"+chart.Get("version").Scalar()+"/"+name)
@@ -111,7 +110,10 @@ func configLinks(content []byte) links { return links{Names: namesIn(content)} }
 
 func chartLinks(content []byte) links {
 	root, err := firstDocument(content)
-	found := links{Partial: root.Get("type").Str() == "library", Foreign: err == nil && root.Get("kind").Exists() && root.Get("metadata").Exists()}
+	found := links{
+		Partial: root.Get("type").Str() == "library",
+		Foreign: err == nil && root.Get("kind").Exists() && root.Get("metadata").Exists(),
+	}
 	for _, repository := range root.Find("dependencies[].repository") {
 		if dir, local := strings.CutPrefix(repository.Str(), "file://"); local {
 			found.Uses = append(found.Uses, dir)
@@ -124,6 +126,7 @@ func chartLinks(content []byte) links {
 
 // isAddress tells a remote resource from a path that does not exist.
 func isAddress(use string) bool {
-	first, _, _ := strings.Cut(use, "/")
-	return strings.Contains(use, "://") || strings.HasPrefix(use, "git@") || strings.Contains(use, "/") && strings.Contains(strings.Trim(first, "."), ".")
+	first, _, hasPath := strings.Cut(use, "/")
+	startsWithHost := hasPath && strings.Contains(strings.Trim(first, "."), ".")
+	return startsWithHost || strings.Contains(use, "://") || strings.HasPrefix(use, "git@")
 }

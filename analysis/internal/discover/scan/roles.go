@@ -19,6 +19,7 @@ const (
 	Data
 	// Part is a patch, a generator's file, a template, or whatever else is no whole object.
 	Part
+	// Values is a file of Helm values.
 	Values
 	// Resource holds whole objects.
 	Resource
@@ -58,7 +59,7 @@ func (c *Closure) among(paths []string) (held []string) {
 		if !strings.HasPrefix(file, prefix) {
 			break
 		}
-		if c.whole || isSourceOverride(file) && path.Dir(file) == c.dir {
+		if c.whole || (isSourceOverride(file) && path.Dir(file) == c.dir) {
 			held = append(held, file)
 		}
 	}
@@ -69,7 +70,10 @@ func isJsonnet(file string) bool {
 	return path.Ext(file) == ".jsonnet" || path.Ext(file) == ".libsonnet"
 }
 
-func isSourceOverride(file string) bool { return strings.HasPrefix(path.Base(file), ".argocd-source") }
+// sourceOverride starts the names of the files that override an Application's source from inside its folder.
+const sourceOverride = ".argocd-source"
+
+func isSourceOverride(file string) bool { return strings.HasPrefix(path.Base(file), sourceOverride) }
 
 func (c *Closure) roleOf(file string) Role {
 	switch {

@@ -31,7 +31,7 @@ func (s Sides) Syntax(file string, isValues bool) []*unit.Stop {
 	base, head := s.Base.Tree(), s.Head.Tree()
 	inChart := IsChartTemplate(head, file)
 	templated := inChart || naming.IsGoTemplate(file)
-	if head.Stat(file) != tree.File || !templated && !manifests.HasExtension(file) {
+	if head.Stat(file) != tree.File || (!templated && !manifests.HasExtension(file)) {
 		return nil
 	}
 	after, err := head.ReadFile(file)
@@ -54,9 +54,10 @@ func (s Sides) Syntax(file string, isValues bool) []*unit.Stop {
 	}
 	old := yamlFaults(file, before)
 	// A manifest or a values file that parsed is no template, whatever braces it gains.
-	wasPlain := before != nil && len(old) == 0 && (isValues || naming.IsValues(file) || len(objectsIn(before, file)) > 0)
+	wasPlain := before != nil && len(old) == 0 &&
+		(isValues || naming.IsValues(file) || len(objectsIn(before, file)) > 0)
 	switch {
-	case !manifests.LooksTemplated(after) || wasPlain || isValues && before == nil:
+	case !manifests.LooksTemplated(after), wasPlain, isValues && before == nil:
 		return without(faults, old)
 	case before == nil && !naming.IsHelmfile(file):
 		// Its language is not known.
@@ -94,8 +95,8 @@ func (s Sides) templateFaults(file string, question helm.Parse) []*unit.Stop {
 	if fault := s.Head.Render("", question).Stop; fault != nil {
 		// What did not parse as a Go template at base either is in another language, or was broken already.
 		if fault.Status == unit.StatusFailed && before != nil {
-			if old := s.Base.Render("", question).Stop; old != nil &&
-				(question.AnyFunction || old.Gist() == fault.Gist()) {
+			old := s.Base.Render("", question).Stop
+			if old != nil && (question.AnyFunction || old.Gist() == fault.Gist()) {
 				return nil
 			}
 		}

@@ -87,7 +87,10 @@ func (w Wanted) Holds(file string) bool {
 		}
 		_, rest, found = strings.Cut(rest, w.Parts[i])
 	}
-	return found && (w.Values && rest == "" || !w.Values && strings.HasPrefix(rest, "/"))
+	if w.Values {
+		return found && rest == ""
+	}
+	return found && strings.HasPrefix(rest, "/")
 }
 
 // Selection is a Kustomize patch target, or an entry of images or replicas.

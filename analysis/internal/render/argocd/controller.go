@@ -13,18 +13,19 @@ const Group = "argoproj.io"
 // Controller plans Applications and ApplicationSets.
 type Controller struct{}
 
-// Owners implements unit.Controller.
+// Owners implements unit.Planner.
 func (Controller) Owners() []object.ID {
 	return []object.ID{{Group: Group, Kind: "Application"}, {Group: Group, Kind: "ApplicationSet"}}
 }
 
-// Plan implements unit.Controller.
+// Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 	if owner.Kind == "ApplicationSet" {
 		policy := owner.Get("spec", "syncPolicy", "applicationsSync").Str()
+		clusters := func() []applicationset.Cluster { return registeredClusters(world) }
 		return unit.Plan{
 			Kind:      unit.KindArgoApplication,
-			Spec:      applicationset.New(world, owner, func() []applicationset.Cluster { return registeredClusters(world) }),
+			Spec:      applicationset.New(world, owner, clusters),
 			Namespace: owner.Namespace,
 			Prune:     policy != "create-only" && policy != "create-update",
 			Generator: true,

@@ -31,7 +31,7 @@ func init() {
 // Controller plans Kustomizations, HelmReleases, FluxInstances and ResourceSets.
 type Controller struct{}
 
-// Owners implements unit.Controller.
+// Owners implements unit.Planner.
 func (Controller) Owners() []object.ID {
 	return []object.ID{
 		{Group: KustomizeGroup, Kind: "Kustomization"}, {Group: HelmGroup, Kind: "HelmRelease"},
@@ -39,7 +39,7 @@ func (Controller) Owners() []object.ID {
 	}
 }
 
-// Plan implements unit.Controller.
+// Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 	p := planner{world, owner}
 	switch owner.Kind {
@@ -79,7 +79,8 @@ func overridesOf(spec object.Node) kustomize.Overrides {
 	}
 	var merges, operations []kustomize.Entry[types.Patch]
 	for _, item := range spec.Get("patchesStrategicMerge").Items() {
-		merges = append(merges, kustomize.Entry[types.Patch]{Value: types.Patch{Patch: string(item.JSON())}, Field: item.Path()})
+		patch := types.Patch{Patch: string(item.JSON())}
+		merges = append(merges, kustomize.Entry[types.Patch]{Value: patch, Field: item.Path()})
 	}
 	for _, item := range spec.Get("patchesJson6902").Items() {
 		patch := types.Patch{Patch: string(item.Get("patch").JSON())}
@@ -97,7 +98,10 @@ type commonMetadata struct {
 }
 
 func (p planner) commonMetadata() commonMetadata {
-	return commonMetadata{p.spec("commonMetadata", "labels").StringMap(), p.spec("commonMetadata", "annotations").StringMap()}
+	return commonMetadata{
+		Labels:      p.spec("commonMetadata", "labels").StringMap(),
+		Annotations: p.spec("commonMetadata", "annotations").StringMap(),
+	}
 }
 
 // apply changes the objects of a result.

@@ -20,7 +20,8 @@ type Self struct {
 	TargetBranch string
 	// DefaultBranch is what HEAD follows. If it is empty, that is taken to be the target.
 	DefaultBranch string
-	IsTag         func(name string) bool
+	// IsTag reports whether a name is one of the repository's tags.
+	IsTag func(name string) bool
 	// Lacks reports whether the repository is known to have no branch of that name.
 	Lacks func(branch string) bool
 }
@@ -48,21 +49,19 @@ type addressBook struct {
 	own     map[repoName]string
 	foreign map[repoName]bool
 	// paths records, for an undecided address, whether each path read from it exists here.
-	paths   map[repoName]map[string]bool
+	paths map[repoName]map[string]bool
+	// revised is set when an address was taken for another repository's, and later evidence showed it to be this one's.
 	revised bool
-	// names spares reading one address for each of thousands of owners.
+	// names holds the parsed addresses, since thousands of owners can share one.
 	names map[string]repoName
 }
 
-func newAddressBook(options Options) *addressBook {
+func newAddressBook(options Options, fromBase map[repoName]string) *addressBook {
 	book := &addressBook{
 		self: options.Self, own: map[repoName]string{}, foreign: map[repoName]bool{},
 		paths: map[repoName]map[string]bool{}, names: map[string]repoName{},
 	}
-	if options.Base != nil {
-		// A path that the change mistypes must not make its repository a stranger.
-		maps.Copy(book.own, options.Base.addresses.own)
-	}
+	maps.Copy(book.own, fromBase)
 	for _, origin := range options.Self.Origins {
 		// A clone of a folder says nothing of where the repository lives.
 		if name := nameOf(origin); name.host != "" && name.host != "." && name.host != ".." {
@@ -79,20 +78,34 @@ func newAddressBook(options Options) *addressBook {
 }
 
 // IsSelf reports whether an address is known to be this repository.
-func (g *Graph) IsSelf(address string) bool {
-	_, own := g.addresses.own[nameOf(address)]
+func (w *workspace) IsSelf(address string) bool {
+	_, own := w.addresses.own[nameOf(address)]
 	return own
 }
 
-// changedMind reports, once, that an address was taken for a stranger before the evidence was in.
-func (b *addressBook) changedMind() bool {
+// MayBeSelf reports whether an address, which is empty if it is not known, can be this repository.
+func (w *workspace) MayBeSelf(address string) bool {
+	if address == "" || len(w.addresses.own) == 0 || w.IsSelf(address) {
+		return !w.addresses.foreign[nameOf(address)]
+	}
+	return false
+}
+
+// takeRevised returns revised, and clears it for the next pass.
+func (b *addressBook) takeRevised() bool {
 	revised := b.revised
 	b.revised = false
 	return revised
 }
 
-func (b *addressBook) locate(files *tree.Tree, address unit.Address, owner *object.Object, topLevel bool) (unit.Source, string) {
-	elsewhere := unit.Source{Kind: unit.Git, URL: address.URL, Ref: cmp.Or(address.Pin, address.Branch, address.Revision), Range: address.Range}
+// locate implements unit.World.Locate. topLevel is set when a root renders the owner.
+func (b *addressBook) locate(
+	files *tree.Tree, address unit.Address, owner *object.Object, topLevel bool,
+) (source unit.Source, root string) {
+	elsewhere := unit.Source{
+		Kind: unit.Git, URL: address.URL, Range: address.Range,
+		Ref: cmp.Or(address.Pin, address.Branch, address.Revision),
+	}
 	if isRange(elsewhere.Ref) {
 		elsewhere.Ref, elsewhere.Range = "", elsewhere.Ref
 	}
@@ -105,7 +118,7 @@ func (b *addressBook) locate(files *tree.Tree, address unit.Address, owner *obje
 		}
 		return elsewhere, "."
 	}
-	artifact := strings.HasPrefix(address.URL, "oci://")
+	artifact := isArtifact(address)
 	if artifact {
 		elsewhere.Kind = unit.Artifact
 	}
@@ -116,20 +129,23 @@ func (b *addressBook) locate(files *tree.Tree, address unit.Address, owner *obje
 	case artifact || b.followsTarget(address):
 		return unit.Source{}, root
 	}
-	return unit.Source{Kind: unit.SelfAt, Ref: cmp.Or(elsewhere.Ref, b.defaultUnless(elsewhere.Range)), Range: elsewhere.Range}, root
-}
-
-func (b *addressBook) defaultUnless(tagRange string) string {
-	if tagRange != "" {
-		return ""
+	pinned := unit.Source{Kind: unit.SelfAt, Ref: elsewhere.Ref, Range: elsewhere.Range}
+	if pinned.Ref == "" && pinned.Range == "" {
+		pinned.Ref = b.self.DefaultBranch
 	}
-	return b.self.DefaultBranch
+	return pinned, root
 }
 
-// startsHere judges a path of a source that git does not show. Its first folder is enough, so that a slip further on is found.
+func isArtifact(address unit.Address) bool { return strings.HasPrefix(address.URL, "oci://") }
+
+// startsHere reports whether a path, of a source that git does not show, belongs to this repository.
+// Only its first folder must exist, so that a typo further on is reported.
 func startsHere(files *tree.Tree, name string, topLevel bool) bool {
 	first, _, _ := strings.Cut(relative(name), "/")
-	return first == "." && topLevel || first != "." && files.Stat(first) == tree.Dir
+	if first == "." {
+		return topLevel
+	}
+	return files.Stat(first) == tree.Dir
 }
 
 func relative(name string) string { return path.Clean(strings.TrimLeft(name, "/")) }
@@ -152,7 +168,8 @@ func (b *addressBook) followsTarget(address unit.Address) bool {
 	case target != "":
 		return branch == target
 	}
-	return address.Branch != "" || branch == "main" || branch == "master" || b.self.IsTag == nil || !b.self.IsTag(branch)
+	surelyBranch := address.Branch != "" || branch == "main" || branch == "master"
+	return surelyBranch || b.self.IsTag == nil || !b.self.IsTag(branch)
 }
 
 // rootOf weighs the evidence that an address is this repository, and returns the folder that it is rooted in.
@@ -169,10 +186,12 @@ func (b *addressBook) rootOf(files *tree.Tree, address unit.Address, owner *obje
 	if !asked {
 		b.paths[name] = map[string]bool{}
 	}
-	namesake := slices.ContainsFunc(b.origins, func(origin repoName) bool { return path.Base(origin.path) == path.Base(name.path) })
+	namesake := slices.ContainsFunc(b.origins, func(origin repoName) bool {
+		return path.Base(origin.path) == path.Base(name.path)
+	})
 	for _, wanted := range address.Paths {
 		wanted = relative(wanted)
-		if wanted == "." && !namesake || object.HasPlaceholder(wanted) {
+		if (wanted == "." && !namesake) || object.HasPlaceholder(wanted) {
 			continue
 		}
 		root := folderHolding(files, wanted, address, owner)
@@ -180,7 +199,7 @@ func (b *addressBook) rootOf(files *tree.Tree, address unit.Address, owner *obje
 			continue
 		}
 		holdsOwner := !owner.Origin.Remote && tree.Under(owner.Origin.Path, path.Join(root, wanted))
-		if namesake || holdsOwner || b.mostPathsExist(name) || !b.likelyStranger(name) {
+		if namesake || holdsOwner || b.mostPathsExist(name) || !b.likelyForeign(name) {
 			b.own[name], b.revised = root, b.revised || asked
 			return root, true
 		}
@@ -193,7 +212,7 @@ func folderHolding(files *tree.Tree, wanted string, address unit.Address, owner 
 	if files.Stat(wanted) != tree.Missing {
 		return "."
 	}
-	if !strings.HasPrefix(address.URL, "oci://") {
+	if !isArtifact(address) {
 		return ""
 	}
 	roots := []string{}
@@ -224,8 +243,9 @@ func (b *addressBook) mostPathsExist(name repoName) bool {
 	return existing >= 2 && 2*existing > len(b.paths[name])
 }
 
-// likelyStranger tells a neighbour on a forge, which can share a folder's name by chance, from a mirror or an in-cluster address.
-func (b *addressBook) likelyStranger(name repoName) bool {
+// likelyForeign reports whether an address is likely another repository on a forge, which can share a folder's name
+// by chance. Any other address is more likely a mirror, or this repository as the cluster reaches it.
+func (b *addressBook) likelyForeign(name repoName) bool {
 	for own := range b.own {
 		if own.host == name.host || slices.Contains(publicForges, name.host) {
 			return true
@@ -237,12 +257,12 @@ func (b *addressBook) likelyStranger(name repoName) bool {
 // strayBranch returns a branch that the change makes the unit follow, and that the repository does not have.
 // One that base followed too is only missing from this clone.
 func (n *Node) strayBranch() string {
-	options := n.graph.options
-	if options.Base == nil || options.Self.TargetBranch != "" || options.Self.Lacks == nil {
+	base, self := n.graph.known.base, n.graph.options.Self
+	if base == nil || self.TargetBranch != "" || self.Lacks == nil {
 		return ""
 	}
 	for _, branch := range n.branches {
-		if !options.Base.branches[branch] && !object.HasPlaceholder(branch) && options.Self.Lacks(branch) {
+		if !base.branches[branch] && !object.HasPlaceholder(branch) && self.Lacks(branch) {
 			return branch
 		}
 	}

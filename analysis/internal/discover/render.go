@@ -7,21 +7,21 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
-// Rendered renders the unit, once.
-func (n *Node) Rendered() *unit.Rendered { return n.rendered() }
-
-func (g *Graph) render(spec unit.Spec, apis []string, scratch bool) *unit.Result {
-	return g.options.Renderer.Render(g.ctx, render.Job{Spec: spec, Tree: g.files, APIs: apis, Scratch: scratch || g.options.Scratch})
+// Rendered renders the unit, once. It returns nil for a nil node.
+func (n *Node) Rendered() *unit.Rendered {
+	if n == nil {
+		return nil
+	}
+	return n.rendered()
 }
 
 // renderBare renders without the cluster's CRDs, which are themselves read from bare renders.
 func (n *Node) renderBare() *unit.Result {
 	result := n.graph.render(n.Spec, n.cluster.config.APIVersions, false)
-	before := n.graph.options.Before
+	before := n.graph.known.baseFiles
 	if before == nil {
 		return result
 	}
@@ -29,7 +29,7 @@ func (n *Node) renderBare() *unit.Result {
 		if before.BlobID(file) == n.graph.files.BlobID(file) {
 			continue
 		}
-		// The objects of a spoilt manifest are unknown, not removed.
+		// The objects of a damaged manifest are unknown, not removed.
 		if err := manifests.Damage(before.Content(file), n.graph.files.Content(file)); err != nil {
 			return &unit.Result{Stop: unit.StopInFile(unit.Source{}, file, err), Reads: result.Reads}
 		}
@@ -37,27 +37,30 @@ func (n *Node) renderBare() *unit.Result {
 	return result
 }
 
-func (n *Node) renderInCluster() *unit.Result { return n.cluster.complete(n.Spec, n.bare(), false) }
+func (n *Node) renderWithCRDs() *unit.Result {
+	return n.cluster.renderWithCRDs(n.Spec, n.bare(), false)
+}
 
-// complete renders a spec again, with the cluster's CRDs, if its bare render asked for them.
-func (c *Cluster) complete(spec unit.Spec, bare *unit.Result, scratch bool) *unit.Result {
+// renderWithCRDs renders a spec again, with the cluster's CRDs, if its bare render asked for them.
+func (c *cluster) renderWithCRDs(spec unit.Spec, bare *unit.Result, scratch bool) *unit.Result {
 	if c.standalone || !asksForAPIs(bare) {
 		return bare
 	}
-	return c.graph.render(spec, c.served().apis, scratch)
+	return c.workspace.render(spec, c.served().apis, scratch)
 }
 
 func asksForAPIs(result *unit.Result) bool {
 	return slices.Contains(result.Reads, unit.Read{Op: unit.ReadAPIs})
 }
 
-func (n *Node) place() *unit.Rendered {
-	result := *n.raw()
+// renderAndPlace puts the objects into the unit and its cluster, and says whose fault a stop is.
+func (n *Node) renderAndPlace() *unit.Rendered {
+	result := *n.withCRDs()
 	if branch := n.strayBranch(); branch != "" {
 		stop := unit.Skipped("it follows `%s`, and this clone has no branch or tag of that name", branch)
 		result = unit.Result{Stop: stop.Until(unit.FetchRefs), Reads: result.Reads}
 	}
-	result.Objects, result.Stop = n.placed(result.Objects), n.settle(&result)
+	result.Objects, result.Stop = n.placed(result.Objects), n.classifyStop(&result)
 	return &unit.Rendered{Unit: n.Unit, Result: &result}
 }
 
@@ -71,8 +74,8 @@ func (n *Node) placed(objects []*object.Object) []*object.Object {
 
 var aboutAPIs = regexp.MustCompile(`(?i)\bCRDs?\b|custom ?resource|\bAPI(s|Versions?)?\b|[a-z]\.[a-z]+/v\d`)
 
-// settle decides whose fault a stop is, which a render alone cannot know.
-func (n *Node) settle(result *unit.Result) *unit.Stop {
+// classifyStop decides whose fault a stop is, which a render alone cannot know.
+func (n *Node) classifyStop(result *unit.Result) *unit.Stop {
 	if result.Stop == nil {
 		return nil
 	}
@@ -82,21 +85,31 @@ func (n *Node) settle(result *unit.Result) *unit.Stop {
 		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
 		stop.NeedsValues, stop.Remedy = true, unit.NameValues
 	case stop.Status == unit.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
-		stop.Status, stop.Reason = unit.StatusSkipped,
-			stop.Missing+" lies in a git submodule, and those are not read"
+		stop.Status, stop.Reason = unit.StatusSkipped, stop.Missing+" lies in a git submodule, and those are not read"
 	case n.Owner == nil && stop.Missing != "" && tree.IgnoredByGit(n.graph.files, stop.Missing):
 		stop.Status, stop.Reason = unit.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
-	case stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(stop.Reason) && (n.cluster.standalone || n.cluster.served().incomplete):
+	case n.needsUnknownAPI(result):
 		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason
 		stop.Remedy = "Name it in the cluster's `apiVersions` in `.leadline.yaml`."
-	case stop.Status == unit.StatusSkipped && stop.Unfetched &&
-		!n.graph.options.Offline && !result.Partial && n.renderedAtBase():
+	case n.lostItsSource(result):
 		stop.Status, stop.Reason = unit.StatusError, "it rendered at base and is now out of reach: "+stop.Reason
 	}
 	return &stop
 }
 
+// needsUnknownAPI reports whether a chart stopped for lack of an API that the cluster may well serve.
+func (n *Node) needsUnknownAPI(result *unit.Result) bool {
+	lacksAPI := result.Stop.NeedsValues && asksForAPIs(result) && aboutAPIs.MatchString(result.Stop.Reason)
+	return lacksAPI && (n.cluster.standalone || n.cluster.served().incomplete)
+}
+
+// lostItsSource reports whether a source that base could fetch is out of reach at head.
+func (n *Node) lostItsSource(result *unit.Result) bool {
+	unfetched := result.Stop.Status == unit.StatusSkipped && result.Stop.Unfetched && !n.graph.options.Offline
+	return unfetched && !result.Partial && n.renderedAtBase()
+}
+
 func (n *Node) renderedAtBase() bool {
-	base := n.graph.options.Base
+	base := n.graph.known.base
 	return base != nil && base.byID[n.ID] != nil && base.byID[n.ID].Rendered().Stop == nil
 }

@@ -1,5 +1,3 @@
-// Package judge decides. It says how much of each changed file was looked at, rules on every problem by itself,
-// and gives the verdict. Locating and grouping come after it, and change only what is shown.
 package judge
 
 import (
@@ -88,7 +86,7 @@ func standsFor(other, f *model.Found) bool {
 	case f.Severity == model.Error && other.Severity != model.Error:
 		return false
 	}
-	return !f.Blocking || other.Blocking && other.Cluster == f.Cluster
+	return !f.Blocking || (other.Blocking && other.Cluster == f.Cluster)
 }
 
 // Blocks reports whether a reached unit stops the merge by being skipped.

@@ -10,11 +10,13 @@ import (
 
 // awaitsValues reports whether a chart that nothing installs fails only because its users are to fill in some values.
 func (n *Node) awaitsValues(result *unit.Result) bool {
-	if n.origin == nil || n.origin.configured != nil || result.Stop.Status != unit.StatusFailed && !result.Stop.NeedsValues {
+	switch {
+	case n.origin == nil || n.origin.configured != nil:
 		return false
-	}
-	if result.Stop.NeedsValues {
-		return !n.renderedAtBase() || n.samplesWereAdapted()
+	case result.Stop.NeedsValues:
+		return !n.renderedAtBase() || n.valuesFileWasAdapted()
+	case result.Stop.Status != unit.StatusFailed:
+		return false
 	}
 	chart, release := n.chartOf(result)
 	if chart == nil {
@@ -23,13 +25,15 @@ func (n *Node) awaitsValues(result *unit.Result) bool {
 	undefined, empty := chart.Blanks(release)
 	blanks := slices.Concat(undefined, empty)
 	if n.renderedAtBase() {
-		// A chart that was whole on its defaults must stay so, and so must a default that it had.
-		before := n.graph.options.Base.byID[n.ID]
-		old, oldRelease := before.chartOf(before.raw())
+		// A chart that rendered on its defaults must go on doing so, and must not lose a default that it had.
+		before := n.graph.known.base.byID[n.ID]
+		old, oldRelease := before.chartOf(before.withCRDs())
 		if old == nil || !old.FedFromOutside(oldRelease) {
 			return false
 		}
-		blanks = slices.DeleteFunc(undefined, func(key object.Path) bool { return object.Wrap(old.Defaults).At(key).Written() })
+		blanks = slices.DeleteFunc(undefined, func(key object.Path) bool {
+			return object.Wrap(old.Defaults).At(key).Written()
+		})
 	}
 	if len(blanks) == 0 {
 		return false
@@ -38,13 +42,14 @@ func (n *Node) awaitsValues(result *unit.Result) bool {
 	return filled == nil || filled.File != result.Stop.File || filled.Line != result.Stop.Line
 }
 
-// samplesWereAdapted reports whether the unit is a chart on its bare defaults, and the change gives what that now asks for to one of its values files.
-func (n *Node) samplesWereAdapted() bool {
+// valuesFileWasAdapted reports whether the unit is a chart on its bare defaults, and the change gives the values
+// that the chart now asks for to one of its values files.
+func (n *Node) valuesFileWasAdapted() bool {
 	g := n.graph
-	return n.origin.values == "" && slices.ContainsFunc(g.nodes, func(sample *Node) bool {
-		r := sample.origin
+	return n.origin.values == "" && slices.ContainsFunc(g.nodes, func(variant *Node) bool {
+		r := variant.origin
 		return r != nil && r.Dir == n.origin.Dir && r.values != "" &&
-			g.files.BlobID(r.values) != g.options.Base.files.BlobID(r.values) && sample.raw().Stop == nil
+			g.files.BlobID(r.values) != g.known.base.files.BlobID(r.values) && variant.withCRDs().Stop == nil
 	})
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
-// Look is what a file that no unit reads seems to be.
-type Look struct {
+// Guess is what a file that no unit reads seems to be.
+type Guess struct {
 	// Reason says why it was not rendered, and how to mend that. It is empty for a file that nothing deploys.
 	Reason string
 	// Values is set for Helm values, and Orphan for a file that a kustomization could list and none does.
@@ -33,70 +33,70 @@ const (
 	namePlugin = string(unit.AddPlugin)
 )
 
-// LookOf goes by a file's place, its name and its keys.
-func LookOf(files *tree.Tree, file string) Look {
+// GuessAt goes by a file's place, its name and its keys.
+func GuessAt(files *tree.Tree, file string) Guess {
 	chart := above(files, file, "Chart.yaml")
 	mayBeValues := manifests.HasExtension(file) && (naming.IsValues(file) || path.Dir(file) == chart)
 	switch {
 	case files.Submodule(file) == file:
-		return Look{Reason: "It is a git submodule, and those are not read. Review the change in its own repository."}
+		return Guess{Reason: "It is a git submodule, and those are not read. Review the change in its own repository."}
 	case IsChartTemplate(files, file) && !naming.IsHidden(file) && !naming.IsArchived(file):
-		return Look{Reason: unusedChart}
+		return Guess{Reason: unusedChart}
 	case naming.IsHousekeeping(file), naming.IsExample(file):
-		return Look{}
+		return Guess{}
 	case naming.IsHelmfile(file), naming.IsSettings(file) && liesWithHelmfile(files, file):
-		return Look{Reason: "It looks deployed by helmfile, which leadline does not render. " + namePlugin}
+		return Guess{Reason: "It looks deployed by helmfile, which leadline does not render. " + namePlugin}
 	case slices.Contains([]string{".jsonnet", ".libsonnet", ".cue", ".k"}, path.Ext(file)):
-		return Look{Reason: "It looks like the source of a tool that leadline does not run. " + namePlugin + orIgnore}
+		return Guess{Reason: "It looks like the source of a tool that leadline does not run. " + namePlugin + orIgnore}
 	case chart != "" && !mayBeValues && readsFiles(files, chart):
-		return Look{Reason: fmt.Sprintf("The chart `%s` can read it, and does not with any known values. "+
+		return Guess{Reason: fmt.Sprintf("The chart `%s` can read it, and does not with any known values. "+
 			"Name the values that it is installed with under `units` in `.leadline.yaml`.", chart)}
 	case !naming.IsSettings(file):
-		return Look{}
+		return Guess{}
 	case above(files, file, "fleet.yaml") != "":
-		return Look{Reason: "It looks deployed by Fleet, which leadline does not render. " + nameItsChart}
+		return Guess{Reason: "It looks deployed by Fleet, which leadline does not render. " + nameItsChart}
 	}
-	return lookOfYAML(files, file, chart)
+	return guessAtYAML(files, file, chart)
 }
 
-func lookOfYAML(files *tree.Tree, file, chart string) Look {
+func guessAtYAML(files *tree.Tree, file, chart string) Guess {
 	content, name := tree.Text(files.Content(file)), path.Base(file)
 	kustomization := kustomize.FileIn(files, path.Dir(file))
 	component := componentAbove(files, file)
+	besideChart := chart == path.Dir(file) && chart != "." && path.Ext(file) != ".json"
 	switch {
 	case component != "":
-		return Look{Reason: fmt.Sprintf("No kustomization of this repository uses it with the component `%s`. "+
+		return Guess{Reason: fmt.Sprintf("No kustomization of this repository uses it with the component `%s`. "+
 			"Add one that does.", component)}
 	case scan.IsManifest(content) && manifests.LooksTemplated(content) && len(objectsIn(content, file)) == 0:
-		return Look{Reason: "It is a manifest with another tool's template markup. " + namePlugin + orIgnore}
+		return Guess{Reason: "It is a manifest with another tool's template markup. " + namePlugin + orIgnore}
 	case len(objectsIn(content, file)) > 0:
-		return Look{Orphan: true, Reason: unlisted}
+		return Guess{Orphan: true, Reason: unlisted}
 	case scan.IsManifest(content) && len(yamlFaults(file, content)) == 0:
 		// It is shaped like an object, and is for a tool.
-		return Look{}
-	case name == "Chart.yaml" || name == "values.schema.json" && chart != "":
-		return Look{Reason: unusedChart}
-	case naming.IsValues(file), chart != "" && chart == path.Dir(file) && chart != "." && path.Ext(file) != ".json",
-		hasValuesKeys(content):
-		return Look{Values: true, Reason: "It looks like Helm values, and no unit is rendered with it. " +
+		return Guess{}
+	case name == "Chart.yaml", name == "values.schema.json" && chart != "":
+		return Guess{Reason: unusedChart}
+	case naming.IsValues(file), besideChart, hasValuesKeys(content):
+		return Guess{Values: true, Reason: "It looks like Helm values, and no unit is rendered with it. " +
 			nameItsChart + orIgnore}
 	case path.Ext(file) == ".json":
-		return Look{}
+		return Guess{}
 	case kustomization != "" && path.Dir(file) != ".", scan.IsManifest(content):
-		return Look{Orphan: true, Reason: unlisted}
+		return Guess{Orphan: true, Reason: unlisted}
 	case naming.InDeployFolder(file) && !naming.InOtherToolsFolder(file):
-		return Look{Reason: "It lies among deployed files, and no unit reads it. If it holds Helm values, " +
+		return Guess{Reason: "It lies among deployed files, and no unit reads it. If it holds Helm values, " +
 			"name it with its chart under `units` in `.leadline.yaml`." + orIgnore}
 	}
-	return Look{}
+	return Guess{}
 }
 
 // above returns the nearest folder above a file that holds one of the names, or "".
 func above(files *tree.Tree, file string, names ...string) string {
 	for dir := file; dir != "."; {
 		dir = path.Dir(dir)
-		if slices.ContainsFunc(names,
-			func(name string) bool { return files.Stat(path.Join(dir, name)) == tree.File }) {
+		exists := func(name string) bool { return files.Stat(path.Join(dir, name)) == tree.File }
+		if slices.ContainsFunc(names, exists) {
 			return dir
 		}
 	}

@@ -14,28 +14,25 @@ import (
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// Survey renders every unit of one tree.
-func Survey(ctx context.Context, files *tree.Tree, options discover.Options, showSecrets bool) (*report.Rendering, error) {
-	for {
-		g, err := discover.Build(ctx, files, options)
-		if err != nil {
-			return nil, err
-		}
-		discover.Each(g.Nodes(), func(n *discover.Node) { n.Rendered() })
-		if !expandFurther(&options, g.Nodes()) {
-			return rendering(g, showSecrets), errors.Join(append(files.Failures(), context.Cause(ctx))...)
-		}
+// RenderAll renders every unit of one tree.
+func RenderAll(
+	ctx context.Context, files *tree.Tree, options discover.Options, showSecrets bool,
+) (*report.Rendering, error) {
+	g, err := discover.All(ctx, files, options)
+	if err != nil {
+		return nil, err
 	}
+	return rendering(g, showSecrets), errors.Join(append(files.Failures(), context.Cause(ctx))...)
 }
 
 func rendering(g *discover.Graph, showSecrets bool) *report.Rendering {
 	var units []*unit.Rendered
 	for _, n := range g.Nodes() {
-		if !isNoUnit(n.Rendered()) {
+		if isUnit(n.Rendered()) {
 			units = append(units, n.Rendered())
 		}
 	}
-	secrets := redact.New(redact.Known{Sides: []redact.Side{g}, Units: units})
+	secrets := redact.New(redact.Known{Sides: []redact.Side{discover.Revision{Graph: g}}, Units: units})
 	result := &report.Rendering{Units: []report.RenderedUnit{}}
 	for _, u := range units {
 		listed := report.RenderedUnit{Unit: describe(u), Objects: []json.RawMessage{}, Notes: secrets.All(u.Notes)}

@@ -1,0 +1,64 @@
+package discover
+
+import (
+	"maps"
+	"slices"
+)
+
+// This file has all that a pass over head takes from the graph of base. Each use needs an answer in needsBase.
+
+// needsBase reports whether a head that was built without base could have come out otherwise with it.
+func needsBase(head, base *Graph) bool {
+	// This answers for clusterAtBase and baseHasCluster. A new root with no owners is placed by its folder alone.
+	for id, n := range head.roots {
+		switch old := base.roots[id]; {
+		case old == nil && n.expanded, old != nil && old.Cluster != n.Cluster:
+			return true
+		}
+	}
+	// This answers for claimAsAtBase.
+	lostItsParent := func(n *Node) bool {
+		if n.parent == nil {
+			return false
+		}
+		parent := head.counterpart(n.parent)
+		return parent != nil && parent.expanded && parent.bare().Stop != nil
+	}
+	// The last part answers for baseAddresses.
+	return slices.ContainsFunc(base.nodes, lostItsParent) || !maps.Equal(head.addresses.own, base.addresses.own)
+}
+
+// clusterAtBase returns the cluster that a root had at base, in this folder or in the one that it moved from, or "".
+func (b *builder) clusterAtBase(r *root) string {
+	if base := b.known.base; base != nil && base.roots[r.id()] != nil {
+		return base.roots[r.id()].Cluster
+	}
+	return b.known.movedRoots[r.id()]
+}
+
+func (b *builder) baseHasCluster(name string) bool {
+	return b.known.base != nil && b.known.base.clusters[name] != nil
+}
+
+// claimAsAtBase has a unit that did not render go on claiming what its owners installed at base.
+func (b *builder) claimAsAtBase(stopped *Node) {
+	if b.known.base == nil {
+		return
+	}
+	for _, n := range b.known.base.nodes {
+		for above := n.parent; above != nil; above = above.parent {
+			if above.ID == stopped.ID {
+				b.claims.addClosures(stopped, n.closures)
+			}
+		}
+	}
+}
+
+// baseAddresses lists the addresses that base took for this repository. Head starts from them, so that a path
+// which the change mistypes does not make its address look like another repository's.
+func (w *workspace) baseAddresses() map[repoName]string {
+	if w.known.base == nil {
+		return nil
+	}
+	return w.known.base.addresses.own
+}

@@ -1,0 +1,308 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+// hints is what one pass hands to the next.
+type hints struct {
+	// installsItself names, for a root that one of its own owners installs, the owner that leads there.
+	installsItself map[string]object.ID
+	// installedLater holds the roots that a root further down the order turned out to install.
+	installedLater map[string]bool
+	// previous answers the look-ups that come before their object is rendered.
+	previous *Graph
+}
+
+func newHints() hints {
+	return hints{installsItself: map[string]object.ID{}, installedLater: map[string]bool{}}
+}
+
+// builder is one pass over a tree, which builds one graph.
+type builder struct {
+	*workspace
+	hints
+	graph  *Graph
+	claims claims
+	// followed holds the owners that have a unit, or are waiting for one.
+	followed map[ownerKey]bool
+	// lookups holds all that the plans rest on.
+	lookups map[lookup]bool
+	// anywhere holds, by kind, the answers of World.Anywhere.
+	anywhere map[string][]*object.Object
+	// placed counts the roots that each controller has placed, by its position in Options.Controllers.
+	placed map[int]int
+	// again is set when the pass learned something that it needed earlier.
+	again bool
+}
+
+type ownerKey struct {
+	cluster string
+	id      object.ID
+}
+
+func newBuilder(w *workspace, h hints) *builder {
+	return &builder{
+		workspace: w, hints: h, claims: newClaims(),
+		graph: &Graph{
+			workspace: w, byID: map[string]*Node{}, clusters: map[string]*cluster{},
+			roots: map[string]*Node{}, branches: map[string]bool{},
+		},
+		followed: map[ownerKey]bool{}, lookups: map[lookup]bool{},
+		anywhere: map[string][]*object.Object{}, placed: map[int]int{},
+	}
+}
+
+// build follows the roots that can hold owners, and then adds the roots that none of their units installs.
+func (b *builder) build() error {
+	withOwners, others := b.orderedRoots()
+	var opened []*Node
+	for _, r := range withOwners {
+		if r = b.claims.remainder(r); r == nil {
+			continue
+		}
+		n := b.addRootWithOwners(r)
+		opened = append(opened, n)
+		if err := b.followOwners(n); err != nil {
+			return err
+		}
+	}
+	for _, n := range opened {
+		b.dropIfInstalled(n)
+	}
+	for _, r := range others {
+		if r = b.claims.remainder(r); r != nil {
+			b.addRoot(r, b.place(r, nil))
+		}
+	}
+	b.again = b.addresses.takeRevised() || b.again || b.lookedUpTooEarly()
+	return b.checkSize()
+}
+
+func (b *builder) orderedRoots() (withOwners, others []*root) {
+	ranks := map[*root]int{}
+	for _, r := range b.candidates {
+		if !r.canHoldOwners && !b.known.expand[r.id()] {
+			others = append(others, r)
+			continue
+		}
+		withOwners, ranks[r] = append(withOwners, r), b.rank(r)
+		if b.installedLater[r.id()] {
+			ranks[r] += rankInstalledLater
+		}
+	}
+	slices.SortStableFunc(withOwners, func(x, y *root) int { return cmp.Compare(ranks[x], ranks[y]) })
+	return withOwners, others
+}
+
+func (b *builder) checkSize() error {
+	if limit := b.options.Limits.Units; len(b.graph.nodes) > limit {
+		return fmt.Errorf("the repository has more than %d units, which is the units limit: "+
+			"raise it, or name folders under ignore", limit)
+	}
+	return nil
+}
+
+// addRootWithOwners renders a root to see its owners, which decide its cluster.
+func (b *builder) addRootWithOwners(r *root) *Node {
+	settings := b.clusterConfig(cmp.Or(b.configuredCluster(r), b.clusterAtBase(r)))
+	objects := b.render(r.unit(settings.KubernetesVersion).Spec, settings.APIVersions, false).Objects
+	n := b.addRoot(r, b.place(r, b.options.ownersAmong(objects)))
+	n.expanded = true
+	if r.configured != nil || r.command != nil {
+		b.claims.add(n)
+	}
+	return n
+}
+
+func (b *builder) addRoot(r *root, at Placement) *Node {
+	cluster := b.clusterNamed(at.Cluster, at.Standalone)
+	n := b.newNode(r.unit(cluster.config.KubernetesVersion), cluster, nil)
+	if at.Evidence != "" {
+		n.Evidence += "; " + at.Evidence
+	}
+	n.origin, b.graph.roots[n.ID] = r, n
+	if _, installed := b.installsItself[n.ID]; !installed {
+		b.add(n)
+	}
+	return n
+}
+
+// followOwners works through the owners below a root, level by level. An owner that looks for something
+// not yet rendered waits while there is anything else to do.
+func (b *builder) followOwners(root *Node) error {
+	var waiting []*pendingOwner
+	for holders := []*Node{root}; len(holders) > 0 || len(waiting) > 0; {
+		renderAllBare(holders)
+		for _, n := range holders {
+			waiting = append(waiting, b.newOwners(n)...)
+		}
+		var ready, rest []*pendingOwner
+		for _, owner := range waiting {
+			if owner.replan(); owner.missesObject() {
+				rest = append(rest, owner)
+			} else {
+				ready = append(ready, owner)
+			}
+		}
+		if len(ready) == 0 {
+			ready, rest = rest, nil
+		}
+		holders, waiting = nil, rest
+		for _, owner := range ready {
+			if n := b.addOwner(owner); n.expanded {
+				holders = append(holders, n)
+			}
+		}
+		if err := cmp.Or(b.checkSize(), context.Cause(b.ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newOwners lists the owners that a unit renders and no other did before. That also ends cycles.
+func (b *builder) newOwners(holder *Node) (pending []*pendingOwner) {
+	result := holder.bare()
+	if result.Stop != nil {
+		b.claimAsAtBase(holder)
+	}
+	only, installed := b.installsItself[holder.ID]
+	for _, owner := range holder.placed(b.options.ownersAmong(result.Objects)) {
+		key := ownerKey{holder.Cluster, owner.ID}
+		if !b.followed[key] && (!installed || owner.ID == only) {
+			b.followed[key] = true
+			pending = append(pending, &pendingOwner{builder: b, holder: holder, owner: owner})
+		}
+	}
+	return pending
+}
+
+// addOwner makes a unit of a planned owner.
+func (b *builder) addOwner(planned *pendingOwner) *Node {
+	holder, owner := planned.holder, planned.owner
+	for _, asked := range planned.lookups {
+		b.lookups[asked] = true
+	}
+	u := &unit.Unit{
+		Path: holder.Path, Owner: owner, Plan: planned.plan,
+		Evidence: fmt.Sprintf("%s, which %s renders", owner.ID, holder.ID),
+	}
+	if owner.Origin.Path != "" && !owner.Origin.Remote {
+		u.Path = owner.Origin.Path
+	}
+	if limit := b.options.Limits.DiscoveryDepth; holder.depth >= limit {
+		u.Spec = unit.Stopping(unit.Errored(
+			"it lies more than %d owners deep, which is the discoveryDepth limit", limit))
+	}
+	cluster := b.clusterNamed(b.destinationName(holder, u.Destination), holder.cluster.standalone)
+	n := b.newNode(u, cluster, holder)
+	name := owner.Name
+	if u.Generator {
+		name = owner.Kind + ":" + name
+	}
+	u.ID = fmt.Sprintf("%s/%s/%s/%s", u.Cluster, u.Kind, cmp.Or(owner.Namespace, "-"), name)
+	if b.graph.byID[u.ID] != nil {
+		u.ID += "@" + holder.Cluster
+	}
+	n.expanded = b.known.expand[u.ID] || n.canHoldOwners()
+	b.add(n)
+	n.lookedUp, n.branches = planned.found, planned.branches
+	for _, branch := range n.branches {
+		b.graph.branches[branch] = true
+	}
+	if !u.Generator && !b.known.unclaimed[u.ID] {
+		b.claims.add(n)
+	}
+	return n
+}
+
+// canHoldOwners is a guess for a remote source. A wrong one is put right when the unit is reached, by hidesOwners.
+func (n *Node) canHoldOwners() bool {
+	if n.Generator || n.filesMention(scan.Owners) {
+		return true
+	}
+	showsOwners := func(input unit.Input) bool {
+		words := n.graph.scanner.WordsIn([]byte(input.Source.String()))
+		return input.Source.Kind == unit.SelfAt || slices.Contains(words, scan.Owners)
+	}
+	return n.remote && (n.mentions(scan.Owners) || slices.ContainsFunc(n.Spec.Inputs(), showsOwners))
+}
+
+// hidesOwners reports whether the unit, which can be nil, renders owners that the graph has not followed.
+func (n *Node) hidesOwners() bool {
+	return n != nil && !n.expanded && n.bare().Status() == unit.StatusRendered &&
+		len(n.graph.options.ownersAmong(n.bare().Objects)) > 0
+}
+
+// dropIfInstalled takes a root out of the units when an owner turns out to install it.
+func (b *builder) dropIfInstalled(root *Node) {
+	installer := b.claims.claimer(root.origin)
+	_, known := b.installsItself[root.ID]
+	switch {
+	case installer == root, installer == nil && !known:
+		return
+	case installer != nil && installer.root != root:
+		b.again = b.again || !b.installedLater[root.ID]
+		b.installedLater[root.ID] = true
+		return
+	}
+	children := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *Node) bool { return n.parent != root })
+	if !known {
+		child := installer
+		for child.parent != root {
+			child = child.parent
+		}
+		b.installsItself[root.ID] = child.Owner.ID
+		// The root's other owners must come from the unit that installs it, which can patch them.
+		b.again = b.again || len(children) > 1
+		b.remove(root)
+	}
+	for _, child := range children {
+		owner := child.Owner.Placed(cmp.Or(installer, child).ID, child.Owner.Cluster, child.Owner.Namespace)
+		child.Parent, child.Owner = nil, owner
+		child.Evidence = fmt.Sprintf(
+			"%s is a root: it leads to the unit that installs its own folder, %s", owner.ID, root.Path)
+	}
+}
+
+// newNode makes a node that is not yet part of the graph.
+func (b *builder) newNode(u *unit.Unit, cluster *cluster, parent *Node) *Node {
+	n := &Node{Unit: u, graph: b.graph, cluster: cluster, parent: parent}
+	u.Cluster, n.root = cluster.config.Name, n
+	if parent != nil {
+		u.Parent, n.root, n.depth = parent.Unit, parent.root, parent.depth+1
+	}
+	n.closures, n.remote = b.closuresOf(u.Spec)
+	n.ownerWords = sync.OnceValue(func() []string {
+		if n.Owner == nil {
+			return nil
+		}
+		return n.graph.scanner.WordsIn(n.Owner.Get("spec").JSON())
+	})
+	n.bare, n.withCRDs = sync.OnceValue(n.renderBare), sync.OnceValue(n.renderWithCRDs)
+	n.rendered = sync.OnceValue(n.renderAndPlace)
+	return n
+}
+
+func (b *builder) add(n *Node) {
+	b.graph.nodes, b.graph.byID[n.ID] = append(b.graph.nodes, n), n
+	n.cluster.nodes = append(n.cluster.nodes, n)
+}
+
+func (b *builder) remove(n *Node) {
+	is := func(other *Node) bool { return other == n }
+	b.graph.nodes = slices.DeleteFunc(b.graph.nodes, is)
+	n.cluster.nodes = slices.DeleteFunc(n.cluster.nodes, is)
+	// The positions in the cluster's list have shifted.
+	clear(n.cluster.lookups.considered)
+	delete(b.graph.byID, n.ID)
+}

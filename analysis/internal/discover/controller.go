@@ -1,0 +1,112 @@
+package discover
+
+import (
+	"path"
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+// Controller is a GitOps tool, such as Argo CD. It can also be a Placer and an Includer.
+// The package controllers has one file for each, and discovery knows none by name.
+type Controller interface {
+	unit.Planner
+	Signs() Signs
+}
+
+// Signs is what can be told of a controller's use from files alone.
+type Signs struct {
+	// Marks are the texts by which a scan finds its owners, with the word scan.Owners, and what they look up.
+	Marks []scan.Mark
+	// LookUps gives, for a kind that its plans look up, the word that a unit must mention to be rendered for
+	// the answer. For any other kind, that word is the kind.
+	LookUps map[string]string
+	// Bootstrap lists the files, relative to a folder, which show that the controller was installed from there.
+	Bootstrap []string
+	// Filters lists the names of the files that can change what any unit reads.
+	Filters []string
+}
+
+// Placer is a Controller that tells a root's cluster from the owners in it.
+type Placer interface {
+	// Place returns false if none of the owners is one that it goes by.
+	Place(Site) (Placement, bool)
+}
+
+// Includer is a Controller that applies whole folders which no owner in git names.
+type Includer interface {
+	// Include returns false unless the root lies in such a folder. It is asked before any Placer.
+	Include(Site) (Placement, bool)
+}
+
+// Placement is a root's cluster, and why.
+type Placement struct {
+	Cluster string
+	// Standalone is set when nothing is known of what else the cluster holds.
+	Standalone bool
+	Evidence   string
+}
+
+// Site is a root whose cluster is to be decided, with what the pass has found so far.
+type Site struct {
+	Dir    string
+	Owners []*object.Object
+	// OwnCluster is the name of a cluster that holds only this root.
+	OwnCluster string
+	// Certain is set when the configuration, a plugin or a bootstrap file shows that the root is in use.
+	Certain bool
+	// Placed counts the roots that this Placer has placed before.
+	Placed int
+
+	builder *builder
+}
+
+// Taken reports whether there is a cluster of that name already, here or at base.
+func (s Site) Taken(cluster string) bool {
+	return s.builder.graph.clusters[cluster] != nil || s.builder.baseHasCluster(cluster)
+}
+
+// Followed reports whether a cluster has an owner with that identity already.
+func (s Site) Followed(cluster string, owner object.ID) bool {
+	return s.builder.followed[ownerKey{cluster, owner}]
+}
+
+// ClusterOf returns the cluster of a folder of manifests that is a root and holds an owner of that kind, or "".
+func (s Site) ClusterOf(dir string, kind unit.Kind) string {
+	folder := s.builder.graph.byID[string(unit.KindManifests)+"/"+dir]
+	isItsOwner := func(n *Node) bool { return n.parent == folder && n.Kind == kind }
+	if folder == nil || !slices.ContainsFunc(folder.cluster.nodes, isItsOwner) {
+		return ""
+	}
+	return folder.Cluster
+}
+
+// Marks lists the marks of all the controllers, for scan.OpenCache.
+func Marks(controllers []Controller) (marks []scan.Mark) {
+	for _, controller := range controllers {
+		marks = append(marks, controller.Signs().Marks...)
+	}
+	return marks
+}
+
+// controllerOf returns the controller that plans an object, or nil if the object is no owner.
+func (o Options) controllerOf(owner *object.Object) Controller {
+	for _, controller := range o.Controllers {
+		if slices.Contains(controller.Owners(), object.ID{Group: owner.Group, Kind: owner.Kind}) {
+			return controller
+		}
+	}
+	return nil
+}
+
+func (o Options) ownersAmong(objects []*object.Object) []*object.Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(one *object.Object) bool { return o.controllerOf(one) == nil })
+}
+
+func (o Options) isFilter(file string) bool {
+	return slices.ContainsFunc(o.Controllers, func(controller Controller) bool {
+		return slices.Contains(controller.Signs().Filters, path.Base(file))
+	})
+}

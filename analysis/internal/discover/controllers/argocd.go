@@ -1,0 +1,49 @@
+package controllers
+
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
+)
+
+// argoSecrets is mentioned by what can render the Secret of a cluster or a repository.
+const argoSecrets = "+argocd-secret"
+
+var argoSigns = discover.Signs{
+	Marks: []scan.Mark{
+		// Argo Rollouts and Workflows share the group.
+		{Text: argocd.Group + "/v", Kinds: []string{"Application", "ApplicationSet", scan.AnyKind}, Word: scan.Owners},
+		{Text: "argocd-apps", Word: scan.Owners},
+		{Text: "argocd.argoproj.io/secret-type", Word: argoSecrets},
+	},
+	LookUps: map[string]string{"Secret": argoSecrets},
+}
+
+type argoCD struct{ argocd.Controller }
+
+var _ discover.Placer = argoCD{}
+
+func (argoCD) Signs() discover.Signs { return argoSigns }
+
+// Place takes all Applications to share one Argo CD, unless their folder names an environment or their names clash.
+func (argoCD) Place(site discover.Site) (discover.Placement, bool) {
+	if !slices.ContainsFunc(site.Owners, func(o *object.Object) bool { return o.Group == argocd.Group }) {
+		return discover.Placement{}, false
+	}
+	// This is Argo CD's name for the cluster that it runs in.
+	found := discover.Placement{Cluster: "in-cluster", Evidence: "its Applications are taken to share one Argo CD"}
+	if name := naming.Environment(site.Dir); name != "" {
+		found = discover.Placement{Cluster: name, Evidence: "its folder names the cluster"}
+	}
+	if slices.ContainsFunc(site.Owners, func(o *object.Object) bool { return site.Followed(found.Cluster, o.ID) }) {
+		found = discover.Placement{
+			Cluster:  site.OwnCluster,
+			Evidence: "its Applications have namesakes elsewhere, so they belong to another Argo CD",
+		}
+	}
+	return found, true
+}

@@ -1,0 +1,50 @@
+package naming
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNames(t *testing.T) {
+	for name, test := range map[string]struct {
+		of   func(string) string
+		want map[string]string
+	}{
+		"Environment": {Environment, map[string]string{
+			"argocd/prod-eu/apps": "prod-eu", "envs/blue/prod": "blue", "apps/products": "", "envs": "",
+		}},
+		"EntryCluster": {EntryCluster, map[string]string{
+			"clusters/home/flux-system": "home", "kubernetes/flux/cluster": "cluster", ".": "cluster",
+		}},
+		"ArchiveAbove": {ArchiveAbove, map[string]string{
+			"archive/shop": "archive", "apps/.archive": "apps/.archive", "k8s/Archive/media/plex": "k8s/Archive",
+			"cmd/testdata/a": "cmd/testdata", "apps/archive": "", "apps/attic/app": "",
+		}},
+	} {
+		for dir, want := range test.want {
+			if got := test.of(dir); got != want {
+				t.Errorf("%s(%s) = %q, want %q", name, dir, got, want)
+			}
+		}
+	}
+}
+
+func TestKindsOfFile(t *testing.T) {
+	for name, test := range map[string]struct {
+		is      func(string) bool
+		yes, no string
+	}{
+		"IsExample":      {IsExample, "docs/a.yaml a/examples/b.yaml a/b.sample.yaml", "apps/docs/a.yaml sampler.yaml"},
+		"IsValues":       {IsValues, "a/values.prod.yaml values/prod.yaml", "a/values.schema.json a/prod.yaml"},
+		"IsHousekeeping": {IsHousekeeping, ".github/ci.yaml README.md mise.toml", ".helm/a.yaml owners.values.yaml"},
+		"IsHelmfile":     {IsHelmfile, "helmfile.yaml.gotmpl helmfile.d/a/b.yaml", "helmfile.d/README.md a.yaml"},
+	} {
+		for want, files := range map[bool]string{true: test.yes, false: test.no} {
+			for _, file := range strings.Fields(files) {
+				if test.is(file) != want {
+					t.Errorf("%s(%s) is not %t", name, file, want)
+				}
+			}
+		}
+	}
+}

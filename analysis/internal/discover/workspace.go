@@ -1,0 +1,71 @@
+package discover
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
+	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render"
+)
+
+// workspace is one tree with the means to scan and render it. The passes over that tree share it.
+type workspace struct {
+	ctx     context.Context
+	options Options
+	known   knowledge
+	files   *tree.Tree
+	scanner *scan.Scanner
+
+	addresses *addressBook
+	versions  versionEvidence
+	// candidates lists every folder that is a unit unless an owner installs it.
+	candidates []*root
+}
+
+func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known knowledge) (_ *workspace, err error) {
+	w := &workspace{ctx: ctx, options: options, known: known, files: files, scanner: scan.New(files, options.Scans)}
+	w.addresses = newAddressBook(options, w.baseAddresses())
+	w.versions = findVersions(files, w.scanner)
+	w.candidates, err = w.findRoots()
+	return w, err
+}
+
+// Tree returns the files.
+func (w *workspace) Tree() *tree.Tree { return w.files }
+
+// Open returns a source's files.
+func (w *workspace) Open(source unit.Source) (tree.FS, error) {
+	files, err := w.options.Renderer.Open(w.ctx, w.files, source)
+	if err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// render renders a spec for a cluster that serves those further APIs. scratch keeps it out of the disk cache.
+func (w *workspace) render(spec unit.Spec, apis []string, scratch bool) *unit.Result {
+	job := render.Job{Spec: spec, Tree: w.files, APIs: apis, Scratch: scratch || w.known.scratch}
+	return w.options.Renderer.Render(w.ctx, job)
+}
+
+// closuresOf returns what a spec can read of the tree, and whether it reads other sources too.
+func (w *workspace) closuresOf(spec unit.Spec) (closures []*scan.Closure, remote bool) {
+	for _, input := range spec.Inputs() {
+		if input.Source.Local() {
+			closures = append(closures, w.scanner.Closure(input))
+		} else {
+			remote = true
+		}
+	}
+	return closures, remote
+}
+
+// FilesNaming lists the manifests that name a kind, apart from those that are archived or ignored.
+func (w *workspace) FilesNaming(kind string) []string {
+	return slices.DeleteFunc(w.scanner.FilesNaming(kind), func(file string) bool {
+		return naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file)
+	})
+}
