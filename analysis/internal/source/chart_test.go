@@ -124,16 +124,21 @@ func TestArchivesAreContained(t *testing.T) {
 		s.put(dir+"/files/shop-1.0.0.tgz", archive)
 		return chartAt(address, "1.0.0")
 	}
-	wantStop(t, f, served(chartArchive("1.0.0", "shop/a", zeros, "shop/b", zeros, "shop/c", zeros)), errored, "chartSize limit of 64 KiB")
-	wantStop(t, f, served(chartArchive("1.0.0", empties...)), errored, "chartSize limit of 64 KiB")
-	wantStop(t, f, served(chartArchive("1.0.0", "shop/a", zeros+zeros)), errored, "shop/a is over the fileSize limit of 32 KiB")
+	with := func(files ...string) unit.Source { return served(chartArchive("1.0.0", files...)) }
+	const tooLarge = "the unpacked archive is over the chartSize limit of 64 KiB"
+	wantStop(t, f, with("shop/a", zeros, "shop/b", zeros, "shop/c", zeros), errored, tooLarge)
+	wantStop(t, f, with("shop/a", "hole", "shop/b", "hole", "shop/c", "hole"), errored, tooLarge)
+	wantStop(t, f, with(empties...), errored, tooLarge)
+	wantStop(t, f, with("shop/a", zeros+zeros), errored, "shop/a is over the fileSize limit of 32 KiB")
 	wantStop(t, f, served(zeros+zeros+zeros), errored, "chartSize limit of 64 KiB")
-	wantStop(t, f, served(chartArchive("1.0.0", "shop/../../out", "x")), failed, "leads outside")
-	wantStop(t, f, served(chartArchive("1.0.0", "/out", "x")), failed, "leads outside")
+	for _, name := range []string{"shop/../../out", `shop\..\..\out`, "/out", strings.Repeat("a/", 2048) + "a"} {
+		wantStop(t, f, with(name, "x"), failed, "leads outside")
+	}
 	wantStop(t, f, served(chartArchive("1.0.0")[:60]), errored, "damaged")
+	wantStop(t, f, served("plain text"), errored, "not a tar.gz archive")
 	wantStop(t, f, served(pack("shop/README", "x")), failed, "no Chart.yaml")
 
-	files := must(f.Fetch(t.Context(), served(chartArchive("1.0.0", "shop/values.yaml", "-> ../../out"))))
+	files := must(f.Fetch(t.Context(), with("shop/values.yaml", "-> ../../out")))
 	if paths := files.Paths(); len(paths) != 1 {
 		t.Errorf("an archive with a link unpacks to %q, want Chart.yaml alone", paths)
 	}

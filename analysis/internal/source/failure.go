@@ -97,9 +97,13 @@ func (f *Fetcher) sourceLimit() limit { return limit{"sourceSize", f.limits.Sour
 
 func (l limit) check(what string, size int64) error {
 	if size > int64(l.size) {
-		return unit.Errored("%s is over the %s limit of %s", what, l.name, l.size)
+		return l.exceededBy(what)
 	}
 	return nil
+}
+
+func (l limit) exceededBy(what string) error {
+	return unit.Errored("%s is over the %s limit of %s", what, l.name, l.size)
 }
 
 func (l limit) read(what string, from io.Reader) ([]byte, error) {

@@ -84,21 +84,30 @@ func grant(address, repositories string) config.Sources {
 	}}
 }
 
-// pack makes a tar.gz archive of names and contents, in turn.
+// pack makes a tar.gz archive of names and contents, in turn. The content "-> target" gives a link,
+// and "hole" a sparse file of 30 KiB, of which the archive holds nothing.
 func pack(files ...string) string {
-	var archive bytes.Buffer
-	compressed := gzip.NewWriter(&archive)
-	entries := tar.NewWriter(compressed)
+	var plain, packed bytes.Buffer
+	entries := tar.NewWriter(&plain)
 	for i := 0; i < len(files); i += 2 {
 		header := &tar.Header{Name: files[i], Mode: 0o644, Size: int64(len(files[i+1]))}
 		if target, link := strings.CutPrefix(files[i+1], "-> "); link {
 			header = &tar.Header{Name: files[i], Typeflag: tar.TypeSymlink, Linkname: target}
+		} else if files[i+1] == "hole" {
+			header.Size = 0
+			// The writer drops the records of sparse files, so they get their real names afterwards.
+			header.PAXRecords = map[string]string{
+				"NOT.sparse.size": "30720", "NOT.sparse.numblocks": "1", "NOT.sparse.map": "30720,0",
+			}
 		}
 		must(0, entries.WriteHeader(header))
 		must(entries.Write([]byte(files[i+1])[:header.Size]))
 	}
-	must(0, errors.Join(entries.Close(), compressed.Close()))
-	return archive.String()
+	must(0, entries.Close())
+	compressed := gzip.NewWriter(&packed)
+	must(compressed.Write(bytes.ReplaceAll(plain.Bytes(), []byte("NOT.sparse"), []byte("GNU.sparse"))))
+	must(0, compressed.Close())
+	return packed.String()
 }
 
 func chartArchive(version string, more ...string) string {

@@ -15,9 +15,8 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/config"
 )
-
-const defaultKubernetesVersion = "1.34"
 
 // askingCapabilities has the fields of chartutil.Capabilities, in their order.
 type askingCapabilities struct {
@@ -65,7 +64,7 @@ func (r *render) setCapabilities() error {
 }
 
 func kubeVersion(text string) (*chartutil.KubeVersion, error) {
-	text = cmp.Or(text, defaultKubernetesVersion)
+	text = cmp.Or(text, config.DefaultKubernetesVersion)
 	if strings.Count(text, ".") == 1 {
 		text += ".0"
 	}

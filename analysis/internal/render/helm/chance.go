@@ -41,7 +41,7 @@ type call struct {
 	at       int
 }
 
-var chanceCalls memo[[]call]
+var chanceCalls contentMemo[[]call]
 
 // callsOfChance lists, in order, a template's calls of chanceFunctions and of keys, whose order is random.
 func callsOfChance(text string) []call {
@@ -50,7 +50,7 @@ func callsOfChance(text string) []call {
 		return nil
 	}
 	// A template that does not parse is reported when it is run.
-	calls, _ := chanceCalls.of([]byte(text), func() (calls []call, err error) {
+	calls, _ := chanceCalls.get([]byte(text), func([]byte) (calls []call, err error) {
 		file, err := syntax.Parse(text)
 		if err != nil {
 			return nil, err

@@ -203,7 +203,7 @@ func (d *describer) addCharts(c *chart.Chart, values *usage.Key) {
 		}
 	}
 	if c.Schema != nil {
-		if schema, err := schemas.of(c.Schema, func() (*valuesSchema, error) { return compileSchema(c.Schema) }); err == nil {
+		if schema, err := schemas.get(c.Schema, compileSchema); err == nil {
 			markTyped(schema.compiled, values)
 		}
 	}

@@ -1,12 +1,9 @@
 package helm
 
 import (
-	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -32,10 +29,10 @@ type folder struct {
 }
 
 // openFolder opens the chart at dir, which is a folder or a packaged chart.
-func openFolder(files tree.FS, dir string, local bool, limit config.Size) (folder, error) {
+func openFolder(files tree.FS, dir string, local bool, limits config.Limits) (folder, error) {
 	f := folder{files: files, dir: dir, local: local, ignored: ignore.Empty(), ignoreRoot: dir}
 	if files.Stat(dir) == tree.File {
-		return f.unpacked(limit)
+		return f.unpacked(limits)
 	}
 	if files.Stat(f.path(ignore.HelmIgnore)) == tree.File {
 		text, err := f.read(ignore.HelmIgnore)
@@ -128,62 +125,4 @@ func (f folder) readAll(under string, wanted func(name string, entry tree.Entry)
 		return err
 	})
 	return found, err
-}
-
-var archives memo[*tree.Tree]
-
-// unpacked opens the packaged chart at f.dir. Its files keep that path before their names.
-func (f folder) unpacked(limit config.Size) (folder, error) {
-	packed, err := f.files.ReadFile(f.dir)
-	if err != nil {
-		return f, f.stop("", err)
-	}
-	key := fmt.Appendf(nil, "%s %d %s", f.dir, limit, packed)
-	opened, err := archives.of(key, func() (*tree.Tree, error) { return unpack(packed, f.dir, limit) })
-	if err != nil {
-		return f, f.stop("", err)
-	}
-	return folder{files: opened, dir: f.dir, ignored: ignore.Empty()}, nil
-}
-
-// unpack stands in for Helm's loader, whose size limit is one variable for the whole process.
-func unpack(packed []byte, dir string, limit config.Size) (*tree.Tree, error) {
-	if stop := unit.Withheld("the packaged chart", packed); stop != nil {
-		return nil, stop
-	}
-	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, fmt.Errorf("not a packaged chart: %w", err)
-	}
-	limited := &io.LimitedReader{R: unzipped, N: int64(limit) + 1}
-	files, err := untar(tar.NewReader(limited), dir)
-	if limited.N <= 0 {
-		return nil, unit.Errored("the chart unpacks to more than %s (limit chartSize)", limit)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("not a packaged chart: %w", err)
-	}
-	return tree.FromMap(files), nil
-}
-
-func untar(reader *tar.Reader, dir string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for {
-		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if header.Typeflag != tar.TypeReg {
-			continue
-		}
-		_, name, _ := strings.Cut(strings.ReplaceAll(header.Name, `\`, "/"), "/")
-		if name = path.Clean(name); name == "." || !fs.ValidPath(name) {
-			return nil, fmt.Errorf("%q lies outside the chart's folder", header.Name)
-		}
-		if files[path.Join(dir, name)], err = io.ReadAll(reader); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -63,7 +63,7 @@ func (l *loader) openIn(files tree.FS, dir string, local bool) (*chart.Chart, er
 		}
 		return nil, stop
 	}
-	f, err := openFolder(files, dir, local, l.env.Limits().ChartSize)
+	f, err := openFolder(files, dir, local, l.env.Limits())
 	if err != nil {
 		return nil, err
 	}
@@ -120,14 +120,14 @@ func readMetadata(f folder) (*chart.Chart, error) {
 	return c, nil
 }
 
-var defaultsJSON memo[[]byte]
+var defaultsJSON contentMemo[[]byte]
 
 func readDefaults(f folder) (map[string]any, error) {
 	text, err := f.readIfThere(chartutil.ValuesfileName)
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := defaultsJSON.of(text, func() ([]byte, error) {
+	encoded, err := defaultsJSON.get(text, func(text []byte) ([]byte, error) {
 		encoded, _, err := decodeValues(text)
 		return encoded, err
 	})
@@ -153,7 +153,7 @@ func (l *loader) addVendored(c *chart.Chart, f folder) error {
 		case strings.IndexAny(entry.Name, "_.") == 0 || f.ignores(sub.dir, entry.Kind):
 			continue
 		case entry.Kind == tree.File && path.Ext(entry.Name) == ".tgz":
-			if sub, err = sub.unpacked(l.env.Limits().ChartSize); err != nil {
+			if sub, err = sub.unpacked(l.env.Limits()); err != nil {
 				return err
 			}
 		case entry.Kind != tree.Dir:

@@ -15,8 +15,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-var parsed memo[[]object.Document]
-
 func (r *render) decodeCRDs() error {
 	if r.release.SkipCRDs {
 		return nil
@@ -27,19 +25,23 @@ func (r *render) decodeCRDs() error {
 		for _, crd := range alone.CRDObjects() {
 			origin := f.origin(crd.Name)
 			origin.Release = r.release.Name
-			documents, err := parsed.of(crd.File.Data, func() ([]object.Document, error) { return object.Documents(crd.File.Data) })
-			if err == nil {
-				r.crds, err = appendObjects(r.crds, documents, origin)
-			}
+			objects, err := decodeObjects(crd.File.Data, origin)
 			if err != nil {
 				return f.stop(crd.Name, err)
 			}
+			r.crds = append(r.crds, objects...)
 		}
 	}
 	return nil
 }
 
-func appendObjects(objects []*object.Object, documents []object.Document, origin object.Origin) ([]*object.Object, error) {
+var parsedDocuments contentMemo[[]object.Document]
+
+func decodeObjects(text []byte, origin object.Origin) (objects []*object.Object, err error) {
+	documents, err := parsedDocuments.get(text, object.Documents)
+	if err != nil {
+		return nil, err
+	}
 	for _, document := range documents {
 		more, err := document.Objects(origin)
 		if err != nil {
@@ -60,14 +62,11 @@ func (r *render) decodeOutputs(outputs map[string]string) ([]*object.Object, err
 		}
 		origin := r.loader.folderOf(t.chart).origin(t.file.Name)
 		origin.Template, origin.Release = name, r.release.Name
-		text := []byte(asHelmSplits(outputs[name]))
-		documents, err := parsed.of(text, func() ([]object.Document, error) { return object.Documents(text) })
-		if err == nil {
-			objects, err = appendObjects(objects, documents, origin)
-		}
+		more, err := decodeObjects([]byte(asHelmSplits(outputs[name])), origin)
 		if err != nil {
 			return nil, r.outputStop(name, err)
 		}
+		objects = append(objects, more...)
 	}
 	return slices.DeleteFunc(objects, r.leavesOut), nil
 }

@@ -174,13 +174,9 @@ func TestAgreesWithHelm(t *testing.T) {
 	}
 }
 
-type smallCharts struct{ unittest.Env }
-
-func (smallCharts) Limits() config.Limits { return config.Limits{ChartSize: 1024}.WithDefaults() }
-
 func TestPackagedChartIsHeldToItsSizeLimit(t *testing.T) {
 	run, dir := realHelm(t)
-	stop := helm.Spec{Release: unit.Release{Dir: "shop.tgz"}}.Render(smallCharts{unittest.Env{Tree: packaged(t, run, dir)}}).Stop
+	stop := renderPackaged(packaged(t, run, dir).Content("shop.tgz"), config.Limits{ChartSize: 1024}).Stop
 	if stop == nil || !strings.Contains(stop.Reason, "chartSize") {
 		t.Errorf("got %+v", stop)
 	}

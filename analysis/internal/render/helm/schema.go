@@ -35,7 +35,7 @@ func (s *valuesSchema) Load(string) (any, error) {
 	return true, nil
 }
 
-var schemas memo[*valuesSchema]
+var schemas contentMemo[*valuesSchema]
 
 func compileSchema(text []byte) (*valuesSchema, error) {
 	const address = "file:///values.schema.json"
@@ -72,7 +72,7 @@ func (r *render) validate(c *chart.Chart, values map[string]any, prefix object.P
 }
 
 func (r *render) validateOne(c *chart.Chart, values map[string]any, prefix object.Path) error {
-	schema, err := schemas.of(c.Schema, func() (*valuesSchema, error) { return compileSchema(c.Schema) })
+	schema, err := schemas.get(c.Schema, compileSchema)
 	if err != nil {
 		return r.loader.folderOf(c).stop(chartutil.SchemafileName, err)
 	}
