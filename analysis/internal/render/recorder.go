@@ -155,5 +155,7 @@ func (f recordedFS) Stat(name string) tree.Kind {
 	return f.files.Stat(name)
 }
 
+var _ unit.RecordedFS = recordedFS{}
+
 // Unrecorded implements unit.RecordedFS.
 func (f recordedFS) Unrecorded() tree.FS { return f.files }

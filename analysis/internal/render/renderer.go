@@ -148,22 +148,18 @@ func (r *Renderer) count(counter *atomic.Int64) {
 }
 
 func (r *Renderer) run(ctx context.Context, spec unit.Spec, env unit.Env) (result *unit.Result) {
-	defer func() {
-		if crash := recover(); crash != nil {
-			result = &unit.Result{Stop: unit.Crashed("rendering", fmt.Sprint(crash))}
-		}
-	}()
-	if _, harmless := spec.(interface{ ParsesOnly() }); harmless || r.options.Runner == nil {
+	defer unit.OnPanic("rendering", func(crash *unit.Stop) { result = unit.Stopped(crash) })
+	if _, parsesOnly := spec.(unit.ParseOnlySpec); parsesOnly || r.options.Runner == nil {
 		return spec.Render(env)
 	}
 	return r.options.Runner(ctx, spec, env)
 }
 
-// runsCommand tells the specs whose result also depends on a program that can change.
+// runsCommand reports whether a spec's result also depends on a program that can change.
 func runsCommand(spec unit.Spec) bool {
-	if holder, holds := spec.(interface{ HoldsCommand() bool }); holds {
+	if holder, ok := spec.(unit.CommandHolder); ok {
 		return holder.HoldsCommand()
 	}
-	_, runs := spec.(interface{ RunsCommand() })
+	_, runs := spec.(unit.CommandSpec)
 	return runs
 }

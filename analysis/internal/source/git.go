@@ -100,7 +100,7 @@ func (r *gitRemote) fetchCommit(ctx context.Context, dir, id string) error {
 		return err
 	}
 	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}
-	watched, stop := watchSize(ctx, dir, r.fetcher.sourceLimit())
+	watched, stop := watch(ctx, func() error { return r.fetcher.sourceLimit().check("the repository", sizeOnDisk(dir)) })
 	defer stop()
 	err := errNoSuchObject
 	if commitID.MatchString(id) {
@@ -122,16 +122,17 @@ func (r *gitRemote) fetchCommit(ctx context.Context, dir, id string) error {
 	return r.checkUnpackedSize(ctx, dir)
 }
 
-// watchSize returns a context that ends when dir outgrows the limit.
-func watchSize(ctx context.Context, dir string, most limit) (watched context.Context, stop func()) {
+// watch calls check at short intervals, and returns a context that ends with its first error or panic.
+func watch(ctx context.Context, check func() error) (watched context.Context, stop func()) {
 	watched, cancel := context.WithCancelCause(ctx)
 	go func() {
+		defer unit.OnPanic("fetching", func(crash *unit.Stop) { cancel(crash) })
 		for ticks := time.Tick(100 * time.Millisecond); ; {
 			select {
 			case <-watched.Done():
 				return
 			case <-ticks:
-				if err := most.check("the repository", sizeOnDisk(dir)); err != nil {
+				if err := check(); err != nil {
 					cancel(err)
 				}
 			}

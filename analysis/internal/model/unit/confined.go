@@ -1,20 +1,44 @@
 package unit
 
-import "github.com/leadline-bot/leadline/analysis/internal/model/tree"
+import (
+	"fmt"
 
-// RecordedFS is a source's files as an Env gives them that notes each read.
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+)
+
+// This file holds what confines a render. The optional interfaces are found by type assertion, so each
+// implementer also asserts its own at compile time: var _ unit.CommandSpec = Spec{}.
+
+// ParseOnlySpec is a spec that only parses YAML. That work is bounded already, so it needs no worker.
+type ParseOnlySpec interface {
+	ParsesOnly()
+}
+
+// CommandSpec is a spec that runs a command of the operator. It cannot run in a worker,
+// and its result is not cached on disk, since the program can change.
+type CommandSpec interface {
+	RunsCommand()
+}
+
+// CommandHolder is a spec that can have a CommandSpec inside it. If it does, its result is not cached on disk.
+type CommandHolder interface {
+	HoldsCommand() bool
+}
+
+// RecordedFS is a tree.FS that records each read, for the cache of renders.
 type RecordedFS interface {
-	// Unrecorded is for reading ahead on a render's behalf.
+	// Unrecorded returns the same files without the recording, for reading ahead of a render.
 	Unrecorded() tree.FS
 }
 
-// Host is what an Env also offers in a worker process, which can run no command.
+// Host is an Env in a worker process, which cannot run a command itself.
 type Host interface {
-	// RenderOutside renders a spec that runs a command. The spec must be part of the one that the worker was sent.
+	// RenderOutside has the parent process render a CommandSpec,
+	// which must be part of the spec that the worker was sent.
 	RenderOutside(Spec) *Result
 }
 
-// ChartTimer is what an Env also offers when it holds a chart to the chartTime limit.
+// ChartTimer is an Env that enforces the chartTime limit.
 type ChartTimer interface {
 	// TimeChart is called before a chart's templates run, and done after them.
 	TimeChart() (done func())
@@ -26,4 +50,11 @@ func TimeChart(env Env) (done func()) {
 		return timer.TimeChart()
 	}
 	return func() {}
+}
+
+// OnPanic recovers from a panic, and passes it to handle as a stop. It works only if it is deferred directly.
+func OnPanic(doing string, handle func(*Stop)) {
+	if cause := recover(); cause != nil {
+		handle(Crashed(doing, fmt.Sprint(cause)))
+	}
 }

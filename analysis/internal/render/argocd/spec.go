@@ -45,6 +45,8 @@ type location struct {
 
 func init() { unit.Register[Spec]() }
 
+var _ unit.CommandHolder = Spec{}
+
 // HoldsCommand reports whether a command of the operator renders one of the sources.
 func (s Spec) HoldsCommand() bool {
 	return slices.ContainsFunc(s.Sources, func(source source) bool { return source.Plugin != nil })

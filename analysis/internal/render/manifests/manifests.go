@@ -31,7 +31,9 @@ func (s Spec) Inputs() []unit.Input {
 	return inputs
 }
 
-// ParsesOnly tells the renderer that there is nothing here to contain: the YAML library bounds its own work.
+var _ unit.ParseOnlySpec = Spec{}
+
+// ParsesOnly implements unit.ParseOnlySpec.
 func (Spec) ParsesOnly() {}
 
 // Render implements unit.Spec.

@@ -30,7 +30,9 @@ type Spec struct {
 
 func init() { unit.Register[Spec]() }
 
-// RunsCommand marks a spec that cannot run in a confined worker.
+var _ unit.CommandSpec = Spec{}
+
+// RunsCommand implements unit.CommandSpec.
 func (Spec) RunsCommand() {}
 
 // Inputs implements unit.Spec.

@@ -21,6 +21,11 @@ type remoteEnv struct {
 	used    []unit.Read
 }
 
+var (
+	_ unit.Host       = (*remoteEnv)(nil)
+	_ unit.ChartTimer = (*remoteEnv)(nil)
+)
+
 func (e *remoteEnv) Context() context.Context { return context.Background() }
 func (e *remoteEnv) Limits() config.Limits    { return e.limits }
 

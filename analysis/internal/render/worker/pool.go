@@ -33,13 +33,10 @@ func NewPool(command []string, count int, limits config.Limits) *Pool {
 	return &Pool{command: command, limits: limits, slots: make(chan struct{}, count)}
 }
 
-// commandSpec is a spec that runs the operator's command, which a worker cannot.
-type commandSpec interface{ RunsCommand() }
-
 // Render renders spec in a worker, which reads through env. It never returns nil.
 // It calls env from one goroutine at a time, and env may itself render through the pool.
 func (p *Pool) Render(ctx context.Context, spec unit.Spec, env unit.Env) *unit.Result {
-	if _, outside := spec.(commandSpec); outside {
+	if _, outside := spec.(unit.CommandSpec); outside {
 		return spec.Render(env)
 	}
 	encoded, err := unit.Encode(spec)
@@ -53,10 +50,12 @@ func (p *Pool) Render(ctx context.Context, spec unit.Spec, env unit.Env) *unit.R
 	for {
 		result, err := p.attempt(ctx, r)
 		waited := r.awaitAnswer()
-		if err != nil {
+		switch {
+		case r.crash != nil:
+			return unit.Stopped(r.crash)
+		case err != nil:
 			return unit.Stopped(err)
-		}
-		if !waited {
+		case !waited:
 			return result
 		}
 	}
@@ -85,7 +84,7 @@ func (p *Pool) attempt(ctx context.Context, r *render) (*unit.Result, error) {
 	if ctx.Err() != nil {
 		return nil, cancelled(ctx)
 	}
-	if stop, atLimit := errors.AsType[*unit.Stop](err); atLimit {
+	if stop, isStop := errors.AsType[*unit.Stop](err); isStop {
 		return nil, stop
 	}
 	return nil, worker.causeOfDeath()

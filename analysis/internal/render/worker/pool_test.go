@@ -167,6 +167,46 @@ type hookedEnv struct {
 
 func (e hookedEnv) APIVersions() []string { return e.apis() }
 
+// panickingEnv panics when a source is opened.
+type panickingEnv struct{ unittest.Env }
+
+func (panickingEnv) Open(unit.Source) (tree.FS, error) { panic("out of range") }
+
+func TestPanicInThePoolsProcessCostsOneRender(t *testing.T) {
+	crash := func() []string { panic("out of range") }
+	crashLate := func() []string {
+		time.Sleep(2 * patience)
+		return crash()
+	}
+	for name, c := range map[string]struct {
+		probe probe
+		env   unit.Env
+	}{
+		"in a read":                     {probe{Do: "read in the tree", With: "app"}, panickingEnv{}},
+		"in a fetch":                    {probe{Do: "open", With: "base"}, panickingEnv{}},
+		"in a call that has no error":   {probe{Do: "list APIs"}, hookedEnv{apis: crash}},
+		"after the attempt is given up": {probe{Do: "list APIs"}, hookedEnv{apis: crashLate}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pool := onePool(t, config.Limits{})
+			pool.Warm()
+			worker := pool.idle[0]
+			stop := pool.Render(t.Context(), c.probe, c.env).Stop
+			const want = "leadline crashed while rendering: out of range"
+			if stop == nil || stop.Status != unit.StatusError || stop.Reason != want {
+				t.Fatalf("got %+v, want the error %q", stop, want)
+			}
+			if !strings.Contains(stop.Stack, "pool_test.go") {
+				t.Errorf("the stack does not show where the panic was:\n%s", stop.Stack)
+			}
+			if worker.alive() && len(pool.idle) == 0 {
+				t.Error("the worker is neither ended nor back in the pool")
+			}
+			wantHealthy(t, pool.Render(t.Context(), chartSpec, unittest.Env{Tree: healthyTree()}))
+		})
+	}
+}
+
 func TestCancelEndsARender(t *testing.T) {
 	pool := onePool(t, config.Limits{})
 	ctx, cancel := context.WithCancel(t.Context())

@@ -64,12 +64,15 @@ func (p *process) end() {
 	_, _ = p.in.Close(), p.out.Close()
 }
 
+// outOfMemory matches the ways in which the Go runtime reports a refused allocation. It uses the last under -race.
+var outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory|too many address space collisions`)
+
 func (p *process) causeOfDeath() *unit.Stop {
 	said := p.lastWords.cause
 	switch {
 	case strings.Contains(said, "stack overflow"):
 		return runaway("the render nests or calls itself past the stack limit of %s, an eighth of workerMemory", stackLimit(p.memory))
-	case strings.Contains(said, "out of memory"), strings.Contains(said, "cannot allocate memory"):
+	case outOfMemory.MatchString(said):
 		return runaway("the render needs more than the workerMemory limit of %s", p.memory)
 	case said != "":
 		return unit.Errored("the worker crashed: %s", said)

@@ -24,8 +24,10 @@ type render struct {
 	// offered is what the folders that were sent can tell.
 	offered []unit.Read
 	// pending is closed when the answer is in that this attempt gave up on.
-	// Until then, the goroutine that gets it owns env and the maps.
+	// Until then, the goroutine that gets it owns env, the maps and crash.
 	pending chan struct{}
+	// crash is a panic of such a goroutine. It ends the job, whatever the worker makes of the failed request.
+	crash *unit.Stop
 }
 
 // question is a call whose answer can take long.
@@ -40,10 +42,11 @@ func newRender(job job, env unit.Env) *render {
 }
 
 // runIn makes one attempt. After an error, the worker is of no more use.
-func (r *render) runIn(worker link) (*unit.Result, error) {
+func (r *render) runIn(worker link) (result *unit.Result, err error) {
+	defer unit.OnPanic("rendering", func(crash *unit.Stop) { err = crash })
 	limits := r.job.Limits
 	end, inChart := time.Now().Add(limits.KustomizeTime), false
-	err := errors.Join(worker.setDeadline(end), worker.Encode(r.job))
+	err = errors.Join(worker.setDeadline(end), worker.Encode(r.job))
 	for err == nil {
 		var c call
 		if err = worker.Decode(&c); err != nil {
@@ -127,6 +130,10 @@ func (r *render) answerSoon(c call) answer {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer unit.OnPanic("rendering", func(crash *unit.Stop) {
+			r.crash = crash
+			r.answered[asked] = refusal(crash.Reason)
+		})
 		r.answered[asked] = r.look(c)
 	}()
 	select {
@@ -145,7 +152,7 @@ func (r *render) look(c call) answer {
 	case opRenderOutside:
 		// A worker can ask only for a command that it was sent.
 		spec, err := c.Spec.Decode()
-		if _, runs := spec.(commandSpec); err != nil || !runs || !bytes.Contains(r.job.Spec.JSON, c.Spec.JSON) {
+		if _, runs := spec.(unit.CommandSpec); err != nil || !runs || !bytes.Contains(r.job.Spec.JSON, c.Spec.JSON) {
 			return refusal("the worker asked for a command that is no part of its unit")
 		}
 		return answer{Result: spec.Render(r.env)}

@@ -10,6 +10,7 @@ import (
 	"runtime/metrics"
 	"syscall"
 	"time"
+
 	// Templates convert between time zones, and a worker cannot read the system's.
 	_ "time/tzdata"
 
@@ -54,11 +55,7 @@ func Serve() error {
 func stackLimit(memory config.Size) config.Size { return memory / 8 }
 
 func renderSafely(encoded unit.Encoded, env unit.Env) (result *unit.Result) {
-	defer func() {
-		if crash := recover(); crash != nil {
-			result = unit.Stopped(unit.Crashed("rendering", fmt.Sprint(crash)))
-		}
-	}()
+	defer unit.OnPanic("rendering", func(crash *unit.Stop) { result = unit.Stopped(crash) })
 	spec, err := encoded.Decode()
 	if err != nil {
 		return unit.Stopped(unit.Errored("decode the render: %v", err))
