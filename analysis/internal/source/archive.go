@@ -12,19 +12,19 @@ import (
 )
 
 // unpack reads the regular files of a tar.gz archive.
-func (f *Fetcher) unpack(archive []byte, most limit) (map[string][]byte, error) {
+func (f *Fetcher) unpack(archive []byte, sizeLimit limit) (map[string][]byte, error) {
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
 	if err != nil {
 		return nil, unit.Errored("it is not a tar.gz archive")
 	}
-	files, err := tree.Untar(unzipped, tree.UntarOptions{MaxSize: most.size, MaxFileSize: f.limits.FileSize})
+	files, err := tree.Untar(unzipped, tree.UntarOptions{MaxSize: sizeLimit.size, MaxFileSize: f.limits.FileSize})
 	switch refused, _ := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, tree.ErrOutside):
 		return nil, unit.Failed("the archive holds the path %.200q, which leads outside it", refused.Path)
 	case errors.Is(err, tree.ErrTooLarge):
-		return nil, f.fileLimit().exceededBy(refused.Path)
+		return nil, f.fileLimit.exceededBy(refused.Path)
 	case errors.Is(err, tree.ErrArchiveTooLarge):
-		return nil, most.exceededBy("the unpacked archive")
+		return nil, sizeLimit.exceededBy("the unpacked archive")
 	case err != nil:
 		return nil, unit.Errored("the archive is damaged: %v", err)
 	}
@@ -32,13 +32,13 @@ func (f *Fetcher) unpack(archive []byte, most limit) (map[string][]byte, error) 
 }
 
 func (f *Fetcher) unpackArtifact(archive []byte) (*tree.Tree, error) {
-	files, err := f.unpack(archive, f.sourceLimit())
+	files, err := f.unpack(archive, f.sourceLimit)
 	return tree.FromMap(files), err
 }
 
 // unpackChart drops the folder that a packaged chart lies in.
 func (f *Fetcher) unpackChart(archive []byte) (*tree.Tree, error) {
-	files, err := f.unpack(archive, f.chartLimit())
+	files, err := f.unpack(archive, f.chartLimit)
 	if err != nil || files["Chart.yaml"] != nil {
 		return tree.FromMap(files), err
 	}

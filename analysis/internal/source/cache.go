@@ -21,16 +21,19 @@ const (
 )
 
 // cache keeps documents as files and commits as folders. Whatever is damaged or unwritable is a miss.
-// An entry's time of change is that of its last use.
+// The modification time of an entry is the time of its last use.
 type cache struct {
 	dir string
-	// scope keeps what one set of credentials could fetch from those who hold another.
+	// scope is part of every key, so that a review cannot read what was fetched with other credentials.
 	scope string
+	// grown means that something was added since the last trim.
 	grown atomic.Bool
 }
 
-type entry struct {
+// cachedFile is a document as it was read from the cache.
+type cachedFile struct {
 	content []byte
+	// fetched is in Unix nanoseconds.
 	fetched int64
 	age     time.Duration
 }
@@ -45,14 +48,14 @@ func newCache(dir, scope string) *cache {
 	return &cache{dir: filepath.Join(dir, "sources"), scope: scope}
 }
 
-func (c *cache) keeps() bool { return c.dir != "" }
+func (c *cache) enabled() bool { return c.dir != "" }
 
 func (c *cache) path(key string) string {
 	return filepath.Join(c.dir, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", c.scope, key))))
 }
 
-func (c *cache) load(key string) *entry {
-	if !c.keeps() {
+func (c *cache) load(key string) *cachedFile {
+	if !c.enabled() {
 		return nil
 	}
 	file, err := os.ReadFile(c.path(key))
@@ -61,24 +64,24 @@ func (c *cache) load(key string) *entry {
 	}
 	touch(c.path(key))
 	fetched := int64(binary.BigEndian.Uint64(file[crc32.Size:]))
-	return &entry{content: file[headerSize:], fetched: fetched, age: time.Since(time.Unix(0, fetched))}
+	return &cachedFile{content: file[headerSize:], fetched: fetched, age: time.Since(time.Unix(0, fetched))}
 }
 
 func (c *cache) store(key string, content []byte, fetched time.Time) {
-	if !c.keeps() || os.MkdirAll(c.dir, 0o700) != nil {
+	if !c.enabled() || os.MkdirAll(c.dir, 0o700) != nil {
 		return
 	}
 	file := make([]byte, crc32.Size, headerSize+len(content))
 	file = append(binary.BigEndian.AppendUint64(file, uint64(fetched.UnixNano())), content...)
 	binary.BigEndian.PutUint32(file, crc32.ChecksumIEEE(file[crc32.Size:]))
-	// A reader that comes in between sees a wrong checksum.
+	// A reader of a half-written file sees a wrong checksum.
 	_ = os.WriteFile(c.path(key), file, 0o600)
 	c.grown.Store(true)
 }
 
 // scratch makes a folder that can become an entry, or else a temporary one.
 func (c *cache) scratch() (string, error) {
-	if c.keeps() && os.MkdirAll(c.dir, 0o700) == nil {
+	if c.enabled() && os.MkdirAll(c.dir, 0o700) == nil {
 		if dir, err := os.MkdirTemp(c.dir, "partial-"); err == nil {
 			c.grown.Store(true)
 			return dir, nil
@@ -87,20 +90,20 @@ func (c *cache) scratch() (string, error) {
 	return os.MkdirTemp("", "leadline-source-")
 }
 
-// holdsFolder reports whether the folder of key is there, just as storeFolder left it.
-func (c *cache) holdsFolder(key string) bool {
-	seal := c.load("seal of " + key)
-	if seal == nil {
+// hasFolder reports whether the folder of key exists, and still has the checksum that storeFolder recorded.
+func (c *cache) hasFolder(key string) bool {
+	stored := c.load("seal of " + key)
+	if stored == nil {
 		return false
 	}
 	sum, err := useFolder(c.path(key))
-	return err == nil && sum == string(seal.content)
+	return err == nil && sum == string(stored.content)
 }
 
 // storeFolder moves dir into the cache, and reports whether it did.
 func (c *cache) storeFolder(key, dir string) bool {
 	// Another process may have been quicker, and be reading its copy.
-	if !c.keeps() || c.holdsFolder(key) {
+	if !c.enabled() || c.hasFolder(key) {
 		return false
 	}
 	sum, err := useFolder(dir)

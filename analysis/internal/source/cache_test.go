@@ -45,7 +45,7 @@ func TestRangeResolvesOncePerReview(t *testing.T) {
 	wantVersion(t, first, chartAt(address, "^1.0.0"), "1.0.0")
 
 	key := "index " + address + "/index.yaml"
-	first.cache.store(key, first.cache.load(key).content, time.Now().Add(-2*recent))
+	first.cache.store(key, first.cache.load(key).content, time.Now().Add(-2*mutableTTL))
 	wantVersion(t, fetcher(t, options), chartAt(address, "1.0.0"), "1.0.0")
 	if asked := s.count("/index.yaml"); asked != 1 {
 		t.Errorf("the index was fetched %d times, although the cache held the exact version", asked)

@@ -27,7 +27,7 @@ func (f *Fetcher) openChart(ctx context.Context, source unit.Source) (*tree.Tree
 	case from.folder != "":
 		return f.openMirroredChart(from.folder, path.Base(source.Name), source)
 	case strings.HasPrefix(base, "oci://"), strings.HasPrefix(from.address, "oci://"):
-		return f.pull(ctx, from, source, f.chartLimit(), f.unpackChart)
+		return f.pull(ctx, from, source, f.chartLimit, f.unpackChart)
 	}
 	index := base + "/index.yaml"
 	if query != "" {
@@ -65,10 +65,10 @@ func (f *Fetcher) openIndexedChart(ctx context.Context, index, name, wanted stri
 	if err != nil {
 		return nil, err
 	}
-	release, err := obtain(ctx, f, document{
-		key:     "index " + index,
-		settled: isVersion(wanted),
-		fetch:   func() ([]byte, error) { return f.get(ctx, index, f.chartLimit()) },
+	release, err := readDocument(ctx, f, document{
+		key:    "index " + index,
+		pinned: isVersion(wanted),
+		fetch:  func() ([]byte, error) { return f.get(ctx, index, f.chartLimit) },
 	}, func(content []byte) (indexedChart, error) { return f.findInIndex(content, name, wanted) })
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (f *Fetcher) openIndexedChart(ctx context.Context, index, name, wanted stri
 		if colon := strings.LastIndex(from.address, ":"); colon > strings.LastIndex(from.address, "/") {
 			from.address, tag = from.address[:colon], from.address[colon+1:]
 		}
-		return f.pull(ctx, from, unit.Source{Ref: tag}, f.chartLimit(), f.unpackChart)
+		return f.pull(ctx, from, unit.Source{Ref: tag}, f.chartLimit, f.unpackChart)
 	}
 	return f.openChartArchive(ctx, from.address, release)
 }
@@ -101,9 +101,9 @@ func (f *Fetcher) openChartArchive(ctx context.Context, address string, release 
 	if _, err := parseHTTP(address); err != nil {
 		return nil, err
 	}
-	return obtain(ctx, f, document{
-		key:     strings.Join([]string{"chart", address, release.Version, release.Digest}, "\n"),
-		settled: true,
-		fetch:   func() ([]byte, error) { return f.get(ctx, address, f.chartLimit()) },
+	return readDocument(ctx, f, document{
+		key:    strings.Join([]string{"chart", address, release.Version, release.Digest}, "\n"),
+		pinned: true,
+		fetch:  func() ([]byte, error) { return f.get(ctx, address, f.chartLimit) },
 	}, f.unpackChart)
 }

@@ -46,16 +46,19 @@ func TestVersionsAndRanges(t *testing.T) {
 }
 
 func TestIndexLayouts(t *testing.T) {
-	const usual = "apiVersion: v1\nentries:\n  aaa:\n  - description: |\n      shop:\n\n    version: 9.0.0\n    urls: [x]\n" +
-		"  shop:\n  - version: 1.0.0\n\n# comment\n    urls:\n    - shop.tgz\n  shop-admin:\n  - version: 8.0.0\n    urls: [x]\ngenerated: now\n"
+	const usual = "apiVersion: v1\nentries:\n" +
+		"  aaa:\n  - description: |\n      shop:\n\n    version: 9.0.0\n    urls: [x]\n" +
+		"  shop:\n  - version: 1.0.0\n\n# comment\n    urls:\n    - shop.tgz\n" +
+		"  shop-admin:\n  - version: 8.0.0\n    urls: [x]\ngenerated: now\n"
 	for name, index := range map[string]string{
 		"usual":       usual,
 		"crlf":        strings.ReplaceAll(usual, "\n", "\r\n"),
 		"mark":        "\ufeff" + usual,
 		"quoted":      strings.Replace(usual, "\n  shop:", "\n  \"shop\":", 1),
 		"four spaces": "apiVersion: v1\nentries:\n    shop:\n        - version: 1.0.0\n          urls: [shop.tgz]\n",
-		"anchor":      "apiVersion: v1\nentries:\n  aaa:\n  - urls: &u [shop.tgz]\n  shop:\n  - version: 1.0.0\n    urls: *u\n",
-		"json":        `{"entries": {"shop": [{"version": "2.0.0"}, {"version": "1.0.0", "urls": ["\/shop.tgz"]}]}}`,
+		"anchor": "apiVersion: v1\nentries:\n  aaa:\n  - urls: &u [shop.tgz]\n" +
+			"  shop:\n  - version: 1.0.0\n    urls: *u\n",
+		"json": `{"entries": {"shop": [{"version": "2.0.0"}, {"version": "1.0.0", "urls": ["\/shop.tgz"]}]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
@@ -66,7 +69,7 @@ func TestIndexLayouts(t *testing.T) {
 	}
 }
 
-func TestWhoseFaultItIs(t *testing.T) {
+func TestFailuresGetTheRightStatus(t *testing.T) {
 	t.Parallel()
 	s, f := newSite(t), fetcher(t, Options{})
 	s.handle("/down/index.yaml", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
@@ -75,7 +78,8 @@ func TestWhoseFaultItIs(t *testing.T) {
 	wantStop(t, f, chartAt(s.URL+"/portal", "1.0.0"), errored, "not the index of a Helm repository")
 	wantStop(t, f, chartAt(s.URL+"/typo", "1.0.0"), failed, "404")
 	wantStop(t, f, chartAt(s.URL+"/private", "1.0.0"), skipped, "no credentials")
-	wantStop(t, f, unit.Source{Kind: unit.Chart, URL: s.URL + "/hidden", Name: "shop", NeedsLogin: true}, skipped, "no credentials")
+	hidden := unit.Source{Kind: unit.Chart, URL: s.URL + "/hidden", Name: "shop", NeedsLogin: true}
+	wantStop(t, f, hidden, skipped, "no credentials")
 	wantStop(t, f, chartAt("s3://bucket/charts", "1.0.0"), skipped, `"s3"`)
 	wantStop(t, f, chartAt("@stable", "1.0.0"), skipped, "no address")
 	wantStop(t, f, chartAt(s.URL, "${VERSION}"), skipped, "variable")
@@ -83,7 +87,8 @@ func TestWhoseFaultItIs(t *testing.T) {
 
 	wrong := grant(s.URL, "**")
 	wrong.Credentials[0].Password = "expired"
-	wantStop(t, fetcher(t, Options{Sources: wrong}), chartAt(s.URL+"/private", "1.0.0"), errored, "credentials were refused")
+	f = fetcher(t, Options{Sources: wrong})
+	wantStop(t, f, chartAt(s.URL+"/private", "1.0.0"), errored, "credentials were refused")
 }
 
 func TestBriefOutageIsRetried(t *testing.T) {
@@ -159,7 +164,8 @@ func TestMirrors(t *testing.T) {
 	}}
 	f := fetcher(t, Options{Sources: sources})
 	wantFile(t, f, fileAt("https://files.example.test/v1/install.yaml"), unit.DownloadName, "from the server")
-	wantFile(t, f, fileAt("https://files.example.test/local/v1/install.yaml?raw=1"), unit.DownloadName, "from the folder")
+	withQuery := fileAt("https://files.example.test/local/v1/install.yaml?raw=1")
+	wantFile(t, f, withQuery, unit.DownloadName, "from the folder")
 	wantVersion(t, f, chartAt("https://charts.example.test/charts", "1.0.0"), "1.0.0")
 	for _, rest := range []string{"v2/install.yaml", "v1", "../beside.yaml", "%2e%2e/beside.yaml"} {
 		wantStop(t, f, fileAt("https://files.example.test/local/"+rest), failed, "has no file")
@@ -168,5 +174,6 @@ func TestMirrors(t *testing.T) {
 		t.Errorf("a longer host name is taken from %s, want %s", got, want)
 	}
 	sources.Offline = true
-	wantStop(t, fetcher(t, Options{Sources: sources}), fileAt("https://files.example.test/v1/install.yaml"), skipped, "offline")
+	f = fetcher(t, Options{Sources: sources})
+	wantStop(t, f, fileAt("https://files.example.test/v1/install.yaml"), skipped, "offline")
 }

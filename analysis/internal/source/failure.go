@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -12,34 +11,33 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
 )
 
-// refusal is a server's answer other than success.
-type refusal struct {
+// statusError is an HTTP status other than success.
+type statusError struct {
 	status   int
 	loggedIn bool
 }
 
-func (r refusal) Error() string {
-	return fmt.Sprintf("the server answers %d %s", r.status, http.StatusText(r.status))
+func (e statusError) Error() string {
+	return fmt.Sprintf("the server answers %d %s", e.status, http.StatusText(e.status))
 }
 
-func (r refusal) missing() bool {
-	return r.status == http.StatusNotFound || r.status == http.StatusGone
+func (e statusError) missing() bool {
+	return e.status == http.StatusNotFound || e.status == http.StatusGone
 }
 
-func (r refusal) denied() bool {
-	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
+func (e statusError) denied() bool {
+	return e.status == http.StatusUnauthorized || e.status == http.StatusForbidden
 }
 
 // localName matches the host names that only a cluster or a private network can look up.
 var localName = regexp.MustCompile(`^[^.]*$|\.(svc|local|internal|lan|home\.arpa)\.?$`)
 
-// explain says whose fault it is that a source did not arrive, without the secrets that an address can hold.
+// explain makes the stop for a source that could not be fetched, without the secrets that an address can hold.
 func explain(source unit.Source, err error) *unit.Stop {
-	stop := judge(source, err)
+	stop := classify(source, err)
 	reason := credential.BareAddresses(fmt.Sprintf("cannot fetch %s: %s", source, stop.Reason))
 	return &unit.Stop{
 		Status: stop.Status, Reason: strings.ToValidUTF8(reason, ""), Remedy: stop.Remedy,
@@ -47,10 +45,11 @@ func explain(source unit.Source, err error) *unit.Stop {
 	}
 }
 
-func judge(source unit.Source, err error) *unit.Stop {
+// classify decides whether an error is the fault of the repository, an outage, or a reason to skip the source.
+func classify(source unit.Source, err error) *unit.Stop {
 	var (
 		stop    *unit.Stop
-		refused refusal
+		refused statusError
 		lookup  *net.DNSError
 		request *url.Error
 	)
@@ -65,7 +64,7 @@ func judge(source unit.Source, err error) *unit.Stop {
 	case errors.As(err, &lookup) && localName.MatchString(lookup.Name):
 		return unit.Skipped("%s is known only inside its own network", lookup.Name).Until(unit.AddMirror)
 	case errors.As(err, &lookup):
-		// The error's own text names the resolver, which is no business of the repository's.
+		// The error's own text names the operator's resolver, which must stay out of the report.
 		return unit.Errored("the host %s cannot be looked up", lookup.Name)
 	case !errors.As(err, &refused):
 		return unit.Errored("%v", err)
@@ -81,35 +80,7 @@ func judge(source unit.Source, err error) *unit.Stop {
 	return unit.Errored("%v", refused)
 }
 
-func isFault(err error) bool {
-	return err != nil && judge(unit.Source{}, err).Status == unit.StatusFailed
-}
-
-// limit is a size limit, with the name of its setting.
-type limit struct {
-	name string
-	size config.Size
-}
-
-func (f *Fetcher) fileLimit() limit   { return limit{"fileSize", f.limits.FileSize} }
-func (f *Fetcher) chartLimit() limit  { return limit{"chartSize", f.limits.ChartSize} }
-func (f *Fetcher) sourceLimit() limit { return limit{"sourceSize", f.limits.SourceSize} }
-
-func (l limit) check(what string, size int64) error {
-	if size > int64(l.size) {
-		return l.exceededBy(what)
-	}
-	return nil
-}
-
-func (l limit) exceededBy(what string) error {
-	return unit.Errored("%s is over the %s limit of %s", what, l.name, l.size)
-}
-
-func (l limit) read(what string, from io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(from, int64(l.size)+1))
-	if err != nil {
-		return nil, err
-	}
-	return content, l.check(what, int64(len(content)))
+// isRepositoryFault reports whether the repository is to blame for an error.
+func isRepositoryFault(err error) bool {
+	return err != nil && classify(unit.Source{}, err).Status == unit.StatusFailed
 }

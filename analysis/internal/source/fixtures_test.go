@@ -111,7 +111,8 @@ func pack(files ...string) string {
 }
 
 func chartArchive(version string, more ...string) string {
-	return pack(append([]string{"shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: " + version + "\n"}, more...)...)
+	metadata := "apiVersion: v2\nname: shop\nversion: " + version + "\n"
+	return pack(append([]string{"shop/Chart.yaml", metadata}, more...)...)
 }
 
 func writeFile(name, content string) {
@@ -197,7 +198,8 @@ func newClone(dir string) clone {
 func (c clone) git(args ...string) string { return c.feed("", args...) }
 
 func (c clone) feed(input string, args ...string) string {
-	cmd := exec.Command("git", append([]string{"-C", string(c), "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	options := []string{"-C", string(c), "-c", "user.name=test", "-c", "user.email=test@example.com"}
+	cmd := exec.Command("git", append(options, args...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	cmd.Stdin = strings.NewReader(input)
 	out, err := cmd.CombinedOutput()

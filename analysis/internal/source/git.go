@@ -53,7 +53,7 @@ func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, er
 	if source.Ref == "HEAD" || strings.HasPrefix(source.Ref, "refs/") {
 		options = nil
 	}
-	list := func() ([]byte, error) { return r.talk(ctx, "", append([]string{"ls-remote"}, options...)) }
+	list := func() ([]byte, error) { return r.runRemote(ctx, "", append([]string{"ls-remote"}, options...)) }
 	find := func(listing []byte) (string, error) { return parseRefs(listing).find(source) }
 	if r.inFolder {
 		listing, err := r.fetcher.fetched.Get(ctx, r.address+strings.Join(options, " "), list)
@@ -63,7 +63,7 @@ func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, er
 		return find(listing)
 	}
 	key := "refs " + strings.Join(options, " ") + " " + r.address
-	return obtain(ctx, r.fetcher, document{key: key, settled: isVersion(source.Ref), fetch: list}, find)
+	return readDocument(ctx, r.fetcher, document{key: key, pinned: isVersion(source.Ref), fetch: list}, find)
 }
 
 // repositoryWith returns the folder of a bare repository whose fetchedRef is the commit that id names.
@@ -74,7 +74,7 @@ func (r *gitRemote) repositoryWith(ctx context.Context, key, id string) (string,
 		return "", err
 	}
 	defer unlock()
-	if f.cache.holdsFolder(key) {
+	if f.cache.hasFolder(key) {
 		return f.cache.path(key), nil
 	}
 	if f.sources.Offline && !r.inFolder {
@@ -96,19 +96,23 @@ func (r *gitRemote) repositoryWith(ctx context.Context, key, id string) (string,
 }
 
 func (r *gitRemote) fetchCommit(ctx context.Context, dir, id string) error {
-	if _, err := r.local(ctx, dir, "init", "--bare", "--quiet", "--template="); err != nil {
+	if _, err := r.runLocal(ctx, dir, "init", "--bare", "--quiet", "--template="); err != nil {
 		return err
 	}
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}
-	watched, stop := watch(ctx, func() error { return r.fetcher.sourceLimit().check("the repository", sizeOnDisk(dir)) })
+	fetch := []string{
+		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",
+	}
+	watched, stop := watch(ctx, func() error {
+		return r.fetcher.sourceLimit.check("the repository", sizeOnDisk(dir))
+	})
 	defer stop()
 	err := errNoSuchObject
 	if commitID.MatchString(id) {
-		_, err = r.talk(watched, dir, append(fetch, "--depth=1"), id)
+		_, err = r.runRemote(watched, dir, append(fetch, "--depth=1"), id)
 	}
-	// Only the history resolves a short id, or one that the server does not hand out by itself.
+	// A short id, or a commit that the server will not send by its id, can only be found in the whole history.
 	if errors.Is(err, errNoSuchObject) {
-		_, err = r.talk(watched, dir, fetch, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+		_, err = r.runRemote(watched, dir, fetch, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 	}
 	if watched.Err() != nil {
 		return context.Cause(watched)
@@ -116,7 +120,7 @@ func (r *gitRemote) fetchCommit(ctx context.Context, dir, id string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.local(ctx, dir, "update-ref", fetchedRef, id+"^{commit}"); err != nil {
+	if _, err := r.runLocal(ctx, dir, "update-ref", fetchedRef, id+"^{commit}"); err != nil {
 		return unit.Failed("it has no branch, tag or commit %s", id)
 	}
 	return r.checkUnpackedSize(ctx, dir)
@@ -141,7 +145,8 @@ func watch(ctx context.Context, check func() error) (watched context.Context, st
 	return watched, func() { cancel(nil) }
 }
 
-// checkUnpackedSize stops early, since a few trees that hold each other many times list billions of files.
+// checkUnpackedSize holds the commit's files to the sourceSize limit. It stops as soon as that is exceeded,
+// since a few trees that each hold the next many times can list billions of files.
 func (r *gitRemote) checkUnpackedSize(ctx context.Context, dir string) error {
 	// entryCost is what a file or folder counts for beside its content, about what it takes to list it.
 	const entryCost = 1024
@@ -159,7 +164,7 @@ func (r *gitRemote) checkUnpackedSize(ctx context.Context, dir string) error {
 	for total := int64(0); err == nil && lines.Scan(); {
 		size, _ := strconv.ParseInt(strings.Fields(lines.Text())[3], 10, 64)
 		total += size + entryCost + int64(len(lines.Bytes()))
-		err = r.fetcher.sourceLimit().check("the repository", total)
+		err = r.fetcher.sourceLimit.check("the repository", total)
 	}
 	if err = errors.Join(err, lines.Err()); err != nil {
 		cancel()

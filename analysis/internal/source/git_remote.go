@@ -2,10 +2,10 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -52,7 +51,7 @@ func (f *Fetcher) gitRemoteAt(address string) (*gitRemote, error) {
 	}
 	name := strings.TrimSuffix(from.rest, ".git")
 	for _, head := range []string{name + ".git/HEAD", name + "/.git/HEAD", name + "/HEAD"} {
-		if _, err := readMirror(from.folder, "./"+head, f.fileLimit()); err == nil {
+		if _, err := readMirror(from.folder, "./"+head, f.fileLimit); err == nil {
 			dir, err := filepath.Abs(filepath.Join(from.folder, filepath.Dir(head)))
 			return &gitRemote{fetcher: f, address: dir, inFolder: true}, err
 		}
@@ -60,9 +59,11 @@ func (f *Fetcher) gitRemoteAt(address string) (*gitRemote, error) {
 	return nil, unit.Skipped("the mirror folder holds no git repository for it").Until(unit.AddMirror)
 }
 
-// repositoryVariables would point git at the repository whose hook runs us.
+// repositoryVariables are removed from git's environment. When leadline runs in a git hook,
+// they would point git at the hook's repository.
 var repositoryVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 }
 
 // environment gives git the user's configuration, or else none at all.
@@ -79,17 +80,15 @@ func (r *gitRemote) environment() []string {
 	if r.inFolder {
 		protocols = "file"
 	}
-	env = append(env, "GIT_ALLOW_PROTOCOL="+protocols, "LC_ALL=C", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never")
+	env = append(env, "GIT_ALLOW_PROTOCOL="+protocols, "LC_ALL=C",
+		"GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never")
 	// One pack is quicker to check than thousands of loose objects.
 	return outbound.GitConfig(outbound.GitConfig(env, "fetch.unpackLimit", "1"), "core.hooksPath", os.DevNull)
 }
 
 // gitCommand runs git in the repository dir, or in none if dir is empty.
 func gitCommand(ctx context.Context, env []string, dir string, args ...string) *exec.Cmd {
-	if dir == "" {
-		dir = os.DevNull
-	}
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir=" + dir}, args...)...)
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir=" + cmp.Or(dir, os.DevNull)}, args...)...)
 	cmd.Env = env
 	// In a session of its own, ssh has no terminal to ask on, and git's children end with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -98,16 +97,16 @@ func gitCommand(ctx context.Context, env []string, dir string, args ...string) *
 	return cmd
 }
 
-func (r *gitRemote) local(ctx context.Context, dir string, args ...string) ([]byte, error) {
+func (r *gitRemote) runLocal(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	return gitCommand(ctx, r.environment(), dir, args...).Output()
 }
 
-// talk runs a git command against the remote. It follows a redirect and tries again after an outage.
-func (r *gitRemote) talk(ctx context.Context, dir string, command []string, refspecs ...string) ([]byte, error) {
+// runRemote runs a git command against the remote. It follows a redirect and tries again after an outage.
+func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string, refspecs ...string) ([]byte, error) {
 	address := r.address
 	for attempt := 0; ; attempt++ {
-		out, err := r.talkTo(ctx, address, dir, append(slices.Concat(command, []string{"--", address}), refspecs...))
-		var refused refusal
+		out, err := r.runOnce(ctx, address, dir, append(slices.Concat(command, []string{"--", address}), refspecs...))
+		var refused statusError
 		switch {
 		case !errors.As(err, &refused) || attempt == retries:
 			return out, err
@@ -123,7 +122,7 @@ func (r *gitRemote) talk(ctx context.Context, dir string, command []string, refs
 	}
 }
 
-// redirected finds where a repository has moved, with the client that checks every step.
+// redirected finds where a repository has moved, with the HTTP client, which guards every redirect.
 func (r *gitRemote) redirected(ctx context.Context, address string) (string, error) {
 	response, err := r.fetcher.request(ctx, strings.TrimSuffix(address, "/")+"/info/refs?service=git-upload-pack")
 	if err != nil {
@@ -134,7 +133,7 @@ func (r *gitRemote) redirected(ctx context.Context, address string) (string, err
 	return moved, nil
 }
 
-func (r *gitRemote) talkTo(ctx context.Context, address, dir string, args []string) ([]byte, error) {
+func (r *gitRemote) runOnce(ctx context.Context, address, dir string, args []string) ([]byte, error) {
 	env, loggedIn := r.environment(), false
 	if !r.inFolder {
 		network, err := r.fetcher.network()
@@ -147,14 +146,14 @@ func (r *gitRemote) talkTo(ctx context.Context, address, dir string, args []stri
 		env, loggedIn = r.withLogin(env, address)
 	}
 	cmd := gitCommand(ctx, env, dir, args...)
-	out, complaint := &cappedBuffer{most: r.fetcher.chartLimit()}, &cappedBuffer{most: r.fetcher.fileLimit()}
-	cmd.Stdout, cmd.Stderr = out, complaint
+	out, stderr := &cappedBuffer{sizeLimit: r.fetcher.chartLimit}, &cappedBuffer{sizeLimit: r.fetcher.fileLimit}
+	cmd.Stdout, cmd.Stderr = out, stderr
 	err := cmd.Run()
 	switch {
 	case out.err != nil:
 		return nil, out.err
-	case err != nil && complaint.content.Len() > 0:
-		return nil, gitFailure(complaint.content.String(), loggedIn)
+	case err != nil && stderr.content.Len() > 0:
+		return nil, gitFailure(stderr.content.String(), loggedIn)
 	}
 	return out.content.Bytes(), err
 }
@@ -174,51 +173,16 @@ func (r *gitRemote) withLogin(env []string, address string) ([]string, bool) {
 	return outbound.GitConfig(env, "http.extraHeader", "Authorization: Basic "+basic), true
 }
 
-// cappedBuffer holds what git prints, which the server decides.
+// cappedBuffer bounds git's output, whose size the server controls.
 type cappedBuffer struct {
-	content bytes.Buffer
-	most    limit
-	err     error
+	content   bytes.Buffer
+	sizeLimit limit
+	err       error
 }
 
 func (b *cappedBuffer) Write(more []byte) (int, error) {
-	if b.err = b.most.check("the list of refs", int64(b.content.Len()+len(more))); b.err != nil {
+	if b.err = b.sizeLimit.check("the list of refs", int64(b.content.Len()+len(more))); b.err != nil {
 		return 0, b.err
 	}
 	return b.content.Write(more)
-}
-
-var (
-	gitStatus     = regexp.MustCompile(`returned error: (\d{3})|RPC failed; HTTP (\d{3})`)
-	gitUnresolved = regexp.MustCompile(`Could not resolve host(?:name)?:? ([\w.-]+)`)
-	gitNoLogin    = regexp.MustCompile(`could not read (Username|Password)|Permission denied \(|Host key verification failed`)
-	gitNotFound   = regexp.MustCompile(`(?i)repository ('.*' )?not found|does not appear to be a git repository|could not be found`)
-	gitNoObject   = regexp.MustCompile(`not our ref|unadvertised object|does not support shallow`)
-)
-
-// gitFailure reads git's complaint, as it has one exit status for all.
-func gitFailure(complaint string, loggedIn bool) error {
-	if status := gitStatus.FindStringSubmatch(complaint); status != nil {
-		code, _ := strconv.Atoi(status[1] + status[2])
-		return refusal{code, loggedIn}
-	}
-	if host := gitUnresolved.FindStringSubmatch(complaint); host != nil {
-		return &net.DNSError{Name: host[1]}
-	}
-	switch {
-	case gitNoObject.MatchString(complaint):
-		return errNoSuchObject
-	case strings.Contains(complaint, "Authentication failed"):
-		return refusal{http.StatusUnauthorized, true}
-	case gitNoLogin.MatchString(complaint) && loggedIn:
-		return refusal{http.StatusUnauthorized, true}
-	case gitNoLogin.MatchString(complaint):
-		return unit.Skipped("it is private or does not exist, and no credentials are given for it").
-			Until(unit.AddCredential)
-	case gitNotFound.MatchString(complaint):
-		// A forge gives the same answer to a login that may not see the repository.
-		return unit.Skipped("it is private or does not exist").Until(unit.AddCredential)
-	}
-	first, _, _ := strings.Cut(strings.TrimSpace(complaint), "\n")
-	return unit.Errored("git: %.300s", strings.TrimPrefix(first, "fatal: "))
 }

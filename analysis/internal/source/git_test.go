@@ -94,11 +94,17 @@ func TestGitInAMirrorFolder(t *testing.T) {
 	folder := t.TempDir()
 	origin := newClone(filepath.Join(folder, "acme", "base"))
 	origin.commit("mirrored")
-	f := fetcher(t, Options{Sources: config.Sources{Offline: true, Mirrors: []config.Mirror{{URL: "https://git.example.test", Place: folder}}}})
-	for _, address := range []string{"https://git.example.test/acme/base.git", "git@git.example.test:acme/base", "ssh://git@git.example.test:22/acme/base"} {
+	mirrors := []config.Mirror{{URL: "https://git.example.test", Place: folder}}
+	f := fetcher(t, Options{Sources: config.Sources{Offline: true, Mirrors: mirrors}})
+	for _, address := range []string{
+		"https://git.example.test/acme/base.git",
+		"git@git.example.test:acme/base",
+		"ssh://git@git.example.test:22/acme/base",
+	} {
 		wantFile(t, f, unit.Source{Kind: unit.Git, URL: address}, stateFile, "mirrored")
 	}
-	wantStop(t, f, unit.Source{Kind: unit.Git, URL: "https://git.example.test/acme/other"}, skipped, "no git repository")
+	other := unit.Source{Kind: unit.Git, URL: "https://git.example.test/acme/other"}
+	wantStop(t, f, other, skipped, "no git repository")
 
 	user := fetcher(t, Options{Sources: config.Sources{UserCredentials: true}})
 	wantStop(t, user, unit.Source{Kind: unit.Git, URL: string(origin)}, skipped, "not fetched")
@@ -111,7 +117,9 @@ func TestGitRedirectIsChecked(t *testing.T) {
 	origin.commit("moved")
 	old := newSite(t)
 	old.redirect("/old/info/refs", address+"/info/refs?service=git-upload-pack")
-	old.handle("/down/info/refs", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	old.handle("/down/info/refs", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
 	allowing := func(hosts ...string) *Fetcher {
 		return fetcher(t, Options{Sources: config.Sources{Guard: true, AllowHosts: hosts}})
 	}

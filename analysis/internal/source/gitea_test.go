@@ -83,9 +83,12 @@ func (g *gitea) sourcesOf(owner string) map[unit.Source]string {
 
 func (g *gitea) granting(password string) config.Sources {
 	sources := config.Sources{Guard: true, AllowHosts: []string{g.host}}
-	for _, address := range []string{g.URL + "/api/packages/private", g.URL + "/private/base", "oci://" + g.host + "/private"} {
-		sources.Credentials = append(sources.Credentials,
-			config.Credential{URL: address, Username: giteatest.Admin, Password: password, Repositories: []string{"forge.test/acme/*"}})
+	for _, address := range []string{
+		g.URL + "/api/packages/private", g.URL + "/private/base", "oci://" + g.host + "/private",
+	} {
+		sources.Credentials = append(sources.Credentials, config.Credential{
+			URL: address, Username: giteatest.Admin, Password: password, Repositories: []string{"forge.test/acme/*"},
+		})
 	}
 	return sources
 }
@@ -129,7 +132,8 @@ func TestRealGitea(t *testing.T) {
 		writeFile(filepath.Join(g.home, "gitconfig"), "[credential]\nhelper = store\n")
 		writeFile(filepath.Join(g.home, ".git-credentials"), "http://"+giteatest.Admin+":"+g.Token+"@"+g.host+"\n")
 		writeFile(filepath.Join(g.home, "repositories.yaml"),
-			"repositories: [{url: '"+g.URL+"/api/packages/private/helm', username: "+giteatest.Admin+", password: '"+g.Token+"'}]")
+			"repositories: [{url: '"+g.URL+"/api/packages/private/helm', "+
+				"username: "+giteatest.Admin+", password: '"+g.Token+"'}]")
 		wantAll(t, "private", Options{Sources: config.Sources{UserCredentials: true}})
 		for source := range g.sourcesOf("private") {
 			wantStop(t, fetcher(t, Options{}), source, skipped, "private")
@@ -137,11 +141,14 @@ func TestRealGitea(t *testing.T) {
 	})
 
 	t.Run("tags and digests", func(t *testing.T) {
-		f := fetcher(t, Options{Sources: config.Sources{Mirrors: []config.Mirror{{URL: "oci://" + g.host + "/charts", Place: g.URL + "/public"}}}})
+		mirrors := []config.Mirror{{URL: "oci://" + g.host + "/charts", Place: g.URL + "/public"}}
+		f := fetcher(t, Options{Sources: config.Sources{Mirrors: mirrors}})
 		at := func(ref, versions string) unit.Source {
 			return unit.Source{Kind: unit.Chart, URL: "oci://" + g.host + "/charts/shop", Ref: ref, Range: versions}
 		}
-		for _, source := range []unit.Source{at("1.0.0", ""), at(g.digest, "1.x"), at("", "9.9.9@"+g.digest), at("", "v1.0.0"), at("", "~1.0")} {
+		for _, source := range []unit.Source{
+			at("1.0.0", ""), at(g.digest, "1.x"), at("", "9.9.9@"+g.digest), at("", "v1.0.0"), at("", "~1.0"),
+		} {
 			wantVersion(t, f, source, "1.0.0")
 		}
 		for _, source := range []unit.Source{at("", ""), at("", "1.1.0+build.7"), at("1.1.0_build.7", "")} {
@@ -155,10 +162,13 @@ func TestRealGitea(t *testing.T) {
 	t.Run("artifact", func(t *testing.T) {
 		repository := must(remote.NewRepository(g.host + "/public/manifests"))
 		repository.PlainHTTP = true
-		repository.Client = &auth.Client{Credential: auth.StaticCredential(g.host, auth.Credential{Username: giteatest.Admin, Password: g.Token})}
-		layer := must(oras.PushBytes(t.Context(), repository, "application/vnd.cncf.flux.content.v1.tar+gzip", []byte(pack("./"+stateFile, "packed"))))
-		manifest := must(oras.PackManifest(t.Context(), repository, oras.PackManifestVersion1_0, "application/vnd.cncf.flux.config.v1+json",
-			oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}}))
+		login := auth.Credential{Username: giteatest.Admin, Password: g.Token}
+		repository.Client = &auth.Client{Credential: auth.StaticCredential(g.host, login)}
+		const layerType = "application/vnd.cncf.flux.content.v1.tar+gzip"
+		const configType = "application/vnd.cncf.flux.config.v1+json"
+		layer := must(oras.PushBytes(t.Context(), repository, layerType, []byte(pack("./"+stateFile, "packed"))))
+		options := oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}}
+		manifest := must(oras.PackManifest(t.Context(), repository, oras.PackManifestVersion1_0, configType, options))
 		must(0, repository.Tag(t.Context(), manifest, "latest"))
 		source := unit.Source{Kind: unit.Artifact, URL: "oci://" + g.host + "/public/manifests", PlainHTTP: true}
 		wantFile(t, fetcher(t, Options{}), source, stateFile, "packed")

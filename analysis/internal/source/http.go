@@ -45,13 +45,13 @@ func (f *Fetcher) transport() (http.RoundTripper, error) {
 	return &retry.Transport{Base: network, Policy: func() retry.Policy { return retryPolicy }}, nil
 }
 
-// loggingIn decides anew for each request, so that a redirect takes no login along.
-type loggingIn struct {
+// authTransport picks the login for each request separately, so that a redirect does not carry one to another host.
+type authTransport struct {
 	next   http.RoundTripper
 	logins *logins
 }
 
-func (t loggingIn) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t authTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if login, found := t.logins.forAddress(request.URL); found {
 		request = request.Clone(request.Context())
 		request.SetBasicAuth(login.Username, login.Password)
@@ -69,22 +69,22 @@ func (f *Fetcher) request(ctx context.Context, address string) (*http.Response, 
 		return nil, err
 	}
 	request.Header.Set("User-Agent", userAgent)
-	return (&http.Client{Transport: loggingIn{transport, f.logins}}).Do(request)
+	return (&http.Client{Transport: authTransport{transport, f.logins}}).Do(request)
 }
 
-func (f *Fetcher) get(ctx context.Context, address string, most limit) ([]byte, error) {
+func (f *Fetcher) get(ctx context.Context, address string, sizeLimit limit) ([]byte, error) {
 	response, err := f.request(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }()
+	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, refusal{response.StatusCode, response.Request.Header.Get("Authorization") != ""}
+		return nil, statusError{response.StatusCode, response.Request.Header.Get("Authorization") != ""}
 	}
-	if err := most.check("it", response.ContentLength); err != nil {
+	if err := sizeLimit.check("it", response.ContentLength); err != nil {
 		return nil, err
 	}
-	return most.read("it", response.Body)
+	return sizeLimit.read("it", response.Body)
 }
 
 // parseHTTP accepts only HTTP and HTTPS. Helm reaches other schemes through plugins.
@@ -103,11 +103,12 @@ func parseHTTP(address string) (*url.URL, error) {
 
 func (f *Fetcher) openDownload(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	asTree := func(content []byte) (*tree.Tree, error) {
-		return tree.FromMap(map[string][]byte{unit.DownloadName: content}), f.fileLimit().check("it", int64(len(content)))
+		files := tree.FromMap(map[string][]byte{unit.DownloadName: content})
+		return files, f.fileLimit.check("it", int64(len(content)))
 	}
 	from := f.locate(source.URL)
 	if from.folder != "" {
-		content, err := readMirror(from.folder, from.rest, f.fileLimit())
+		content, err := readMirror(from.folder, from.rest, f.fileLimit)
 		if err != nil {
 			return nil, err
 		}
@@ -116,9 +117,9 @@ func (f *Fetcher) openDownload(ctx context.Context, source unit.Source) (*tree.T
 	if _, err := parseHTTP(from.address); err != nil {
 		return nil, err
 	}
-	return obtain(ctx, f, document{
-		key:     "file " + from.address,
-		settled: pinnedAddress.MatchString(source.URL),
-		fetch:   func() ([]byte, error) { return f.get(ctx, from.address, f.fileLimit()) },
+	return readDocument(ctx, f, document{
+		key:    "file " + from.address,
+		pinned: pinnedAddress.MatchString(source.URL),
+		fetch:  func() ([]byte, error) { return f.get(ctx, from.address, f.fileLimit) },
 	}, asTree)
 }

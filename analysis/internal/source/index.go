@@ -41,12 +41,12 @@ func (f *Fetcher) findInIndex(index []byte, name, wanted string) (indexedChart, 
 func (f *Fetcher) releasesOf(index []byte, name string) ([]indexedChart, error) {
 	var parsed struct{ Entries map[string][]indexedChart }
 	part, plain := partOfIndex(index, name)
-	if plain && f.fileLimit().check("", int64(len(part))) == nil && yaml.Unmarshal(part, &parsed.Entries) == nil {
+	if plain && f.fileLimit.check("", int64(len(part))) == nil && yaml.Unmarshal(part, &parsed.Entries) == nil {
 		return parsed.Entries[name], nil
 	}
 	unmarshal := json.Unmarshal
 	if !json.Valid(index) {
-		if err := f.fileLimit().check("the index", int64(len(index))); err != nil {
+		if err := f.fileLimit.check("the index", int64(len(index))); err != nil {
 			return nil, err
 		}
 		unmarshal = yaml.Unmarshal
@@ -67,7 +67,8 @@ func partOfIndex(index []byte, name string) (part []byte, plain bool) {
 	for line := range bytes.Lines(entries) {
 		indent, text := indentOf(line), bytes.TrimSpace(line)
 		switch {
-		case len(text) == 0 || text[0] == '#' || indent > 2 || indent == 2 && text[0] == '-':
+		case len(text) == 0, text[0] == '#', indent > 2, indent == 2 && text[0] == '-':
+			// The line belongs to the same chart as the one before it.
 		case indent < 2 || inside:
 			return part, true
 		default:

@@ -44,7 +44,7 @@ func newLogins(sources config.Sources, repository string) (*logins, error) {
 	return l, nil
 }
 
-// scope is alike for two reviews only if they may read the same. It covers every credential,
+// scope is equal for two reviews only if they may read the same sources. It covers every credential,
 // since an index or a redirect at a public address can lead to a private one.
 func (l *logins) scope() string {
 	scope := fmt.Sprint(l.user)
@@ -76,7 +76,7 @@ func (l *logins) forRegistry(ctx context.Context, address *url.URL) auth.Credent
 		return auth.Credential{Username: credential.Username, Password: credential.Password}
 	}
 	for _, store := range l.dockerStores(granted, l.user && private) {
-		// A helper that is missing or locked must not keep a public chart away.
+		// A credential helper that is missing or locked must not block the pull of a public chart.
 		login, err := store.Get(ctx, credentials.ServerAddressFromRegistry(address.Host))
 		if err == nil && login != auth.EmptyCredential {
 			return login
@@ -95,7 +95,8 @@ func (l *logins) dockerStores(operators, users bool) (stores []credentials.Store
 		add(credentials.NewStore(l.dockerConfig, credentials.StoreOptions{}))
 	}
 	if users {
-		add(credentials.NewStore(cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json")), credentials.StoreOptions{}))
+		helmConfig := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
+		add(credentials.NewStore(helmConfig, credentials.StoreOptions{}))
 		add(credentials.NewStoreFromDocker(credentials.StoreOptions{}))
 	}
 	return stores
@@ -122,7 +123,8 @@ func nearest(all []config.Credential, address *url.URL) (best config.Credential,
 		if err != nil || base.Scheme != address.Scheme || !strings.EqualFold(base.Host, address.Host) {
 			continue
 		}
-		rest, under := strings.CutPrefix(address.Path+"/", strings.TrimSuffix(strings.TrimSuffix(base.Path, "/"), ".git"))
+		prefix := strings.TrimSuffix(strings.TrimSuffix(base.Path, "/"), ".git")
+		rest, under := strings.CutPrefix(address.Path+"/", prefix)
 		if under && strings.HasPrefix(strings.TrimPrefix(rest, ".git"), "/") && len(credential.URL) > len(best.URL) {
 			best, found = credential, true
 		}

@@ -40,7 +40,11 @@ func TestPrivateChartStaysWithItsRepositories(t *testing.T) {
 	private, public := newSite(t), newSite(t)
 	direct := chartAt(private.publish("/private", "1.0.0"), "1.0.0")
 	public.redirect("/moved.tgz", private.URL+"/private/files/shop-1.0.0.tgz")
-	options := Options{Sources: grant(private.URL+"/private", "forge.test/acme/*"), CacheDir: t.TempDir(), Repository: "forge.test/Acme/gitops"}
+	options := Options{
+		Sources:    grant(private.URL+"/private", "forge.test/acme/*"),
+		CacheDir:   t.TempDir(),
+		Repository: "forge.test/Acme/gitops",
+	}
 	allowed := fetcher(t, options)
 	wantVersion(t, allowed, direct, "1.0.0")
 	must(allowed.Fetch(t.Context(), fileAt(public.URL+"/moved.tgz")))
@@ -66,7 +70,8 @@ func TestLoginGoesToNoOtherHost(t *testing.T) {
 
 func TestReasonHoldsNoSecretOfTheAddress(t *testing.T) {
 	address := strings.Replace(newSite(t).URL, "://", "://reader:hunter2@", 1) + "/gone.yaml?token=hunter2"
-	if reason := wantStop(t, fetcher(t, Options{}), fileAt(address), failed, "/gone.yaml"); strings.Contains(reason, "hunter2") {
+	reason := wantStop(t, fetcher(t, Options{}), fileAt(address), failed, "/gone.yaml")
+	if strings.Contains(reason, "hunter2") {
 		t.Errorf("the reason shows the password: %s", reason)
 	}
 }
@@ -75,7 +80,8 @@ func TestReasonHoldsNoSecretOfTheAddress(t *testing.T) {
 func ownHome(t *testing.T) string {
 	home := t.TempDir()
 	for name, value := range map[string]string{
-		"HOME": "", "XDG_CONFIG_HOME": "", "DOCKER_CONFIG": "", "GIT_CONFIG_GLOBAL": "gitconfig", "GIT_CONFIG_SYSTEM": "none",
+		"HOME": "", "XDG_CONFIG_HOME": "", "DOCKER_CONFIG": "",
+		"GIT_CONFIG_GLOBAL": "gitconfig", "GIT_CONFIG_SYSTEM": "none",
 		"HELM_REPOSITORY_CONFIG": "repositories.yaml", "HELM_REGISTRY_CONFIG": "registry.json",
 	} {
 		t.Setenv(name, filepath.Join(home, value))
@@ -85,9 +91,10 @@ func ownHome(t *testing.T) string {
 
 func TestUsersHelmLogin(t *testing.T) {
 	address := newSite(t).publish("/private", "1.0.0")
-	writeFile(filepath.Join(ownHome(t), "repositories.yaml"),
-		fmt.Sprintf("repositories:\n- {name: acme, url: '%s', username: reader, password: hunter2, caFile: ''}\n", address))
-	wantVersion(t, fetcher(t, Options{Sources: config.Sources{UserCredentials: true}}), chartAt(address, "1.0.0"), "1.0.0")
+	const saved = "repositories:\n- {name: acme, url: '%s', username: reader, password: hunter2, caFile: ''}\n"
+	writeFile(filepath.Join(ownHome(t), "repositories.yaml"), fmt.Sprintf(saved, address))
+	user := fetcher(t, Options{Sources: config.Sources{UserCredentials: true}})
+	wantVersion(t, user, chartAt(address, "1.0.0"), "1.0.0")
 	wantStop(t, fetcher(t, Options{}), chartAt(address, "1.0.0"), skipped, "no credentials")
 }
 

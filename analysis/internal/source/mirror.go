@@ -12,15 +12,15 @@ import (
 	"github.com/leadline-bot/leadline/config"
 )
 
-// place is where a source is taken from: an address, or the path rest in a mirror folder.
-type place struct {
+// location is where a source is taken from: an address, or the path rest in a mirror folder.
+type location struct {
 	address      string
 	mirrored     bool
 	folder, rest string
 }
 
 // locate applies the mirror with the longest URL that address starts with.
-func (f *Fetcher) locate(address string) place {
+func (f *Fetcher) locate(address string) location {
 	var best config.Mirror
 	for _, mirror := range f.sources.Mirrors {
 		for _, prefix := range []string{mirror.URL, "oci://" + mirror.URL} {
@@ -30,7 +30,7 @@ func (f *Fetcher) locate(address string) place {
 		}
 	}
 	if best.URL == "" {
-		return place{address: address}
+		return location{address: address}
 	}
 	rest := address[len(best.URL):]
 	target, err := url.Parse(best.Place)
@@ -39,22 +39,29 @@ func (f *Fetcher) locate(address string) place {
 		if unescaped, err := url.PathUnescape(rest); err == nil {
 			rest = unescaped
 		}
-		return place{folder: strings.TrimPrefix(best.Place, "file://"), rest: path.Clean("/" + rest)[1:], mirrored: true}
+		return location{
+			folder:   strings.TrimPrefix(best.Place, "file://"),
+			rest:     path.Clean("/" + rest)[1:],
+			mirrored: true,
+		}
 	}
 	// Without a slash between them, the rest could lengthen the mirror's host name.
 	if target.Path == "" || strings.HasSuffix(best.URL, "/") || strings.HasPrefix(rest, "/") {
-		return place{address: strings.TrimSuffix(best.Place, "/") + "/" + strings.TrimPrefix(rest, "/"), mirrored: true}
+		return location{
+			address:  strings.TrimSuffix(best.Place, "/") + "/" + strings.TrimPrefix(rest, "/"),
+			mirrored: true,
+		}
 	}
-	return place{address: best.Place + rest, mirrored: true}
+	return location{address: best.Place + rest, mirrored: true}
 }
 
 // readMirror reads a file of a mirror folder. No path or link leads out of the folder.
-func readMirror(folder, name string, most limit) ([]byte, error) {
+func readMirror(folder, name string, sizeLimit limit) ([]byte, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return nil, unreadableMirror(err)
 	}
-	defer func() { _ = root.Close() }()
+	defer root.Close()
 	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return nil, unit.Failed("the mirror folder has no file %s", name)
 	}
@@ -62,8 +69,8 @@ func readMirror(folder, name string, most limit) ([]byte, error) {
 	if err != nil {
 		return nil, unreadableMirror(err)
 	}
-	defer func() { _ = file.Close() }()
-	return most.read("it", file)
+	defer file.Close()
+	return sizeLimit.read("it", file)
 }
 
 // chartInMirror reads the NAME-VERSION.tgz file that a version or range selects.
@@ -86,7 +93,7 @@ func (f *Fetcher) chartInMirror(folder, name, wanted string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readMirror(folder, name+"-"+version+".tgz", f.chartLimit())
+	return readMirror(folder, name+"-"+version+".tgz", f.chartLimit)
 }
 
 // unreadableMirror leaves the folder's path out of the report.

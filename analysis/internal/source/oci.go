@@ -40,16 +40,20 @@ func (f *Fetcher) openArtifact(ctx context.Context, source unit.Source) (*tree.T
 	}
 	from := f.locate(address)
 	if from.folder == "" {
-		return f.pull(ctx, from, source, f.sourceLimit(), f.unpackArtifact)
+		return f.pull(ctx, from, source, f.sourceLimit, f.unpackArtifact)
 	}
 	files, err := f.openMirroredChart(from.folder, path.Base(address), source)
-	if isFault(err) {
+	if isRepositoryFault(err) {
 		return nil, unit.Skipped("a mirror folder holds only the artifacts that are charts").Until(unit.AddMirror)
 	}
 	return files, err
 }
 
-func (f *Fetcher) pull(ctx context.Context, from place, source unit.Source, most limit, unpack func([]byte) (*tree.Tree, error)) (*tree.Tree, error) {
+// pull fetches and unpacks the layer that a source selects in an OCI repository.
+func (f *Fetcher) pull(
+	ctx context.Context, from location, source unit.Source,
+	sizeLimit limit, unpack func([]byte) (*tree.Tree, error),
+) (*tree.Tree, error) {
 	r, err := f.registryAt(from, source.PlainHTTP)
 	if err != nil {
 		return nil, err
@@ -58,23 +62,27 @@ func (f *Fetcher) pull(ctx context.Context, from place, source unit.Source, most
 	if err != nil {
 		return nil, err
 	}
-	if err := most.check("it", layer.Size); err != nil {
+	if err := sizeLimit.check("it", layer.Size); err != nil {
 		return nil, err
 	}
 	// The key holds the address, so that knowing a digest is not enough to read a private layer.
-	return obtain(ctx, f, r.document("layer "+layer.Digest.String(), true, func() ([]byte, error) {
+	return readDocument(ctx, f, r.document("layer "+layer.Digest.String(), true, func() ([]byte, error) {
 		return content.FetchAll(ctx, r.remote.Blobs(), layer)
 	}), unpack)
 }
 
-func (f *Fetcher) registryAt(from place, plainHTTP bool) (*registry, error) {
+func (f *Fetcher) registryAt(from location, plainHTTP bool) (*registry, error) {
 	scheme, name, _ := strings.Cut(from.address, "://")
 	repository, err := remote.NewRepository(name)
 	if err != nil || repository.Reference.Reference != "" {
 		return nil, unit.Failed("%q is not the name of an OCI repository", path.Base(name))
 	}
-	repository.PlainHTTP = scheme == "http" || plainHTTP && !from.mirrored
-	address := &url.URL{Scheme: "https", Host: repository.Reference.Registry, Path: "/" + repository.Reference.Repository}
+	repository.PlainHTTP = scheme == "http" || (plainHTTP && !from.mirrored)
+	address := &url.URL{
+		Scheme: "https",
+		Host:   repository.Reference.Registry,
+		Path:   "/" + repository.Reference.Repository,
+	}
 	if repository.PlainHTTP {
 		address.Scheme = "http"
 	}
@@ -103,22 +111,22 @@ func (r *registry) connect() error {
 	return nil
 }
 
-func (r *registry) document(name string, settled bool, fetch func() ([]byte, error)) document {
-	return document{key: "oci " + r.address.String() + " " + name, settled: settled, fetch: func() ([]byte, error) {
+func (r *registry) document(name string, pinned bool, fetch func() ([]byte, error)) document {
+	return document{key: "oci " + r.address.String() + " " + name, pinned: pinned, fetch: func() ([]byte, error) {
 		if err := r.connect(); err != nil {
 			return nil, err
 		}
 		fetched, err := fetch()
-		var answered *errcode.ErrorResponse
+		var response *errcode.ErrorResponse
 		switch {
 		case errors.Is(err, errdef.ErrNotFound):
-			err = refusal{http.StatusNotFound, r.loggedIn.Load()}
+			err = statusError{http.StatusNotFound, r.loggedIn.Load()}
 		case errors.Is(err, auth.ErrBasicCredentialNotFound):
-			err = refusal{status: http.StatusUnauthorized}
+			err = statusError{status: http.StatusUnauthorized}
 		case errors.Is(err, errdef.ErrInvalidReference):
 			err = unit.Failed("that is neither a tag nor a digest")
-		case errors.As(err, &answered):
-			err = refusal{answered.StatusCode, r.loggedIn.Load()}
+		case errors.As(err, &response):
+			err = statusError{response.StatusCode, r.loggedIn.Load()}
 		}
 		return fetched, err
 	}}
@@ -140,14 +148,14 @@ func (r *registry) resolve(ctx context.Context, source unit.Source) (ocispec.Des
 	}
 	if isVersion(wanted) {
 		// The tags can still hold it in another spelling, as with a leading "v".
-		if layer, err := r.layerOf(ctx, wanted); !isFault(err) {
+		if layer, err := r.layerOf(ctx, wanted); !isRepositoryFault(err) {
 			return layer, err
 		}
 	}
-	tag, err := obtain(ctx, r.fetcher, r.document("tags", false, func() ([]byte, error) { return r.listTags(ctx) }),
-		func(tags []byte) (string, error) {
-			return pickTag(strings.Fields(strings.ReplaceAll(string(tags), "_", "+")), wanted)
-		})
+	listing := r.document("tags", false, func() ([]byte, error) { return r.listTags(ctx) })
+	tag, err := readDocument(ctx, r.fetcher, listing, func(tags []byte) (string, error) {
+		return pickTag(strings.Fields(strings.ReplaceAll(string(tags), "_", "+")), wanted)
+	})
 	if err != nil {
 		return ocispec.Descriptor{}, err
 	}
@@ -157,23 +165,23 @@ func (r *registry) resolve(ctx context.Context, source unit.Source) (ocispec.Des
 func (r *registry) listTags(ctx context.Context) (listed []byte, err error) {
 	err = r.remote.Tags(ctx, "", func(page []string) error {
 		listed = append(listed, strings.Join(page, "\n")+"\n"...)
-		return r.fetcher.fileLimit().check("the list of tags", int64(len(listed)))
+		return r.fetcher.fileLimit.check("the list of tags", int64(len(listed)))
 	})
 	return listed, err
 }
 
 // layerOf returns the layer that holds a chart, or else the first, which is Flux's choice.
 func (r *registry) layerOf(ctx context.Context, reference string) (ocispec.Descriptor, error) {
-	settled := isVersion(reference) || strings.Contains(reference, ":")
+	pinned := isVersion(reference) || strings.Contains(reference, ":")
 	// A tag cannot hold a plus, so Helm writes an underscore.
 	reference = strings.ReplaceAll(reference, "+", "_")
-	return obtain(ctx, r.fetcher, r.document("manifest "+reference, settled, func() ([]byte, error) {
+	return readDocument(ctx, r.fetcher, r.document("manifest "+reference, pinned, func() ([]byte, error) {
 		described, body, err := r.remote.FetchReference(ctx, reference)
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = body.Close() }()
-		if err := r.fetcher.fileLimit().check("its manifest", described.Size); err != nil {
+		defer body.Close()
+		if err := r.fetcher.fileLimit.check("its manifest", described.Size); err != nil {
 			return nil, err
 		}
 		return content.ReadAll(body, described)
@@ -182,7 +190,9 @@ func (r *registry) layerOf(ctx context.Context, reference string) (ocispec.Descr
 		if json.Unmarshal(text, &manifest) != nil || len(manifest.Layers) == 0 {
 			return ocispec.Descriptor{}, unit.Skipped("its manifest lists no layers")
 		}
-		chart := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool { return layer.MediaType == helmChartLayer })
+		chart := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool {
+			return layer.MediaType == helmChartLayer
+		})
 		layer := manifest.Layers[max(chart, 0)]
 		return layer, layer.Digest.Validate()
 	})

@@ -37,9 +37,12 @@ type Fetcher struct {
 	cache   *cache
 	network func() (*outbound.Network, error)
 
+	fileLimit, chartLimit, sourceLimit limit
+
+	// These remember for one review. cached holds documents from the cache, and fetched those from the network.
 	trees    memo.Map[unit.Source, *tree.Tree]
 	commits  memo.Map[string, *tree.Tree]
-	kept     memo.Map[string, *entry]
+	cached   memo.Map[string, *cachedFile]
 	fetched  memo.Map[string, []byte]
 	selfRefs memo.Map[struct{}, refs]
 
@@ -47,18 +50,23 @@ type Fetcher struct {
 	cleanups []func() error
 }
 
-// New makes a fetcher, which touches neither disk nor network until it is asked. Close it after use.
+// New makes a fetcher, which touches neither disk nor network before the first Fetch. Close it after use.
 func New(options Options) (*Fetcher, error) {
 	logins, err := newLogins(options.Sources, options.Repository)
 	if err != nil {
 		return nil, err
 	}
+	limits := options.Limits.WithDefaults()
 	f := &Fetcher{
 		sources: options.Sources,
-		limits:  options.Limits.WithDefaults(),
+		limits:  limits,
 		self:    options.Self,
 		logins:  logins,
 		cache:   newCache(options.CacheDir, logins.scope()),
+
+		fileLimit:   limit{"fileSize", limits.FileSize},
+		chartLimit:  limit{"chartSize", limits.ChartSize},
+		sourceLimit: limit{"sourceSize", limits.SourceSize},
 	}
 	f.network = sync.OnceValues(func() (*outbound.Network, error) {
 		network, err := outbound.New(f.sources)
@@ -81,8 +89,8 @@ func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, er
 		}
 		if err != nil {
 			stop := explain(source, err)
-			// Offline, a mirror folder is all there is, so what it cannot answer is due to that too.
-			stop.Offline = stop.Offline || f.sources.Offline && stop.Remedy == unit.AddMirror
+			// When the run is offline, what a mirror folder cannot supply is also missing for that reason.
+			stop.Offline = stop.Offline || (f.sources.Offline && stop.Remedy == unit.AddMirror)
 			return nil, stop
 		}
 		return files, nil

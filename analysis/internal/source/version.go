@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// isVersion reports whether text is one full version, and so neither a range nor a name that moves.
+// isVersion reports whether text is one full version, and so neither a range nor a name such as "latest".
 func isVersion(text string) bool {
 	_, err := semver.NewVersion(text)
 	return err == nil && strings.Count(text, ".") >= 2
@@ -43,7 +43,8 @@ func pickVersion(available []string, wanted string) (string, error) {
 	return "", unit.Failed("no version matches %s", cmp.Or(wanted, "*"))
 }
 
-// pickTag is pickVersion among the tags that are full versions, so that a date or a build number is never the highest.
+// pickTag is pickVersion among the tags that are full versions, so that a date or a build number
+// is never the highest.
 func pickTag(tags []string, wanted string) (string, error) {
 	return pickVersion(slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !isVersion(tag) }), wanted)
 }
