@@ -14,7 +14,7 @@ import (
 	"github.com/leadline-bot/leadline/config"
 )
 
-// limitAddressSpace refuses the one huge allocation that would be made between two looks of watch.
+// limitAddressSpace makes one huge allocation fail, which watch would notice too late.
 func limitAddressSpace(memory config.Size) error {
 	// Threads and the allocators reserve far more addresses than they use.
 	const reserve = 2 << 30
@@ -36,9 +36,11 @@ func limitAddressSpace(memory config.Size) error {
 
 // allowedCalls is what the Go runtime and the C library need for memory, threads, time and open pipes.
 var allowedCalls = []uint32{
-	unix.SYS_READ, unix.SYS_WRITE, unix.SYS_FUTEX, unix.SYS_NANOSLEEP, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_CTL, unix.SYS_CLOSE,
+	unix.SYS_READ, unix.SYS_WRITE, unix.SYS_FUTEX, unix.SYS_NANOSLEEP,
+	unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_CTL, unix.SYS_CLOSE,
 	unix.SYS_MMAP, unix.SYS_MUNMAP, unix.SYS_MPROTECT, unix.SYS_MADVISE, unix.SYS_MREMAP, unix.SYS_BRK,
-	unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK, unix.SYS_RESTART_SYSCALL,
+	unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN,
+	unix.SYS_SIGALTSTACK, unix.SYS_RESTART_SYSCALL,
 	unix.SYS_SCHED_YIELD, unix.SYS_SCHED_GETAFFINITY, unix.SYS_SET_ROBUST_LIST, unix.SYS_RSEQ,
 	unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_NANOSLEEP, unix.SYS_GETTIMEOFDAY, unix.SYS_GETRANDOM,
 	unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETTID, unix.SYS_GETCWD, unix.SYS_EXIT, unix.SYS_EXIT_GROUP,
@@ -53,7 +55,10 @@ func filterSystemCalls() error {
 	}
 	filter := systemCallFilter()
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program)))
+	thread, _, errno := unix.Syscall(
+		unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC,
+		uintptr(unsafe.Pointer(&program)),
+	)
 	switch {
 	case errno == unix.ENOSYS, errno == unix.EINVAL:
 		return nil
@@ -74,10 +79,10 @@ func systemCallFilter() []unix.SockFilter {
 	jump := func(test uint16, value uint32, ifTrue, ifFalse uint8) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: ifTrue, Jf: ifFalse}
 	}
-	verdict := func(action uint32) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
+	action := func(code uint32) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: code}
 	}
-	allow, deny := verdict(unix.SECCOMP_RET_ALLOW), verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.EPERM))
+	allow, deny := action(unix.SECCOMP_RET_ALLOW), action(unix.SECCOMP_RET_ERRNO|uint32(unix.EPERM))
 
 	native := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
 	filter := []unix.SockFilter{load(architecture), jump(unix.BPF_JEQ, native, 1, 0), deny, load(number)}
@@ -86,10 +91,12 @@ func systemCallFilter() []unix.SockFilter {
 	}
 	return append(filter,
 		// A filter cannot see the flags of clone3. Told that it does not exist, the C library uses clone.
-		jump(unix.BPF_JEQ, unix.SYS_CLONE3, 0, 1), verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)),
-		// Threads, but no processes.
-		jump(unix.BPF_JEQ, unix.SYS_CLONE, 0, 4), load(firstArgument), jump(unix.BPF_JSET, unix.CLONE_THREAD, 0, 1), allow, deny,
-		// Signals to itself only.
-		jump(unix.BPF_JEQ, unix.SYS_TGKILL, 0, 3), load(firstArgument), jump(unix.BPF_JEQ, uint32(os.Getpid()), 0, 1), allow,
+		jump(unix.BPF_JEQ, unix.SYS_CLONE3, 0, 1), action(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)),
+		// A worker may start threads, but no processes.
+		jump(unix.BPF_JEQ, unix.SYS_CLONE, 0, 4),
+		load(firstArgument), jump(unix.BPF_JSET, unix.CLONE_THREAD, 0, 1), allow, deny,
+		// It may send signals only to itself.
+		jump(unix.BPF_JEQ, unix.SYS_TGKILL, 0, 3),
+		load(firstArgument), jump(unix.BPF_JEQ, uint32(os.Getpid()), 0, 1), allow,
 		deny)
 }

@@ -3,6 +3,7 @@ package worker
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -64,47 +65,137 @@ func TestRunawaysAreRefusedAndTheNextRenderWorks(t *testing.T) {
 		status              unit.Status
 		reason              string
 	}{
-		{name: "endless loop", file: templateFile, content: `{{ $l := until 9999 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}`,
-			limits: config.Limits{ChartTime: 200 * time.Millisecond}, status: errored, reason: "chartTime limit of 200ms"},
-		{name: "huge list", file: templateFile, content: `{{ len (until 2000000000) }}`, status: errored, reason: "workerMemory limit of 128 MiB"},
-		{name: "huge string", file: templateFile, content: `{{ len (repeat 50000000000 "x") }}`, status: errored, reason: "workerMemory limit of 128 MiB"},
-		{name: "huge output", file: templateFile, content: `{{ $s := repeat 1000000 "x" }}{{ range until 99999 }}{{ $s }}{{ end }}`,
-			status: errored, reason: "workerMemory limit of 128 MiB"},
-		{name: "include of itself", file: templateFile, content: `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`,
-			status: failed, reason: "nested reference|itself"},
-		{name: "template of itself", file: templateFile, content: `{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}`,
-			status: errored, reason: "stack limit of 16 MiB"},
-		{name: "tpl of itself", file: templateFile, content: `{{ $_ := set .Values "t" "{{ tpl .Values.t . }}" }}{{ tpl .Values.t . }}`,
-			status: errored, reason: "workerMemory"},
-		{name: "map in itself", file: templateFile, content: `{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ $m }}`, status: errored, reason: "stack limit"},
-		{name: "chart depends on itself", file: "chart/Chart.yaml", status: failed, reason: "depends on itself",
-			content: "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]}"},
-		{name: "kustomization includes itself", file: kustomizationFile, content: "resources: [../app]", status: failed, reason: "cycle|itself"},
+		{
+			name: "endless loop", file: templateFile,
+			content: `{{ $l := until 9999 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}`,
+			limits:  config.Limits{ChartTime: 200 * time.Millisecond},
+			status:  errored, reason: "chartTime limit of 200ms",
+		},
+		{
+			name: "huge list", file: templateFile,
+			content: `{{ len (until 2000000000) }}`,
+			status:  errored, reason: "workerMemory limit of 128 MiB",
+		},
+		{
+			name: "huge string", file: templateFile,
+			content: `{{ len (repeat 50000000000 "x") }}`,
+			status:  errored, reason: "workerMemory limit of 128 MiB",
+		},
+		{
+			name: "huge output", file: templateFile,
+			content: `{{ $s := repeat 1000000 "x" }}{{ range until 99999 }}{{ $s }}{{ end }}`,
+			status:  errored, reason: "workerMemory limit of 128 MiB",
+		},
+		{
+			name: "include of itself", file: templateFile,
+			content: `{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`,
+			status:  failed, reason: "nested reference|itself",
+		},
+		{
+			name: "template of itself", file: templateFile,
+			content: `{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}`,
+			status:  errored, reason: "stack limit of 16 MiB",
+		},
+		{
+			name: "tpl of itself", file: templateFile,
+			content: `{{ $_ := set .Values "t" "{{ tpl .Values.t . }}" }}{{ tpl .Values.t . }}`,
+			status:  errored, reason: "workerMemory",
+		},
+		{
+			name: "map in itself", file: templateFile,
+			content: `{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ $m }}`,
+			status:  errored, reason: "stack limit",
+		},
+		{
+			name: "chart depends on itself", file: "chart/Chart.yaml",
+			content: "{apiVersion: v2, name: shop, version: 1.0.0, " +
+				"dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]}",
+			status: failed, reason: "depends on itself",
+		},
+		{
+			name: "kustomization includes itself", file: kustomizationFile,
+			content: "resources: [../app]",
+			status:  failed, reason: "cycle|itself",
+		},
 
-		{name: "aliases in values", file: "chart/values.yaml", content: growingAliases(""), status: failed, reason: "alias"},
-		{name: "aliases in output", file: templateFile, content: configMap + growingAliases("  "), status: failed, reason: "alias"},
-		{name: "aliases in a resource", file: "app/settings.yaml", content: configMap + growingAliases("  "), status: failed, reason: "alias"},
-		{name: "aliases in a kustomization", file: kustomizationFile, content: "commonAnnotations:\n" + growingAliases("  "), status: failed, reason: "alias"},
-		{name: "aliases in a patch", file: kustomizationFile, status: failed, reason: "alias",
-			content: fmt.Sprintf("resources: [settings.yaml]\npatches: [{patch: %q}]", configMap+growingAliases("  "))},
-		{name: "alias in itself", file: "app/settings.yaml", content: configMap + "  a: &a [*a]", status: failed, reason: "itself"},
-		{name: "nesting in values", file: "chart/values.yaml", content: "a: " + strings.Repeat("[", 1e5), status: failed, reason: "depth"},
-		{name: "nesting in a resource", file: "app/settings.yaml", content: configMap + "  a: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000), status: failed, reason: "depth"},
+		{
+			name: "aliases in values", file: "chart/values.yaml",
+			content: growingAliases(""),
+			status:  failed, reason: "alias",
+		},
+		{
+			name: "aliases in output", file: templateFile,
+			content: configMap + growingAliases("  "),
+			status:  failed, reason: "alias",
+		},
+		{
+			name: "aliases in a resource", file: "app/settings.yaml",
+			content: configMap + growingAliases("  "),
+			status:  failed, reason: "alias",
+		},
+		{
+			name: "aliases in a kustomization", file: kustomizationFile,
+			content: "commonAnnotations:\n" + growingAliases("  "),
+			status:  failed, reason: "alias",
+		},
+		{
+			name: "aliases in a patch", file: kustomizationFile,
+			content: fmt.Sprintf("resources: [settings.yaml]\npatches: [{patch: %q}]", configMap+growingAliases("  ")),
+			status:  failed, reason: "alias",
+		},
+		{
+			name: "alias in itself", file: "app/settings.yaml",
+			content: configMap + "  a: &a [*a]",
+			status:  failed, reason: "itself",
+		},
+		{
+			name: "nesting in values", file: "chart/values.yaml",
+			content: "a: " + strings.Repeat("[", 1e5),
+			status:  failed, reason: "depth",
+		},
+		{
+			name: "nesting in a resource", file: "app/settings.yaml",
+			content: configMap + "  a: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000),
+			status:  failed, reason: "depth",
+		},
 
-		{name: "archive growth", file: "chart/charts/sub-1.0.0.tgz", content: packedChart(t, "sub/zeros", 2<<20),
-			limits: config.Limits{ChartSize: 1 << 20}, status: errored, reason: "chartSize"},
-		{name: "path out of an archive", file: "chart/charts/sub-1.0.0.tgz", content: packedChart(t, "sub/../../../out", 1), status: failed, reason: "outside"},
-		{name: "resource outside", file: kustomizationFile, content: "resources: [../../beside.yaml]", status: failed, reason: "outside"},
-		{name: "generator outside", file: kustomizationFile, content: "configMapGenerator: [{name: a, files: [../../beside]}]", status: failed, reason: "outside"},
-		{name: "dependency outside", file: "chart/Chart.yaml", status: failed, reason: "outside",
-			content: "{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: a, version: 1.0.0, repository: 'file://../../a'}]}"},
+		{
+			name: "archive growth", file: "chart/charts/sub-1.0.0.tgz",
+			content: packedChart(t, "sub/zeros", 2<<20),
+			limits:  config.Limits{ChartSize: 1 << 20},
+			status:  errored, reason: "chartSize",
+		},
+		{
+			name: "path out of an archive", file: "chart/charts/sub-1.0.0.tgz",
+			content: packedChart(t, "sub/../../../out", 1),
+			status:  failed, reason: "outside",
+		},
+		{
+			name: "resource outside", file: kustomizationFile,
+			content: "resources: [../../beside.yaml]",
+			status:  failed, reason: "outside",
+		},
+		{
+			name: "generator outside", file: kustomizationFile,
+			content: "configMapGenerator: [{name: a, files: [../../beside]}]",
+			status:  failed, reason: "outside",
+		},
+		{
+			name: "dependency outside", file: "chart/Chart.yaml",
+			content: "{apiVersion: v2, name: shop, version: 1.0.0, " +
+				"dependencies: [{name: a, version: 1.0.0, repository: 'file://../../a'}]}",
+			status: failed, reason: "outside",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			// On a busy machine, or under -race, the default time limit could come before the limit that is tested.
+			c.limits.ChartTime = cmp.Or(c.limits.ChartTime, 2*time.Minute)
 			spec := specFor(c.file)
 			files := healthyTree().With(map[string][]byte{c.file: []byte(c.content)})
 			result := pool.Render(t.Context(), spec, limitedEnv{unittest.Env{Tree: files}, c.limits})
 			if result.Status() != c.status || !regexp.MustCompile(c.reason).MatchString(result.Stop.Reason) {
-				t.Errorf("got %.700v, want %s with %q", fmt.Sprint(result.Status(), " ", result.Stop), c.status, c.reason)
+				got := fmt.Sprint(result.Status(), " ", result.Stop)
+				t.Errorf("got %.700v, want %s with %q", got, c.status, c.reason)
 			}
 			wantHealthy(t, pool.Render(t.Context(), spec, unittest.Env{Tree: healthyTree()}))
 		})
@@ -161,7 +252,8 @@ func TestSchemaReferencesAreNotFollowed(t *testing.T) {
 	}
 	pool := onePool(t, config.Limits{})
 	for _, reference := range []string{server.URL, "file://" + file, file} {
-		env := unittest.Env{Tree: healthyTree().With(map[string][]byte{"chart/values.schema.json": fmt.Appendf(nil, `{"$ref": %q}`, reference)})}
+		schema := fmt.Appendf(nil, `{"$ref": %q}`, reference)
+		env := unittest.Env{Tree: healthyTree().With(map[string][]byte{"chart/values.schema.json": schema})}
 		for _, result := range []*unit.Result{pool.Render(t.Context(), chartSpec, env), chartSpec.Render(env)} {
 			if wantHealthy(t, result); asked.Load() || !strings.Contains(strings.Join(result.Notes, " "), "not read") {
 				t.Errorf("%s: the server was asked: %t, and the notes are %q", reference, asked.Load(), result.Notes)

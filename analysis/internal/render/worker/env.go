@@ -14,11 +14,12 @@ type remoteEnv struct {
 	limits config.Limits
 
 	mu   sync.Mutex
-	pool link
+	pool conn
 	// reads saves round trips: Kustomize asks about the same path many times.
-	reads   map[unit.Read]answer
+	reads   map[unit.Read]response
 	folders folders
-	used    []unit.Read
+	// used lists the reads that folders answered, of which the pool has not been told yet.
+	used []unit.Read
 }
 
 var (
@@ -50,54 +51,55 @@ func (e *remoteEnv) RenderOutside(spec unit.Spec) *unit.Result {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.ask(call{Op: opRenderOutside, Spec: encoded}).Result
+	return e.roundTrip(request{Op: opRenderOutside, Spec: encoded}).Result
 }
 
 // TimeChart implements unit.ChartTimer.
 func (e *remoteEnv) TimeChart() func() {
-	e.tell(call{Op: opChartStart})
-	return func() { e.tell(call{Op: opChartEnd}) }
+	e.notify(request{Op: opChartStart})
+	return func() { e.notify(request{Op: opChartEnd}) }
 }
 
-func (e *remoteEnv) tell(c call) {
+// notify sends a request that has no response.
+func (e *remoteEnv) notify(req request) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.send(c)
+	e.send(req)
 }
 
-// send and ask are called with mu held.
-func (e *remoteEnv) send(c call) {
-	c.Used, e.used = e.used, nil
-	if err := e.pool.Encode(c); err != nil {
-		die(err.Error())
+// send and roundTrip are called with mu held.
+func (e *remoteEnv) send(req request) {
+	req.Used, e.used = e.used, nil
+	if err := e.pool.Encode(req); err != nil {
+		fatal(err.Error())
 	}
 }
 
-func (e *remoteEnv) ask(c call) (a answer) {
-	e.send(c)
-	if err := e.pool.Decode(&a); err != nil {
-		die(err.Error())
+func (e *remoteEnv) roundTrip(req request) (resp response) {
+	e.send(req)
+	if err := e.pool.Decode(&resp); err != nil {
+		fatal(err.Error())
 	}
-	return a
+	return resp
 }
 
-func (e *remoteEnv) read(op operation, read unit.Read) answer {
+func (e *remoteEnv) read(op operation, read unit.Read) response {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	a, known := e.reads[read]
+	resp, known := e.reads[read]
 	if known {
-		return a
+		return resp
 	}
-	if a, known = e.folders.answer(read); known {
+	if resp, known = e.folders.respond(read); known {
 		e.used = append(e.used, read)
 	} else {
-		a = e.ask(call{Op: op, Read: read})
+		resp = e.roundTrip(request{Op: op, Read: read})
 	}
-	if a.Folder != nil {
-		e.folders[folderKey{read.Source, read.Path}] = a.Folder
+	if resp.Folder != nil {
+		e.folders[folderKey{read.Source, read.Path}] = resp.Folder
 	}
-	e.reads[read] = a
-	return a
+	e.reads[read] = resp
+	return resp
 }
 
 type remoteFiles struct {
@@ -106,17 +108,17 @@ type remoteFiles struct {
 }
 
 func (f remoteFiles) ReadFile(name string) ([]byte, error) {
-	a := f.env.read(opRead, unit.Read{Op: unit.ReadFile, Source: f.source, Path: name})
-	if a.Fault == nil && a.Content == nil {
+	resp := f.env.read(opRead, unit.Read{Op: unit.ReadFile, Source: f.source, Path: name})
+	if resp.Fault == nil && resp.Content == nil {
 		// gob does not tell an empty file from none.
 		return []byte{}, nil
 	}
-	return a.Content, a.err()
+	return resp.Content, resp.err()
 }
 
 func (f remoteFiles) ReadDir(name string) ([]tree.Entry, error) {
-	a := f.env.read(opRead, unit.Read{Op: unit.ReadDir, Source: f.source, Path: name})
-	return append([]tree.Entry(nil), a.Entries...), a.err()
+	resp := f.env.read(opRead, unit.Read{Op: unit.ReadDir, Source: f.source, Path: name})
+	return append([]tree.Entry(nil), resp.Entries...), resp.err()
 }
 
 func (f remoteFiles) Stat(name string) tree.Kind {

@@ -71,7 +71,9 @@ data:
 `
 
 var (
-	chartSpec         = helm.Spec{Release: unit.Release{Name: "shop", Namespace: "web", Dir: "chart", KubernetesVersion: "1.34"}}
+	chartSpec = helm.Spec{Release: unit.Release{
+		Name: "shop", Namespace: "web", Dir: "chart", KubernetesVersion: "1.34",
+	}}
 	kustomizationSpec = kustomize.Spec{Dir: "app"}
 )
 
@@ -79,7 +81,7 @@ func healthyTree() *tree.Tree { return unittest.Tree(healthyFiles) }
 
 func wantHealthy(t testing.TB, result *unit.Result) {
 	t.Helper()
-	if result.Stop != nil || len(result.Objects) != 1 || result.Objects[0].Root().Get("data").Get("colour").Str() != "blue" {
+	if result.Stop != nil || len(result.Objects) != 1 || result.Objects[0].Get("data", "colour").Str() != "blue" {
 		t.Errorf("a healthy unit gives %d objects and the stop %v", len(result.Objects), result.Stop)
 	}
 }

@@ -1,4 +1,5 @@
-// Package worker renders in confined processes, so that a runaway costs one unit and nothing else.
+// Package worker renders in confined processes, so that a render that runs out of time or memory
+// costs one unit and nothing else.
 package worker
 
 import (
@@ -8,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
@@ -46,10 +48,15 @@ func (p *Pool) Render(ctx context.Context, spec unit.Spec, env unit.Env) *unit.R
 	limits := env.Limits()
 	limits.ChartTime = cmp.Or(p.limits.ChartTime, limits.ChartTime)
 	limits.KustomizeTime = cmp.Or(p.limits.KustomizeTime, limits.KustomizeTime)
-	r := newRender(job{Spec: encoded, Limits: limits.WithDefaults()}, env)
+	r := &jobRunner{
+		job:           job{Spec: encoded, Limits: limits.WithDefaults()},
+		env:           env,
+		sources:       map[unit.Source]tree.FS{},
+		slowResponses: map[slowRequest]response{},
+	}
 	for {
 		result, err := p.attempt(ctx, r)
-		waited := r.awaitAnswer()
+		waited := r.awaitPending()
 		switch {
 		case r.crash != nil:
 			return unit.Stopped(r.crash)
@@ -61,7 +68,8 @@ func (p *Pool) Render(ctx context.Context, spec unit.Spec, env unit.Env) *unit.R
 	}
 }
 
-func (p *Pool) attempt(ctx context.Context, r *render) (*unit.Result, error) {
+// attempt runs the job once, in a free worker. Only a worker that finished the job is reused.
+func (p *Pool) attempt(ctx context.Context, r *jobRunner) (*unit.Result, error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
@@ -74,9 +82,9 @@ func (p *Pool) attempt(ctx context.Context, r *render) (*unit.Result, error) {
 	if err != nil {
 		return nil, unit.Errored("start a worker: %v", err)
 	}
-	spare := context.AfterFunc(ctx, worker.kill)
-	result, err := r.runIn(worker.link)
-	if spare() && err == nil {
+	stopKill := context.AfterFunc(ctx, worker.kill)
+	result, err := r.runIn(worker.conn)
+	if stopKill() && err == nil {
 		p.put(worker)
 		return result, nil
 	}
@@ -87,7 +95,7 @@ func (p *Pool) attempt(ctx context.Context, r *render) (*unit.Result, error) {
 	if stop, isStop := errors.AsType[*unit.Stop](err); isStop {
 		return nil, stop
 	}
-	return nil, worker.causeOfDeath()
+	return nil, worker.exitStop()
 }
 
 func cancelled(ctx context.Context) *unit.Stop {
@@ -108,10 +116,6 @@ func (p *Pool) take() (*process, error) {
 		}
 		worker.end()
 	}
-	return p.start()
-}
-
-func (p *Pool) start() (*process, error) {
 	return start(p.command, p.limits.WithDefaults().WorkerMemory)
 }
 
@@ -133,7 +137,7 @@ func (p *Pool) Warm() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for !p.closed && len(p.idle)+len(p.slots) < min(warmWorkers, cap(p.slots)) {
-		worker, err := p.start()
+		worker, err := start(p.command, p.limits.WithDefaults().WorkerMemory)
 		if err != nil {
 			// The first render meets the same error, and reports it.
 			return

@@ -92,7 +92,8 @@ func TestWorkerRendersAsThisProcessDoes(t *testing.T) {
 			here := spec.Render(env).Objects[0]
 			renders.Go(func() {
 				result := pool.Render(t.Context(), spec, env)
-				if wantHealthy(t, result); !t.Failed() && fmt.Sprint(result.Objects[0].Origin) != fmt.Sprint(here.Origin) {
+				wantHealthy(t, result)
+				if !t.Failed() && fmt.Sprint(result.Objects[0].Origin) != fmt.Sprint(here.Origin) {
 					t.Errorf("the worker gives the origin %v, want %v", result.Objects[0].Origin, here.Origin)
 				}
 			})
@@ -132,7 +133,11 @@ func TestWorkerIsConfined(t *testing.T) {
 	if got := ask(t, pool, probe{Do: "list variables"}); got != "[]" {
 		t.Errorf("the worker has the variables %s", got)
 	}
-	probes := []probe{{Do: "read", With: file}, {Do: "dial", With: listener.Addr().String()}, {Do: "run", With: pool.command[0]}}
+	probes := []probe{
+		{Do: "read", With: file},
+		{Do: "dial", With: listener.Addr().String()},
+		{Do: "run", With: pool.command[0]},
+	}
 	if runtime.GOOS == "linux" {
 		probes = append(probes, probe{Do: "remove", With: file})
 	}
@@ -175,7 +180,7 @@ func (panickingEnv) Open(unit.Source) (tree.FS, error) { panic("out of range") }
 func TestPanicInThePoolsProcessCostsOneRender(t *testing.T) {
 	crash := func() []string { panic("out of range") }
 	crashLate := func() []string {
-		time.Sleep(2 * patience)
+		time.Sleep(2 * maxWait)
 		return crash()
 	}
 	for name, c := range map[string]struct {
@@ -250,7 +255,8 @@ func TestPoolThatCannotRenderSaysWhy(t *testing.T) {
 	closed.Close()
 	absent := NewPool([]string{filepath.Join(t.TempDir(), "absent")}, 1, config.Limits{})
 	for pool, want := range map[*Pool]string{closed: "the pool is closed", absent: "no such file"} {
-		if got := ask(t, pool, probe{}); !strings.HasPrefix(got, "error: start a worker") || !strings.Contains(got, want) {
+		got := ask(t, pool, probe{})
+		if !strings.HasPrefix(got, "error: start a worker") || !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

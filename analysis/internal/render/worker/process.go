@@ -14,12 +14,12 @@ import (
 
 // process is a worker as the pool sees it.
 type process struct {
-	link
+	conn
 	cmd    *exec.Cmd
 	memory config.Size
 	exited chan struct{}
-	// lastWords can be read once the process has exited.
-	lastWords crashLog
+	// stderr can be read only once the process has exited.
+	stderr crashLog
 }
 
 func start(command []string, memory config.Size) (*process, error) {
@@ -31,15 +31,21 @@ func start(command []string, memory config.Size) (*process, error) {
 	if err != nil {
 		return nil, errors.Join(err, workerIn.Close(), out.Close())
 	}
-	p := &process{link: newLink(in, out), cmd: exec.Command(command[0], command[1:]...), memory: memory, exited: make(chan struct{})}
-	p.cmd.Env, p.cmd.Stderr, p.cmd.ExtraFiles = []string{}, &p.lastWords, []*os.File{workerIn, workerOut}
+	p := &process{
+		conn:   newConn(in, out),
+		cmd:    exec.Command(command[0], command[1:]...),
+		memory: memory,
+		exited: make(chan struct{}),
+	}
+	p.cmd.Env, p.cmd.Stderr, p.cmd.ExtraFiles = []string{}, &p.stderr, []*os.File{workerIn, workerOut}
 	// In a group of its own, a worker outlives the signal that tells the server to finish its reviews.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := errors.Join(p.Encode(setup{Memory: memory}), p.cmd.Start(), workerIn.Close(), workerOut.Close()); err != nil {
+	err = errors.Join(p.Encode(setup{Memory: memory}), p.cmd.Start(), workerIn.Close(), workerOut.Close())
+	if err != nil {
 		return nil, errors.Join(err, in.Close(), out.Close())
 	}
 	go func() {
-		// causeOfDeath reads the outcome from the process's state.
+		// exitStop reads the outcome from the process's state.
 		_ = p.cmd.Wait()
 		close(p.exited)
 	}()
@@ -58,6 +64,7 @@ func (p *process) alive() bool {
 // kill can only fail for a process that has ended.
 func (p *process) kill() { _ = p.cmd.Process.Kill() }
 
+// end kills the process, waits for it and closes its pipes.
 func (p *process) end() {
 	p.kill()
 	<-p.exited
@@ -67,15 +74,16 @@ func (p *process) end() {
 // outOfMemory matches the ways in which the Go runtime reports a refused allocation. It uses the last under -race.
 var outOfMemory = regexp.MustCompile(`out of memory|cannot allocate memory|too many address space collisions`)
 
-func (p *process) causeOfDeath() *unit.Stop {
-	said := p.lastWords.cause
+func (p *process) exitStop() *unit.Stop {
+	cause := p.stderr.cause
 	switch {
-	case strings.Contains(said, "stack overflow"):
-		return runaway("the render nests or calls itself past the stack limit of %s, an eighth of workerMemory", stackLimit(p.memory))
-	case outOfMemory.MatchString(said):
+	case strings.Contains(cause, "stack overflow"):
+		return runaway("the render nests or calls itself past the stack limit of %s, "+
+			"an eighth of workerMemory", stackLimit(p.memory))
+	case outOfMemory.MatchString(cause):
 		return runaway("the render needs more than the workerMemory limit of %s", p.memory)
-	case said != "":
-		return unit.Errored("the worker crashed: %s", said)
+	case cause != "":
+		return unit.Errored("the worker crashed: %s", cause)
 	}
 	return unit.Errored("the worker ended unexpectedly (%s)", p.cmd.ProcessState)
 }

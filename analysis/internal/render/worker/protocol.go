@@ -5,14 +5,15 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
 
-// The pool sends a worker one setup, and then jobs. For each job the worker sends
-// calls, the last of which is opDone, and the pool answers those that ask something.
+// The pool sends a worker one setup, and then jobs. For each job the worker sends requests, the last of which
+// is opDone. The pool responds to all but opDone, opChartStart and opChartEnd.
 
 // The worker's ends of its two pipes. Standard output stays free for libraries that print.
 const (
@@ -39,77 +40,81 @@ const (
 	opRead
 )
 
-type call struct {
+type request struct {
 	Op     operation
 	Read   unit.Read
 	Spec   unit.Encoded
 	Result *unit.Result
-	// Used lists the reads since the last call that the worker answered from its folders.
+	// Used lists the reads since the last request that the worker answered from its folders.
 	Used []unit.Read
 }
 
-type answer struct {
+type response struct {
 	Content []byte
 	Entries []tree.Entry
 	Kind    tree.Kind
 	Folder  *folder
 	APIs    []string
 	Result  *unit.Result
-	Fault   *fault
+	Fault   *wireError
 }
 
-// link is one end of the pair of pipes.
-type link struct {
+// conn is one end of the pair of pipes.
+type conn struct {
 	in, out *os.File
 	*gob.Encoder
 	*gob.Decoder
 }
 
-func newLink(in, out *os.File) link {
-	return link{in: in, out: out, Encoder: gob.NewEncoder(out), Decoder: gob.NewDecoder(in)}
+func newConn(in, out *os.File) conn {
+	return conn{in: in, out: out, Encoder: gob.NewEncoder(out), Decoder: gob.NewDecoder(in)}
+}
+
+func (c conn) setDeadline(deadline time.Time) error {
+	return errors.Join(c.in.SetDeadline(deadline), c.out.SetDeadline(deadline))
 }
 
 // causes are the errors that errors.Is still finds on the other side.
 var causes = []error{fs.ErrNotExist, tree.ErrOutside, tree.ErrUnreadable}
 
-// fault is an error on the wire.
-type fault struct {
+// wireError is an error on the wire.
+type wireError struct {
 	Message string
 	Stop    *unit.Stop
 	// Causes holds indexes into causes.
 	Causes []int
 }
 
-func faultOf(err error) *fault {
+func toWire(err error) *wireError {
 	if err == nil {
 		return nil
 	}
-	f := &fault{Message: err.Error()}
-	errors.As(err, &f.Stop)
+	e := &wireError{Message: err.Error()}
+	errors.As(err, &e.Stop)
 	for i, cause := range causes {
 		if errors.Is(err, cause) {
-			f.Causes = append(f.Causes, i)
+			e.Causes = append(e.Causes, i)
 		}
 	}
-	return f
+	return e
 }
 
-func (f *fault) Error() string { return f.Message }
+func (e *wireError) Error() string { return e.Message }
 
-func (f *fault) Unwrap() []error {
+func (e *wireError) Unwrap() []error {
 	var wrapped []error
-	if f.Stop != nil {
-		wrapped = append(wrapped, f.Stop)
+	if e.Stop != nil {
+		wrapped = append(wrapped, e.Stop)
 	}
-	for _, i := range f.Causes {
+	for _, i := range e.Causes {
 		wrapped = append(wrapped, causes[i])
 	}
 	return wrapped
 }
 
-func (a answer) err() error {
-	if a.Fault == nil {
+func (r response) err() error {
+	if r.Fault == nil {
 		return nil
 	}
-	return a.Fault
+	return r.Fault
 }

@@ -22,12 +22,12 @@ import (
 // Serve makes this process a worker: it gives up files and the network for good,
 // and renders what the pool that started it sends.
 func Serve() error {
-	pool := newLink(os.NewFile(inputDescriptor, "jobs"), os.NewFile(outputDescriptor, "calls"))
+	pool := newConn(os.NewFile(inputDescriptor, "jobs"), os.NewFile(outputDescriptor, "calls"))
 	var s setup
 	if err := pool.Decode(&s); err != nil {
 		return fmt.Errorf("a worker is started by leadline itself, not by hand: %w", err)
 	}
-	// One thread renders, and one collects garbage and keeps watch.
+	// One thread renders, and one collects garbage and runs watch.
 	runtime.GOMAXPROCS(2)
 	debug.SetMemoryLimit(int64(s.Memory) / 4 * 3)
 	debug.SetMaxStack(int(stackLimit(s.Memory)))
@@ -35,7 +35,7 @@ func Serve() error {
 	clock := time.NewTicker(watchInterval)
 	go watch(clock.C, s.Memory, os.Getppid())
 	if err := confine(s.Memory); err != nil {
-		die("confine the worker: " + err.Error())
+		fatal("confine the worker: " + err.Error())
 	}
 	for {
 		var j job
@@ -47,8 +47,8 @@ func Serve() error {
 		}
 		clock.Reset(watchInterval)
 		object.SetBounds(j.Limits)
-		env := &remoteEnv{limits: j.Limits, pool: pool, reads: map[unit.Read]answer{}, folders: folders{}}
-		env.tell(call{Op: opDone, Result: renderSafely(j.Spec, env)})
+		env := &remoteEnv{limits: j.Limits, pool: pool, reads: map[unit.Read]response{}, folders: folders{}}
+		env.notify(request{Op: opDone, Result: renderSafely(j.Spec, env)})
 	}
 }
 
@@ -75,21 +75,21 @@ func watch(ticks <-chan time.Time, memory config.Size, parent int) {
 	for range ticks {
 		metrics.Read(samples)
 		if samples[0].Value.Uint64()-samples[1].Value.Uint64()-samples[2].Value.Uint64() > uint64(memory) {
-			die("out of memory")
+			fatal("out of memory")
 		}
 		if os.Getppid() != parent {
-			die("the pool is gone")
+			fatal("the pool is gone")
 		}
 	}
 }
 
-// die ends the worker in the words of the Go runtime, which the pool looks for.
-func die(cause string) {
+// fatal ends the worker. It prints the cause as the Go runtime prints a fatal error, which the pool looks for.
+func fatal(cause string) {
 	fmt.Fprintf(os.Stderr, "\nfatal error: %s\n", cause)
 	os.Exit(2)
 }
 
-// confine takes from the process what no render needs.
+// confine gives up files, the network and all else that no render needs.
 func confine(memory config.Size) error {
 	if err := os.Chdir("/"); err != nil {
 		return err

@@ -9,24 +9,23 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
+	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/config"
-
-	renderer "github.com/leadline-bot/leadline/analysis/internal/render"
 )
 
-// tour looks at a folder, and then asks in every way about each path.
-type tour struct {
+// folderReader looks at a folder, and then asks in every way about each path.
+type folderReader struct {
 	Dir   string
 	Paths []string
-	// Hang ends the tour in an endless loop.
+	// Hang ends the render in an endless loop.
 	Hang bool
 }
 
-func init() { unit.Register[tour]() }
+func init() { unit.Register[folderReader]() }
 
-func (tour) Inputs() []unit.Input { return nil }
+func (folderReader) Inputs() []unit.Input { return nil }
 
-func (s tour) Render(env unit.Env) *unit.Result {
+func (s folderReader) Render(env unit.Env) *unit.Result {
 	files, _ := env.Open(unit.Source{})
 	seen := fmt.Appendln(nil, files.Stat(s.Dir))
 	for _, name := range s.Paths {
@@ -42,19 +41,21 @@ func (s tour) Render(env unit.Env) *unit.Result {
 }
 
 func TestFolderSentAheadChangesNoAnswerAndNoRead(t *testing.T) {
-	files := unittest.Tree(healthyFiles + "-- app/empty.yaml --\n-- app/notes.txt --\nhello\n-- app/unread.yaml --\n-- app/sub/a.yaml --\na: 1\n")
+	files := unittest.Tree(healthyFiles + "-- app/empty.yaml --\n-- app/notes.txt --\nhello\n" +
+		"-- app/unread.yaml --\n-- app/sub/a.yaml --\na: 1\n")
 	limits := config.Limits{}.WithDefaults()
-	for _, spec := range []unit.Spec{chartSpec, kustomizationSpec, tour{Dir: "app", Paths: []string{
+	for _, spec := range []unit.Spec{chartSpec, kustomizationSpec, folderReader{Dir: "app", Paths: []string{
 		"app/settings.yaml", "app/empty.yaml", "app/notes.txt", "app/absent.yaml", "app/sub", "app/sub/a.yaml",
 		"app", "app/", "app/.", "app/..", "app/../..", "app//settings.yaml", "app/settings.yaml/below", ".",
 	}}} {
-		job := renderer.Job{Spec: spec, Tree: files}
-		here := renderer.New(renderer.Options{Limits: limits}).Render(t.Context(), job)
-		there := renderer.New(renderer.Options{Limits: limits, Runner: onePool(t, limits).Render}).Render(t.Context(), job)
+		job := render.Job{Spec: spec, Tree: files}
+		here := render.New(render.Options{Limits: limits}).Render(t.Context(), job)
+		there := render.New(render.Options{Limits: limits, Runner: onePool(t, limits).Render}).Render(t.Context(), job)
 		if len(here.Reads) == 0 {
 			t.Errorf("%T read nothing", spec)
 		}
-		if difference := cmp.Diff(here.Reads, there.Reads) + cmp.Diff(string(here.Data), string(there.Data)); difference != "" {
+		difference := cmp.Diff(here.Reads, there.Reads) + cmp.Diff(string(here.Data), string(there.Data))
+		if difference != "" {
 			t.Errorf("%T, here and in a worker:\n%s", spec, difference)
 		}
 	}
@@ -62,10 +63,11 @@ func TestFolderSentAheadChangesNoAnswerAndNoRead(t *testing.T) {
 
 func TestRunawayIsNotRememberedOnceItsFileChanges(t *testing.T) {
 	limits := config.Limits{KustomizeTime: time.Second}.WithDefaults()
-	r := renderer.New(renderer.Options{Limits: limits, Runner: onePool(t, limits).Render})
-	spec := tour{Dir: "app", Paths: []string{"app/settings.yaml"}, Hang: true}
-	before := r.Render(t.Context(), renderer.Job{Spec: spec, Tree: healthyTree()})
-	after := r.Render(t.Context(), renderer.Job{Spec: spec, Tree: healthyTree().With(map[string][]byte{"app/settings.yaml": {}})})
+	r := render.New(render.Options{Limits: limits, Runner: onePool(t, limits).Render})
+	spec := folderReader{Dir: "app", Paths: []string{"app/settings.yaml"}, Hang: true}
+	before := r.Render(t.Context(), render.Job{Spec: spec, Tree: healthyTree()})
+	changed := healthyTree().With(map[string][]byte{"app/settings.yaml": {}})
+	after := r.Render(t.Context(), render.Job{Spec: spec, Tree: changed})
 	if before.Stop == nil || !before.Stop.Runaway || before == after {
 		t.Errorf("stop %v, and the same result for another file: %t", before.Stop, before == after)
 	}

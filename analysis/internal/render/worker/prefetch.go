@@ -9,9 +9,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// A render that asks about a folder goes on to ask about much that is in it, and a round trip for each
-// question costs as much as a small render. So the answer brings the folder along. The worker says later
-// which parts it used, and only those count as read.
+// A render that looks at a folder goes on to read much of it, and a round trip for each read costs as much
+// as a small render. So the response includes the folder's listing and files. The worker reports later
+// which of them it used, and only those count as read.
 
 const (
 	maxFolderEntries = 200
@@ -70,25 +70,25 @@ func (f *folder) reads(at folderKey) []unit.Read {
 // folders holds what a worker was sent for its job.
 type folders map[folderKey]*folder
 
-// answer gives what the pool would, if the folders show that.
-func (known folders) answer(read unit.Read) (answer, bool) {
+// respond returns the response that the pool would give, if the folders are enough to tell.
+func (known folders) respond(read unit.Read) (response, bool) {
 	if listed := known[folderKey{read.Source, read.Path}]; listed != nil && read.Op == unit.ReadDir {
-		return answer{Entries: listed.Entries}, true
+		return response{Entries: listed.Entries}, true
 	}
 	parent, name := known[folderKey{read.Source, path.Dir(read.Path)}], path.Base(read.Path)
 	if parent == nil || read.Op == unit.ReadDir || !fs.ValidPath(read.Path) || name == "." {
-		return answer{}, false
+		return response{}, false
 	}
 	i := slices.IndexFunc(parent.Entries, func(entry tree.Entry) bool { return entry.Name == name })
 	switch {
 	case i < 0 && read.Op == unit.ReadFile:
-		return answer{Fault: faultOf(&fs.PathError{Op: "read", Path: read.Path, Err: fs.ErrNotExist})}, true
+		return response{Fault: toWire(&fs.PathError{Op: "read", Path: read.Path, Err: fs.ErrNotExist})}, true
 	case i < 0:
-		return answer{Kind: tree.Missing}, true
+		return response{Kind: tree.Missing}, true
 	case read.Op == unit.ReadStat:
-		// Asking about a folder is what brings it along.
-		return answer{Kind: parent.Entries[i].Kind}, parent.Entries[i].Kind != tree.Dir
+		// A subfolder is asked of the pool, so that it is prefetched too.
+		return response{Kind: parent.Entries[i].Kind}, parent.Entries[i].Kind != tree.Dir
 	}
 	content, sent := parent.Contents[name]
-	return answer{Content: content}, sent
+	return response{Content: content}, sent
 }
