@@ -4,17 +4,17 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/cachefile"
-	"github.com/leadline-bot/leadline/config"
 )
 
 // keptPerSpec is enough for the target and the heads of a few open changes.
 const keptPerSpec = 4
 
-// entry is a result with the reads that led to it.
-type entry struct {
+// cachedRender is a result with the reads that led to it, and a digest of what each read returned.
+type cachedRender struct {
 	Reads   []unit.Read
 	Digests []string
 	// Encoded is the result on disk. It is decoded only when the reads match.
@@ -23,7 +23,7 @@ type entry struct {
 	result *unit.Result
 }
 
-func (e *entry) decode() error {
+func (e *cachedRender) decode() error {
 	var result unit.Result
 	if err := gob.NewDecoder(bytes.NewReader(e.Encoded)).Decode(&result); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (e *entry) decode() error {
 	return nil
 }
 
-func (e *entry) encode() error {
+func (e *cachedRender) encode() error {
 	withoutReads := *e.result
 	withoutReads.Reads = nil
 	var encoded bytes.Buffer
@@ -47,12 +47,8 @@ type diskCache struct {
 	folder cachefile.Folder
 }
 
-func newDiskCache(dir string, limits config.Limits) *diskCache {
-	return &diskCache{folder: cachefile.In(dir, "renders", fmt.Sprint(limits))}
-}
-
-func (c *diskCache) load(key specKey) []*entry {
-	var entries []*entry
+func (c diskCache) load(key specKey) []*cachedRender {
+	var entries []*cachedRender
 	if !cachefile.Load(c.folder, fmt.Sprintf("%x", key), &entries) {
 		return nil
 	}
@@ -60,16 +56,11 @@ func (c *diskCache) load(key specKey) []*entry {
 }
 
 // store keeps the last of entries, which is new, and the latest of those already on disk.
-func (c *diskCache) store(key specKey, entries []*entry) {
+func (c diskCache) store(key specKey, entries []*cachedRender) {
 	fresh := entries[len(entries)-1]
 	if !c.folder.Keeps() || fresh.encode() != nil {
 		return
 	}
-	var kept []*entry
-	for _, known := range entries {
-		if known.Encoded != nil {
-			kept = append(kept, known)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(entries), func(known *cachedRender) bool { return known.Encoded == nil })
 	cachefile.Store(c.folder, fmt.Sprintf("%x", key), kept[max(0, len(kept)-keptPerSpec):])
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/leadline-bot/leadline/config"
 )
 
-// recorder is the Env of one render. It notes each read, with a digest of the answer.
+// recorder is the Env of one render. It records each read, with a digest of what it returned.
 type recorder struct {
 	ctx      context.Context
 	renderer *Renderer
@@ -34,13 +34,13 @@ func (r *recorder) Context() context.Context { return r.ctx }
 func (r *recorder) Limits() config.Limits    { return r.renderer.options.Limits }
 
 func (r *recorder) APIVersions() []string {
-	r.note(unit.Read{Op: unit.ReadAPIs})
+	r.record(unit.Read{Op: unit.ReadAPIs})
 	return r.job.APIs
 }
 
 func (r *recorder) Open(source unit.Source) (tree.FS, error) {
 	if !source.Local() {
-		r.note(unit.Read{Op: unit.ReadOpen, Source: source})
+		r.record(unit.Read{Op: unit.ReadOpen, Source: source})
 	}
 	files, err := r.renderer.Open(r.ctx, r.job.Tree, source)
 	if err != nil {
@@ -49,20 +49,17 @@ func (r *recorder) Open(source unit.Source) (tree.FS, error) {
 	return recordedFS{r, source, files}, nil
 }
 
-func (r *recorder) note(read unit.Read) {
+func (r *recorder) record(read unit.Read) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.seen[read] {
 		return
 	}
-	if r.seen == nil {
-		r.seen = map[unit.Read]bool{}
-	}
 	r.seen[read] = true
 	r.reads, r.digests = append(r.reads, read), append(r.digests, r.digest(read))
 }
 
-func (r *recorder) check(err error) {
+func (r *recorder) recordFailure(err error) {
 	if errors.Is(err, tree.ErrUnreadable) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -70,7 +67,7 @@ func (r *recorder) check(err error) {
 	}
 }
 
-// digest stands for the answer that a read gets in this job.
+// digest identifies what a read returns in this job.
 func (r *recorder) digest(read unit.Read) string {
 	if read.Op == unit.ReadAPIs {
 		return hashed(strings.Join(r.job.APIs, " "))
@@ -97,9 +94,9 @@ func (r *recorder) digest(read unit.Read) string {
 
 func hashed(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:40] }
 
-// wouldRead reports whether this job would get the answers that an earlier render got.
+// readsMatch reports whether the reads of an earlier render return the same in this job.
 // It stops at the first difference, so it fetches only what the render itself would.
-func (r *recorder) wouldRead(known *entry) bool {
+func (r *recorder) readsMatch(known *cachedRender) bool {
 	for i, read := range known.Reads {
 		if r.digest(read) != known.Digests[i] {
 			return false
@@ -108,14 +105,15 @@ func (r *recorder) wouldRead(known *entry) bool {
 	return true
 }
 
-func (r *recorder) entry(result *unit.Result) *entry {
+// finish returns the result with its reads. A read that failed turns the result into an error.
+func (r *recorder) finish(result *unit.Result) *cachedRender {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.failure != nil && result.Status() != unit.StatusError {
 		result = &unit.Result{Stop: unit.StopFor(r.failure), Releases: result.Releases}
 	}
 	result.Reads = r.reads
-	return &entry{Reads: r.reads, Digests: r.digests, result: result}
+	return &cachedRender{Reads: r.reads, Digests: r.digests, result: result}
 }
 
 type recordedFS struct {
@@ -125,16 +123,16 @@ type recordedFS struct {
 }
 
 func (f recordedFS) ReadFile(name string) ([]byte, error) {
-	f.recorder.note(unit.Read{Op: unit.ReadFile, Source: f.source, Path: name})
+	f.recorder.record(unit.Read{Op: unit.ReadFile, Source: f.source, Path: name})
 	content, err := f.files.ReadFile(name)
-	f.recorder.check(err)
+	f.recorder.recordFailure(err)
 	return content, err
 }
 
 func (f recordedFS) ReadDir(name string) ([]tree.Entry, error) {
-	f.recorder.note(unit.Read{Op: unit.ReadDir, Source: f.source, Path: name})
+	f.recorder.record(unit.Read{Op: unit.ReadDir, Source: f.source, Path: name})
 	entries, err := f.files.ReadDir(name)
-	f.recorder.check(err)
+	f.recorder.recordFailure(err)
 	for _, entry := range entries {
 		if entry.Link {
 			f.checkLinks(path.Join(name, entry.Name))
@@ -146,11 +144,11 @@ func (f recordedFS) ReadDir(name string) ([]tree.Entry, error) {
 // checkLinks notices a link that cannot be read, which looks like one that leads nowhere.
 func (f recordedFS) checkLinks(name string) {
 	_, err := f.files.Resolve(name)
-	f.recorder.check(err)
+	f.recorder.recordFailure(err)
 }
 
 func (f recordedFS) Stat(name string) tree.Kind {
-	f.recorder.note(unit.Read{Op: unit.ReadStat, Source: f.source, Path: name})
+	f.recorder.record(unit.Read{Op: unit.ReadStat, Source: f.source, Path: name})
 	f.checkLinks(name)
 	return f.files.Stat(name)
 }

@@ -1,5 +1,5 @@
 // Package render runs specs and remembers their results by what they read.
-// The renderers, the controllers and the graph of units are beneath it.
+// Its subpackages hold the renderers, the controllers and the pool of workers.
 package render
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/cachefile"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -24,7 +25,7 @@ type Options struct {
 	Limits  config.Limits
 	// CacheDir keeps results between reviews, unless it is empty.
 	CacheDir string
-	// Runner runs specs in this process unless it is set.
+	// Runner runs the specs. If it is nil, they run in this process.
 	Runner Runner
 	// Done is called after each render that was run or read from disk.
 	Done func()
@@ -33,18 +34,18 @@ type Options struct {
 // Renderer renders for one review. It is safe for concurrent use.
 type Renderer struct {
 	options          Options
-	disk             *diskCache
-	specs            sync.Map // specKey → *specMemory
+	disk             diskCache
+	specs            sync.Map // specKey → *specResults
 	opened           sync.Map // *tree.Tree → unit.Source
 	rendered, cached atomic.Int64
 }
 
 type specKey [sha256.Size]byte
 
-// specMemory holds the results that one spec gave on different trees.
-type specMemory struct {
+// specResults holds the results that one spec gave on different trees.
+type specResults struct {
 	mu      sync.Mutex
-	entries []*entry
+	entries []*cachedRender
 	loaded  bool
 }
 
@@ -59,7 +60,10 @@ type Job struct {
 
 // New makes a Renderer.
 func New(options Options) *Renderer {
-	return &Renderer{options: options, disk: newDiskCache(options.CacheDir, options.Limits)}
+	return &Renderer{
+		options: options,
+		disk:    diskCache{cachefile.In(options.CacheDir, "renders", fmt.Sprint(options.Limits))},
+	}
 }
 
 // Counts says how many renders were run, and how many were read from disk.
@@ -98,39 +102,40 @@ func (r *Renderer) Render(ctx context.Context, job Job) *unit.Result {
 		return &unit.Result{Stop: unit.Errored("cannot encode the unit: %v", err)}
 	}
 	key := specKey(sha256.Sum256(append([]byte(encoded.Type), encoded.JSON...)))
-	stored, _ := r.specs.LoadOrStore(key, &specMemory{})
-	memory := stored.(*specMemory)
-	memory.mu.Lock()
-	defer memory.mu.Unlock()
+	stored, _ := r.specs.LoadOrStore(key, &specResults{})
+	results := stored.(*specResults)
+	results.mu.Lock()
+	defer results.mu.Unlock()
 
-	env := &recorder{ctx: ctx, renderer: r, job: job}
-	if result := r.recall(key, memory, env); result != nil {
+	env := &recorder{ctx: ctx, renderer: r, job: job, seen: map[unit.Read]bool{}}
+	if result := r.lookUp(key, results, env); result != nil {
 		return result
 	}
 	if ctx.Err() != nil {
 		return &unit.Result{Stop: unit.Errored("the review was stopped: %v", context.Cause(ctx))}
 	}
-	fresh := env.entry(r.run(ctx, job.Spec, env))
+	fresh := env.finish(r.run(ctx, job.Spec, env))
 	result := fresh.result
-	memory.entries = append(memory.entries, fresh)
+	results.entries = append(results.entries, fresh)
 	if !job.Scratch && result.Status() != unit.StatusError && ctx.Err() == nil && !runsCommand(job.Spec) {
-		r.disk.store(key, memory.entries)
+		r.disk.store(key, results.entries)
 	}
 	r.count(&r.rendered)
 	return result
 }
 
-func (r *Renderer) recall(key specKey, memory *specMemory, env *recorder) *unit.Result {
-	if !memory.loaded {
-		memory.entries, memory.loaded = r.disk.load(key), true
+// lookUp returns an earlier result whose reads would return the same in this job, or nil.
+func (r *Renderer) lookUp(key specKey, results *specResults, env *recorder) *unit.Result {
+	if !results.loaded {
+		results.entries, results.loaded = r.disk.load(key), true
 	}
-	for i, known := range slices.Backward(memory.entries) {
-		if !env.wouldRead(known) {
+	for i, known := range slices.Backward(results.entries) {
+		if !env.readsMatch(known) {
 			continue
 		}
 		if known.result == nil {
 			if known.decode() != nil {
-				memory.entries = slices.Delete(memory.entries, i, i+1)
+				results.entries = slices.Delete(results.entries, i, i+1)
 				return nil
 			}
 			r.count(&r.cached)

@@ -54,7 +54,8 @@ func Load[T any](f Folder, name string, into *T) bool {
 		return false
 	}
 	body, sum := content[:len(content)-crc32.Size], content[len(content)-crc32.Size:]
-	return crc32.ChecksumIEEE(body) == binary.BigEndian.Uint32(sum) && gob.NewDecoder(bytes.NewReader(body)).Decode(into) == nil
+	intact := crc32.ChecksumIEEE(body) == binary.BigEndian.Uint32(sum)
+	return intact && gob.NewDecoder(bytes.NewReader(body)).Decode(into) == nil
 }
 
 // Store keeps a value. The checksum tells a reader of a half-written file to pass it over.

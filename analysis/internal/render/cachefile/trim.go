@@ -10,7 +10,7 @@ import (
 const (
 	maxAge    = 30 * 24 * time.Hour
 	trimEvery = 24 * time.Hour
-	// trimMark is the file whose time of change is that of the last trim.
+	// trimMark is the file whose modification time is that of the last trim.
 	trimMark = "trimmed"
 )
 
@@ -27,7 +27,8 @@ func (f Folder) trim() {
 	folders, _ := os.ReadDir(use)
 	for _, folder := range folders {
 		// The cache directory is the user's choice, and may hold folders that are not ours.
-		if variant, err := hex.DecodeString(folder.Name()); err == nil && len(variant) == variantBytes && folder.IsDir() {
+		variant, err := hex.DecodeString(folder.Name())
+		if err == nil && len(variant) == variantBytes && folder.IsDir() {
 			removeOld(filepath.Join(use, folder.Name()))
 		}
 	}

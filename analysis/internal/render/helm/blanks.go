@@ -8,11 +8,12 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// minInputs is how many undefined keys show that a chart is fed from outside. Fewer are more likely slips.
+// minInputs is how many undefined keys show that a chart gets values from outside the repository.
+// Fewer are more likely mistakes.
 const minInputs = 3
 
 // Blanks lists the keys that the templates print without a test, and that a release leaves undefined or empty.
-// A key under a missing map is none: no value that is merely left out looks like that.
+// A key whose parent map is missing too does not count, since a value that is merely left out has its parent.
 func (d *Description) Blanks(release unit.Release) (undefined, empty []object.Path) {
 	defaults, given := object.Wrap(d.Defaults), object.Wrap(Merge(release.Layers))
 	seen := map[string]bool{}
@@ -42,7 +43,7 @@ func (d *Description) FedFromOutside(release unit.Release) bool {
 	return len(undefined) >= minInputs
 }
 
-// FilledIn is a release with a word given to each of the keys.
+// FilledIn returns the spec of a release in which each of the keys has a dummy value.
 func FilledIn(release unit.Release, keys []object.Path) Spec {
 	release.Layers = slices.Clip(release.Layers)
 	for _, key := range keys {

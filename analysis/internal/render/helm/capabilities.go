@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chartutil"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
 
-// askingCapabilities has the fields of chartutil.Capabilities, in their order.
+// askingCapabilities is .Capabilities for a chart that only calls APIVersions.Has, so that the cluster's APIs are
+// read only if they matter. It has the fields of chartutil.Capabilities, in their order.
+// Its name and that of apiQuestion show in the errors of templates.
 type askingCapabilities struct {
 	KubeVersion chartutil.KubeVersion
 	APIVersions apiQuestion
@@ -57,9 +57,13 @@ func (r *render) setCapabilities() error {
 		return nil
 	}
 	added := sync.OnceValue(r.env.APIVersions)
-	r.capabilities = &askingCapabilities{KubeVersion: *version, HelmVersion: plain.HelmVersion, APIVersions: func(api string) bool {
-		return slices.Contains(known, api) || !isBuiltIn(api) && slices.Contains(added(), api)
-	}}
+	r.capabilities = &askingCapabilities{
+		KubeVersion: *version,
+		HelmVersion: plain.HelmVersion,
+		APIVersions: func(api string) bool {
+			return slices.Contains(known, api) || (!isBuiltIn(api) && slices.Contains(added(), api))
+		},
+	}
 	return nil
 }
 
@@ -99,60 +103,4 @@ func definedAPIs(crds []*object.Object) []string {
 		}
 	}
 	return apis
-}
-
-// builtInAPI is a kind that Kubernetes serves by default from one minor version on, and before another.
-type builtInAPI struct {
-	version, kind string
-	since, until  int
-}
-
-// unlistedAPIs are those that client-go's scheme never had, or has dropped.
-var unlistedAPIs = []builtInAPI{
-	{"apiregistration.k8s.io/v1", "APIService", 10, 0},
-	{"apiregistration.k8s.io/v1beta1", "APIService", 7, 22},
-	{"autoscaling/v2beta1", "HorizontalPodAutoscaler", 8, 25},
-	{"autoscaling/v2beta2", "HorizontalPodAutoscaler", 12, 26},
-	{"policy/v1beta1", "PodSecurityPolicy", 10, 25},
-}
-
-// betaOffSince is the minor version from which new beta APIs are off by default.
-const betaOffSince = 24
-
-var builtInAPIs = sync.OnceValue(func() []builtInAPI {
-	apis := slices.Clone(unlistedAPIs)
-	for kind, goType := range scheme.Scheme.AllKnownTypes() {
-		value := reflect.New(goType).Interface()
-		introduced, isResource := value.(interface{ APILifecycleIntroduced() (int, int) })
-		if !isResource || strings.HasSuffix(kind.Kind, "List") || strings.Contains(kind.Version, "alpha") {
-			continue
-		}
-		api := builtInAPI{version: kind.GroupVersion().String(), kind: kind.Kind}
-		_, api.since = introduced.APILifecycleIntroduced()
-		if removed, ends := value.(interface{ APILifecycleRemoved() (int, int) }); ends {
-			_, api.until = removed.APILifecycleRemoved()
-		}
-		if api.since < betaOffSince || !strings.Contains(kind.Version, "beta") {
-			apis = append(apis, api)
-		}
-	}
-	return apis
-})
-
-// servedAPIs lists what Kubernetes 1.minor serves, as discovery gives it to Helm.
-func servedAPIs(minor int) []string {
-	var served []string
-	for _, api := range builtInAPIs() {
-		if api.since <= minor && (api.until == 0 || minor < api.until) {
-			served = append(served, api.version, api.version+"/"+api.kind)
-		}
-	}
-	slices.Sort(served)
-	return slices.Compact(served)
-}
-
-// isBuiltIn reports whether an API belongs to a group of Kubernetes itself, which no CRD adds to.
-func isBuiltIn(api string) bool {
-	group, _, _ := strings.Cut(api, "/")
-	return !strings.Contains(group, ".") || group == "apiregistration.k8s.io" || scheme.Scheme.IsGroupRegistered(group)
 }

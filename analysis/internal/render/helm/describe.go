@@ -11,13 +11,15 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/usage"
 )
 
 // Describe asks which values a chart has and reads, with all its dependencies switched on.
-// It holds no values, so that the releases of a chart share one answer. Described reads that.
+// It holds no values, so that the releases of a chart share one result. Described decodes that result.
 type Describe struct {
 	Source     unit.Source `json:",omitzero"`
 	Dir        string
@@ -28,24 +30,25 @@ type Describe struct {
 	Watched map[string][]int `json:",omitempty"`
 }
 
-// Description is the answer to Describe.
+// Description is the result of Describe.
 type Description struct {
 	usage.Usage
-	// Own is the chart's values.yaml, Inherited holds the defaults of its dependencies, and Defaults is the one laid over the other.
+	// Own is the chart's values.yaml, Inherited holds the defaults of its dependencies,
+	// and Defaults is the one laid over the other.
 	Own, Inherited, Defaults map[string]any
 	// Templates lists the template files that are in the tree under review.
 	Templates []string `json:",omitempty"`
 }
 
-// DescribeChartOf returns the question for a release's chart.
+// DescribeChartOf returns the spec that describes a release's chart.
 func DescribeChartOf(release unit.Release) Describe {
-	question := Describe{Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults}
+	spec := Describe{Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults}
 	for _, layer := range release.Layers {
 		if usage.IsCode(string(layer.Values)) {
-			question.Code = append(question.Code, codeUnder(object.WrapJSON(layer.Values))...)
+			spec.Code = append(spec.Code, codeUnder(object.WrapJSON(layer.Values))...)
 		}
 	}
-	return question
+	return spec
 }
 
 func codeUnder(values object.Node) []string {
@@ -81,7 +84,7 @@ func (s Describe) Render(env unit.Env) *unit.Result {
 	if err := d.describe(); err != nil {
 		return unit.Stopped(err)
 	}
-	data, err := json.Marshal(d.answer)
+	data, err := json.Marshal(d.description)
 	if err != nil {
 		return unit.Stopped(err)
 	}
@@ -90,8 +93,8 @@ func (s Describe) Render(env unit.Env) *unit.Result {
 
 type describer struct {
 	Describe
-	loader *loader
-	answer Description
+	loader      *loader
+	description Description
 }
 
 func (d *describer) describe() error {
@@ -102,7 +105,7 @@ func (d *describer) describe() error {
 	if d.NoDefaults {
 		root.Values = map[string]any{}
 	}
-	d.answer.Own = copyValues(root.Values).(map[string]any)
+	d.description.Own = runtime.DeepCopyJSON(root.Values)
 	readByHelm := keysReadByHelm(root, nil)
 	for _, c := range charts(root) {
 		for _, dependency := range c.Metadata.Dependencies {
@@ -112,22 +115,22 @@ func (d *describer) describe() error {
 	if err := chartutil.ProcessDependenciesWithMerge(root, map[string]any{}); err != nil {
 		return mismatchStop(err)
 	}
-	if d.answer.Defaults, err = chartutil.CoalesceValues(root, map[string]any{}); err != nil {
+	if d.description.Defaults, err = chartutil.CoalesceValues(root, map[string]any{}); err != nil {
 		return mismatchStop(err)
 	}
 	analysed, err := d.forAnalysis(root)
 	if err != nil {
 		return err
 	}
-	analysed.Code = slices.Concat(analysed.Code, d.Code, codeUnder(object.Wrap(d.answer.Defaults)))
-	d.answer.Usage = usage.Of(analysed)
+	analysed.Code = slices.Concat(analysed.Code, d.Code, codeUnder(object.Wrap(d.description.Defaults)))
+	d.description.Usage = usage.Of(analysed)
 	for _, key := range readByHelm {
-		d.answer.Root.Add(key...).Whole = true
+		d.description.Root.Add(key...).Whole = true
 	}
-	d.addCharts(root, d.answer.Root)
-	d.answer.Inherited = map[string]any{}
+	d.addCharts(root, d.description.Root)
+	d.description.Inherited = map[string]any{}
 	for _, dependency := range root.Dependencies() {
-		d.answer.Inherited[dependency.Name()] = dependency.Values
+		d.description.Inherited[dependency.Name()] = dependency.Values
 	}
 	return nil
 }
@@ -170,7 +173,7 @@ func (d *describer) forAnalysis(c *chart.Chart) (*usage.Chart, error) {
 		if f.local {
 			template.File = f.path(file.Name)
 			template.Watched = d.Watched[template.File]
-			d.answer.Templates = append(d.answer.Templates, template.File)
+			d.description.Templates = append(d.description.Templates, template.File)
 		}
 		analysed.Templates = append(analysed.Templates, template)
 	}
@@ -198,7 +201,7 @@ func (d *describer) forAnalysis(c *chart.Chart) (*usage.Chart, error) {
 func (d *describer) addCharts(c *chart.Chart, values *usage.Key) {
 	values.Add(chartutil.GlobalKey).Whole = true
 	for _, dependency := range c.Metadata.Dependencies {
-		if !slices.ContainsFunc(c.Dependencies(), func(loaded *chart.Chart) bool { return loaded.Name() == dependency.Name }) {
+		if !hasChartNamed(c.Dependencies(), dependency.Name) {
 			values.Add(cmp.Or(dependency.Alias, dependency.Name)).Whole = true
 		}
 	}

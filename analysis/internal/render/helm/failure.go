@@ -42,13 +42,14 @@ func (r *render) templateStop(err error) *unit.Stop {
 	var code string
 	if match := helmsFrame.FindStringSubmatch(text); match != nil {
 		line, _ := strconv.Atoi(match[3])
-		frames, text, stop.NeedsValues = []frame{{match[2], line}}, strings.TrimSpace(match[4]), match[1] == "execution"
+		frames, text = []frame{{match[2], line}}, strings.TrimSpace(match[4])
+		stop.NeedsValues = match[1] == "execution"
 		if started := startedAt.FindStringSubmatch(text); started != nil && !stop.NeedsValues {
 			frames[0].line, _ = strconv.Atoi(started[1])
 			text = strings.TrimSpace(strings.TrimSuffix(text, started[0]))
 		}
 		if stop.NeedsValues {
-			code = r.requiring(text, frames[0])
+			code = r.lineRequiring(text, frames[0])
 		}
 	} else {
 		frames, code, text = goFrames(text)
@@ -60,7 +61,7 @@ func (r *render) templateStop(err error) *unit.Stop {
 	if match := valuesPath.FindStringSubmatch(code); match != nil {
 		stop.ValuesKey = valuesPrefix(r.templates[frames[0].template].chart).Child(strings.Split(match[1][1:], ".")...)
 	}
-	r.place(stop, frames, text)
+	r.locate(stop, frames, text)
 	return stop
 }
 
@@ -80,7 +81,8 @@ func goFrames(text string) (frames []frame, code, message string) {
 	return frames, code, message
 }
 
-func (r *render) place(stop *unit.Stop, frames []frame, message string) {
+// locate points a stop at the innermost frame in the tree under review, or else at the innermost of all.
+func (r *render) locate(stop *unit.Stop, frames []frame, message string) {
 	at := frames[len(frames)-1]
 	for _, f := range frames {
 		if r.loader.folderOf(r.templates[f.template].chart).local {
@@ -97,8 +99,9 @@ func (r *render) place(stop *unit.Stop, frames []frame, message string) {
 	stop.Reason = name + ":" + strconv.Itoa(at.line) + ": " + message
 }
 
-// requiring returns the line on which required gave a message. Helm names only the outermost template.
-func (r *render) requiring(message string, outermost frame) string {
+// lineRequiring returns the template line whose call of required gave a message.
+// It has to search, since Helm names only the outermost template.
+func (r *render) lineRequiring(message string, outermost frame) string {
 	lines := strings.Split(r.templates[outermost.template].text, "\n")
 	if at := outermost.line - 1; at >= 0 && at < len(lines) && strings.Contains(lines[at], "required") {
 		return strings.ReplaceAll(lines[at], message, "")
@@ -121,7 +124,7 @@ func valuesPrefix(c *chart.Chart) object.Path {
 	return valuesPrefix(c.Parent()).Child(c.Name())
 }
 
-// explain makes the final stop: it is the repository's fault only if all that led to it is known.
+// explain makes the final stop. A failure that unknown values may have caused counts as skipped.
 func (r *render) explain(err error) *unit.Stop {
 	stop := unit.StopFor(err)
 	ranTemplates := r.capabilities != nil
@@ -130,11 +133,11 @@ func (r *render) explain(err error) *unit.Stop {
 	case r.release.Incomplete != "" && r.parses(stop):
 		stop.Status, stop.Reason = unit.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
 	case r.placeholderAtFault(stop):
-		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs a value that is filled in outside git: "+stop.Reason
-		stop.Remedy = unit.SetVariable
+		stop.Status, stop.Remedy = unit.StatusSkipped, unit.SetVariable
+		stop.Reason = "the chart needs a value that is filled in outside git: " + stop.Reason
 	}
 	if len(stop.Reason) > maxReason {
-		// The start of a word could be part of a secret, which would no longer be known as one.
+		// The cut is between words, since half of a secret would not be recognised and redacted.
 		stop.Reason = stop.Reason[:max(strings.LastIndexAny(stop.Reason[:maxReason], " \n"), 0)] + " …"
 	}
 	return stop

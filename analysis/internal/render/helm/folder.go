@@ -108,7 +108,7 @@ func (f folder) ignores(name string, kind tree.Kind) bool {
 
 // readAll reads the files under a folder of the chart that are not ignored, and that wanted accepts by name.
 func (f folder) readAll(under string, wanted func(name string, entry tree.Entry) bool) ([]*chart.File, error) {
-	if f.files.Stat(f.path(under)) != tree.Dir || under != "." && f.ignores(f.path(under), tree.Dir) {
+	if f.files.Stat(f.path(under)) != tree.Dir || (under != "." && f.ignores(f.path(under), tree.Dir)) {
 		return nil, nil
 	}
 	var found []*chart.File

@@ -25,7 +25,8 @@ func printing(code string) string {
 }
 
 func render(archive string, values ...helm.Values) *unit.Result {
-	return helm.Spec{Release: unit.Release{Dir: "shop"}, Values: values}.Render(unittest.Env{Tree: unittest.Tree(archive)})
+	spec := helm.Spec{Release: unit.Release{Dir: "shop"}, Values: values}
+	return spec.Render(unittest.Env{Tree: unittest.Tree(archive)})
 }
 
 func printed(t *testing.T, result *unit.Result) string {
@@ -37,10 +38,15 @@ func printed(t *testing.T, result *unit.Result) string {
 }
 
 func TestLaterValuesWinAndTheReleaseRendersAgain(t *testing.T) {
-	archive := printing("{{ toJson .Values | quote }}") + "-- shop/values.yaml --\n{a: 1, b: 1, c: 1, gone: 1}\n-- prod.yaml --\n\ufeffb: 2\r\nc: 2\r\nlist: [x, z]\r\n"
+	archive := printing("{{ toJson .Values | quote }}") + "-- shop/values.yaml --\n{a: 1, b: 1, c: 1, gone: 1}\n" +
+		"-- prod.yaml --\n\ufeffb: 2\r\nc: 2\r\nlist: [x, z]\r\n"
 	result := render(archive,
-		helm.Values{Path: "prod.yaml"}, helm.Values{Path: "absent.yaml", Optional: true}, helm.Values{Text: "c: 3\ngone: null"},
-		helm.Values{Set: "list[1]", Text: "w"}, helm.Values{Set: "id", Text: "007", As: helm.String})
+		helm.Values{Path: "prod.yaml"},
+		helm.Values{Path: "absent.yaml", Optional: true},
+		helm.Values{Text: "c: 3\ngone: null"},
+		helm.Values{Set: "list[1]", Text: "w"},
+		helm.Values{Set: "id", Text: "007", As: helm.String},
+	)
 	const want = `{"a":1,"b":2,"c":3,"id":"007","list":["x","w"]}`
 	if got := printed(t, result); got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -57,22 +63,63 @@ func TestStops(t *testing.T) {
 		archive, says string
 		want          unit.Stop
 	}{
-		"syntax":         {printing("{{ .Values.a | nosuch }}"), "nosuch", unit.Stop{File: template, Line: 5}},
-		"unclosed block": {printing("x\n{{ if true }}\n  more: y"), "unexpected EOF", unit.Stop{File: template, Line: 8}},
-		"required": {printing(`{{ required "give a host" .Values.db.host }}`) + "-- shop/values.yaml --\ndb: {}\n", "give a host",
-			unit.Stop{File: template, Line: 5, NeedsValues: true, ValuesKey: object.Keys("db", "host")}},
-		"in a helper": {printing(`{{ include "host" . }}`) + "-- shop/templates/_h.tpl --\n{{ define \"host\" }}\n{{ .Values.db.host }}{{ end }}\n", "nil pointer",
-			unit.Stop{File: "shop/templates/_h.tpl", Line: 2, ValuesKey: object.Keys("db", "host")}},
-		"output, at its source line": {printing("x\n{{- range until 9 }}\n  k{{ . }}: v\n{{- end }}\n  bad: a: b"), "invalid YAML",
-			unit.Stop{File: template, Line: 9, BadOutput: true}},
-		"defaults": {printing("x") + "-- shop/values.yaml --\na: 1\nb: c: d\n", "mapping values", unit.Stop{File: "shop/values.yaml", Line: 2}},
-		"schema": {printing("x") + "-- shop/values.yaml --\nport: http\n-- shop/values.schema.json --\n{\"properties\": {\"port\": {\"type\": \"integer\"}}}\n",
-			"`port` must be of type integer", unit.Stop{ValuesKey: object.Keys("port")}},
-		"library":    {metadata + "type: library\n", "library chart", unit.Stop{}},
-		"no chart":   {"-- other --\n", "does not exist", unit.Stop{Missing: "shop"}},
-		"own parent": {metadata + "dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]\n", "depends on itself", unit.Stop{File: "shop/Chart.yaml"}},
-		"dependency out of reach": {metadata + "dependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.test'}]\n", "dependency db",
-			unit.Stop{Status: unit.StatusSkipped, File: "shop/Chart.yaml"}},
+		"syntax": {
+			printing("{{ .Values.a | nosuch }}"),
+			"nosuch",
+			unit.Stop{File: template, Line: 5},
+		},
+		"unclosed block": {
+			printing("x\n{{ if true }}\n  more: y"),
+			"unexpected EOF",
+			unit.Stop{File: template, Line: 8},
+		},
+		"required": {
+			printing(`{{ required "give a host" .Values.db.host }}`) + "-- shop/values.yaml --\ndb: {}\n",
+			"give a host",
+			unit.Stop{File: template, Line: 5, NeedsValues: true, ValuesKey: object.Keys("db", "host")},
+		},
+		"in a helper": {
+			printing(`{{ include "host" . }}`) +
+				"-- shop/templates/_h.tpl --\n{{ define \"host\" }}\n{{ .Values.db.host }}{{ end }}\n",
+			"nil pointer",
+			unit.Stop{File: "shop/templates/_h.tpl", Line: 2, ValuesKey: object.Keys("db", "host")},
+		},
+		"output, at its source line": {
+			printing("x\n{{- range until 9 }}\n  k{{ . }}: v\n{{- end }}\n  bad: a: b"),
+			"invalid YAML",
+			unit.Stop{File: template, Line: 9, BadOutput: true},
+		},
+		"defaults": {
+			printing("x") + "-- shop/values.yaml --\na: 1\nb: c: d\n",
+			"mapping values",
+			unit.Stop{File: "shop/values.yaml", Line: 2},
+		},
+		"schema": {
+			printing("x") + "-- shop/values.yaml --\nport: http\n" +
+				"-- shop/values.schema.json --\n{\"properties\": {\"port\": {\"type\": \"integer\"}}}\n",
+			"`port` must be of type integer",
+			unit.Stop{ValuesKey: object.Keys("port")},
+		},
+		"library": {
+			metadata + "type: library\n",
+			"library chart",
+			unit.Stop{},
+		},
+		"no chart": {
+			"-- other --\n",
+			"does not exist",
+			unit.Stop{Missing: "shop"},
+		},
+		"own parent": {
+			metadata + "dependencies: [{name: shop, version: 1.0.0, repository: 'file://.'}]\n",
+			"depends on itself",
+			unit.Stop{File: "shop/Chart.yaml"},
+		},
+		"dependency out of reach": {
+			metadata + "dependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.test'}]\n",
+			"dependency db",
+			unit.Stop{Status: unit.StatusSkipped, File: "shop/Chart.yaml"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stop := render(c.archive).Stop
@@ -91,9 +138,11 @@ func TestStops(t *testing.T) {
 
 func TestValuesThatGitCannotShowAreNoFault(t *testing.T) {
 	incomplete := helm.Spec{Release: unit.Release{Dir: "shop", Incomplete: "Secret shop is not in git"}}
+	requiresHost := unittest.Tree(printing(`{{ required "give a host" .Values.host }}`))
+	comparesVersion := printing(`{{ semverCompare ">1" (.Values.version | default "2") }}`)
 	for name, result := range map[string]*unit.Result{
-		"unread values": incomplete.Render(unittest.Env{Tree: unittest.Tree(printing(`{{ required "give a host" .Values.host }}`))}),
-		"a variable":    render(printing(`{{ semverCompare ">1" (.Values.version | default "2") }}`), helm.Values{Text: "version: ${VERSION}"}),
+		"unread values": incomplete.Render(unittest.Env{Tree: requiresHost}),
+		"a variable":    render(comparesVersion, helm.Values{Text: "version: ${VERSION}"}),
 	} {
 		if result.Status() != unit.StatusSkipped {
 			t.Errorf("%s: got %+v", name, result.Stop)
@@ -113,10 +162,12 @@ func TestDependencyIsFetchedAtItsLockedVersionUnlessSwitchedOff(t *testing.T) {
 	const url = "https://charts.example.test"
 	env := unittest.Env{
 		Tree: unittest.Tree(metadata + "dependencies:\n- {name: db, version: ^1.0.0, repository: '" + url + "'}\n" +
-			"- {name: unreachable, version: 1.0.0, repository: '" + url + "', condition: extra}\n-- shop/values.yaml --\nextra: false\n" +
+			"- {name: unreachable, version: 1.0.0, repository: '" + url + "', condition: extra}\n" +
+			"-- shop/values.yaml --\nextra: false\n" +
 			"-- shop/Chart.lock --\ndependencies: [{name: db, version: 1.2.0, repository: '" + url + "'}]\n"),
 		Remote: map[unit.Source]*tree.Tree{{Kind: unit.Chart, URL: url, Name: "db", Range: "1.2.0"}: unittest.Tree(
-			"-- Chart.yaml --\napiVersion: v2\nname: db\nversion: 1.2.0\n-- templates/a.yaml --\n" + configMap + "  out: {{ .Chart.Version }}\n")},
+			"-- Chart.yaml --\napiVersion: v2\nname: db\nversion: 1.2.0\n" +
+				"-- templates/a.yaml --\n" + configMap + "  out: {{ .Chart.Version }}\n")},
 	}
 	result := helm.Spec{Release: unit.Release{Dir: "shop"}}.Render(env)
 	if got := printed(t, result); got != "1.2.0" || !result.Objects[0].Origin.Remote {
@@ -126,7 +177,9 @@ func TestDependencyIsFetchedAtItsLockedVersionUnlessSwitchedOff(t *testing.T) {
 
 func TestCapabilitiesAreTheClusters(t *testing.T) {
 	env := unittest.Env{APIs: []string{"monitoring.coreos.com/v1"}, Tree: unittest.Tree(printing(
-		`{{ .Capabilities.KubeVersion.Minor }}{{ range list "policy/v1beta1" "apps/v1/Deployment" "monitoring.coreos.com/v1" }} {{ $.Capabilities.APIVersions.Has . }}{{ end }}`))}
+		`{{ .Capabilities.KubeVersion.Minor }}` +
+			`{{ range list "policy/v1beta1" "apps/v1/Deployment" "monitoring.coreos.com/v1" }}` +
+			` {{ $.Capabilities.APIVersions.Has . }}{{ end }}`))}
 	for want, release := range map[string]unit.Release{
 		"24 true true true":   {Dir: "shop", KubernetesVersion: "1.24"},
 		"34 false true true":  {Dir: "shop"},
@@ -148,8 +201,10 @@ func TestRandomOutputIsMaskedAndTheRestIsKept(t *testing.T) {
 		`{{ keys .Values.names | join "-" }}`:  "a-b-c-d",
 		`{{ "randAlphaNum is only a word" }}!`: "randAlphaNum is only a word!",
 	} {
-		result := render(printing(code), helm.Values{Text: "code: '{{ randAlpha 20 }}'\nnames: {d: 1, c: 1, b: 1, a: 1}"})
-		if got := printed(t, result); got != want || (len(result.Objects[0].Random) > 0) != strings.Contains(want, object.RandomText) {
+		values := helm.Values{Text: "code: '{{ randAlpha 20 }}'\nnames: {d: 1, c: 1, b: 1, a: 1}"}
+		result := render(printing(code), values)
+		got := printed(t, result)
+		if got != want || (len(result.Objects[0].Random) > 0) != strings.Contains(want, object.RandomText) {
 			t.Errorf("%s: got %q with the random fields %v, want %q", code, got, result.Objects[0].Random, want)
 		}
 	}
@@ -157,7 +212,8 @@ func TestRandomOutputIsMaskedAndTheRestIsKept(t *testing.T) {
 
 func TestDuplicateKeysAreKept(t *testing.T) {
 	result := render(printing("first\n  out: second"))
-	if got, duplicates := printed(t, result), result.Objects[0].Duplicates; got != "second" || len(duplicates) != 1 || duplicates[0].Path.String() != "data.out" {
+	got, duplicates := printed(t, result), result.Objects[0].Duplicates
+	if got != "second" || len(duplicates) != 1 || duplicates[0].Path.String() != "data.out" {
 		t.Errorf("got %q with the duplicates %+v", got, duplicates)
 	}
 }
@@ -165,7 +221,8 @@ func TestDuplicateKeysAreKept(t *testing.T) {
 func BenchmarkReleasesOfOneChart(b *testing.B) {
 	env := unittest.Env{Tree: unittest.Tree(wholeChart)}
 	for i := 0; b.Loop(); i++ {
-		if stop := (helm.Spec{Release: unit.Release{Dir: "shop", Name: fmt.Sprint("shop", i)}}).Render(env).Stop; stop != nil {
+		spec := helm.Spec{Release: unit.Release{Dir: "shop", Name: fmt.Sprint("shop", i)}}
+		if stop := spec.Render(env).Stop; stop != nil {
 			b.Fatal(stop)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -100,7 +99,10 @@ func readMetadata(f folder) (*chart.Chart, error) {
 	for _, part := range []struct {
 		name string
 		into any
-	}{{chartutil.ChartfileName, c.Metadata}, {"requirements.yaml", c.Metadata}, {"Chart.lock", c.Lock}, {"requirements.lock", c.Lock}} {
+	}{
+		{chartutil.ChartfileName, c.Metadata}, {"requirements.yaml", c.Metadata},
+		{"Chart.lock", c.Lock}, {"requirements.lock", c.Lock},
+	} {
 		text, err := f.readIfThere(part.name)
 		if err != nil {
 			return nil, err
@@ -138,122 +140,6 @@ func readDefaults(f folder) (map[string]any, error) {
 	return values, json.Unmarshal(encoded, &values)
 }
 
-func (l *loader) addVendored(c *chart.Chart, f folder) error {
-	charts := f.sub(chartutil.ChartsDir)
-	if f.files.Stat(charts.dir) != tree.Dir || f.ignores(charts.dir, tree.Dir) {
-		return nil
-	}
-	entries, err := f.files.ReadDir(charts.dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		sub := charts.sub(entry.Name)
-		switch {
-		case strings.IndexAny(entry.Name, "_.") == 0 || f.ignores(sub.dir, entry.Kind):
-			continue
-		case entry.Kind == tree.File && path.Ext(entry.Name) == ".tgz":
-			if sub, err = sub.unpacked(l.env.Limits()); err != nil {
-				return err
-			}
-		case entry.Kind != tree.Dir:
-			continue
-		}
-		dependency, err := l.load(sub)
-		if err != nil {
-			return err
-		}
-		c.AddDependency(dependency)
-	}
-	return nil
-}
-
-// addUnvendored does the work of `helm dependency build`.
-func (l *loader) addUnvendored(c *chart.Chart, f folder) {
-	vendored := slices.Clone(c.Dependencies())
-	for _, wanted := range c.Metadata.Dependencies {
-		if slices.ContainsFunc(vendored, func(have *chart.Chart) bool { return have.Name() == wanted.Name }) {
-			continue
-		}
-		dependency, err := l.fetch(wanted, c.Lock, f)
-		if err != nil {
-			l.missing[wanted] = dependencyStop(f, wanted, err)
-			continue
-		}
-		same := func(have *chart.Chart) bool {
-			return have.Name() == dependency.Name() && have.Metadata.Version == dependency.Metadata.Version
-		}
-		if !slices.ContainsFunc(c.Dependencies(), same) {
-			c.AddDependency(dependency)
-		}
-	}
-}
-
-// gravestMissing keeps a dependency that is out of reach from hiding one that does not exist.
-func (l *loader) gravestMissing(root *chart.Chart) (skipped error) {
-	for _, c := range charts(root) {
-		for _, dependency := range c.Metadata.Dependencies {
-			err := l.missing[dependency]
-			if err != nil && unit.StopFor(err).Status != unit.StatusSkipped {
-				return err
-			}
-			skipped = cmp.Or(skipped, err)
-		}
-	}
-	return skipped
-}
-
-func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*chart.Chart, error) {
-	dir, onDisk := strings.CutPrefix(wanted.Repository, "file://")
-	switch {
-	case wanted.Repository == "":
-		return nil, errors.New("it names no repository and is not in charts/")
-	case onDisk && path.IsAbs(dir):
-		return nil, unit.Skipped("%s lies outside the repository", wanted.Repository)
-	case onDisk:
-		dependency, err := l.openIn(f.files, f.path(dir), f.local)
-		if err == nil && wanted.Version != "" && !chartutil.IsCompatibleRange(wanted.Version, dependency.Metadata.Version) {
-			err = fmt.Errorf("%s has version %s, and not %s", f.path(dir), dependency.Metadata.Version, wanted.Version)
-		}
-		return dependency, err
-	case !strings.Contains(wanted.Repository, "://"):
-		return nil, unit.Skipped("the address of repository %s is not in git", wanted.Repository).
-			Until("Write the repository's address in place of its name.")
-	}
-	return l.open(unit.Source{Kind: unit.Chart, URL: wanted.Repository, Name: wanted.Name, Range: lockedVersion(wanted, lock)}, ".")
-}
-
-func lockedVersion(wanted *chart.Dependency, lock *chart.Lock) string {
-	for _, locked := range lock.Dependencies {
-		if locked != nil && locked.Name == wanted.Name && locked.Repository == wanted.Repository &&
-			chartutil.IsCompatibleRange(wanted.Version, locked.Version) {
-			return locked.Version
-		}
-	}
-	return wanted.Version
-}
-
-func dependencyStop(f folder, wanted *chart.Dependency, err error) *unit.Stop {
-	stop := unit.StopFor(err)
-	stop.Reason = fmt.Sprintf("dependency %s: %s", wanted.Name, stop.Reason)
-	if stop.File == "" && f.local {
-		stop.File = f.path(chartutil.ChartfileName)
-		if requirements := f.path("requirements.yaml"); f.files.Stat(requirements) == tree.File {
-			stop.File = requirements
-		}
-	}
-	return stop
-}
-
-// charts lists a chart and all that it depends on, each before its own dependencies.
-func charts(c *chart.Chart) []*chart.Chart {
-	all := []*chart.Chart{c}
-	for _, dependency := range c.Dependencies() {
-		all = append(all, charts(dependency)...)
-	}
-	return all
-}
-
 // readTemplates reads a chart's templates and values schema.
 func (l *loader) readTemplates(c *chart.Chart) (err error) {
 	f := l.folderOf(c)
@@ -265,7 +151,10 @@ func (l *loader) readTemplates(c *chart.Chart) (err error) {
 }
 
 // notFiles lists what a chart's folder holds that templates do not see as .Files.
-var notFiles = []string{chartutil.TemplatesDir, chartutil.ChartsDir, chartutil.ChartfileName, chartutil.ValuesfileName, chartutil.SchemafileName, "Chart.lock"}
+var notFiles = []string{
+	chartutil.TemplatesDir, chartutil.ChartsDir,
+	chartutil.ChartfileName, chartutil.ValuesfileName, chartutil.SchemafileName, "Chart.lock",
+}
 
 // readFiles reads crds/, or with all set everything that templates see as .Files.
 func (l *loader) readFiles(c *chart.Chart, all bool) (err error) {
@@ -282,6 +171,8 @@ func (l *loader) readFiles(c *chart.Chart, all bool) (err error) {
 // mentions reports whether a template of any of the charts holds a text.
 func mentions(all []*chart.Chart, text string) bool {
 	return slices.ContainsFunc(all, func(c *chart.Chart) bool {
-		return slices.ContainsFunc(c.Templates, func(file *chart.File) bool { return bytes.Contains(file.Data, []byte(text)) })
+		return slices.ContainsFunc(c.Templates, func(file *chart.File) bool {
+			return bytes.Contains(file.Data, []byte(text))
+		})
 	})
 }

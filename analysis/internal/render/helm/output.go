@@ -139,7 +139,8 @@ func (r *render) leavesOut(o *object.Object) bool {
 	for event := range strings.SplitSeq(strings.ToLower(o.Annotation(release.HookAnnotation)), ",") {
 		event = strings.TrimSpace(event)
 		isTest := event == "test" || event == "test-success"
-		if isTest && r.release.SkipTests || !isTest && !slices.Contains(installHooks, release.HookEvent(event)) {
+		known := isTest || slices.Contains(installHooks, release.HookEvent(event))
+		if !known || (isTest && r.release.SkipTests) {
 			return true
 		}
 	}

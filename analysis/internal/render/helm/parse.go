@@ -16,8 +16,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 )
 
-func init() { unit.Register[Parse]() }
-
 // Parse asks whether a template of the tree under review parses. It needs no chart and runs nothing.
 type Parse struct {
 	Path string

@@ -1,140 +1,129 @@
 package helm
 
 import (
-	"bytes"
-	"encoding/base64"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"text/template/parse"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 )
 
-// maskRandom replaces what differs between two renders of one release by object.RandomText.
-func maskRandom(first, second []*object.Object) ([]*object.Object, error) {
-	others := map[string][]*object.Object{}
-	slot := func(o *object.Object) string { return o.Origin.Template + " " + o.Kind }
-	for _, o := range second {
-		others[slot(o)] = append(others[slot(o)], o)
+// A chart that calls a random function is rendered twice, and what differs is masked.
+
+// standIns replaces the functions whose two results could be alike by chance, or break the YAML by chance.
+// With them, the two renders always differ in the same places. No stand-in has a line break, so lines keep
+// their numbers.
+type standIns map[string]string
+
+var (
+	firstStandIns = standIns{
+		"now":         `(toDate "2006-01-02T15:04:05.999999999Z07:00" "2031-11-21T11:11:11.111111111Z")`,
+		"randNumeric": `printf "%.[2]*[1]s" (repeat 256 "1")`,
+		"randInt":     "min",
+		"randAscii":   "randAlphaNum",
 	}
-	for i, o := range first {
-		candidates := others[slot(o)]
-		if len(candidates) == 0 {
-			continue
-		}
-		if others[slot(o)] = candidates[1:]; bytes.Equal(o.JSON, candidates[0].JSON) {
-			continue
-		}
-		masked, err := maskObject(o, candidates[0])
+	secondStandIns = standIns{
+		"now":         `(toDate "2006-01-02T15:04:05.999999999Z07:00" "2042-12-22T22:22:22.222222222Z")`,
+		"randNumeric": `printf "%.[2]*[1]s" (repeat 256 "2")`,
+		"randInt":     "max",
+		"randAscii":   "randAlphaNum",
+	}
+)
+
+// randomFunctions give another result on each call.
+var randomFunctions = []string{
+	"now", "ago", "randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randInt", "randBytes", "shuffle", "uuidv4",
+	"htpasswd", "bcrypt", "encryptAES", "genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert",
+	"genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
+}
+
+// functionCall is the offset at which a template names a function.
+type functionCall struct {
+	function string
+	at       int
+}
+
+// unstableFunctions also holds keys, whose result is in random order.
+var unstableFunctions = append([]string{"keys"}, randomFunctions...)
+
+var unstableCalls contentMemo[[]functionCall]
+
+// unstableCallsIn lists, in order, a template's calls of unstableFunctions.
+func unstableCallsIn(text string) []functionCall {
+	mentioned := func(name string) bool { return strings.Contains(text, name) }
+	if !strings.Contains(text, "{{") || !slices.ContainsFunc(unstableFunctions, mentioned) {
+		return nil
+	}
+	// A template that does not parse is reported when it is run.
+	calls, _ := unstableCalls.get([]byte(text), func([]byte) (calls []functionCall, err error) {
+		file, err := syntax.Parse(text)
 		if err != nil {
 			return nil, err
 		}
-		first[i] = masked
-	}
-	return first, nil
+		file.Walk(func(node parse.Node) {
+			if name, is := node.(*parse.IdentifierNode); is && slices.Contains(unstableFunctions, name.Ident) {
+				calls = append(calls, functionCall{name.Ident, int(name.Pos)})
+			}
+		})
+		slices.SortFunc(calls, func(a, b functionCall) int { return a.at - b.at })
+		return calls, nil
+	})
+	return calls
 }
 
-func maskObject(o, other *object.Object) (*object.Object, error) {
-	m := masker{inSecret: o.Is("", "Secret")}
-	masked, err := object.New(m.mask(o.Content(), other.Content(), nil).(map[string]any), o.Origin)
-	if err != nil {
-		return nil, err
-	}
-	// The paths get their items' names from the masked object, where those are the same on every render.
-	for _, field := range m.fields {
-		masked.Random = append(masked.Random, masked.Root().At(field).Path())
-	}
-	masked.Duplicates = o.Duplicates
-	return masked, nil
-}
-
-type masker struct {
-	inSecret bool
-	fields   []object.Path
-}
-
-// mask returns a copy of a in which what differs from b is replaced.
-func (m *masker) mask(a, b any, at object.Path) any {
-	if reflect.DeepEqual(a, b) {
-		return a
-	}
-	one, other := object.Wrap(a), object.Wrap(b)
-	switch {
-	case one.IsMap() && other.IsMap():
-		return m.maskMap(one, other, at)
-	case one.IsList() && len(one.Items()) == len(other.Items()):
-		items := slices.Clone(a.([]any))
-		for i, item := range other.Items() {
-			items[i] = m.mask(items[i], item.Value, at.Join(object.Step{Item: true, Index: i}))
-		}
-		return items
-	}
-	m.fields = append(m.fields, at)
-	switch {
-	case one.Str() == "" || other.Str() == "":
-		return object.RandomText
-	case m.inSecret && at.HasPrefix(object.Keys("data")):
-		return maskEncoded(one.Str(), other.Str())
-	}
-	return maskText(one.Str(), other.Str())
-}
-
-func (m *masker) maskMap(one, other object.Node, at object.Path) map[string]any {
-	masked := map[string]any{}
-	for key, field := range one.Fields() {
-		if counterpart := other.Get(key); counterpart.Written() {
-			masked[key] = m.mask(field.Value, counterpart.Value, at.Child(key))
-		} else if masked[object.RandomText] == nil {
-			masked[object.RandomText] = object.RandomText
-			m.fields = append(m.fields, at.Child(object.RandomText))
+// pin returns a template with the stand-ins, and with the result of keys sorted.
+func (s standIns) pin(text string) []byte {
+	for _, c := range slices.Backward(unstableCallsIn(text)) {
+		if standIn := s[c.function]; standIn != "" {
+			text = text[:c.at] + standIn + text[c.at+len(c.function):]
+		} else if c.function == "keys" {
+			end := c.at + commandLength(text[c.at:])
+			text = text[:end] + " | sortAlpha" + text[end:]
 		}
 	}
-	return masked
+	return []byte(text)
 }
 
-// maskEncoded masks a Secret's value. Where a part of it is not random, the result is that part, encoded again.
-func maskEncoded(a, b string) string {
-	one, errOne := base64.StdEncoding.DecodeString(a)
-	other, errOther := base64.StdEncoding.DecodeString(b)
-	if errOne != nil || errOther != nil || !utf8.Valid(one) || !utf8.Valid(other) {
-		return object.RandomText
+var commandToken = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|[()|]|\\s-}}|}}")
+
+// commandLength is the length of the command that code starts with.
+func commandLength(code string) int {
+	depth := 0
+	for offset := 0; ; {
+		span := commandToken.FindStringIndex(code[offset:])
+		if span == nil {
+			return len(code)
+		}
+		switch token := code[offset+span[0] : offset+span[1]]; {
+		case token[0] == '"' || token[0] == '`':
+		case token == "(":
+			depth++
+		case depth == 0:
+			return offset + span[0]
+		case token == ")":
+			depth--
+		}
+		offset += span[1]
 	}
-	masked := maskText(string(one), string(other))
-	if strings.TrimSpace(masked) == object.RandomText {
-		return object.RandomText
-	}
-	return base64.StdEncoding.EncodeToString([]byte(masked))
 }
 
-// token matches what is random as a whole or not at all: a PEM block, a bcrypt hash, a UUID,
-// a word of base64, or one other character.
-var token = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]+-----.*?-----END [A-Z ]+-----|\$2[aby]\$\d\d\$[\w./]+|` +
-	`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9+/]+=*|.`)
+var randomInCode = regexp.MustCompile(`\{\{[^}]*\b(?:` + strings.Join(randomFunctions, "|") + `)\b`)
 
-// maskText replaces the words that differ, so that a real change elsewhere in the text still shows.
-func maskText(a, b string) string {
-	one, other := token.FindAllString(a, -1), token.FindAllString(b, -1)
-	if len(one) != len(other) {
-		return maskMiddle(one, other)
-	}
-	for i := range one {
-		if one[i] != other[i] {
-			one[i] = object.RandomText
+// usesRandom reports whether a template, or a value or file that tpl could run, calls one of randomFunctions.
+func (r *render) usesRandom() bool {
+	isRandom := func(c functionCall) bool { return c.function != "keys" }
+	for _, t := range r.templates {
+		if slices.ContainsFunc(unstableCallsIn(t.text), isRandom) {
+			return true
 		}
 	}
-	return strings.Join(one, "")
-}
-
-// maskMiddle keeps what two texts start and end with.
-func maskMiddle(one, other []string) string {
-	shorter, start, end := min(len(one), len(other)), 0, 0
-	for start < shorter && one[start] == other[start] {
-		start++
+	for _, c := range charts(r.root) {
+		for _, file := range c.Files {
+			if !strings.HasSuffix(file.Name, ".md") && randomInCode.Match(file.Data) {
+				return true
+			}
+		}
 	}
-	for end < shorter-start && one[len(one)-1-end] == other[len(other)-1-end] {
-		end++
-	}
-	return strings.Join(one[:start], "") + object.RandomText + strings.Join(one[len(one)-end:], "")
+	return randomInCode.MatchString(r.valuesCode)
 }

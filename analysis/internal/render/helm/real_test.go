@@ -21,7 +21,8 @@ import (
 
 // wholeChart uses what a chart can have.
 const wholeChart = metadata + `dependencies:
-  - {name: cache, version: 1.0.0, alias: sessions, repository: "file://../cache", condition: sessions.enabled, import-values: [ports]}
+  - {name: cache, version: 1.0.0, alias: sessions, repository: "file://../cache",
+     condition: sessions.enabled, import-values: [ports]}
   - {name: cache, version: 1.0.0, alias: pages, repository: "file://../cache", tags: [extras]}
   - {name: common, version: 1.0.0, repository: "file://../common"}
 -- shop/values.yaml --
@@ -147,21 +148,49 @@ func TestAgreesWithHelm(t *testing.T) {
 		files *tree.Tree
 		helm.Spec
 	}{
-		"shop":                          {files, helm.Spec{Release: plain}},
-		"shop-1.0.0.tgz":                {packaged(t, run, dir), helm.Spec{Release: unit.Release{Dir: "shop.tgz", SkipCRDs: true}}},
-		"web shop -n web":               {files, helm.Spec{Release: unit.Release{Dir: "shop", Name: "web", Namespace: "web", SkipCRDs: true}}},
-		"shop --include-crds":           {files, helm.Spec{Release: unit.Release{Dir: "shop"}}},
-		"shop --skip-tests":             {files, helm.Spec{Release: unit.Release{Dir: "shop", SkipCRDs: true, SkipTests: true}}},
-		"shop --no-hooks":               {files, helm.Spec{Release: unit.Release{Dir: "shop", SkipCRDs: true, SkipHooks: true}}},
-		"shop --set big=20000000":       {files, helm.Spec{Release: plain, Values: []helm.Values{{Set: "big", Text: "20000000"}}}},
-		"shop --set-file big=prod.yaml": {files, helm.Spec{Release: plain, Values: []helm.Values{{Set: "big", Path: "prod.yaml", As: helm.FromFile}}}},
-		"shop -f prod.yaml --set hosts[1]=c --set sessions.enabled=false": {files, helm.Spec{Release: plain, Values: []helm.Values{
-			{Path: "prod.yaml"}, {Set: "hosts[1]", Text: "c"}, {Set: "sessions.enabled", Text: "false"},
-		}}},
+		"shop": {
+			files,
+			helm.Spec{Release: plain},
+		},
+		"shop-1.0.0.tgz": {
+			packaged(t, run, dir),
+			helm.Spec{Release: unit.Release{Dir: "shop.tgz", SkipCRDs: true}},
+		},
+		"web shop -n web": {
+			files,
+			helm.Spec{Release: unit.Release{Dir: "shop", Name: "web", Namespace: "web", SkipCRDs: true}},
+		},
+		"shop --include-crds": {
+			files,
+			helm.Spec{Release: unit.Release{Dir: "shop"}},
+		},
+		"shop --skip-tests": {
+			files,
+			helm.Spec{Release: unit.Release{Dir: "shop", SkipCRDs: true, SkipTests: true}},
+		},
+		"shop --no-hooks": {
+			files,
+			helm.Spec{Release: unit.Release{Dir: "shop", SkipCRDs: true, SkipHooks: true}},
+		},
+		"shop --set big=20000000": {
+			files,
+			helm.Spec{Release: plain, Values: []helm.Values{{Set: "big", Text: "20000000"}}},
+		},
+		"shop --set-file big=prod.yaml": {
+			files,
+			helm.Spec{Release: plain, Values: []helm.Values{{Set: "big", Path: "prod.yaml", As: helm.FromFile}}},
+		},
+		"shop -f prod.yaml --set hosts[1]=c --set sessions.enabled=false": {
+			files,
+			helm.Spec{Release: plain, Values: []helm.Values{
+				{Path: "prod.yaml"}, {Set: "hosts[1]", Text: "c"}, {Set: "sessions.enabled", Text: "false"},
+			}},
+		},
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			theirs, err := object.Decode(run(strings.Fields("template --kube-version 1.34.0 "+flags)...), object.Origin{})
+			output := run(strings.Fields("template --kube-version 1.34.0 " + flags)...)
+			theirs, err := object.Decode(output, object.Origin{})
 			c.Release.NoCluster = true
 			ours := c.Render(unittest.Env{Tree: c.files})
 			if err != nil || ours.Stop != nil {

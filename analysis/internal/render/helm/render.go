@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// render is one release on its way to objects.
+// render holds the state of rendering one release.
 type render struct {
 	env     unit.Env
 	release unit.Release
@@ -44,13 +43,13 @@ func (r *render) objects() ([]*object.Object, error) {
 	if err := r.prepare(); err != nil {
 		return nil, err
 	}
-	objects, err := r.draw(firstDraw)
+	objects, err := r.renderWith(firstStandIns)
 	if err != nil {
 		return nil, err
 	}
-	if r.usesChance() {
-		// A chart that fails only on the second draw is left as the first gave it.
-		if again, err := r.draw(secondDraw); err == nil {
+	if r.usesRandom() {
+		// If only the second render fails, the objects of the first are kept unmasked.
+		if again, err := r.renderWith(secondStandIns); err == nil {
 			if objects, err = maskRandom(objects, again); err != nil {
 				return nil, err
 			}
@@ -61,17 +60,10 @@ func (r *render) objects() ([]*object.Object, error) {
 
 // prepare does all that comes before the templates run.
 func (r *render) prepare() error {
-	if err := r.loadEnabled(); err != nil {
-		return err
-	}
-	if err := r.readContent(); err != nil {
-		return err
-	}
-	if err := r.decodeCRDs(); err != nil {
-		return err
-	}
-	if err := r.setCapabilities(); err != nil {
-		return err
+	for _, step := range []func() error{r.loadEnabled, r.readContent, r.decodeCRDs, r.setCapabilities} {
+		if err := step(); err != nil {
+			return err
+		}
 	}
 	if r.release.SkipSchemaValidation {
 		return nil
@@ -96,7 +88,7 @@ func (r *render) loadEnabled() (err error) {
 	if err := chartutil.ProcessDependenciesWithMerge(r.root, given); err != nil {
 		return mismatchStop(err)
 	}
-	if err := r.loader.gravestMissing(r.root); err != nil {
+	if err := r.loader.missingDependency(r.root); err != nil {
 		return err
 	}
 	if r.values, err = chartutil.CoalesceValues(r.root, given); err != nil {
@@ -161,9 +153,9 @@ func codeIn(value any) string {
 	return code.String()
 }
 
-// draw runs the templates and decodes what they print.
-func (r *render) draw(chance draw) ([]*object.Object, error) {
-	outputs, err := r.execute(chance)
+// renderWith runs the templates and decodes what they print.
+func (r *render) renderWith(random standIns) ([]*object.Object, error) {
+	outputs, err := r.execute(random)
 	if err != nil {
 		return nil, err
 	}
@@ -171,32 +163,27 @@ func (r *render) draw(chance draw) ([]*object.Object, error) {
 }
 
 // execute runs the templates. Without a client, Helm's engine gives lookup and getHostByName empty answers.
-func (r *render) execute(chance draw) (map[string]string, error) {
+func (r *render) execute(random standIns) (map[string]string, error) {
 	if err := r.env.Context().Err(); err != nil {
 		return nil, unit.Errored("%v", err)
 	}
 	for _, t := range r.templates {
-		t.file.Data = chance.pin(t.text)
+		t.file.Data = random.pin(t.text)
 	}
 	defer unit.TimeChart(r.env)()
 	outputs, err := engine.Render(r.root, chartutil.Values{
 		"Chart":        r.root.Metadata,
 		"Capabilities": r.capabilities,
 		"Release": map[string]any{
-			"Name": cmp.Or(r.release.Name, "release-name"), "Namespace": namespaceOf(r.release),
+			"Name":      cmp.Or(r.release.Name, "release-name"),
+			"Namespace": cmp.Or(r.release.Namespace, "default"),
 			"IsUpgrade": false, "IsInstall": true, "Revision": 1, "Service": "Helm",
 		},
 		// Templates can change the values, so each run gets its own.
-		"Values": chartutil.Values(copyValues(r.values).(map[string]any)),
+		"Values": chartutil.Values(runtime.DeepCopyJSON(r.values)),
 	})
 	if err != nil {
 		return nil, r.templateStop(err)
 	}
 	return outputs, nil
-}
-
-func copyValues(value any) any { return runtime.DeepCopyJSONValue(value) }
-
-func (r *render) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }

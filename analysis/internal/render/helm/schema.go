@@ -29,7 +29,7 @@ type valuesSchema struct {
 	refersOutside bool
 }
 
-// Load implements jsonschema.URLLoader.
+// Load implements jsonschema.URLLoader. It loads nothing, and returns the schema that accepts anything.
 func (s *valuesSchema) Load(string) (any, error) {
 	s.refersOutside = true
 	return true, nil
@@ -86,7 +86,8 @@ func (r *render) validateOne(c *chart.Chart, values map[string]any, prefix objec
 		}
 	}
 	if schema.refersOutside {
-		r.notef("The values schema of chart %s refers to other files, which are not read; values are not checked against those.", c.Name())
+		r.notes = append(r.notes, "The values schema of chart "+c.Name()+" refers to other files, "+
+			"which are not read; values are not checked against those.")
 	}
 	return nil
 }
@@ -97,7 +98,7 @@ type violation struct {
 	problem string
 	// unset means that a value is missing or empty.
 	unset bool
-	// byExclusion means that a value matched too much.
+	// byExclusion means that a value matches under "not", or more than once under "oneOf".
 	byExclusion bool
 }
 
@@ -108,7 +109,7 @@ func violations(err *jsonschema.ValidationError, values object.Node) []violation
 		if object.HasPlaceholder(node.Str()) {
 			return nil
 		}
-		return describe(err.ErrorKind, node)
+		return wordViolation(err.ErrorKind, node)
 	}
 	_, anyOf := err.ErrorKind.(*kind.AnyOf)
 	_, oneOf := err.ErrorKind.(*kind.OneOf)
@@ -134,8 +135,8 @@ func nodeAt(node object.Node, location []string) object.Node {
 	return node
 }
 
-// describe words a violation without the value, which could be a secret.
-func describe(fault jsonschema.ErrorKind, node object.Node) []violation {
+// wordViolation words a violation without the value, which could be a secret.
+func wordViolation(fault jsonschema.ErrorKind, node object.Node) []violation {
 	found := violation{key: node.Path(), unset: !node.Exists() || node.Value == ""}
 	switch fault := fault.(type) {
 	case *kind.Required:

@@ -15,14 +15,13 @@ import (
 
 var lineMark = regexp.MustCompile("\x1e([0-9]+)\x1f")
 
-// Marked asks what one template of a release prints, and which of its lines prints what. SourceLines reads the answer.
+// Marked asks what one template of a release prints, and which of its lines prints what.
+// SourceLines decodes the result.
 type Marked struct {
 	Release unit.Release
 	// Template is named as in object.Origin.
 	Template string
 }
-
-func init() { unit.Register[Marked]() }
 
 // Inputs implements unit.Spec.
 func (s Marked) Inputs() []unit.Input { return Spec{Release: s.Release}.Inputs() }
@@ -86,7 +85,7 @@ func (r *render) markedOutput(name string) string {
 	original := t.chart.Templates
 	defer func() { t.chart.Templates = original }()
 	t.chart.Templates = append(original, &chart.File{Name: t.file.Name + suffix, Data: []byte(file.Body.String())})
-	outputs, err := r.execute(firstDraw)
+	outputs, err := r.execute(firstStandIns)
 	if err != nil {
 		return ""
 	}

@@ -3,7 +3,6 @@
 package helm
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -13,6 +12,8 @@ import (
 func init() {
 	unit.Register[Spec]()
 	unit.Register[Describe]()
+	unit.Register[Parse]()
+	unit.Register[Marked]()
 	unit.Register[unreachable]()
 }
 
@@ -91,5 +92,3 @@ func (u unreachable) Render(env unit.Env) *unit.Result {
 	}
 	return result
 }
-
-func namespaceOf(release unit.Release) string { return cmp.Or(release.Namespace, "default") }

@@ -38,9 +38,7 @@ const (
 	Typed SetKind = ""
 	// String is --set-string, which converts nothing.
 	String SetKind = "string"
-	// Literal is --set-literal, whose value has no syntax either.
-	Literal SetKind = "literal"
-	// FromFile is --set-file: the value is the text of the file at Source and Path.
+	// FromFile is --set-file: the value is the text of the file at Source and Path, and has no syntax.
 	FromFile SetKind = "file"
 )
 
@@ -140,7 +138,8 @@ func (v Values) setParameter(layer *unit.Layer, value string, below []unit.Layer
 	alone, merged := map[string]any{}, Merge(below)
 	if parse(v.Set+"="+value, alone) != nil || parse(v.Set+"="+value, merged) != nil {
 		// Helm's message would show the value.
-		return v.placed(unit.Failed("parameter %s cannot be set: its name or value does not parse, or a value above it is no map", v.Set))
+		return v.placed(unit.Failed("parameter %s cannot be set: "+
+			"its name or value does not parse, or a value above it is no map", v.Set))
 	}
 	if layer.Target == nil {
 		layer.Target = onlyLeaf(alone)
@@ -153,7 +152,8 @@ func (v Values) setParameter(layer *unit.Layer, value string, below []unit.Layer
 	return nil
 }
 
-// onlyLeaf leads down through maps of one key, and lists that end in their only item.
+// onlyLeaf returns the path that a parameter sets. It descends through maps that have one key,
+// and lists in which only the last item is set.
 func onlyLeaf(values map[string]any) object.Path {
 	for node := object.Wrap(values); ; {
 		items := node.Items()

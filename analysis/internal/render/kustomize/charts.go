@@ -15,18 +15,15 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// inflate renders an item of helmCharts. namespace is what the kustomization, or one above it, sets.
-func (p *preparation) inflate(chart types.HelmChart, namespace string) error {
-	var globals types.HelmGlobals
-	if p.k.HelmGlobals != nil {
-		globals = *p.k.HelmGlobals
-	}
-	chart.Namespace = cmp.Or(chart.Namespace, namespace)
+// inflate renders an item of helmCharts.
+func (p *preparation) inflate(chart *types.HelmChart) error {
+	globals := cmp.Or(p.k.HelmGlobals, &types.HelmGlobals{})
+	chart.Namespace = cmp.Or(chart.Namespace, p.namespace)
 	var inline unit.Layer
 	if p.k.dir.source.Local() {
 		inline = unit.Layer{File: p.k.file, Field: p.k.written(p.at).Child("valuesInline")}
 	}
-	return p.inflateFrom(globals, chart, inline)
+	return p.inflateFrom(*globals, *chart, inline)
 }
 
 // inflateFrom makes a chart's objects resources of the kustomization. inline is where valuesInline is written.
@@ -42,11 +39,16 @@ func (p *preparation) inflateFrom(globals types.HelmGlobals, chart types.HelmCha
 		return unit.Skipped("the chart %s takes its release name from a template", chart.Name)
 	}
 	spec := helm.Spec{Release: unit.Release{
-		Name: cmp.Or(chart.ReleaseName, chart.NameTemplate, "release-name"), Namespace: chart.Namespace, Source: source, Dir: dir,
+		Name:              cmp.Or(chart.ReleaseName, chart.NameTemplate, "release-name"),
+		Namespace:         chart.Namespace,
+		Source:            source,
+		Dir:               dir,
 		KubernetesVersion: cmp.Or(chart.KubeVersion, p.spec.KubernetesVersion),
 		APIVersions:       slices.Concat(chart.ApiVersions, p.spec.APIVersions),
 		NoCluster:         p.spec.KubernetesVersion == "",
-		SkipCRDs:          !chart.IncludeCRDs, SkipTests: chart.SkipTests, SkipHooks: chart.SkipHooks,
+		SkipCRDs:          !chart.IncludeCRDs,
+		SkipTests:         chart.SkipTests,
+		SkipHooks:         chart.SkipHooks,
 	}}
 	if spec.Values, err = p.chartValues(chart, spec.Release, inline); err != nil {
 		return err
@@ -86,7 +88,9 @@ func (p *preparation) findChart(globals types.HelmGlobals, chart types.HelmChart
 }
 
 // chartValues lists a chart's values, lowest first.
-func (p *preparation) chartValues(chart types.HelmChart, release unit.Release, inline unit.Layer) ([]helm.Values, error) {
+func (p *preparation) chartValues(
+	chart types.HelmChart, release unit.Release, inline unit.Layer,
+) ([]helm.Values, error) {
 	var values []helm.Values
 	if chart.ValuesFile != "" {
 		values = append(values, p.valuesFile(chart.ValuesFile))

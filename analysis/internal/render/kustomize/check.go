@@ -14,10 +14,10 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// Check judges one kustomization of the tree under review without building it: is it one, and does what it
-// names exist? Unlike a build, it does not end at the first fault.
+// Check validates one kustomization of the tree under review without building it: it must parse, and the paths
+// that it names must exist. Unlike a build, it does not end at the first fault.
 func Check(files tree.FS, dir string) []*unit.Stop {
-	at := place{newView().mountFiles(unit.Source{}, files), dir}
+	at := location{&mounted{files: files}, dir}
 	k, err := readKustomization(at, true)
 	if err != nil {
 		return []*unit.Stop{unit.StopFor(err)}
@@ -58,7 +58,7 @@ func Check(files tree.FS, dir string) []*unit.Stop {
 }
 
 // encryptedFiles lists the files that a ksops generator decrypts, as seen from its kustomization.
-func encryptedFiles(generator place) (names []string) {
+func encryptedFiles(generator location) (names []string) {
 	// A generator that is missing or broken is reported as that.
 	content, _ := generator.files.ReadFile(generator.path)
 	documents, _ := object.Documents(content)

@@ -1,11 +1,9 @@
 package kustomize
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	yamlnodes "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
 
@@ -14,10 +12,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// kustomization is one kustomization of a build. Preparing rewrites its references, and keeps every item's position.
+// kustomization is one kustomization of a build.
+// Preparing it rewrites its references, and keeps every item's position.
 type kustomization struct {
 	types.Kustomization
-	dir place
+	dir location
 	// file and text are empty for an implied kustomization.
 	file string
 	text []byte
@@ -44,7 +43,7 @@ type item struct {
 	index int
 }
 
-func readKustomization(dir place, lenient bool) (*kustomization, error) {
+func readKustomization(dir location, lenient bool) (*kustomization, error) {
 	k := &kustomization{dir: dir}
 	for _, name := range FileNames {
 		switch file := dir.join(name); {
@@ -86,120 +85,11 @@ func readKustomization(dir place, lenient bool) (*kustomization, error) {
 	return k, nil
 }
 
-func (p place) lacksKustomization() *unit.Stop {
-	stop := unit.Failed("the folder %s holds no kustomization", p)
-	if p.source.Local() {
-		stop.Missing = p.join(FileNames[0]).path
-	}
-	return stop
-}
-
 func (k *kustomization) String() string {
 	if k.file == "" {
 		return k.dir.String()
 	}
-	return place{k.dir.mounted, k.file}.String()
-}
-
-var (
-	fieldInError    = regexp.MustCompile(`unknown field "(.*)"|struct field \S*?(\w+) of type`)
-	unquotedInError = regexp.MustCompile(`unmarshal (number|bool) into Go struct field \S*?(\w+) of type string`)
-)
-
-// unreadable locates the error for a file that is no kustomization.
-func (k *kustomization) unreadable(err error) *unit.Stop {
-	if _, syntax := object.Documents(k.text); syntax != nil {
-		return unit.StopInFile(k.dir.source, k.file, syntax)
-	}
-	if match := unquotedInError.FindStringSubmatch(err.Error()); match != nil {
-		line := firstKeyLine(k.nodes(), func(key, value *yamlnodes.Node) bool { return key.Value == match[2] && value.Tag != "!!str" })
-		if line > 0 {
-			return k.faultAt(line, unit.Failed("%s is not a valid kustomization: `%s` must be text, and without quotes it is a %s", k, match[2], match[1]))
-		}
-	}
-	line := 1
-	if match := fieldInError.FindStringSubmatch(err.Error()); match != nil {
-		line = max(line, firstKeyLine(k.nodes(), func(key, _ *yamlnodes.Node) bool { return key.Value == match[1]+match[2] }))
-	}
-	_, message, _ := strings.Cut(err.Error(), ": ")
-	return k.faultAt(line, unit.Failed("%s is not a valid kustomization: %s", k, strings.TrimPrefix(message, "json: ")))
-}
-
-func (k *kustomization) faultAt(line int, stop *unit.Stop) *unit.Stop {
-	if k.dir.source.Local() && k.file != "" {
-		stop.File, stop.Line = k.file, line
-	}
-	return stop
-}
-
-// fault places an error at an item, unless it has a place of its own.
-func (k *kustomization) fault(at item, err error) *unit.Stop {
-	stop := unit.StopFor(err)
-	if stop.File != "" {
-		return stop
-	}
-	if field, overridden := k.overridden[at]; overridden {
-		stop.Field = field
-		return stop
-	}
-	return k.faultAt(k.line(k.written(at)), stop)
-}
-
-// written is the field of the file that holds an item.
-func (k *kustomization) written(at item) object.Path {
-	switch chart, inflated := k.inflated[at.index]; {
-	case at.list == "resources" && inflated:
-		at = chart
-	case at.list == "resources" && at.index >= k.ownResources:
-		at = item{"bases", at.index - k.ownResources}
-	case at.list == "images" && at.index >= k.ownImages:
-		at = item{"imageTags", at.index - k.ownImages}
-	}
-	return object.Keys(at.list).Join(object.Step{Item: true, Index: at.index})
-}
-
-func (k *kustomization) nodes() *yamlnodes.Node {
-	var root yamlnodes.Node
-	if yamlnodes.Unmarshal(k.text, &root) != nil || len(root.Content) == 0 {
-		return &yamlnodes.Node{}
-	}
-	return root.Content[0]
-}
-
-// line is where a field starts, or the nearest field above it that exists.
-func (k *kustomization) line(field object.Path) int { return lineIn(k.nodes(), field) }
-
-func lineIn(node *yamlnodes.Node, field object.Path) int {
-	line := node.Line
-	for _, step := range field {
-		next := -1
-		if step.Item && node.Kind == yamlnodes.SequenceNode && step.Index < len(node.Content) {
-			next, line = step.Index, node.Content[step.Index].Line
-		}
-		for i := 0; node.Kind == yamlnodes.MappingNode && i+1 < len(node.Content); i += 2 {
-			if node.Content[i].Value == step.Key {
-				next, line = i+1, node.Content[i].Line
-			}
-		}
-		if next < 0 {
-			break
-		}
-		node = node.Content[next]
-	}
-	return line
-}
-
-// firstKeyLine finds a key at any depth, the shallowest first. It returns 0 if there is none.
-func firstKeyLine(root *yamlnodes.Node, wanted func(key, value *yamlnodes.Node) bool) int {
-	for queue := []*yamlnodes.Node{root}; len(queue) > 0; queue = queue[1:] {
-		for i, child := range queue[0].Content {
-			if queue[0].Kind == yamlnodes.MappingNode && i%2 == 0 && wanted(child, queue[0].Content[i+1]) {
-				return child.Line
-			}
-			queue = append(queue, child)
-		}
-	}
-	return 0
+	return location{k.dir.mounted, k.file}.String()
 }
 
 // forLibrary is the kustomization without its dropped items.
@@ -236,18 +126,25 @@ func kept[T any](k *kustomization, list string, items []T) []T {
 	return left
 }
 
-// suspects lists the items that can make a build fail, the last to run first.
-func (k *kustomization) suspects() []item {
+// candidates lists the items that can make a build fail, the last to run first.
+func (k *kustomization) candidates() []item {
 	var items []item
 	for _, list := range []struct {
 		name   string
 		length int
 	}{
-		{"resources", len(k.Resources)}, {"configMapGenerator", len(k.ConfigMapGenerator)},
-		{"secretGenerator", len(k.SecretGenerator)}, {"generators", len(k.Generators)}, {"components", len(k.Components)},
-		{"patchesStrategicMerge", len(k.PatchesStrategicMerge)}, {"patches", len(k.Patches)},
-		{"patchesJson6902", len(k.PatchesJson6902)}, {"replicas", len(k.Replicas)}, {"replacements", len(k.Replacements)},
-		{"transformers", len(k.Transformers)}, {"vars", len(k.Vars)},
+		{"resources", len(k.Resources)},
+		{"configMapGenerator", len(k.ConfigMapGenerator)},
+		{"secretGenerator", len(k.SecretGenerator)},
+		{"generators", len(k.Generators)},
+		{"components", len(k.Components)},
+		{"patchesStrategicMerge", len(k.PatchesStrategicMerge)},
+		{"patches", len(k.Patches)},
+		{"patchesJson6902", len(k.PatchesJson6902)},
+		{"replicas", len(k.Replicas)},
+		{"replacements", len(k.Replacements)},
+		{"transformers", len(k.Transformers)},
+		{"vars", len(k.Vars)},
 	} {
 		for i := range list.length {
 			if at := (item{list.name, i}); !k.dropped[at] {

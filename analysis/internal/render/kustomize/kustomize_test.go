@@ -55,7 +55,8 @@ func render(t testing.TB, spec kustomize.Spec, archive string, remote map[unit.S
 func origins(result *unit.Result) []string {
 	var lines []string
 	for _, o := range result.Objects {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s:%d %s", o.ID, o.Origin.Path, o.Origin.Line, o.Origin.Unhashed)))
+		line := fmt.Sprintf("%s %s:%d %s", o.ID, o.Origin.Path, o.Origin.Line, o.Origin.Unhashed)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }
@@ -101,8 +102,8 @@ items:
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	archive := base + "-- app/kustomization.yml --\nresources: [../base]\npatches: [{path: p.yaml}]\n-- app/p.yaml --\n" +
-		"apiVersion: v1\nkind: Service\nmetadata:\n  name: shop\n  annotations:\n    a: |\n      b\n"
+	archive := base + "-- app/kustomization.yml --\nresources: [../base]\npatches: [{path: p.yaml}]\n" +
+		"-- app/p.yaml --\napiVersion: v1\nkind: Service\nmetadata:\n  name: shop\n  annotations:\n    a: |\n      b\n"
 	clean := unittest.Tree(archive)
 	edits := map[string][]byte{}
 	for _, name := range clean.Paths() {
@@ -122,26 +123,90 @@ func TestFaults(t *testing.T) {
 	const using = k + "resources:\n- ../base\n"
 	const secret = "apiVersion: v1\nkind: Secret\nstringData: {key: hunter2}\n"
 	for name, test := range map[string]struct{ archive, place, reason string }{
-		"missing file":      {using + "- gone.yaml\n", "app/kustomization.yaml:3", "the file app/gone.yaml does not exist"},
-		"missing base":      {using + "bases:\n- ../gone\n", "app/kustomization.yaml:4", "the folder gone does not exist"},
-		"no kustomization":  {using + "- sub\n-- app/sub/a.txt --\n", "app/kustomization.yaml:3", "the folder app/sub holds no kustomization"},
-		"outside":           {using + "- ../../x.yaml\n", "app/kustomization.yaml:3", "../x.yaml leads outside the repository"},
-		"absolute":          {using + "- /0/base/shop.yaml\n", "app/kustomization.yaml:3", "/0/base/shop.yaml leads outside the repository"},
-		"cycle":             {using + "- .\n", "app/kustomization.yaml:3", "app/kustomization.yaml uses app, which closes a cycle"},
-		"not a component":   {k + "components:\n- ../base\n", "app/kustomization.yaml:2", "base is a Kustomization, and cannot be listed under components"},
-		"empty":             {k + "kind: Kustomization\n", "app/kustomization.yaml:1", "app/kustomization.yaml is empty"},
-		"unknown field":     {using + "namespce: a\n", "app/kustomization.yaml:3", `app/kustomization.yaml is not a valid kustomization: unknown field "namespce"`},
-		"generator's file":  {k + "configMapGenerator:\n- name: a\n  files:\n  - a=gone.txt\n", "app/kustomization.yaml:4", "the file app/gone.txt does not exist"},
-		"syntax":            {using + "- a.yaml\n-- app/a.yaml --\n---\n---\na: b\n c: d\n", "app/a.yaml:4", "app/a.yaml:4: mapping values are not allowed in this context"},
-		"alias":             {using + "- a.yaml\n-- app/a.yaml --\n---\na: &ports 1\nb: *ports\nc: *port\n", "app/a.yaml:4", "app/a.yaml:4: an alias (`*`) names an anchor that its document does not define before it"},
-		"no name":           {using + "- a.yaml\n-- app/a.yaml --\n\n" + secret, "app/a.yaml:2", "app/a.yaml:2: the document has no metadata.name"},
-		"key twice":         {using + "- a.yaml\n-- app/a.yaml --\n" + secret + "metadata:\n  name: a\n  name: b\n", "app/a.yaml:6", "app/a.yaml:6: the key metadata.name is written twice, first on line 5, which Kustomize refuses"},
-		"object twice":      {using + "- ../base/shop.yaml\n", "app/kustomization.yaml:3", "may not add resource with an already registered id: Deployment/shop"},
-		"literal":           {k + "secretGenerator:\n- name: a\n  literals: [hunter2]\n", "app/kustomization.yaml:2", "invalid literal source"},
-		"nothing to merge":  {k + "secretGenerator:\n- name: a\n  behavior: merge\n  literals: [a=hunter2]\n", "app/kustomization.yaml:2", "Secret/a does not exist; cannot merge or replace"},
-		"unreadable patch":  {using + "patches:\n- patch: 'key: hunter2'\n", "app/kustomization.yaml:4", "unable to parse SM or JSON patch"},
-		"patch for nothing": {using + "patches:\n- path: p.yaml\n-- app/p.yaml --\n" + secret + "metadata: {name: a}\n", "app/kustomization.yaml:4", `app/p.yaml: no resource matches strategic merge patch "Secret/a"`},
-		"replicas":          {using + "replicas:\n- {name: shop, count: 1}\n- {name: gone, count: 1}\n", "app/kustomization.yaml:5", "resource with name gone does not match a config with the following GVK [Deployment StatefulSet ReplicaSet ReplicationController]"},
+		"missing file": {
+			using + "- gone.yaml\n",
+			"app/kustomization.yaml:3", "the file app/gone.yaml does not exist",
+		},
+		"missing base": {
+			using + "bases:\n- ../gone\n",
+			"app/kustomization.yaml:4", "the folder gone does not exist",
+		},
+		"no kustomization": {
+			using + "- sub\n-- app/sub/a.txt --\n",
+			"app/kustomization.yaml:3", "the folder app/sub holds no kustomization",
+		},
+		"outside": {
+			using + "- ../../x.yaml\n",
+			"app/kustomization.yaml:3", "../x.yaml leads outside the repository",
+		},
+		"absolute": {
+			using + "- /0/base/shop.yaml\n",
+			"app/kustomization.yaml:3", "/0/base/shop.yaml leads outside the repository",
+		},
+		"cycle": {
+			using + "- .\n",
+			"app/kustomization.yaml:3", "app/kustomization.yaml uses app, which closes a cycle",
+		},
+		"not a component": {
+			k + "components:\n- ../base\n",
+			"app/kustomization.yaml:2", "base is a Kustomization, and cannot be listed under components",
+		},
+		"empty": {
+			k + "kind: Kustomization\n",
+			"app/kustomization.yaml:1", "app/kustomization.yaml is empty",
+		},
+		"unknown field": {
+			using + "namespce: a\n",
+			"app/kustomization.yaml:3",
+			`app/kustomization.yaml is not a valid kustomization: unknown field "namespce"`,
+		},
+		"generator's file": {
+			k + "configMapGenerator:\n- name: a\n  files:\n  - a=gone.txt\n",
+			"app/kustomization.yaml:4", "the file app/gone.txt does not exist",
+		},
+		"syntax": {
+			using + "- a.yaml\n-- app/a.yaml --\n---\n---\na: b\n c: d\n",
+			"app/a.yaml:4", "app/a.yaml:4: mapping values are not allowed in this context",
+		},
+		"alias": {
+			using + "- a.yaml\n-- app/a.yaml --\n---\na: &ports 1\nb: *ports\nc: *port\n",
+			"app/a.yaml:4", "app/a.yaml:4: an alias (`*`) names an anchor that its document does not define before it",
+		},
+		"no name": {
+			using + "- a.yaml\n-- app/a.yaml --\n\n" + secret,
+			"app/a.yaml:2", "app/a.yaml:2: the document has no metadata.name",
+		},
+		"key twice": {
+			using + "- a.yaml\n-- app/a.yaml --\n" + secret + "metadata:\n  name: a\n  name: b\n",
+			"app/a.yaml:6",
+			"app/a.yaml:6: the key metadata.name is written twice, first on line 5, which Kustomize refuses",
+		},
+		"object twice": {
+			using + "- ../base/shop.yaml\n",
+			"app/kustomization.yaml:3", "may not add resource with an already registered id: Deployment/shop",
+		},
+		"literal": {
+			k + "secretGenerator:\n- name: a\n  literals: [hunter2]\n",
+			"app/kustomization.yaml:2", "invalid literal source",
+		},
+		"nothing to merge": {
+			k + "secretGenerator:\n- name: a\n  behavior: merge\n  literals: [a=hunter2]\n",
+			"app/kustomization.yaml:2", "Secret/a does not exist; cannot merge or replace",
+		},
+		"unreadable patch": {
+			using + "patches:\n- patch: 'key: hunter2'\n",
+			"app/kustomization.yaml:4", "unable to parse SM or JSON patch",
+		},
+		"patch for nothing": {
+			using + "patches:\n- path: p.yaml\n-- app/p.yaml --\n" + secret + "metadata: {name: a}\n",
+			"app/kustomization.yaml:4", `app/p.yaml: no resource matches strategic merge patch "Secret/a"`,
+		},
+		"replicas": {
+			using + "replicas:\n- {name: shop, count: 1}\n- {name: gone, count: 1}\n",
+			"app/kustomization.yaml:5",
+			"resource with name gone does not match a config with the following GVK " +
+				"[Deployment StatefulSet ReplicaSet ReplicationController]",
+		},
 		"two become one": {
 			k + "namespace: c\nresources: [a.yaml]\n-- app/a.yaml --\n" +
 				secret + "metadata: {name: a, namespace: a}\n---\n" + secret + "metadata: {name: a, namespace: b}\n",
@@ -163,16 +228,20 @@ func TestFaults(t *testing.T) {
 			if stop == nil {
 				t.Fatal("it builds")
 			}
-			equal(t, []string{string(stop.Status), fmt.Sprintf("%s:%d", stop.File, stop.Line), stop.Reason}, []string{"failed", test.place, test.reason})
+			got := []string{string(stop.Status), fmt.Sprintf("%s:%d", stop.File, stop.Line), stop.Reason}
+			equal(t, got, []string{"failed", test.place, test.reason})
 		})
 	}
 }
 
 func TestOverrides(t *testing.T) {
-	const archive = "-- app/kustomization.yaml --\nresources: [../base]\nnamespace: a\nimages: [{name: example.test/shop, newName: example.test/store}]\n"
+	const archive = "-- app/kustomization.yaml --\nresources: [../base]\nnamespace: a\n" +
+		"images: [{name: example.test/shop, newName: example.test/store}]\n"
 	overrides := kustomize.Overrides{
 		Namespace: "b", NameSuffix: "-eu", IgnoreMissingComponents: true,
-		Images:     []kustomize.Entry[types.Image]{{Value: types.Image{Name: "example.test/shop", NewName: "*", NewTag: "2"}}},
+		Images: []kustomize.Entry[types.Image]{
+			{Value: types.Image{Name: "example.test/shop", NewName: "*", NewTag: "2"}},
+		},
 		Components: []kustomize.Entry[string]{{Value: "../gone", Field: object.Keys("spec", "components")}},
 	}
 	result := render(t, kustomize.Spec{Overrides: overrides}, archive, nil)
@@ -181,7 +250,8 @@ func TestOverrides(t *testing.T) {
 
 	overrides.IgnoreMissingComponents = false
 	equal(t, render(t, kustomize.Spec{Overrides: overrides}, archive, nil).Stop, &unit.Stop{
-		Status: unit.StatusFailed, Reason: "the folder gone does not exist", Missing: "gone", Field: object.Keys("spec", "components"),
+		Status: unit.StatusFailed, Reason: "the folder gone does not exist",
+		Missing: "gone", Field: object.Keys("spec", "components"),
 	})
 }
 

@@ -19,7 +19,9 @@ import (
 var libraryLock sync.Mutex
 
 // run builds the prepared kustomizations. edit, if not nil, changes what the library gets of each.
-func (b *build) run(root *kustomization, edit func(*kustomization, *types.Kustomization)) (built resmap.ResMap, err error) {
+func (b *build) run(
+	root *kustomization, edit func(*kustomization, *types.Kustomization),
+) (built resmap.ResMap, err error) {
 	var warns, ownSchema bool
 	for _, k := range b.kustomizations {
 		given := k.forLibrary()
@@ -36,10 +38,10 @@ func (b *build) run(root *kustomization, edit func(*kustomization, *types.Kustom
 	libraryLock.Lock()
 	defer libraryLock.Unlock()
 	if warns {
-		defer silence()()
+		defer muteStderr()()
 	}
 	if ownSchema {
-		// The schema would otherwise take in the last build's, and stay for the next.
+		// Without the resets, this schema would be merged with the last build's, and stay for the next.
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
 	}
@@ -57,8 +59,8 @@ func (b *build) run(root *kustomization, edit func(*kustomization, *types.Kustom
 	return krusty.MakeKustomizer(options).Run(b.view, root.dir.viewed())
 }
 
-// silence drops the warnings on deprecated fields, which the library can only write to standard error.
-func silence() (restore func()) {
+// muteStderr drops the warnings on deprecated fields, which the library can only write to standard error.
+func muteStderr() (restore func()) {
 	stderr, logs := os.Stderr, log.Writer()
 	// A nil file refuses every write.
 	os.Stderr = nil

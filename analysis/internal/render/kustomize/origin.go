@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -27,6 +28,9 @@ const (
 	originAnnotation = "config.kubernetes.io/origin"
 )
 
+// unmarked stands for the mark of an object that has none.
+const unmarked = -1
+
 // document is a marked input of a build.
 type document struct {
 	origin object.Origin
@@ -46,7 +50,7 @@ func (b *build) mark(k *kustomization, d document) int {
 	return len(b.documents) - 1
 }
 
-func originOf(file place, line int) object.Origin {
+func originOf(file location, line int) object.Origin {
 	if file.source.Kind == unit.Download {
 		return object.Origin{Path: file.source.URL, Remote: true, Line: line}
 	}
@@ -60,7 +64,7 @@ func cleanText(content []byte) []byte {
 var plainFirstKey = regexp.MustCompile(`^["']?\w+["']?:\s`)
 
 // markFile returns a manifest with each of its documents marked.
-func (b *build) markFile(k *kustomization, file place, content []byte) []byte {
+func (b *build) markFile(k *kustomization, file location, content []byte) []byte {
 	text := cleanText(content)
 	marked := make([]byte, 0, len(text)+64)
 	start, line, offset, number := -1, 0, 0, 0
@@ -115,11 +119,12 @@ func markNode(node *yaml.RNode, mark int) {
 		}
 		return
 	}
-	node.YNode().Content = append(node.YNode().Content, yaml.NewStringRNode(markField).YNode(), yaml.NewScalarRNode(strconv.Itoa(mark)).YNode())
+	node.YNode().Content = append(node.YNode().Content,
+		yaml.NewStringRNode(markField).YNode(), yaml.NewScalarRNode(strconv.Itoa(mark)).YNode())
 }
 
 func (p *preparation) markGenerator(args *types.GeneratorArgs) {
-	origin := originOf(place{p.k.dir.mounted, p.k.file}, p.k.line(p.k.written(p.at)))
+	origin := originOf(location{p.k.dir.mounted, p.k.file}, p.k.line(p.k.written(p.at)))
 	origin.Generated = true
 	if args.Options == nil {
 		args.Options = &types.GeneratorOptions{}
@@ -157,22 +162,17 @@ const builtByHelm = konfig.HelmGeneratedAnnotation
 
 var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 
-// unmark takes the marks off one of the library's results. It returns -1 for one that has none.
+// unmark takes the marks off one of the library's results. It returns unmarked for one that has none.
 func unmark(r *resource.Resource) (int, error) {
-	text := ""
 	field, err := r.Pipe(yaml.Clear(markField))
 	if err != nil {
 		return 0, err
 	}
-	if field != nil {
-		text = field.YNode().Value
-	}
+	text := yaml.GetValue(field)
 	if annotation, generated := r.GetAnnotations(markAnnotation)[markAnnotation]; generated {
 		text = annotation
-		if err := r.PipeE(yaml.ClearAnnotation(markAnnotation)); err != nil {
-			return 0, err
-		}
-		if err := yaml.ClearEmptyAnnotations(&r.RNode); err != nil {
+		err := cmp.Or(r.PipeE(yaml.ClearAnnotation(markAnnotation)), yaml.ClearEmptyAnnotations(&r.RNode))
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -183,7 +183,7 @@ func unmark(r *resource.Resource) (int, error) {
 	}
 	mark, err := strconv.Atoi(text)
 	if err != nil {
-		return -1, nil
+		return unmarked, nil
 	}
 	return mark, nil
 }
@@ -194,11 +194,12 @@ func (b *build) objectOf(r *resource.Resource, root *kustomization) (*object.Obj
 	if err != nil {
 		return nil, 0, err
 	}
-	input := document{origin: originOf(place{root.dir.mounted, root.file}, 0)}
+	input := document{origin: originOf(location{root.dir.mounted, root.file}, 0)}
 	if mark >= 0 && mark < len(b.documents) {
 		input = b.documents[mark]
 	}
-	if name := r.GetName(); input.origin.Generated && !strings.HasSuffix(name, input.generator) && hashSuffix.MatchString(name) {
+	name := r.GetName()
+	if input.origin.Generated && !strings.HasSuffix(name, input.generator) && hashSuffix.MatchString(name) {
 		input.origin.Unhashed = hashSuffix.ReplaceAllString(name, "")
 	}
 	encoded, err := r.MarshalJSON()
@@ -210,7 +211,7 @@ func (b *build) objectOf(r *resource.Resource, root *kustomization) (*object.Obj
 		return nil, 0, unit.StopInFile(unit.Source{Kind: kindOf(input.origin)}, input.origin.Path, err)
 	}
 	if len(objects) != 1 {
-		return nil, 0, unit.Failed("a patch turns %s into a list", r.GetName())
+		return nil, 0, unit.Failed("a patch turns %s into a list", name)
 	}
 	if input.rendered != nil {
 		objects[0].Random, objects[0].Duplicates = input.rendered.Random, input.rendered.Duplicates

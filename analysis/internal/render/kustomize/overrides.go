@@ -52,6 +52,7 @@ func EntriesOf[T any](list object.Node) []Entry[T] {
 
 // edit changes the kustomization, and returns notes on what it left out.
 func (o Overrides) edit(k *kustomization) (notes []string) {
+	k.overridden = map[item]object.Path{}
 	k.Namespace = cmp.Or(o.Namespace, k.Namespace)
 	k.NamePrefix = cmp.Or(o.NamePrefix, k.NamePrefix)
 	k.NameSuffix = cmp.Or(o.NameSuffix, k.NameSuffix)
@@ -93,9 +94,6 @@ func put[T any](k *kustomization, key string, list *[]T, i int, entry Entry[T]) 
 		*list = append(*list, entry.Value)
 	}
 	(*list)[i] = entry.Value
-	if k.overridden == nil {
-		k.overridden = map[item]object.Path{}
-	}
 	k.overridden[item{key, i}] = entry.Field
 }
 

@@ -31,7 +31,8 @@ func TestAgreesWithKustomize(t *testing.T) {
 			must(t, os.CopyFS(dir, files))
 
 			var stderr bytes.Buffer
-			command := exec.Command(program, "build", "--load-restrictor=LoadRestrictionsNone", "--enable-helm", "--helm-command", helm, "app")
+			command := exec.Command(program, "build", "--load-restrictor=LoadRestrictionsNone",
+				"--enable-helm", "--helm-command", helm, "app")
 			command.Dir, command.Stderr = dir, &stderr
 			output, err := command.Output()
 			if err != nil {

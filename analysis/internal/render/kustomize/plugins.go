@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (p *preparation) pluginConfigurations(reference string) ([]*object.Object, 
 	if target.stat() == tree.Dir {
 		return p.buildPlugins(target)
 	}
-	content, err := p.readPlace(target)
+	content, err := p.readFile(target)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (p *preparation) pluginConfigurations(reference string) ([]*object.Object, 
 }
 
 // buildPlugins builds a kustomization of plugin configurations apart, since its patches can put anything in them.
-func (p *preparation) buildPlugins(dir place) ([]*object.Object, error) {
+func (p *preparation) buildPlugins(dir location) ([]*object.Object, error) {
 	if slices.Contains(p.spec.enclosing, dir.String()) {
 		return nil, unit.Failed("%s uses %s, which closes a cycle", p.k, dir)
 	}
@@ -81,10 +82,7 @@ func (p *preparation) buildPlugins(dir place) ([]*object.Object, error) {
 func (p *preparation) inflateConfigured(configuration *object.Object) error {
 	var chart types.HelmChart
 	var globals types.HelmGlobals
-	if err := configuration.Root().Decode(&chart); err != nil {
-		return err
-	}
-	if err := configuration.Root().Decode(&globals); err != nil {
+	if err := cmp.Or(configuration.Root().Decode(&chart), configuration.Root().Decode(&globals)); err != nil {
 		return err
 	}
 	var inline unit.Layer

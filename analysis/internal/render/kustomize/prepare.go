@@ -13,32 +13,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// maxKustomizations ends a chain of bases that never closes, as a folder linked to itself makes.
+// maxKustomizations ends an endless chain of bases, such as a folder that is linked to itself gives.
 const maxKustomizations = 2000
-
-// build is one run of a spec.
-type build struct {
-	env  unit.Env
-	spec Spec
-	view *view
-	// kustomizations is in the order of reading.
-	kustomizations []*kustomization
-	byDir          map[place]*kustomization
-	// documents is indexed by mark.
-	documents []document
-	// manifests lists the files that were read as YAML.
-	manifests []place
-	// unreachable is the first part that was left out.
-	unreachable *unit.Stop
-	// dependants lists the items that were left out after it, since they failed.
-	dependants []unit.Dropped
-	releases   []unit.Release
-	notes      []string
-}
-
-func newBuild(env unit.Env, spec Spec) *build {
-	return &build{env: env, spec: spec, view: newView(), byDir: map[place]*kustomization{}}
-}
 
 // prepare resolves all that a kustomization names. namespace is what the kustomizations above it set.
 func (b *build) prepare(k *kustomization, namespace string) error {
@@ -46,18 +22,23 @@ func (b *build) prepare(k *kustomization, namespace string) error {
 	b.byDir[k.dir] = k
 	k.dropped, k.targets, k.inflated = map[item]bool{}, map[item]string{}, map[int]item{}
 	k.Resources = slices.Clone(k.Resources)
-	namespace = cmp.Or(k.Namespace, namespace)
-	p := &preparation{build: b, k: k}
+	p := &preparation{build: b, k: k, namespace: cmp.Or(k.Namespace, namespace)}
 
-	each(p, "resources", k.Resources, func(name *string) error { return p.resource(name, namespace) })
-	each(p, "components", k.Components, func(name *string) error { return p.component(name, namespace) })
-	each(p, "helmCharts", k.HelmCharts, func(chart *types.HelmChart) error { return p.inflate(*chart, namespace) })
-	each(p, "configMapGenerator", k.ConfigMapGenerator, func(args *types.ConfigMapArgs) error { return p.generator(&args.GeneratorArgs) })
-	each(p, "secretGenerator", k.SecretGenerator, func(args *types.SecretArgs) error { return p.generator(&args.GeneratorArgs) })
+	each(p, "resources", k.Resources, p.resource)
+	each(p, "components", k.Components, p.component)
+	each(p, "helmCharts", k.HelmCharts, p.inflate)
+	each(p, "configMapGenerator", k.ConfigMapGenerator, func(args *types.ConfigMapArgs) error {
+		return p.generator(&args.GeneratorArgs)
+	})
+	each(p, "secretGenerator", k.SecretGenerator, func(args *types.SecretArgs) error {
+		return p.generator(&args.GeneratorArgs)
+	})
 	each(p, "patches", k.Patches, p.patch)
 	each(p, "patchesJson6902", k.PatchesJson6902, p.patch)
 	each(p, "patchesStrategicMerge", k.PatchesStrategicMerge, p.mergePatch)
-	each(p, "replacements", k.Replacements, func(field *types.ReplacementField) error { return p.yamlFile(&field.Path) })
+	each(p, "replacements", k.Replacements, func(field *types.ReplacementField) error {
+		return p.yamlFile(&field.Path)
+	})
 	each(p, "configurations", k.Configurations, p.yamlFile)
 	each(p, "crds", k.Crds, p.yamlFile)
 	each(p, "generators", k.Generators, p.plugins)
@@ -79,7 +60,10 @@ func (b *build) prepare(k *kustomization, namespace string) error {
 // preparation is the work on one kustomization. It ends at the first error.
 type preparation struct {
 	*build
-	k   *kustomization
+	k *kustomization
+	// namespace is what k, or a kustomization above it, sets.
+	namespace string
+	// at is the item that is being rewritten.
 	at  item
 	err error
 }
@@ -102,39 +86,39 @@ func each[T any](p *preparation, list string, items []T, rewrite func(*T) error)
 }
 
 // find opens what an item names. What exists in the source wins over an address, as in Kustomize.
-func (p *preparation) find(reference string) (place, error) {
+func (p *preparation) find(reference string) (location, error) {
 	local := p.k.dir.join(reference)
 	address, isRemote := parseRemote(reference)
 	switch {
 	case reference == "":
-		return place{}, unit.Failed("an entry of %s in %s is empty", p.at.list, p.k)
-	case !isRemote || !isDownload(reference) && local.stat() != tree.Missing:
+		return location{}, unit.Failed("an entry of %s in %s is empty", p.at.list, p.k)
+	case !isRemote, !isDownload(reference) && local.stat() != tree.Missing:
 		return local, nil
 	}
 	return p.open(address)
 }
 
-func (p *preparation) open(address remote) (place, error) {
+func (p *preparation) open(address remote) (location, error) {
 	if object.HasPlaceholder(address.source.URL + address.source.Ref) {
-		return place{}, unit.Skipped("the address %s holds a variable", address.source)
+		return location{}, unit.Skipped("the address %s holds a variable", address.source)
 	}
 	source, err := p.view.mount(p.env, address.source)
-	return place{source, address.path}, err
+	return location{source, address.path}, err
 }
 
 // read returns a file that an item names by its path or its HTTP address.
-func (p *preparation) read(reference string) (file place, content []byte, err error) {
+func (p *preparation) read(reference string) (file location, content []byte, err error) {
 	file = p.k.dir.join(reference)
 	if isDownload(reference) {
 		if file, err = p.open(download(reference)); err != nil {
 			return file, nil, err
 		}
 	}
-	content, err = p.readPlace(file)
+	content, err = p.readFile(file)
 	return file, content, err
 }
 
-func (p *preparation) readPlace(file place) ([]byte, error) {
+func (p *preparation) readFile(file location) ([]byte, error) {
 	if file.stat() != tree.File {
 		return nil, file.missing("file")
 	}
@@ -144,34 +128,42 @@ func (p *preparation) readPlace(file place) ([]byte, error) {
 	return file.files.ReadFile(file.path)
 }
 
-func (p *preparation) resource(reference *string, namespace string) error {
+func (p *preparation) resource(reference *string) error {
 	target, err := p.find(*reference)
 	if err != nil {
 		return err
 	}
 	if target.stat() == tree.Dir {
 		*reference = target.from(p.k.dir)
-		return p.enter(target, types.KustomizationKind, namespace)
+		return p.enter(target, types.KustomizationKind)
 	}
 	if target.stat() == tree.Missing && path.Ext(target.path) == "" {
 		return target.missing("folder")
 	}
-	content, err := p.readPlace(target)
+	content, err := p.readFile(target)
 	if err != nil {
 		return err
 	}
-	if stop := unit.Withheld(target.String(), content); stop != nil {
-		return stop
+	if err := p.addManifest(target, content); err != nil {
+		return err
 	}
-	if err := object.CheckBounds(content); err != nil {
-		return unit.StopInFile(target.source, target.String(), err)
-	}
-	p.manifests = append(p.manifests, target)
 	*reference = p.view.serve(target, p.k.dir, p.markFile(p.k, target, content))
 	return nil
 }
 
-func (p *preparation) component(reference *string, namespace string) error {
+// addManifest checks that a file of YAML is safe to give to the library, and lists it among the manifests.
+func (p *preparation) addManifest(file location, content []byte) error {
+	if stop := unit.Withheld(file.String(), content); stop != nil {
+		return stop
+	}
+	if err := object.CheckBounds(content); err != nil {
+		return unit.StopInFile(file.source, file.String(), err)
+	}
+	p.manifests = append(p.manifests, file)
+	return nil
+}
+
+func (p *preparation) component(reference *string) error {
 	target, err := p.find(*reference)
 	if err != nil {
 		return err
@@ -180,11 +172,11 @@ func (p *preparation) component(reference *string, namespace string) error {
 		return target.missing("folder")
 	}
 	*reference = target.from(p.k.dir)
-	return p.enter(target, types.ComponentKind, namespace)
+	return p.enter(target, types.ComponentKind)
 }
 
 // enter prepares the kustomization of a base or component, once.
-func (p *preparation) enter(dir place, kind, namespace string) (err error) {
+func (p *preparation) enter(dir location, kind string) (err error) {
 	child := p.byDir[dir]
 	switch {
 	case child != nil && !child.prepared:
@@ -196,7 +188,7 @@ func (p *preparation) enter(dir place, kind, namespace string) (err error) {
 		if child, err = readKustomization(dir, false); err != nil {
 			return err
 		}
-		if err := p.prepare(child, namespace); err != nil {
+		if err := p.prepare(child, p.namespace); err != nil {
 			return err
 		}
 	}
@@ -216,13 +208,9 @@ func (p *preparation) yamlFile(reference *string) error {
 	if err != nil {
 		return err
 	}
-	if stop := unit.Withheld(file.String(), content); stop != nil {
-		return stop
+	if err := p.addManifest(file, content); err != nil {
+		return err
 	}
-	if err := object.CheckBounds(content); err != nil {
-		return unit.StopInFile(file.source, file.String(), err)
-	}
-	p.manifests = append(p.manifests, file)
 	p.k.patchTexts = append(p.k.patchTexts, content)
 	*reference = p.view.serve(file, p.k.dir, cleanText(content))
 	return nil
@@ -256,7 +244,8 @@ func (p *preparation) generator(args *types.GeneratorArgs) error {
 			return p.faultInGenerator("files", i, err)
 		}
 		// The served name must not hold the "=" that ends the key.
-		args.FileSources[i] = key + "=" + p.view.serve(p.k.dir.join(path.Base(strings.ReplaceAll(file.path, "=", ""))), p.k.dir, content)
+		served := p.k.dir.join(path.Base(strings.ReplaceAll(file.path, "=", "")))
+		args.FileSources[i] = key + "=" + p.view.serve(served, p.k.dir, content)
 	}
 	for i, reference := range args.EnvSources {
 		file, content, err := p.read(reference)

@@ -19,7 +19,8 @@ type remote struct {
 
 var (
 	// gitHost matches the start of an address up to the repository's path, in the forms that Kustomize accepts.
-	gitHost  = regexp.MustCompile(`^(?i)(?:git::)?((?:ssh|https?|file)://[^/]*/|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])`)
+	gitHost = regexp.MustCompile(`^(?i)(?:git::)?` +
+		`((?:ssh|https?|file)://[^/]*/|[a-z][a-z0-9-]*@[^/:]+[/:]|github\.com[/:])`)
 	fileLike = regexp.MustCompile(`(?i)\.(ya?ml|json)$|/raw(/|$)|/releases/`)
 	forges   = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
 )
@@ -47,9 +48,11 @@ func parseRemote(reference string) (remote, bool) {
 	host, rest := match[1], address[len(match[0]):]
 	repository, dir, marked := splitRepository(rest)
 	if isDownload(reference) {
-		onForge := slices.ContainsFunc(forges, func(forge string) bool { return strings.HasSuffix(host, "//"+forge+"/") })
+		onForge := slices.ContainsFunc(forges, func(forge string) bool {
+			return strings.HasSuffix(host, "//"+forge+"/")
+		})
 		isFile := fileLike.MatchString(rest) && (ref == "" || !marked)
-		if isFile || !marked && ref == "" && !onForge {
+		if isFile || (!marked && ref == "" && !onForge) {
 			return download(reference), true
 		}
 	}
@@ -59,7 +62,8 @@ func parseRemote(reference string) (remote, bool) {
 	return remote{unit.Source{Kind: unit.Git, URL: host + repository, Ref: ref}, path.Clean("./" + dir)}, true
 }
 
-// splitRepository finds where the repository's path ends: at a mark, or else after two segments.
+// splitRepository finds where the repository's path ends: at a mark ("_git/", "//" or ".git/"),
+// or else after two segments.
 func splitRepository(name string) (repository, dir string, marked bool) {
 	if before, after, found := strings.Cut(name, "_git/"); found {
 		repository, dir, _ = strings.Cut(after, "/")

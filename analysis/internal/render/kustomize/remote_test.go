@@ -12,20 +12,25 @@ import (
 const account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: far}}\n"
 
 func TestAddresses(t *testing.T) {
-	files := unittest.Tree("-- deploy/kustomization.yaml --\nresources: [a.yaml]\n-- deploy/a.yaml --\n" + account + "-- download --\n" + account)
+	files := unittest.Tree("-- deploy/kustomization.yaml --\nresources: [a.yaml]\n" +
+		"-- deploy/a.yaml --\n" + account + "-- download --\n" + account)
 	git := func(address, ref string) unit.Source { return unit.Source{Kind: unit.Git, URL: address, Ref: ref} }
+	const release = "https://example.test/releases/v1/install.yaml"
+	const generated = "https://example.test/manifest?namespace=system1"
 	for reference, source := range map[string]unit.Source{
-		"https://git.example.test/a/b//deploy?ref=v1":     git("https://git.example.test/a/b", "v1"),
-		"https://git.example.test/a/b/c.git/deploy":       git("https://git.example.test/a/b/c.git", ""),
-		"https://git.example.test/a/b/deploy?version=v2":  git("https://git.example.test/a/b", "v2"),
-		"git@git.example.test:a/b.git//deploy?ref=main":   git("git@git.example.test:a/b.git", "main"),
-		"ssh://git@git.example.test/a/b//deploy":          git("ssh://git@git.example.test/a/b", ""),
-		"github.com/a/b/deploy?ref=v1":                    git("https://github.com/a/b", "v1"),
-		"https://example.test/releases/v1/install.yaml":   {Kind: unit.Download, URL: "https://example.test/releases/v1/install.yaml"},
-		"https://example.test/manifest?namespace=system1": {Kind: unit.Download, URL: "https://example.test/manifest?namespace=system1"},
+		"https://git.example.test/a/b//deploy?ref=v1":    git("https://git.example.test/a/b", "v1"),
+		"https://git.example.test/a/b/c.git/deploy":      git("https://git.example.test/a/b/c.git", ""),
+		"https://git.example.test/a/b/deploy?version=v2": git("https://git.example.test/a/b", "v2"),
+		"git@git.example.test:a/b.git//deploy?ref=main":  git("git@git.example.test:a/b.git", "main"),
+		"ssh://git@git.example.test/a/b//deploy":         git("ssh://git@git.example.test/a/b", ""),
+		"github.com/a/b/deploy?ref=v1":                   git("https://github.com/a/b", "v1"),
+
+		release:   {Kind: unit.Download, URL: release},
+		generated: {Kind: unit.Download, URL: generated},
 	} {
 		t.Run(reference, func(t *testing.T) {
-			result := render(t, kustomize.Spec{}, "-- app/kustomization.yaml --\nresources: ['"+reference+"']\n", map[unit.Source]*tree.Tree{source: files})
+			archive := "-- app/kustomization.yaml --\nresources: ['" + reference + "']\n"
+			result := render(t, kustomize.Spec{}, archive, map[unit.Source]*tree.Tree{source: files})
 			if result.Stop != nil {
 				t.Fatal(result.Stop)
 			}

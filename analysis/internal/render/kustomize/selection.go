@@ -17,18 +17,19 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// doubt is a patch whose target matches no object as it was read or as it was built.
-type doubt struct {
+// unmatchedPatch is a patch whose target matches no object as it was read or as it was built.
+type unmatchedPatch struct {
 	at item
 	// selection is its index in the result.
 	selection int
 }
 
-// selections says which patch targets and images entries match anything. An entry of replicas that does not fails the build.
+// selections says which patch targets and images entries match anything.
+// It leaves out replicas, where an entry that matches nothing fails the build.
 func (b *build) selections(root *kustomization, built map[int][]*object.Object) []unit.Selection {
 	var selections []unit.Selection
 	for _, k := range b.kustomizations {
-		var doubts []doubt
+		var unmatched []unmatchedPatch
 		add := func(at item, wanted string, matched bool) bool {
 			selection := unit.Selection{File: k.file, Field: k.written(at), Wanted: wanted, Matched: matched}
 			if field, overridden := k.overridden[at]; overridden {
@@ -44,16 +45,16 @@ func (b *build) selections(root *kustomization, built map[int][]*object.Object) 
 				if patch.Target == nil {
 					continue
 				}
-				matched := b.holds(k, built, selects(patch.Target))
-				if add(item{list, i}, describe(patch.Target), matched) && !matched {
-					doubts = append(doubts, doubt{item{list, i}, len(selections) - 1})
+				matched := b.anyObject(k, built, selects(patch.Target))
+				if add(item{list, i}, describeTarget(patch.Target), matched) && !matched {
+					unmatched = append(unmatched, unmatchedPatch{item{list, i}, len(selections) - 1})
 				}
 			}
 		}
 		for i, image := range k.Images {
-			add(item{"images", i}, image.Name, b.holds(k, built, usesImage(image.Name)) || b.couldBringImage(k, i))
+			add(item{"images", i}, image.Name, b.anyObject(k, built, usesImage(image.Name)) || b.couldBringImage(k, i))
 		}
-		b.settle(root, k, doubts, selections)
+		b.probe(root, k, unmatched, selections)
 	}
 	return selections
 }
@@ -65,16 +66,15 @@ func patchList(k *types.Kustomization, list string) *[]types.Patch {
 	return &k.PatchesJson6902
 }
 
-// holds reports whether any object that a kustomization sees passes a test, as it was built or as it was read.
-func (b *build) holds(k *kustomization, built map[int][]*object.Object, test func(*object.Object) bool) bool {
+// anyObject reports whether any object that a kustomization sees passes a test, as it was built or as it was read.
+func (b *build) anyObject(k *kustomization, built map[int][]*object.Object, test func(*object.Object) bool) bool {
 	marks := k.documents
 	if k.Kind == types.ComponentKind {
 		marks = b.kustomizations[0].documents
 	}
-	if slices.ContainsFunc(built[-1], test) || slices.ContainsFunc(marks, func(mark int) bool { return slices.ContainsFunc(built[mark], test) }) {
-		return true
-	}
-	return slices.ContainsFunc(marks, func(mark int) bool { return slices.ContainsFunc(b.documents[mark].asRead(), test) })
+	asBuilt := func(mark int) bool { return slices.ContainsFunc(built[mark], test) }
+	asRead := func(mark int) bool { return slices.ContainsFunc(b.documents[mark].asRead(), test) }
+	return asBuilt(unmarked) || slices.ContainsFunc(marks, asBuilt) || slices.ContainsFunc(marks, asRead)
 }
 
 func (d *document) asRead() []*object.Object {
@@ -99,7 +99,7 @@ func selects(target *types.Selector) func(*object.Object) bool {
 	}
 }
 
-func describe(target *types.Selector) string {
+func describeTarget(target *types.Selector) string {
 	words := []string{cmp.Or(target.Kind, "any kind")}
 	if target.Name != "" {
 		words[0] = strings.TrimPrefix(target.Kind+"/"+target.Name, "/")
@@ -128,7 +128,8 @@ func usesImage(name string) func(*object.Object) bool {
 	pattern := imagePattern(name)
 	return func(o *object.Object) (found bool) {
 		o.Root().Walk(func(field object.Node) bool {
-			found = found || (field.Key() == "image" || field.Key() == "reference") && pattern.MatchString(field.Str())
+			isImage := field.Key() == "image" || field.Key() == "reference"
+			found = found || (isImage && pattern.MatchString(field.Str()))
 			return !found
 		})
 		return found
@@ -142,6 +143,7 @@ func (b *build) couldBringImage(k *kustomization, i int) bool {
 	pattern := imagePattern(name)
 	mentions := func(text []byte) bool { return bytes.Contains(text, []byte(name)) }
 	inPatch := func(patch types.Patch) bool { return mentions([]byte(patch.Patch)) }
+	inMergePatch := func(patch types.PatchStrategicMerge) bool { return mentions([]byte(patch)) }
 	for _, other := range b.kustomizations {
 		for j, image := range other.Images {
 			if (other != k || j < i) && pattern.MatchString(image.NewName) {
@@ -149,7 +151,7 @@ func (b *build) couldBringImage(k *kustomization, i int) bool {
 			}
 		}
 		if slices.ContainsFunc(other.Patches, inPatch) || slices.ContainsFunc(other.PatchesJson6902, inPatch) ||
-			slices.ContainsFunc(other.PatchesStrategicMerge, func(patch types.PatchStrategicMerge) bool { return mentions([]byte(patch)) }) ||
+			slices.ContainsFunc(other.PatchesStrategicMerge, inMergePatch) ||
 			slices.ContainsFunc(other.patchTexts, mentions) {
 			return true
 		}
@@ -163,20 +165,24 @@ func (b *build) couldBringImage(k *kustomization, i int) bool {
 
 var probeInError = regexp.MustCompile(`/leadline-probe-(\d+)`)
 
-// settle asks the library about each doubt. In its place goes a patch that fails on any object, so a build
-// that fails there shows a match, on a name or label that the object has only halfway through.
-func (b *build) settle(root, doubted *kustomization, doubts []doubt, selections []unit.Selection) {
-	if doubted.buildsAlone() {
-		root = doubted
+// probe asks the library whether each unmatched patch matches after all, by a name or label that an object has
+// only in the middle of the build. It replaces each patch by one that fails on any object, so that a build that
+// fails there shows a match.
+func (b *build) probe(root, owner *kustomization, unmatched []unmatchedPatch, selections []unit.Selection) {
+	if owner.buildsAlone() {
+		root = owner
 	}
-	for len(doubts) > 0 {
+	for len(unmatched) > 0 {
 		_, err := b.run(root, func(k *kustomization, given *types.Kustomization) {
-			if k != doubted {
+			if k != owner {
 				return
 			}
-			for i, d := range doubts {
+			for i, d := range unmatched {
 				patch := &(*patchList(given, d.at.list))[d.at.index]
-				*patch = types.Patch{Target: patch.Target, Patch: fmt.Sprintf(`[{"op": "remove", "path": "/leadline-probe-%d/x"}]`, i)}
+				*patch = types.Patch{
+					Target: patch.Target,
+					Patch:  fmt.Sprintf(`[{"op": "remove", "path": "/leadline-probe-%d/x"}]`, i),
+				}
 			}
 		})
 		if err == nil {
@@ -186,8 +192,8 @@ func (b *build) settle(root, doubted *kustomization, doubts []doubt, selections 
 		if match := probeInError.FindStringSubmatch(err.Error()); match != nil {
 			matched, _ = strconv.Atoi(match[1])
 		}
-		matched = min(matched, len(doubts)-1)
-		selections[doubts[matched].selection].Matched = true
-		doubts = slices.Delete(doubts, matched, matched+1)
+		matched = min(matched, len(unmatched)-1)
+		selections[unmatched[matched].selection].Matched = true
+		unmatched = slices.Delete(unmatched, matched, matched+1)
 	}
 }

@@ -79,7 +79,7 @@ func (b *build) readRoot() (*kustomization, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := place{source, path.Clean(b.spec.Dir)}
+	dir := location{source, path.Clean(b.spec.Dir)}
 	if source.files.Stat(dir.path) != tree.Dir {
 		return nil, dir.missing("folder")
 	}
@@ -99,7 +99,7 @@ func (o Overrides) Apply(env unit.Env, objects []*object.Object) *unit.Result {
 		return unit.Stopped(errors.New("components need a folder to be read from"))
 	}
 	b := newBuild(env, Spec{})
-	root := &kustomization{dir: place{b.view.mountFiles(unit.Source{}, tree.FromMap(nil)), "."}}
+	root := &kustomization{dir: location{b.view.mountFiles(unit.Source{}, tree.FromMap(nil)), "."}}
 	o.edit(root)
 	if err := b.prepare(root, ""); err != nil {
 		return b.stopped(err)

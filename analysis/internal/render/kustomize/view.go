@@ -23,32 +23,33 @@ type mounted struct {
 	root   string
 }
 
-// place is a path in a source.
-type place struct {
+// location is a path in a source.
+type location struct {
 	*mounted
 	path string
 }
 
-func (p place) join(name string) place {
+func (p location) join(name string) location {
 	if path.IsAbs(name) {
-		return place{p.mounted, name}
+		return location{p.mounted, name}
 	}
-	return place{p.mounted, path.Join(p.path, name)}
+	return location{p.mounted, path.Join(p.path, name)}
 }
 
-func (p place) stat() tree.Kind { return p.files.Stat(p.path) }
+func (p location) stat() tree.Kind { return p.files.Stat(p.path) }
 
-// viewed is the place's path in the view.
-func (p place) viewed() string { return path.Join(p.root, p.path) }
+// viewed is the location's path in the view.
+func (p location) viewed() string { return path.Join(p.root, p.path) }
 
-// from is the place as a kustomization in dir names it. The leading "./" keeps the library from taking it for an address.
-func (p place) from(dir place) string {
+// from is the location as a kustomization in dir names it.
+// The leading "./" keeps the library from taking it for an address.
+func (p location) from(dir location) string {
 	// Both paths are absolute, so one can be reached from the other.
 	relative, _ := filepath.Rel(dir.viewed(), p.viewed())
 	return "./" + filepath.ToSlash(relative)
 }
 
-func (p place) String() string {
+func (p location) String() string {
 	switch {
 	case p.source.Local():
 		return p.path
@@ -58,14 +59,23 @@ func (p place) String() string {
 	return p.path + " in " + p.source.String()
 }
 
-// missing is the stop for a place that holds no file or folder.
-func (p place) missing(what string) *unit.Stop {
-	stop := unit.Failed("the %s %s does not exist", what, p)
+// missing is the stop for a location that holds no file or folder.
+func (p location) missing(what string) *unit.Stop {
 	if _, err := p.files.ReadFile(p.path); errors.Is(err, tree.ErrOutside) {
 		return unit.Failed("%s %v", p, tree.ErrOutside)
-	} else if p.stat() != tree.Missing {
+	}
+	if p.stat() != tree.Missing {
 		return unit.Failed("%s is not a %s", p, what)
 	}
+	return p.markMissing(unit.Failed("the %s %s does not exist", what, p))
+}
+
+func (p location) lacksKustomization() *unit.Stop {
+	return p.join(FileNames[0]).markMissing(unit.Failed("the folder %s holds no kustomization", p))
+}
+
+// markMissing records in a stop that the location does not exist, if it is in the tree under review.
+func (p location) markMissing(stop *unit.Stop) *unit.Stop {
 	if p.source.Local() {
 		stop.Missing = p.path
 	}
@@ -79,10 +89,6 @@ type view struct {
 	mounts []*mounted
 	// rewritten holds the files that are served in place of a source's, or beside them.
 	rewritten map[string][]byte
-}
-
-func newView() *view {
-	return &view{FileSystem: filesys.MakeFsInMemory(), rewritten: map[string][]byte{}}
 }
 
 func (v *view) mount(env unit.Env, source unit.Source) (*mounted, error) {
@@ -102,14 +108,14 @@ func (v *view) mountFiles(source unit.Source, files tree.FS) *mounted {
 	return m
 }
 
-// locate is the reverse of place.viewed.
-func (v *view) locate(name string) (place, bool) {
+// locate is the reverse of location.viewed.
+func (v *view) locate(name string) (location, bool) {
 	number, rest, _ := strings.Cut(strings.TrimPrefix(path.Clean(filepath.ToSlash(name)), "/"), "/")
 	i, err := strconv.Atoi(number)
 	if err != nil || i < 0 || i >= len(v.mounts) {
-		return place{}, false
+		return location{}, false
 	}
-	return place{v.mounts[i], path.Clean(rest)}, true
+	return location{v.mounts[i], path.Clean(rest)}, true
 }
 
 // ReadFile implements filesys.FileSystem.
@@ -134,9 +140,9 @@ func (v *view) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	return filesys.ConfirmedDir(path.Dir(name)), path.Base(name), nil
 }
 
-// serve adds a file beside a place, and returns how a kustomization in dir names it.
-func (v *view) serve(beside, dir place, content []byte) string {
-	file := place{beside.mounted, fmt.Sprintf("%s#%d", beside.path, len(v.rewritten))}
+// serve adds a file beside a location, and returns how a kustomization in dir names it.
+func (v *view) serve(beside, dir location, content []byte) string {
+	file := location{beside.mounted, fmt.Sprintf("%s#%d", beside.path, len(v.rewritten))}
 	v.rewritten[file.viewed()] = content
 	return file.from(dir)
 }

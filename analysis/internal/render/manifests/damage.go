@@ -10,14 +10,15 @@ import (
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
-// frame lists the keys that make a document a manifest.
-var frame = []string{"apiVersion", "kind", "metadata"}
+// manifestKeys lists the keys that make a document a manifest.
+var manifestKeys = []string{"apiVersion", "kind", "metadata"}
 
-// Damage tells a manifest that a slip has spoilt from YAML that never was one, which renderers pass over alike.
+// Damage returns an error if a change has broken a manifest, so that renderers would pass over it
+// as they do over YAML that never was one.
 // before is the file at base, or nil. The error is a *object.DecodeError.
 func Damage(before, after []byte) error {
-	had, othersBefore, faultBefore := sorted(before, object.Origin{})
-	has, others, fault := sorted(after, object.Origin{})
+	had, othersBefore, faultBefore := classify(before, object.Origin{})
+	has, others, fault := classify(after, object.Origin{})
 	if fault != nil {
 		if len(had) > 0 && faultBefore == nil {
 			return fault
@@ -27,23 +28,25 @@ func Damage(before, after []byte) error {
 	lost := len(has) < len(had)
 	known := map[string]int{}
 	for _, document := range othersBefore {
-		known[slipIn(object.WrapJSON(document.JSON), lost)]++
+		known[mistakeIn(object.WrapJSON(document.JSON), lost)]++
 	}
 	for _, document := range others {
-		slip := slipIn(object.WrapJSON(document.JSON), lost)
-		if known[slip]--; slip != "" && known[slip] < 0 {
-			return &object.DecodeError{Line: document.Line, Err: errors.New("the document is no manifest: " + slip)}
+		mistake := mistakeIn(object.WrapJSON(document.JSON), lost)
+		if known[mistake]--; mistake != "" && known[mistake] < 0 {
+			return &object.DecodeError{Line: document.Line, Err: errors.New("the document is no manifest: " + mistake)}
 		}
 	}
 	return nil
 }
 
-// slipIn says what keeps a document from being a manifest, if it was meant as one. It takes
-// less evidence where the file has lost an object.
-func slipIn(document object.Node, lost bool) string {
-	lacking := slices.DeleteFunc(slices.Clone(frame), func(key string) bool { return document.Get(key).Exists() })
+// mistakeIn says what keeps a document from being a manifest, if it was meant as one.
+// lost means that the file has fewer objects than before, and then less evidence is needed.
+func mistakeIn(document object.Node, lost bool) string {
+	lacking := slices.DeleteFunc(slices.Clone(manifestKeys), func(key string) bool {
+		return document.Get(key).Exists()
+	})
 	switch version := document.Get("apiVersion").Scalar(); {
-	case isMarkedForTool(document), len(lacking) == len(frame):
+	case isMarkedForTool(document), len(lacking) == len(manifestKeys):
 		return ""
 	case len(lacking) == 0 && (lost || builtInWithoutSlash.MatchString(version)):
 		return fmt.Sprintf("`%s` with the kind `%s` names no API", version, document.Get("kind").Scalar())
@@ -51,7 +54,7 @@ func slipIn(document object.Node, lost bool) string {
 		return ""
 	}
 	for _, key := range document.Keys() {
-		if (lost || len(lacking) == 1) && key != lacking[0] && isSlipFor(key, lacking[0]) {
+		if (lost || len(lacking) == 1) && key != lacking[0] && spelling.Distance(key, lacking[0]) <= maxTypoEdits {
 			return fmt.Sprintf("it has `%s` in place of `%s`", key, lacking[0])
 		}
 	}
@@ -63,7 +66,5 @@ func slipIn(document object.Node, lost bool) string {
 
 var builtInWithoutSlash = regexp.MustCompile(`^(V1|(apps|batch|policy|autoscaling|.*\.k8s\.io)\W?(v\d)?)$`)
 
-func isSlipFor(written, meant string) bool {
-	const mostEdits = 2
-	return spelling.Distance(written, meant) <= mostEdits
-}
+// maxTypoEdits is how far a key may be from the one that was meant.
+const maxTypoEdits = 2

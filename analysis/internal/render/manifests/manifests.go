@@ -52,7 +52,7 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 			result.Stop, result.Partial = stop, true
 			continue
 		}
-		objects, others, err := sorted(content, object.Origin{Path: file, Remote: !s.Source.Local()})
+		objects, others, err := classify(content, object.Origin{Path: file, Remote: !s.Source.Local()})
 		switch {
 		case err == nil:
 			result.Objects = append(result.Objects, objects...)
@@ -70,15 +70,16 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 
 // Loose decodes the documents that are objects for a cluster, and passes over the others.
 func Loose(content []byte, origin object.Origin) ([]*object.Object, error) {
-	objects, _, err := sorted(content, origin)
+	objects, _, err := classify(content, origin)
 	if err != nil {
 		return nil, err
 	}
 	return objects, nil
 }
 
-// sorted tells the objects for a cluster from the other documents. It goes on after a fault, and returns the first.
-func sorted(content []byte, origin object.Origin) (objects []*object.Object, others []object.Document, fault error) {
+// classify separates the objects for a cluster from the other documents.
+// It goes on after a fault, and returns the first one.
+func classify(content []byte, origin object.Origin) (objects []*object.Object, others []object.Document, fault error) {
 	for document, err := range object.EachDocument(content) {
 		var more []*object.Object
 		if err == nil {
@@ -97,22 +98,23 @@ func sorted(content []byte, origin object.Origin) (objects []*object.Object, oth
 // Intact returns the objects of the documents that parse.
 func Intact(content []byte, origin object.Origin) []*object.Object {
 	// Its caller reports the other documents.
-	objects, _, _ := sorted(content, origin)
+	objects, _, _ := classify(content, origin)
 	return objects
 }
 
 // toolGroups hold files that are shaped like objects and are read by a tool, never by a cluster.
 var toolGroups = []string{
-	"kustomize.config.k8s.io", "config.kubernetes.io", "kpt.dev", "fn.kpt.dev", "backstage.io", "scaffolder.backstage.io",
+	"kustomize.config.k8s.io", "config.kubernetes.io", "kpt.dev", "fn.kpt.dev",
+	"backstage.io", "scaffolder.backstage.io",
 	"skaffold", "kind.x-k8s.io", "k3d.io", "eksctl.io", "kubeadm.k8s.io", "kops.k8s.io", "k0sctl.k0sproject.io",
 	"cli.kyverno.io", "chainsaw.kyverno.io", "kuttl.dev", "viaduct.ai", "audit.k8s.io", "apiserver.config.k8s.io",
 }
 
 func isToolConfiguration(o *object.Object) bool {
-	return isMarkedForTool(o.Root()) || o.Group == "" && o.APIVersion != "v1" || !o.Get("metadata").Written()
+	return isMarkedForTool(o.Root()) || (o.Group == "" && o.APIVersion != "v1") || !o.Get("metadata").Written()
 }
 
-// isMarkedForTool tells the documents that say themselves that they are not for a cluster.
+// isMarkedForTool reports whether a document itself says that it is not for a cluster.
 func isMarkedForTool(document object.Node) bool {
 	version := document.Get("apiVersion").Str()
 	return slices.Contains(toolGroups, object.GroupOf(version)) || version == "builtin" ||
@@ -137,9 +139,5 @@ func LooksTemplated(content []byte) bool {
 
 // HasExtension reports whether a file's name is that of a manifest.
 func HasExtension(file string) bool {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".yaml", ".yml", ".json":
-		return true
-	}
-	return false
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
 }

@@ -17,14 +17,15 @@ func Match(plugins []config.Plugin, name string, files tree.FS, dir string) *con
 	for i, plugin := range plugins {
 		// A plugin without a name stands in for any that is asked for.
 		byFiles := (name == "" || plugin.Name == "") && plugin.Files != "" && files != nil
-		if name != "" && plugin.Name == name || byFiles && holds(files, path.Clean(dir), path.Clean(plugin.Files)) {
+		byName := name != "" && plugin.Name == name
+		if byName || (byFiles && hasMatch(files, path.Clean(dir), path.Clean(plugin.Files))) {
 			return &plugins[i]
 		}
 	}
 	return nil
 }
 
-func holds(files tree.FS, dir, glob string) (found bool) {
+func hasMatch(files tree.FS, dir, glob string) (found bool) {
 	deep := strings.Contains(glob, "/") || strings.Contains(glob, "**")
 	// A folder that cannot be listed holds no match.
 	_ = tree.Walk(files, dir, func(name string, entry tree.Entry) error {

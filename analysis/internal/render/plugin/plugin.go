@@ -53,7 +53,7 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 	if err != nil {
 		return unit.Stopped(unit.Errored("make a scratch folder: %v", err))
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer os.RemoveAll(scratch)
 	notes, err := s.copyTo(filepath.Join(scratch, "source"), files, env.Limits().SourceSize)
 	if err != nil {
 		return unit.Stopped(err)
@@ -74,17 +74,17 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 
 func (s Spec) name() string { return "the plugin command " + path.Base(s.Command[0]) }
 
-// complaintSize is how much of a failed command's standard error is shown.
-const complaintSize = 2000
+// maxStderr is how much of a failed command's standard error is shown.
+const maxStderr = 2000
 
 func (s Spec) run(ctx context.Context, scratch string, limits config.Limits) ([]byte, error) {
 	limited, cancel := context.WithTimeout(ctx, limits.PluginTime)
 	defer cancel()
 	output := &cappedBuffer{room: int(limits.FileSize), onFull: cancel}
-	complaint := &cappedBuffer{room: complaintSize, onFull: func() {}}
+	stderr := &cappedBuffer{room: maxStderr, onFull: func() {}}
 	cmd := exec.CommandContext(limited, s.Command[0], s.Command[1:]...)
 	cmd.Dir, cmd.Env = filepath.Join(scratch, "source", s.Dir), s.environment(scratch)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, complaint, time.Second
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, stderr, time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, unit.Errored("%s does not start: %v", s.name(), err)
@@ -104,20 +104,20 @@ func (s Spec) run(ctx context.Context, scratch string, limits config.Limits) ([]
 	case limited.Err() != nil:
 		stop = unit.Errored("%s ran past the pluginTime limit of %s", s.name(), limits.PluginTime)
 	default:
-		said := strings.ReplaceAll(complaint.kept.String(), filepath.Join(scratch, "source")+"/", "")
-		return nil, unit.Failed("%s failed (%v): %s", s.name(), err, strings.TrimSpace(said))
+		message := strings.ReplaceAll(stderr.kept.String(), filepath.Join(scratch, "source")+"/", "")
+		return nil, unit.Failed("%s failed (%v): %s", s.name(), err, strings.TrimSpace(message))
 	}
 	stop.Runaway = true
 	return nil, stop
 }
 
-// passedOn keeps a repository from setting a variable, such as LD_PRELOAD, that makes a program run its code.
-var passedOn = regexp.MustCompile(`^(ARGOCD_(APP|ENV)_[^=]+|PARAM_[^=]+|KUBE_VERSION|KUBE_API_VERSIONS)=`)
+// allowedVariable keeps a repository from setting a variable, such as LD_PRELOAD, that makes a program run its code.
+var allowedVariable = regexp.MustCompile(`^(ARGOCD_(APP|ENV)_[^=]+|PARAM_[^=]+|KUBE_VERSION|KUBE_API_VERSIONS)=`)
 
 func (s Spec) environment(scratch string) []string {
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + scratch, "TMPDIR=" + scratch}
 	for _, variable := range s.Env {
-		if passedOn.MatchString(variable) {
+		if allowedVariable.MatchString(variable) {
 			env = append(env, variable)
 		}
 	}

@@ -68,15 +68,22 @@ func TestStops(t *testing.T) {
 		status      unit.Status
 		reason      string
 	}{
-		{"app", `echo "$PWD/main.k:1: no such name" >&2; exit 1`, config.Limits{}, unit.StatusFailed, "(exit status 1): app/main.k:1: no such name"},
+		{
+			"app", `echo "$PWD/main.k:1: no such name" >&2; exit 1`, config.Limits{},
+			unit.StatusFailed, "(exit status 1): app/main.k:1: no such name",
+		},
 		{"app", `echo "a: ["`, config.Limits{}, unit.StatusFailed, "the output of the plugin command sh"},
 		{"absent", "true", config.Limits{}, unit.StatusFailed, "absent does not exist"},
 		{"..", "true", config.Limits{}, unit.StatusFailed, ".. does not exist"},
-		{"app", "exec sleep 600", config.Limits{PluginTime: 50 * time.Millisecond}, unit.StatusError, "pluginTime limit of 50ms"},
+		{
+			"app", "exec sleep 600", config.Limits{PluginTime: 50 * time.Millisecond},
+			unit.StatusError, "pluginTime limit of 50ms",
+		},
 		{"app", "exec yes", config.Limits{FileSize: 1024}, unit.StatusError, "fileSize limit of 1.0 KiB"},
 		{"app", "true", config.Limits{SourceSize: 4}, unit.StatusError, "sourceSize limit of 4 B"},
 	} {
-		if result := run(c.dir, c.script, c.limits); result.Status() != c.status || !strings.Contains(result.Stop.Reason, c.reason) {
+		result := run(c.dir, c.script, c.limits)
+		if result.Status() != c.status || !strings.Contains(result.Stop.Reason, c.reason) {
 			t.Errorf("%s: got %s %v, want %s with %q", c.script, result.Status(), result.Stop, c.status, c.reason)
 		}
 	}

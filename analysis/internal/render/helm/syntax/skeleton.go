@@ -9,10 +9,12 @@ import (
 
 var (
 	// Action matches one action of a template, from its opening braces to its closing ones.
-	Action = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{(?:"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|.)*?\}\}`)
+	Action = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/\s*-?\}\}|` +
+		`\{\{(?:"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|.)*?\}\}`)
 	// SilentAction matches an action that writes nothing itself.
-	SilentAction = regexp.MustCompile(`^\{\{-?\s*(?:/\*|(?:if|else|end|range|with|define|break|continue)\b|\$\w*\s*:?=)`)
-	blockAction  = regexp.MustCompile(`^\{\{-?\s*(if|range|with|define|block|else|end)\b`)
+	SilentAction = regexp.MustCompile(`^\{\{-?\s*(?:/\*|(?:if|else|end|range|with|define|break|continue)\b|` +
+		`\$\w*\s*:?=)`)
+	blockAction = regexp.MustCompile(`^\{\{-?\s*(if|range|with|define|block|else|end)\b`)
 	// printsLines matches an action that can print lines of its own.
 	printsLines = regexp.MustCompile(`indent|toYaml|toJson|include|template|tpl`)
 )

@@ -22,7 +22,7 @@ const (
 	maxNesting = 2
 )
 
-// runningTemplate stands for .Template.Name, which is only ever the stuff of other names.
+// runningTemplate stands for .Template.Name, which charts use only to build the names of other templates.
 const runningTemplate = "(this template)"
 
 type analysis struct {
@@ -30,10 +30,10 @@ type analysis struct {
 	values *cell
 	// named holds the defines and the template files.
 	named   map[string]body
-	entries []entry
+	entries []entryPoint
 	code    []string
 
-	calls map[call]*outcome
+	calls map[callKey]*callResult
 	// active counts the calls in progress, by name.
 	active map[string]int
 	// tplContexts is what tpl was given as its dot.
@@ -61,16 +61,17 @@ type body struct {
 	list   *parse.ListNode
 }
 
-// entry is a template that Helm runs.
-type entry struct {
+// entryPoint is a template that Helm runs.
+type entryPoint struct {
 	name    string
 	context set
 }
 
-type call struct{ name, dot string }
+// callKey identifies the calls of one template with one dot.
+type callKey struct{ name, dot string }
 
-// outcome is what a call prints.
-type outcome struct {
+// callResult is what a call prints.
+type callResult struct {
 	id      int
 	printed set
 	done    bool
@@ -79,10 +80,16 @@ type outcome struct {
 }
 
 func newAnalysis(chart *Chart) *analysis {
-	a := &analysis{named: map[string]body{}, calls: map[call]*outcome{}, active: map[string]int{}, references: map[site]*cell{}}
-	a.interned = map[string]*cell{}
+	a := &analysis{
+		heap:       heap{interned: map[string]*cell{}},
+		named:      map[string]body{},
+		calls:      map[callKey]*callResult{},
+		active:     map[string]int{},
+		references: map[site]*cell{},
+		watch:      watch{positions: map[string]int{}},
+	}
 	a.unknown = a.text(gap)
-	a.values = a.add(cell{key: &Key{}})
+	a.values = a.add(cell{key: &Key{}, below: map[string]*cell{}})
 	a.addChart(chart, a.values)
 	return a
 }
@@ -96,7 +103,10 @@ func (a *analysis) addChart(chart *Chart, values *cell) set {
 	context := set{a.add(cell{isContext: true, fields: map[string]set{
 		"Values":    {values},
 		"Subcharts": {a.add(cell{fields: subcharts})},
-		"Template":  {a.add(cell{fields: map[string]set{"BasePath": a.text(chart.BasePath), "Name": a.text(runningTemplate)}})},
+		"Template": {a.add(cell{fields: map[string]set{
+			"BasePath": a.text(chart.BasePath),
+			"Name":     a.text(runningTemplate),
+		}})},
 	}})}
 	// Helm goes through the files from last to first.
 	for _, template := range slices.Backward(chart.Templates) {
@@ -106,13 +116,12 @@ func (a *analysis) addChart(chart *Chart, values *cell) set {
 			continue
 		}
 		parsed := &source{File: file, path: template.File, watched: template.Watched}
-		a.watching = a.watching || len(template.Watched) > 0
 		a.named[template.Name] = body{parsed, file.Body}
 		for name, list := range file.Defines {
 			a.named[name] = body{parsed, list}
 		}
 		if !strings.HasPrefix(path.Base(template.Name), "_") {
-			a.entries = append(a.entries, entry{template.Name, context})
+			a.entries = append(a.entries, entryPoint{template.Name, context})
 		}
 	}
 	a.code = append(a.code, chart.Code...)
@@ -173,9 +182,12 @@ func (a *analysis) include(name, dot set) set {
 			// Any template could be meant, and could do anything with its dot.
 			a.use(dot)
 		} else if strings.Contains(pattern, gap) {
-			matcher := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, gap)), gap, ".*") + "$")
+			quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, gap))
+			matcher := regexp.MustCompile("^" + strings.ReplaceAll(quoted, gap, ".*") + "$")
 			a.steps += len(a.named)
-			names = slices.DeleteFunc(slices.Sorted(maps.Keys(a.named)), func(name string) bool { return !matcher.MatchString(name) })
+			names = slices.DeleteFunc(slices.Sorted(maps.Keys(a.named)), func(name string) bool {
+				return !matcher.MatchString(name)
+			})
 		}
 		for _, name := range names {
 			printed = append(printed, a.call(name, dot)...)
@@ -193,22 +205,22 @@ func (a *analysis) call(name string, dot set) set {
 		a.useBesideContext(dot)
 		return nil
 	}
-	identity := call{name, signature(dot)}
+	identity := callKey{name, signature(dot)}
 	known := a.calls[identity]
 	if known == nil {
 		a.steps += stepsPerCall
-		known = &outcome{id: len(a.calls) + 1}
+		known = &callResult{id: len(a.calls) + 1}
 		a.calls[identity] = known
 	}
 	if known.done && (a.includedBy == nil || a.includedBy == known.includedBy) {
 		return known.printed
 	}
 	a.active[name]++
-	seen := a.sightings
+	seen := a.hits
 	known.includedBy = a.includedBy
 	known.printed = a.runBody(called, dot, known.id)
 	// A watched line has other conditions above it at each call.
-	known.done = a.sightings == seen || a.includedBy != nil
+	known.done = a.hits == seen || a.includedBy != nil
 	a.active[name]--
 	return known.printed
 }

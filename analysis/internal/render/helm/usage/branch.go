@@ -13,7 +13,7 @@ import (
 // maxBranches bounds the branches that are kept.
 const maxBranches = 2000
 
-// Branch is a part of the templates, with what it takes to get there as far as the conditions could be read.
+// Branch is a part of the templates, with the conditions that lead there, as far as they could be read.
 type Branch struct {
 	Needs []Need
 	// Places lists the watched lines that lie in it or lead to it.
@@ -43,12 +43,11 @@ const (
 
 // watch collects the branches.
 type watch struct {
-	watching bool
-	guards   []*guard
+	guards []*guard
 	// includedBy is the watched line whose helpers are being run.
 	includedBy *Place
-	// sightings counts the watched lines that were passed.
-	sightings int
+	// hits counts how often a watched line was reached.
+	hits      int
 	solving   bool
 	branches  []Branch
 	positions map[string]int
@@ -68,48 +67,45 @@ func (f *frame) isWatched(position parse.Pos) bool {
 	return len(f.source.watched) > 0 && slices.Contains(f.source.watched, f.source.Line(position))
 }
 
-// pass notes an action on a watched line. The branches of its helpers count as its own until done is called.
-func (f *frame) pass(node parse.Node) (done func()) {
+// enterAction records an action that is on a watched line.
+// The branches of its helpers count as its own until done is called.
+func (f *frame) enterAction(node parse.Node) (done func()) {
 	if !f.isWatched(node.Position()) {
 		return func() {}
 	}
 	outer, place := f.includedBy, f.source.place(node.Position())
-	f.sight(place)
+	f.recordHit(place)
 	f.includedBy = &place
 	return func() { f.includedBy = outer }
 }
 
-func (f *frame) passText(node *parse.TextNode) {
+func (f *frame) enterText(node *parse.TextNode) {
 	if len(f.source.watched) == 0 {
 		return
 	}
 	place := f.source.place(node.Pos)
 	for line := range bytes.Lines(node.Text) {
 		if len(bytes.TrimSpace(line)) > 0 && slices.Contains(f.source.watched, place.Line) {
-			f.sight(place)
+			f.recordHit(place)
 		}
 		place.Line++
 	}
 }
 
 func (f *frame) guarded(g guard, run func()) {
-	if !f.watching {
-		run()
-		return
-	}
 	f.guards = append(f.guards, &g)
 	if f.isWatched(g.node.Pos) {
-		f.sight(f.source.place(g.node.Pos))
+		f.recordHit(f.source.place(g.node.Pos))
 	} else if f.includedBy != nil {
-		f.sight(*f.includedBy)
+		f.recordHit(*f.includedBy)
 	}
 	run()
 	f.guards = f.guards[:len(f.guards)-1]
 }
 
-// sight adds a place to the branch that is being run.
-func (a *analysis) sight(place Place) {
-	if a.sightings++; a.solving || len(a.branches) >= maxBranches {
+// recordHit adds a place to the branch that is being run.
+func (a *analysis) recordHit(place Place) {
+	if a.hits++; a.solving || len(a.branches) >= maxBranches {
 		return
 	}
 	a.solving = true
@@ -128,9 +124,6 @@ func (a *analysis) sight(place Place) {
 	identity := fmt.Sprint(needs)
 	position, known := a.positions[identity]
 	if !known {
-		if a.positions == nil {
-			a.positions = map[string]int{}
-		}
 		position, a.branches = len(a.branches), append(a.branches, Branch{Needs: needs})
 		a.positions[identity] = position
 	}
@@ -154,7 +147,7 @@ func (g guard) solve(node parse.Node, holds bool) []Need {
 	case function == "len":
 		return g.solve(operands[0], holds)
 	case function == "and" || function == "or":
-		return g.solveJoined(operands, function == "and" == holds, holds)
+		return g.solveJoined(operands, (function == "and") == holds, holds)
 	case function == "" && holds && strings.HasSuffix(command.Args[0].String(), ".APIVersions.Has"):
 		if names := g.frame.operand(operands[0], &g.scope).constants(); len(names) > 0 {
 			return []Need{{Kind: API, Value: names[0]}}
@@ -187,7 +180,7 @@ func (g guard) solveComparison(function string, left, right parse.Node, holds bo
 	value := literal(right)
 	number, isNumber := value.(float64)
 	flag, isFlag := value.(bool)
-	equals := function == "eq" == holds
+	equals := (function == "eq") == holds
 	switch {
 	case function == "hasKey" && holds:
 		return needsOf(g.frame.lookUp(g.frame.operand(left, &g.scope), g.frame.operand(right, &g.scope)), Present, nil)
@@ -195,7 +188,7 @@ func (g guard) solveComparison(function string, left, right parse.Node, holds bo
 		return g.solve(left, holds)
 	case function == "gt" && isNumber && holds:
 		return needsOf(g.converted(left), Equal, number+1)
-	case function != "eq" && function != "ne" || value == nil:
+	case function != "eq" && function != "ne", value == nil:
 	case isFlag:
 		return needsOf(g.converted(left), Equal, flag == equals)
 	case value == "":
@@ -241,7 +234,7 @@ func (g guard) needs(value set, holds bool) []Need {
 	return needsOf(value, Off, nil)
 }
 
-// needsOf asks something of the key that a value is. Where it can be several, which one counts is not known.
+// needsOf returns a need for the key that a value is. It returns none if the value can be several keys.
 func needsOf(value set, kind NeedKind, wanted any) []Need {
 	if keys := value.keys(); len(keys) == 1 && len(keys[0].path) > 0 {
 		return []Need{{Kind: kind, Key: keys[0].path, Value: wanted}}

@@ -32,7 +32,7 @@ type cell struct {
 	rest set
 	// merged holds the maps whose fields the cell has too.
 	merged set
-	// encoded is what the cell is the YAML or JSON of. That is no use of it yet, since it may be decoded again.
+	// encoded is what the cell is the YAML or JSON of. That is not a use yet, since it may be decoded again.
 	encoded set
 	// isContext marks the dot that a chart's templates start with.
 	isContext bool
@@ -89,7 +89,7 @@ func (s set) patterns() []string {
 	return texts
 }
 
-// constants is patterns where none has a gap, and else nil.
+// constants returns the patterns if none has a gap, and nil otherwise.
 func (s set) constants() []string {
 	texts := s.patterns()
 	if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, gap) }) {
@@ -143,24 +143,31 @@ func (h *heap) child(parent *cell, name string) *cell {
 		return h.unknown[0]
 	}
 	if parent.below[name] == nil {
-		if parent.below == nil {
-			parent.below = map[string]*cell{}
-		}
-		parent.below[name] = h.add(cell{key: parent.key.Add(name), path: append(slices.Clip(parent.path), name)})
+		parent.below[name] = h.add(cell{
+			key:   parent.key.Add(name),
+			path:  append(slices.Clip(parent.path), name),
+			below: map[string]*cell{},
+		})
 	}
 	return parent.below[name]
+}
+
+// appendChild adds what a key of the values or a text holds under a name. It adds nothing for other cells.
+func (h *heap) appendChild(found set, c *cell, name string) set {
+	switch {
+	case c.key != nil:
+		return append(found, h.child(c, name))
+	case c.isText:
+		return append(found, h.unknown...)
+	}
+	return found
 }
 
 // field is what the cells hold under a name.
 func (h *heap) field(of set, name string) set {
 	var found set
 	for _, c := range of.withMerged() {
-		switch {
-		case c.key != nil:
-			found = append(found, h.child(c, name))
-		case c.isText:
-			found = append(found, h.unknown...)
-		}
+		found = h.appendChild(found, c, name)
 		found = append(append(found, c.fields[name]...), c.rest...)
 	}
 	return h.orUnknown(found)
@@ -170,12 +177,7 @@ func (h *heap) field(of set, name string) set {
 func (h *heap) elements(of set) set {
 	var found set
 	for _, c := range of.withMerged() {
-		switch {
-		case c.key != nil:
-			found = append(found, h.child(c, Any))
-		case c.isText:
-			found = append(found, h.unknown...)
-		}
+		found = h.appendChild(found, c, Any)
 		found = append(found, c.held()...)
 	}
 	return union(found)
@@ -230,7 +232,8 @@ func (h *heap) orUnknown(found set) set {
 // use marks all that the sets hold as used whole.
 func (h *heap) use(sets ...set) { h.useAll(slices.Concat(sets...), true) }
 
-// useBesideContext is use for what is handed to code that is analysed with the context anyway.
+// useBesideContext is like use, but leaves out a chart's dot and the root of its values.
+// It is for what is handed to code that is analysed with those anyway.
 func (h *heap) useBesideContext(s set) { h.useAll(slices.Clone(s), false) }
 
 func (h *heap) useAll(pending set, contexts bool) {
@@ -238,7 +241,8 @@ func (h *heap) useAll(pending set, contexts bool) {
 	for len(pending) > 0 {
 		c := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if c.isText || seen[c] || !contexts && (c.isContext || c.key != nil && len(c.path) == 0) {
+		isRoot := c.isContext || (c.key != nil && len(c.path) == 0)
+		if c.isText || seen[c] || (isRoot && !contexts) {
 			continue
 		}
 		seen[c] = true

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"text/template/parse"
+
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
 )
 
 // frame is one run of a template or a define.
@@ -65,25 +67,21 @@ func (f *frame) statement(node parse.Node, s *scope) {
 	switch node := node.(type) {
 	case *parse.TextNode:
 		f.printsText = f.printsText || len(bytes.TrimSpace(node.Text)) > 0
-		f.passText(node)
+		f.enterText(node)
 	case *parse.ActionNode:
-		defer f.pass(node)()
+		defer f.enterAction(node)()
 		if value := f.pipe(node.Pipe, s); len(node.Pipe.Decl) == 0 {
 			f.print(value)
 		}
 	case *parse.TemplateNode:
-		defer f.pass(node)()
+		defer f.enterAction(node)()
 		dot := f.unknown
 		if node.Pipe != nil {
 			dot = f.pipe(node.Pipe, s)
 		}
 		f.print(f.call(node.Name, dot))
-	case *parse.IfNode:
-		f.branch(&node.BranchNode, *s)
-	case *parse.WithNode:
-		f.branch(&node.BranchNode, *s)
-	case *parse.RangeNode:
-		f.branch(&node.BranchNode, *s)
+	case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+		f.branch(syntax.Branch(node), *s)
 	}
 }
 
@@ -138,7 +136,7 @@ func (f *frame) pipe(pipe *parse.PipeNode, s *scope) set {
 	return value
 }
 
-// declare gives a pipe's last variable the value. One before it is the key of a range.
+// declare gives a pipe's last variable the value. A variable before that one is the key of a range.
 func (f *frame) declare(pipe *parse.PipeNode, value set, s *scope) {
 	for _, declared := range slices.Backward(pipe.Decl) {
 		if name := declared.Ident[0]; pipe.IsAssign {
@@ -171,7 +169,7 @@ func (f *frame) commands(pipe *parse.PipeNode, s *scope) set {
 	return value
 }
 
-// method stands for a call such as .Files.Get. The one method of the values themselves could read any of them.
+// method stands for a call such as .Files.Get. A method of the values could read any key of its receiver.
 func (f *frame) method(receiver parse.Node, arguments []set, s *scope) set {
 	for _, c := range f.operand(receiver, s).keys() {
 		f.values.key.Add(c.path[:max(0, len(c.path)-1)]...).Whole = true

@@ -8,7 +8,7 @@ import (
 	"text/template/parse"
 )
 
-// maxPatterns is how many texts an expression is told apart into.
+// maxPatterns is how many possible texts are tracked for one expression.
 const maxPatterns = 32
 
 // apply stands for a call of a function. One that is not known here uses its arguments whole.
@@ -25,7 +25,9 @@ func (f *frame) apply(function *parse.IdentifierNode, arguments []set) set {
 	case len(arguments) == 0:
 		return f.unknown
 	}
-	for _, family := range []func(*parse.IdentifierNode, string, []set) set{f.choosing, f.onMaps, f.onLists, f.onText} {
+	for _, family := range []func(*parse.IdentifierNode, string, []set) set{
+		f.onConditions, f.onMaps, f.onLists, f.onText,
+	} {
 		if value := family(function, name, arguments); value != nil {
 			return value
 		}
@@ -34,8 +36,8 @@ func (f *frame) apply(function *parse.IdentifierNode, arguments []set) set {
 	return f.unknown
 }
 
-// choosing covers the functions that look at a value without looking into it.
-func (f *frame) choosing(_ *parse.IdentifierNode, name string, arguments []set) set {
+// onConditions covers the functions that test a value or choose between values, without reading the keys in them.
+func (f *frame) onConditions(_ *parse.IdentifierNode, name string, arguments []set) set {
 	last := arguments[len(arguments)-1]
 	switch name {
 	case "default":
@@ -133,7 +135,7 @@ func (f *frame) dict(function *parse.IdentifierNode, pairs []set) set {
 	return made
 }
 
-// store puts a value into maps. Where it goes from a map that no template made is not followed.
+// store puts a value into maps. In a map that no template made it cannot be followed, and so counts as used.
 func (f *frame) store(maps, name, value set) {
 	f.use(name)
 	names := name.constants()
@@ -229,7 +231,7 @@ var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 // format works out the texts that printf can give, since they can name a template or a key.
 func (f *frame) format(formats []string, arguments []set) set {
 	if len(formats) == 1 && formats[0] == "%T" {
-		return f.choosing(nil, "typeOf", append([]set{nil}, arguments...))
+		return f.onConditions(nil, "typeOf", append([]set{nil}, arguments...))
 	}
 	f.use(arguments...)
 	if len(formats) != 1 {
@@ -242,7 +244,7 @@ func (f *frame) format(formats []string, arguments []set) set {
 			return f.unknown
 		}
 		parts := arguments[i].patterns()
-		if spelt != "%s" && spelt != "%v" || len(texts)*len(parts) > maxPatterns {
+		if (spelt != "%s" && spelt != "%v") || len(texts)*len(parts) > maxPatterns {
 			parts = []string{gap}
 		}
 		var longer []string

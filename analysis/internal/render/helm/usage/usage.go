@@ -22,7 +22,7 @@ type Key struct {
 	Typed bool `json:",omitempty"`
 }
 
-// Add returns the key at a path below this one, and makes it if it must.
+// Add returns the key at a path below this one, and creates it if it is missing.
 func (k *Key) Add(path ...string) *Key {
 	for _, name := range path {
 		if k.Children[name] == nil {
@@ -66,15 +66,17 @@ func (v View) Child(name string) View {
 func (v View) Read() bool { return v.Inside || len(v.keys) > 0 }
 
 // Whole reports whether everything under the key is used.
-func (v View) Whole() bool { return v.Inside || v.has(func(k *Key) bool { return k.Whole }) }
+func (v View) Whole() bool {
+	return v.Inside || slices.ContainsFunc(v.keys, func(k *Key) bool { return k.Whole })
+}
 
 // Tested reports whether a condition or a default depends on the key.
-func (v View) Tested() bool { return v.has(func(k *Key) bool { return k.Tested }) }
+func (v View) Tested() bool {
+	return slices.ContainsFunc(v.keys, func(k *Key) bool { return k.Tested })
+}
 
 // Typed reports whether the chart asks what type the value has.
-func (v View) Typed() bool { return v.has(func(k *Key) bool { return k.Typed }) }
-
-func (v View) has(quality func(*Key) bool) bool { return slices.ContainsFunc(v.keys, quality) }
+func (v View) Typed() bool { return slices.ContainsFunc(v.keys, func(k *Key) bool { return k.Typed }) }
 
 // Names lists, in order, the keys below this one that templates name. Any can be one of them.
 func (v View) Names() []string {
@@ -123,7 +125,7 @@ type Reference struct {
 type Usage struct {
 	Root       *Key
 	References []Reference `json:",omitempty"`
-	// Branches lists the ways to the watched lines, and on into the helpers that they include.
+	// Branches lists the conditions that lead to the watched lines, and into the helpers that those include.
 	Branches []Branch `json:",omitempty"`
 }
 

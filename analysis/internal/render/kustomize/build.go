@@ -8,9 +8,40 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resmap"
 
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
+
+// build is one run of a spec.
+type build struct {
+	env  unit.Env
+	spec Spec
+	view *view
+	// kustomizations is in the order of reading.
+	kustomizations []*kustomization
+	byDir          map[location]*kustomization
+	// documents is indexed by mark.
+	documents []document
+	// manifests lists the files that were read as YAML.
+	manifests []location
+	// unreachable is the first part that was left out.
+	unreachable *unit.Stop
+	// dependants lists the items that were left out because they fail without that part.
+	dependants []unit.Dropped
+	releases   []unit.Release
+	notes      []string
+}
+
+func newBuild(env unit.Env, spec Spec) *build {
+	return &build{
+		env:   env,
+		spec:  spec,
+		view:  &view{FileSystem: filesys.MakeFsInMemory(), rewritten: map[string][]byte{}},
+		byDir: map[location]*kustomization{},
+	}
+}
 
 // maxDropped is how many failing items a build leaves out when a part is out of reach.
 const maxDropped = 8
@@ -33,16 +64,15 @@ func (b *build) finish(root *kustomization) *unit.Result {
 			return b.stopped(b.unreachable)
 		}
 	}
-	result := &unit.Result{Stop: b.unreachable, Partial: b.unreachable != nil, Releases: b.releases, Notes: b.notes}
-	result.Dropped = b.dependants
+	result := &unit.Result{
+		Stop: b.unreachable, Partial: b.unreachable != nil, Dropped: b.dependants,
+		Releases: b.releases, Notes: b.notes,
+	}
 	byMark := map[int][]*object.Object{}
 	for _, r := range built.Resources() {
 		o, mark, err := b.objectOf(r, root)
 		if err != nil {
-			if stop := b.faultInManifests(true); stop != nil {
-				return b.stopped(stop)
-			}
-			return b.stopped(b.plainStop(err))
+			return b.stopped(cmp.Or(b.faultInManifests(true), b.plainStop(err)))
 		}
 		result.Objects = append(result.Objects, o)
 		byMark[mark] = append(byMark[mark], o)
@@ -53,18 +83,19 @@ func (b *build) finish(root *kustomization) *unit.Result {
 	return result
 }
 
-// awaitsBootstrap reports whether the build lists one of the empty files that `flux bootstrap` fills in, so that its patches have nothing to match yet.
+// awaitsBootstrap reports whether the build lists one of the empty files that `flux bootstrap` fills in,
+// so that its patches have nothing to match yet.
 func (b *build) awaitsBootstrap() bool {
-	return slices.ContainsFunc(b.manifests, func(file place) bool {
+	return slices.ContainsFunc(b.manifests, func(file location) bool {
 		return strings.HasPrefix(path.Base(file.path), "gotk-") &&
 			!slices.ContainsFunc(b.documents, func(d document) bool { return d.origin.Path == file.path })
 	})
 }
 
-// withoutDependants drops the items that fail for want of the part that is out of reach, such as its patches.
+// withoutDependants drops the items that fail without the part that is out of reach, such as its patches.
 func (b *build) withoutDependants(root *kustomization, err error) resmap.ResMap {
 	for range maxDropped {
-		k, at, found := b.culprit(root, err)
+		k, at, found := b.failingItem(root, err)
 		if !found || slices.Contains([]string{"resources", "components"}, at.list) {
 			return nil
 		}
