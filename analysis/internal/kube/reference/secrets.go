@@ -3,7 +3,6 @@ package reference
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -25,7 +24,8 @@ func MadeSecret(o *object.Object) (object.ID, bool) {
 // SecretMakers lists the kinds for which MadeSecret can be true.
 var SecretMakers = []string{"ExternalSecret", "SealedSecret", "Certificate"}
 
-// KeysOf lists the keys of a ConfigMap, a Secret, or the Secret that an object makes, if git shows them all.
+// KeysOf lists the keys of a ConfigMap, a Secret, or the Secret that an object makes.
+// Unless the list is complete, the cluster can hold other keys, and one that is not listed is no error.
 func KeysOf(o *object.Object) (keys []string, complete bool) {
 	spec := o.Get("spec")
 	switch o.Kind {
@@ -38,14 +38,15 @@ func KeysOf(o *object.Object) (keys []string, complete bool) {
 	case "ExternalSecret":
 		template := spec.Get("target", "template")
 		keys = template.Get("data").Keys()
-		complete = !template.Get("templateFrom").Exists() && cmp.Or(spec.Get("target", "creationPolicy").Str(), "Owner") != "Merge"
+		complete = !template.Get("templateFrom").Exists() && spec.Get("target", "creationPolicy").Str() != "Merge"
+		// A template's keys replace the fetched ones, unless it asks for both.
 		if len(keys) == 0 || template.Get("mergePolicy").Str() == "Merge" {
 			complete = complete && !spec.Get("dataFrom").Exists()
 			for _, key := range spec.Find("data[].secretKey") {
-				keys = append(keys, key.Str())
+				keys = append(keys, key.Scalar())
 			}
 		}
 	}
-	// One with no keys is there for a controller to fill.
-	return keys, complete && len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return object.HasPlaceholder(key) || strings.Contains(key, "{{") })
+	// An object with no keys is there for a controller to fill.
+	return keys, complete && len(keys) > 0 && !slices.ContainsFunc(keys, object.Unfilled)
 }

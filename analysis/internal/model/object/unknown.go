@@ -18,6 +18,9 @@ func HasPlaceholder(text string) bool {
 	return strings.ContainsAny(text, "{[<(") && placeholder.MatchString(text)
 }
 
+// Unfilled reports whether text holds a placeholder or a template's "{{ }}", which something else fills in.
+func Unfilled(text string) bool { return HasPlaceholder(text) || strings.Contains(text, "{{") }
+
 // Known reports whether the field's own value is one that the cluster will see.
 func (n Node) Known() bool {
 	if HasPlaceholder(n.Str()) {

@@ -104,7 +104,7 @@ func (s secret) value(key string) string {
 	if decoded, err := base64.StdEncoding.DecodeString(s.encoded.Get(key).Str()); text == "" && err == nil {
 		text = string(decoded)
 	}
-	if object.HasPlaceholder(text) || strings.Contains(text, "{{") {
+	if object.Unfilled(text) {
 		return ""
 	}
 	return strings.TrimSpace(text)

@@ -34,9 +34,6 @@ func newSpec(world unit.World, application *object.Object, kubernetesVersion str
 	return s
 }
 
-// unfilled reports whether text holds a placeholder or a template's "{{ }}", which something else fills in.
-func unfilled(text string) bool { return object.HasPlaceholder(text) || strings.Contains(text, "{{") }
-
 // unusable says why a source cannot even be looked for, or returns nil.
 func unusable(settings object.Node) *unit.Stop {
 	switch {
@@ -54,7 +51,7 @@ func unusable(settings object.Node) *unit.Stop {
 	}
 	for _, key := range keys {
 		field := settings.Get(key)
-		if stray := settings.Object.Origin.Generated && holdsStrayParameter(field.Str()); unfilled(field.Str()) && !stray {
+		if stray := settings.Object.Origin.Generated && holdsStrayParameter(field.Str()); object.Unfilled(field.Str()) && !stray {
 			return at(unit.Skipped("the %s %s holds a part that the repository does not fill in", key, field.Str()), field.Path())
 		}
 	}
@@ -80,7 +77,7 @@ func locate(world unit.World, settings object.Node, paths []string) location {
 		address.Pin = strings.TrimPrefix(revision, "refs/tags/")
 	case isRange(revision):
 		address.Range = revision
-	case unfilled(revision):
+	case object.Unfilled(revision):
 		// Whoever fills it in names the branch that they deploy from.
 		address.Revision = "HEAD"
 	default:

@@ -22,7 +22,7 @@ func forbids(pattern, text string, separators ...rune) bool {
 
 func holdsUnfilled(settings object.Node) (found bool) {
 	settings.Walk(func(below object.Node) bool {
-		found = found || unfilled(below.Str())
+		found = found || object.Unfilled(below.Str())
 		return !found
 	})
 	return found
@@ -31,7 +31,7 @@ func holdsUnfilled(settings object.Node) (found bool) {
 // DeniesSource reports whether a project is known to forbid a repository.
 func DeniesSource(project *object.Object, url string) bool {
 	patterns := project.Get("spec", "sourceRepos")
-	if url == "" || unfilled(url) || holdsUnfilled(patterns) {
+	if url == "" || object.Unfilled(url) || holdsUnfilled(patterns) {
 		return false
 	}
 	allowed := false
@@ -56,7 +56,7 @@ func comparableURL(url string) string {
 // DeniesDestination reports whether a project is known to forbid a namespace of an Application's cluster.
 func DeniesDestination(project *object.Object, destination object.Node, namespace string) bool {
 	entries := project.Get("spec", "destinations")
-	if unfilled(namespace) || holdsUnfilled(entries) || holdsUnfilled(destination) {
+	if object.Unfilled(namespace) || holdsUnfilled(entries) || holdsUnfilled(destination) {
 		return false
 	}
 	// An Application gives its cluster's name or its address. The other is known only to Argo CD.

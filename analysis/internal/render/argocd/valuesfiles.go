@@ -49,7 +49,7 @@ func (r *render) fileNamed(written string) (file, error) {
 		}
 		return file{lender.Location.Source, path.Join(lender.Location.Root, r.expand(rest))}, nil
 	}
-	if ref, isRef := strings.CutPrefix(first, "$"); isRef && !unfilled(first) && (len(r.Sources) > 1 || r.expand(first) == "") {
+	if ref, isRef := strings.CutPrefix(first, "$"); isRef && !object.Unfilled(first) && (len(r.Sources) > 1 || r.expand(first) == "") {
 		return file{}, unit.Failed("%s names a source with `ref: %s`, and the Application has none", written, ref)
 	}
 	name, here := r.expand(written), r.source.Location
@@ -114,7 +114,7 @@ func (r *render) valuesFiles(settings object.Node, release *unit.Release) ([]hel
 
 // absent says why an entry of valueFiles names no file.
 func absent(wanted file) *unit.Stop {
-	if unfilled(wanted.path) && !holdsStrayParameter(wanted.path) {
+	if object.Unfilled(wanted.path) && !holdsStrayParameter(wanted.path) {
 		return unit.Skipped("values file %s holds a part that the repository does not fill in", wanted.path)
 	}
 	return missing("values file", wanted.source, wanted.path)

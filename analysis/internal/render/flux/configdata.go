@@ -2,22 +2,23 @@ package flux
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// data is what git shows of a ConfigMap or a Secret.
-type data struct {
+// configData is what git shows of a ConfigMap or a Secret.
+type configData struct {
 	id      object.ID
-	entries map[string]entry
+	entries map[string]configValue
 	// open means that the cluster can hold keys beyond these.
 	open bool
 }
 
-// entry is the value of one key.
-type entry struct {
+// configValue is the value of one key.
+type configValue struct {
 	text string
 	// known is false when only the key is in git.
 	known bool
@@ -25,31 +26,29 @@ type entry struct {
 	field object.Path
 }
 
-// data looks up an item of substituteFrom or valuesFrom.
-func (p planner) data(item object.Node) data {
-	d := data{
-		id:      object.ID{Kind: item.Get("kind").Str(), Namespace: p.owner.Namespace, Name: item.Get("name").Scalar()},
-		entries: map[string]entry{},
-	}
-	if o := p.world.Find(d.id); o != nil {
+// configData looks up an item of substituteFrom or valuesFrom.
+func (p planner) configData(item object.Node) configData {
+	id := object.ID{Kind: item.Get("kind").Str(), Namespace: p.owner.Namespace, Name: item.Get("name").Scalar()}
+	d := configData{id: id, entries: map[string]configValue{}}
+	if o := p.world.Find(id); o != nil {
 		d.id = o.ID
 		d.read(o)
-	} else if d.id.Kind == "Secret" {
-		for _, maker := range append(p.world.List("external-secrets.io", "ExternalSecret"), p.world.List("bitnami.com", "SealedSecret")...) {
-			if made, _ := reference.MadeSecret(maker); made.Name == d.id.Name && (made.Namespace == "" || made.Namespace == d.id.Namespace) {
-				d.readMaker(maker)
-			}
-		}
+	} else if id.Kind == "Secret" {
+		d.readMakers(p.world.List("external-secrets.io", "ExternalSecret"))
+		d.readMakers(p.world.List("bitnami.com", "SealedSecret"))
 	}
-	// One without keys is made by hand, or is a shell that a controller fills.
+	// An object without keys is made by hand, or is there for a controller to fill.
 	d.open = d.open || len(d.entries) == 0
 	return d
 }
 
-func (d *data) read(o *object.Object) {
+func (d *configData) read(o *object.Object) {
 	for _, section := range []string{"data", "stringData"} {
 		for key, field := range o.Get(section).Fields() {
-			e := entry{text: field.Scalar(), known: !strings.HasPrefix(field.Scalar(), "ENC["), field: field.Path()}
+			e := configValue{
+				text: field.Scalar(), field: field.Path(),
+				known: !strings.HasPrefix(field.Scalar(), "ENC["),
+			}
 			if o.Kind == "Secret" && section == "data" {
 				decoded, err := base64.StdEncoding.DecodeString(e.text)
 				e.text, e.known = string(decoded), err == nil
@@ -60,20 +59,17 @@ func (d *data) read(o *object.Object) {
 	}
 }
 
-// readMaker takes the key names from an ExternalSecret or a SealedSecret.
-func (d *data) readMaker(maker *object.Object) {
-	spec := maker.Get("spec")
-	template := spec.Get("target", "template")
-	keys := append(spec.Get("encryptedData").Keys(), spec.Get("template", "data").Keys()...)
-	keys = append(keys, template.Get("data").Keys()...)
-	if !template.Get("data").Exists() || template.Get("mergePolicy").Str() == "Merge" {
-		for _, key := range spec.Find("data[].secretKey") {
-			keys = append(keys, key.Scalar())
+// readMakers takes the names of the keys from those objects that a controller makes this Secret of.
+func (d *configData) readMakers(makers []*object.Object) {
+	for _, maker := range makers {
+		made, _ := reference.MadeSecret(maker)
+		if made.Name != d.id.Name || (made.Namespace != "" && made.Namespace != d.id.Namespace) {
+			continue
 		}
-		d.open = d.open || spec.Get("dataFrom").Exists()
-	}
-	d.open = d.open || template.Get("templateFrom").Exists() || spec.Get("target", "creationPolicy").Str() == "Merge"
-	for _, key := range keys {
-		d.entries[key] = entry{}
+		keys, complete := reference.KeysOf(maker)
+		d.open = d.open || !complete
+		for _, key := range slices.DeleteFunc(keys, object.Unfilled) {
+			d.entries[key] = configValue{}
+		}
 	}
 }

@@ -29,7 +29,7 @@ func (p planner) addValues(spec *helm.Spec) {
 		}
 	}
 	for _, item := range p.spec("valuesFrom").Items() {
-		d, key := p.data(item), cmp.Or(item.Get("valuesKey").Str(), "values.yaml")
+		d, key := p.configData(item), cmp.Or(item.Get("valuesKey").Str(), "values.yaml")
 		e, listed := d.entries[key]
 		if !listed && !d.open && item.Get("optional").Bool() {
 			continue

@@ -32,7 +32,7 @@ func (p planner) variables() *variables {
 	postBuild := p.spec("postBuild")
 	v := &variables{Values: map[string]string{}}
 	for _, item := range postBuild.Get("substituteFrom").Items() {
-		d := p.data(item)
+		d := p.configData(item)
 		v.Open = v.Open || d.open
 		for name, e := range d.entries {
 			v.Values[name] = e.text

@@ -66,6 +66,32 @@ func TestSubstitutionsThatFail(t *testing.T) {
 	}
 }
 
+func TestKeysThatGitCannotShowAreNotUndefined(t *testing.T) {
+	external := func(spec string) string {
+		return manifest("external-secrets.io/v1", "ExternalSecret", "vars", "spec: {"+spec+"}")
+	}
+	sealed := func(metadata string) string {
+		return manifest("bitnami.com/v1alpha1", "SealedSecret", "vars"+metadata, "spec: {encryptedData: {A: x}}")
+	}
+	for name, test := range map[string]struct {
+		makers    string
+		undefined int
+	}{
+		"every key is shown":  {sealed(""), 1},
+		"a patch":             {sealed(", annotations: {sealedsecrets.bitnami.com/patch: 'true'}"), 0},
+		"a template as a key": {external(`target: {template: {data: {"{{ .name }}": x}}}`), 0},
+		"a variable as a key": {external(`data: [{secretKey: "${KEY}"}]`), 0},
+		"a maker has no keys": {sealed("") + external(""), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			owner := kustomization("path: app, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}")
+			result := newWorld(t, test.makers+owner+configMapFile("app/a.yaml", "'${B}'")).render(t)
+			equal(t, outcome(result), "ConfigMap/${B}")
+			equal(t, len(result.Variables), test.undefined)
+		})
+	}
+}
+
 // Expanding one expression at a time must give what Flux's strict mode gives for the whole text.
 func TestExpandAgreesWithFlux(t *testing.T) {
 	v := &variables{Values: map[string]string{"A": "a.b", "E": ""}}
