@@ -61,7 +61,8 @@ func (e Env) Expand(text string) string {
 	added := 0
 	return variableReference.ReplaceAllStringFunc(text, func(reference string) string {
 		variable, set := e.Variables[reference[2:len(reference)-1]]
-		if added += len(variable.Value); !set || added > maxExpansion {
+		added += len(variable.Value)
+		if !set || added > maxExpansion {
 			return reference
 		}
 		return variable.Value

@@ -35,11 +35,12 @@ type row struct {
 	name string
 	// annotation holds the name, in place of at and name.
 	annotation string
-	// split is for a plain string at at, which it takes apart. It gives no name for what is no reference.
+	// split is set when at leads to a plain string, and takes that apart. An empty name means no reference.
 	split func(text string) (namespace, name string)
 	// to is the target's group and kind, where the reference does not say.
-	to kind
-	// typed means that the map's own kind, group and apiVersion fields override to, usually with one of orTo.
+	to groupKind
+	// typed means that the map's own kind, group and apiVersion fields override to.
+	// orTo lists the other kinds that they usually name.
 	typed bool
 	orTo  []string
 	// namespace leads to the target's namespace, which is the referrer's unless that field is set.
@@ -50,9 +51,9 @@ type row struct {
 	mounted bool
 }
 
-type kind struct{ group, name string }
+type groupKind struct{ group, name string }
 
-// From lists an object's references, but for those whose target git cannot show.
+// From lists an object's references, except those whose target git cannot show.
 func From(o *object.Object) []Reference {
 	var found []Reference
 	if pod := o.PodTemplate().Get("spec"); pod.Exists() {
@@ -95,8 +96,10 @@ func subPathsOf(pod, source object.Node) []object.Node {
 	path := source.Path()
 	volume := source.Object.Root().At(path[:len(path)-1]).Get("name").Str()
 	var subPaths []object.Node
-	for _, mount := range append(pod.Find("initContainers[].volumeMounts[]"), pod.Find("containers[].volumeMounts[]")...) {
-		if subPath := mount.Get("subPath"); mount.Get("name").Str() == volume && subPath.Str() != "" && subPath.Str() != "." {
+	mounts := append(pod.Find("initContainers[].volumeMounts[]"), pod.Find("containers[].volumeMounts[]")...)
+	for _, mount := range mounts {
+		subPath := mount.Get("subPath")
+		if mount.Get("name").Str() == volume && subPath.Str() != "" && subPath.Str() != "." {
 			subPaths = append(subPaths, subPath)
 		}
 	}
@@ -107,7 +110,7 @@ func subPathsOf(pod, source object.Node) []object.Node {
 func Referrers(target string) []string {
 	var kinds []string
 	for _, r := range slices.Concat(podRows, rows) {
-		if r.to.name == target || r.typed && slices.Contains(r.orTo, target) {
+		if r.to.name == target || (r.typed && slices.Contains(r.orTo, target)) {
 			kinds = append(kinds, r.from...)
 			if r.from == nil {
 				kinds = append(kinds, object.WorkloadKinds...)

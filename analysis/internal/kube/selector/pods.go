@@ -12,13 +12,18 @@ type Pod struct {
 	Labels    Labels
 }
 
-var jobLabels = []string{"job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index"}
+var jobLabels = []string{
+	"job-name", "controller-uid",
+	"batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index",
+}
 
 // addedLabels lists, by kind, the labels that a controller gives its pods.
 var addedLabels = map[string][]string{
-	"Deployment":       {"pod-template-hash"},
-	"Rollout":          {"rollouts-pod-template-hash"},
-	"StatefulSet":      {"controller-revision-hash", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"},
+	"Deployment": {"pod-template-hash"},
+	"Rollout":    {"rollouts-pod-template-hash"},
+	"StatefulSet": {
+		"controller-revision-hash", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+	},
 	"DaemonSet":        {"controller-revision-hash", "pod-template-generation"},
 	"DeploymentConfig": {"deployment", "deploymentconfig"},
 	"Job":              jobLabels,
@@ -38,7 +43,8 @@ func Pods(objects ...*object.Object) []Pod {
 			labels[key] = Unknown
 		}
 		for key, value := range template.Get("metadata", "labels").Fields() {
-			if labels[key] = value.Scalar(); !value.Known() && !object.HasPlaceholder(value.Str()) {
+			labels[key] = value.Scalar()
+			if !value.Known() && !object.HasPlaceholder(value.Str()) {
 				labels[key] = Unknown
 			}
 		}

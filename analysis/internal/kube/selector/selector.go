@@ -69,12 +69,8 @@ func (l Labels) has(key string) Answer {
 	if _, found := l[key]; found {
 		return Yes
 	}
-	for other := range l {
-		if object.HasPlaceholder(other) {
-			return Maybe
-		}
-	}
-	if object.HasPlaceholder(key) {
+	// A key that holds a placeholder could turn out to be any key.
+	if object.HasPlaceholder(key) || slices.ContainsFunc(slices.Collect(maps.Keys(l)), object.HasPlaceholder) {
 		return Maybe
 	}
 	return No
@@ -93,7 +89,7 @@ func (l Labels) in(key string, values ...string) Answer {
 	return No
 }
 
-// SameLabels compares labels but for those that change with every image or chart, which nothing should select by.
+// SameLabels compares labels, except those that change with every image or chart, which nothing should select by.
 func SameLabels(a, b Labels) bool {
 	a, b = maps.Clone(a), maps.Clone(b)
 	for _, key := range []string{"app.kubernetes.io/version", "helm.sh/chart", "chart", "version"} {

@@ -1,4 +1,4 @@
-// Package credential is the one notion of a secret: which keys name one, what one looks like, and where
+// Package credential recognises secrets: which keys name one, what one looks like, and where
 // a text or an object holds one. The package redact hides what this one finds.
 package credential
 
@@ -12,23 +12,30 @@ import (
 )
 
 var (
-	credentialKey = regexp.MustCompile(`(?i)pass|pwd|pw$|token|secret|key|auth|cred|private|salt|dsn|licen[cs]e|cookie|jwt|seed`)
-	passwordKey   = regexp.MustCompile(`(?i)(pass(w(or)?d)?|pwd?)$`)
+	credentialKey = regexp.MustCompile(`(?i)pass|pwd|pw$|token|secret|key|auth|cred|private|salt|dsn|` +
+		`licen[cs]e|cookie|jwt|seed`)
+	passwordKey = regexp.MustCompile(`(?i)(pass(w(or)?d)?|pwd?)$`)
 	// settingKey overrules credentialKey: `tokenTTL` and `existingSecret` only speak of a credential.
-	settingKey = regexp.MustCompile(`(?i)^existing|(user(name)?|name|host|port|server|region|type|project|database|db|bucket|endpoint|email|id|tenant|namespace|` +
-		`mechanism|method|algorithm|mode|provider|insecure|enableoci|enabled|ttl|timeout|expiry|lifetime|path|dir|ref|image|digest|version|\.crt|\.pub|known_hosts)$`)
+	settingKey = regexp.MustCompile(`(?i)^existing|(user(name)?|name|host|port|server|region|type|project|` +
+		`database|db|bucket|endpoint|email|id|tenant|namespace|` +
+		`mechanism|method|algorithm|mode|provider|insecure|enableoci|enabled|ttl|timeout|` +
+		`expiry|lifetime|path|dir|ref|image|digest|version|\.crt|\.pub|known_hosts)$`)
 	// settingValue is a duration, a path or an image's digest, under any key.
 	settingValue = regexp.MustCompile(`^(\d+(ms|[smhd]))+$|^\.?(/[a-z][a-z0-9_.-]*){2,}/?$|@sha256:`)
 	number       = regexp.MustCompile(`^\d+$`)
-	standIn      = regexp.MustCompile(`(?i)change[-_ ]?(me|it|this)|replace|placeholder|example|dummy|sample|fake|redacted|to-?do|your[-_ ]|xxx|\*\*\*|^(my|test|foo|some|not)|` +
-		`^(password|secret|token|admin|root|minio|none|null|true|false|12345|00000)\d*$|^\d{1,5}$|^<.*>$|^\[.*\]$|^\$|^__.*__$|\{\{|^(op|vault|ref\+\w+):|^(?-i:[A-Z_]+)$`)
+	dummyValue   = regexp.MustCompile(`(?i)change[-_ ]?(me|it|this)|replace|placeholder|example|dummy|` +
+		`sample|fake|redacted|to-?do|your[-_ ]|xxx|\*\*\*|^(my|test|foo|some|not)|` +
+		`^(password|secret|token|admin|root|minio|none|null|true|false|12345|00000)\d*$|^\d{1,5}$|` +
+		`^<.*>$|^\[.*\]$|^\$|^__.*__$|\{\{|^(op|vault|ref\+\w+):|^(?-i:[A-Z_]+)$`)
 
 	privateKey        = regexp.MustCompile(`PRIVATE KEY-----\s+(\S{20,})`)
 	passwordInAddress = regexp.MustCompile(`://[^/:@\s]+:([^/@\s]+)@`)
-	// tokenInAddress matches the services whose address is all that it takes to post, and a token in place of a user.
-	tokenInAddress = regexp.MustCompile(`(?:hooks\.slack\.com/services/\w+/\w+/|discord(?:app)?\.com/api/webhooks/\d+/|hc-ping\.com/|api\.telegram\.org/bot\d+:)([\w-]{20,})|` +
+	// tokenInAddress matches the token in a webhook's address, and one that stands in place of a user name.
+	tokenInAddress = regexp.MustCompile(`(?:hooks\.slack\.com/services/\w+/\w+/|` +
+		`discord(?:app)?\.com/api/webhooks/\d+/|hc-ping\.com/|api\.telegram\.org/bot\d+:)([\w-]{20,})|` +
 		`https://(\w{32,})@`)
-	credentialSetting = regexp.MustCompile(`(?i)(?:passw(?:or)?d|token|secret|(?:api|access)_?key|auth)["']?\s*[:=] *["']?([^\s"',}]{6,})`)
+	credentialSetting = regexp.MustCompile(`(?i)(?:passw(?:or)?d|token|secret|(?:api|access)_?key|auth)` +
+		`["']?\s*[:=] *["']?([^\s"',}]{6,})`)
 )
 
 // InSecret lists the parts of a Secret's value that look like real credentials.
@@ -36,11 +43,12 @@ func InSecret(key, value string) []string {
 	value = strings.TrimSpace(value)
 	switch {
 	case strings.ContainsAny(value, "\n{") || strings.Contains(value, "://") || strings.Contains(value, ": "):
-		return withoutStandIns(captured(value, privateKey, passwordInAddress, tokenInAddress, credentialSetting))
-	case len(value) < 4 || settingKey.MatchString(key) || settingValue.MatchString(value) || number.MatchString(value) && !passwordKey.MatchString(key):
+		return withoutDummies(captured(value, privateKey, passwordInAddress, tokenInAddress, credentialSetting))
+	case len(value) < 4, settingKey.MatchString(key), settingValue.MatchString(value),
+		number.MatchString(value) && !passwordKey.MatchString(key):
 		return nil
 	case credentialKey.MatchString(key) || len(randomWords(value)) > 0:
-		return withoutStandIns([]string{value})
+		return withoutDummies([]string{value})
 	}
 	return nil
 }
@@ -54,8 +62,7 @@ func Distinctive(value string) bool {
 		return false
 	case strings.Contains(value, "://"):
 		return len(Find(value)) > 0
-	}
-	if wordWithDigits.MatchString(value) {
+	case wordWithDigits.MatchString(value):
 		return true
 	}
 	return !isName(value) && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
@@ -64,7 +71,7 @@ func Distinctive(value string) bool {
 // wordWithDigits matches the kind of password that people make up. A name of that length has a dash or a dot.
 var wordWithDigits = regexp.MustCompile(`^[A-Za-z]{6,}\d{2,}$`)
 
-// ordinary matches a host or an address of mail, a version, a small number and a locale.
+// ordinary matches a host, an email address, a version, a small number and a locale.
 var ordinary = regexp.MustCompile(`^([\w.+-]+@)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?$|^[a-z][a-z-]*:\d+$|` +
 	`^v?\d+(\.\d+)+([-+:/][\w.-]+)?$|^\d{1,7}$|^[a-z]{2}_[A-Z]{2}\b`)
 
@@ -90,8 +97,10 @@ func captured(text string, patterns ...*regexp.Regexp) (found []string) {
 	return found
 }
 
-func withoutStandIns(found []string) []string {
-	return slices.DeleteFunc(found, func(text string) bool { return standIn.MatchString(text) || object.HasPlaceholder(text) })
+func withoutDummies(found []string) []string {
+	return slices.DeleteFunc(found, func(text string) bool {
+		return dummyValue.MatchString(text) || object.HasPlaceholder(text)
+	})
 }
 
 var (
@@ -104,6 +113,7 @@ func randomWords(text string) []string {
 	// A syllable of random text is about two characters long, and one of a name four or more.
 	const longestMeanSyllable = 3
 	return slices.DeleteFunc(longWord.FindAllString(text, -1), func(word string) bool {
-		return !strings.ContainsAny(word, "0123456789") || len(word) > longestMeanSyllable*len(syllable.FindAllString(word, -1))
+		return !strings.ContainsAny(word, "0123456789") ||
+			len(word) > longestMeanSyllable*len(syllable.FindAllString(word, -1))
 	})
 }

@@ -41,13 +41,14 @@ func secretLines(text string) iter.Seq2[int, string] {
 				continue
 			}
 			secret, named := holdsSecret.MatchString(document), kindInLine.MatchString(document)
-			whole, at, margin := wholeSecret.MatchString(document), position{}, -1
+			whole, cursor, margin := wholeSecret.MatchString(document), secretCursor{}, -1
 			for line := range strings.Lines(document) {
 				margin = marginAfter(margin, line)
 				start := valuesStart.FindStringSubmatch(line)
-				inValues := secret && (margin >= 0 || start != nil && strings.TrimSpace(start[2]) != "")
+				inValues := secret && (margin >= 0 || (start != nil && strings.TrimSpace(start[2]) != ""))
 				inLine := (secret || named) && secretInLine.MatchString(line)
-				if (whole && at.holdsValue(line) || inValues || inLine) && !yield(number, line) {
+				inPrivateField := whole && cursor.holdsValue(line)
+				if (inPrivateField || inValues || inLine) && !yield(number, line) {
 					return
 				}
 				if start != nil && margin < 0 {
@@ -59,21 +60,21 @@ func secretLines(text string) iter.Seq2[int, string] {
 	}
 }
 
-var secretMarks = strings.Fields("Secret secretGenerator stringData")
+var secretMarks = []string{"kind: se", "kind: Sec", "Secret", "secretGenerator", "stringData"}
 
-// mayHoldSecret spares the patterns most documents, and above all the definitions that only speak of Secrets.
+// mayHoldSecret is a cheap test that keeps the regular expressions off most documents,
+// above all off CustomResourceDefinitions, which only describe Secrets.
 func mayHoldSecret(document string) bool {
 	if strings.Contains(document, "\nkind: CustomResourceDefinition") {
 		return false
 	}
-	return strings.Contains(document, "kind: se") || strings.Contains(document, "kind: Sec") ||
-		slices.ContainsFunc(secretMarks, func(mark string) bool { return strings.Contains(document, mark) })
+	return slices.ContainsFunc(secretMarks, func(mark string) bool { return strings.Contains(document, mark) })
 }
 
 // marginAfter returns the indent of the key whose values a line belongs to, or -1 once they have ended.
 func marginAfter(margin int, line string) int {
 	text := strings.TrimLeft(line, " \t")
-	if indent := len(line) - len(text); indent > margin || indent == margin && strings.HasPrefix(text, "- ") {
+	if indent := len(line) - len(text); indent > margin || (indent == margin && strings.HasPrefix(text, "- ")) {
 		return margin
 	}
 	if text = strings.TrimSpace(text); text == "" || text[0] == '#' || strings.HasPrefix(text, "{{") {
@@ -95,7 +96,7 @@ func InFile(text string) []string {
 		}
 	}
 	slices.Sort(found)
-	return withoutStandIns(slices.Compact(found))
+	return withoutDummies(slices.Compact(found))
 }
 
 // InSecretLine lists what is distinctive in a line of a Secret's values, or of a file that a Secret is made from.
@@ -116,10 +117,10 @@ func InSecretLine(line string) []string {
 			found = append(found, Parts(string(plain))...)
 		}
 		found = append(found, Parts(value)...)
-		// A value that YAML took for syntax, or that has a remark beside it, is still one of its words.
+		// A value that YAML took for syntax, or that has a comment beside it, is still one of its words.
 		for word := range strings.FieldsSeq(value) {
-			if word = strings.Trim(word, `*&:,"'[]{}`); word != value && Distinctive(word) &&
-				!strings.ContainsAny(word, "=(") {
+			word = strings.Trim(word, `*&:,"'[]{}`)
+			if word != value && Distinctive(word) && !strings.ContainsAny(word, "=(") {
 				found = append(found, word)
 			}
 		}
@@ -154,14 +155,14 @@ func KeysForSecrets(template string) (keys []string) {
 	return keys
 }
 
-// position follows a Secret's document down to the fields of its metadata.
-type position struct {
+// secretCursor follows a Secret's document down to the fields of its metadata.
+type secretCursor struct {
 	field, metadataField string
 	metadataIndent       int
 }
 
 // holdsValue moves to the next line, and reports whether that has a value outside the public fields.
-func (p *position) holdsValue(line string) bool {
+func (c *secretCursor) holdsValue(line string) bool {
 	text := strings.TrimSpace(line)
 	if text == "" || text[0] == '#' || strings.HasPrefix(text, "{{") {
 		return false
@@ -171,13 +172,13 @@ func (p *position) holdsValue(line string) bool {
 	opensBlock := isField && strings.TrimSpace(value) == ""
 	switch indent := len(line) - len(strings.TrimLeft(line, " \t")); {
 	case indent == 0:
-		*p = position{field: key}
+		*c = secretCursor{field: key}
 		return !opensBlock && !slices.Contains(publicFields, key)
-	case p.field != "metadata":
-		return p.field != "sops"
-	case text[0] != '-' && (p.metadataField == "" || indent <= p.metadataIndent):
-		p.metadataField, p.metadataIndent = key, indent
+	case c.field != "metadata":
+		return c.field != "sops"
+	case text[0] != '-' && (c.metadataField == "" || indent <= c.metadataIndent):
+		c.metadataField, c.metadataIndent = key, indent
 		return !opensBlock && !slices.Contains(publicMetadata, key)
 	}
-	return !slices.Contains(publicMetadata, p.metadataField)
+	return !slices.Contains(publicMetadata, c.metadataField)
 }

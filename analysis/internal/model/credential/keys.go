@@ -8,11 +8,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// sign is how surely a key says that its value is a credential.
-type sign int
+// keyStrength is how surely a key says that its value is a credential.
+type keyStrength int
 
 const (
-	noSign sign = iota
+	unrelated keyStrength = iota
 	// weak is a key that also takes the name of a Secret or of one of its keys, as `tlsSecret` and `secretKey` do.
 	weak
 	strong
@@ -22,14 +22,14 @@ var (
 	// stems holds a part of every word below, which rules out most keys at little cost.
 	stems = strings.Fields("pas pw token secret key cred salt auth dsn jwt cookie sig webhook")
 
-	// passwordEnding allows for the common slips in "password", and for names such as PGPASSWORD.
+	// passwordEnding allows for the common typos in "password", and for names such as PGPASSWORD.
 	passwordEnding = regexp.MustCompile(
 		`(pas+w[or]{0,3}d|pass(phrase)?|token|(api|access|private|licen[cs]e|.secret)key|clientsecret)$`)
 	otherPasses = strings.Fields("bypass compass overpass surpass")
 	strongWords = strings.Fields("pw pwd salt authorization masterauth")
 	weakWords   = strings.Fields("secret secretkey secrets passwords tokens creds auth " +
 		"dsn jwt cookie sig signature webhook")
-	// Before "secret" or "key", these words make it the thing itself and no name of one.
+	// Before "secret" or "key", these words mean the credential itself, and not the name of one.
 	ownSecrets = strings.Fields("client jwt cookie shared signing hmac session app api")
 	ownKeys    = strings.Fields("api access private license licence encryption signing master app auth account " +
 		"admin shared client session cookie hmac routing integration")
@@ -46,10 +46,10 @@ var (
 	keyWord = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
 )
 
-func signOf(key string) sign {
+func strengthOf(key string) keyStrength {
 	lower := strings.ToLower(key)
 	if !slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) }) {
-		return noSign
+		return unrelated
 	}
 	// Of a path such as auth.existingSecret or /data/password, the end counts.
 	key = key[strings.LastIndexByte(key, '/')+1:]
@@ -57,52 +57,54 @@ func signOf(key string) sign {
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
-	if len(words) == 0 || strings.HasPrefix(key, "--") && slices.Contains(switchWords, words[0]) {
-		return noSign
+	if len(words) == 0 || (strings.HasPrefix(key, "--") && slices.Contains(switchWords, words[0])) {
+		return unrelated
 	}
 	last, before := words[len(words)-1], words[max(len(words)-2, 0)]
-	// A variable of the environment holds the thing itself far more often than its name.
+	// An environment variable holds the credential itself far more often than its name.
 	variable := key == strings.ToUpper(key)
 	switch {
 	case isStrong(last):
 		return strong
 	case slices.ContainsFunc(words, func(word string) bool { return slices.Contains(openWords, word) }):
-		return noSign
+		return unrelated
 	case last == "secret" && slices.Contains(namedSecrets, before):
 		return weak
 	case last == "secret" && (variable || slices.Contains(ownSecrets, before)),
-		last == "key" && (variable && before == "secret" || slices.Contains(ownKeys, before)):
+		last == "key" && slices.Contains(ownKeys, before),
+		last == "key" && before == "secret" && variable:
 		return strong
 	case last == "key" && (variable || before == "secret"):
 		return weak
 	case slices.Contains(settingWords, last):
-		return noSign
+		return unrelated
 	case slices.Contains(weakWords, last), strings.Contains(last, "credential"), slices.ContainsFunc(words, isStrong),
 		variable && slices.Contains(words, "secret"):
 		return weak
 	}
-	return noSign
+	return unrelated
 }
 
 func isStrong(word string) bool {
-	return passwordEnding.MatchString(word) && !slices.Contains(otherPasses, word) ||
+	return (passwordEnding.MatchString(word) && !slices.Contains(otherPasses, word)) ||
 		slices.Contains(strongWords, word)
 }
 
 // Under reports whether a value is a credential, going by its key.
-func Under(key, value string) bool { return signOf(key).covers(value) }
+func Under(key, value string) bool { return strengthOf(key).covers(value) }
 
 // IsSure reports whether a key takes nothing but a credential.
-func IsSure(key string) bool { return signOf(key) == strong }
+func IsSure(key string) bool { return strengthOf(key) == strong }
 
-// Surely is Under for those keys.
+// Surely is Under for the keys that take nothing but a credential.
 func Surely(key, value string) bool { return IsSure(key) && strong.covers(value) }
 
-func (s sign) covers(value string) bool {
+// covers reports whether a value is a credential under a key of this strength.
+func (s keyStrength) covers(value string) bool {
 	const shortest = 4
 	value = strings.TrimSpace(value)
 	switch {
-	case s == noSign, len(value) < shortest, isReference(value), noSecret.MatchString(value):
+	case s == unrelated, len(value) < shortest, isReference(value), noSecret.MatchString(value):
 		return false
 	case s == strong:
 		return !settingValue.MatchString(value)
@@ -118,9 +120,9 @@ var (
 	name      = regexp.MustCompile(`^[./]?[A-Za-z]+\d{0,2}[a-z]*([-_./:]([A-Za-z]+\d{0,2}[a-z]*|\d{1,2}[a-z]?))*$`)
 )
 
-// isReference tells what stands for a value that is filled in elsewhere.
+// isReference reports whether a value stands for one that is filled in elsewhere.
 func isReference(value string) bool {
-	return object.HasPlaceholder(value) && !strings.Contains(value, "\n") || reference.MatchString(value)
+	return (object.HasPlaceholder(value) && !strings.Contains(value, "\n")) || reference.MatchString(value)
 }
 
 // isName reports whether a value is words that a person would give as a name.

@@ -8,7 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// A slip such as `stringdata:` or a lost indent leaves a value outside `data`, on just the line that a finding quotes.
+// A typo such as `stringdata:` or a lost indent leaves a value outside `data`, on just the line that a finding quotes.
 // So everything in a Secret is secret but for the fields named here.
 var (
 	publicFields   = []string{"apiVersion", "kind", "metadata", "type", "immutable", "sops"}
@@ -16,7 +16,7 @@ var (
 		"creationTimestamp")
 )
 
-// secretKinds matches "Secret" and the slips for it.
+// secretKinds matches "Secret" and its common misspellings.
 const secretKinds = `(?i:se[ck]{1,2}[er]{1,3}t{0,2}s?|s[ec]{1,2}rets?)`
 
 var secretKind = regexp.MustCompile(`^` + secretKinds + `$`)
@@ -26,7 +26,7 @@ func IsSecret(n object.Node) bool {
 	kind, _ := n.Map()["kind"].(string)
 	// A reference to a Secret has that kind too, and none of these fields.
 	holds := n.Map()["metadata"] != nil || n.Map()["data"] != nil || n.Map()["stringData"] != nil
-	return holds && secretKind.MatchString(kind) || n.Map()["stringData"] != nil && n.Map()["apiVersion"] == "v1"
+	return (holds && secretKind.MatchString(kind)) || (n.Map()["stringData"] != nil && n.Map()["apiVersion"] == "v1")
 }
 
 // IsPrivate reports whether a field of a Secret, given by its path from there, can hold a secret value.

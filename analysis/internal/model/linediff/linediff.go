@@ -23,12 +23,12 @@ type Hunk struct{ Before, After Span }
 // Split returns the lines of a text with their endings.
 func Split(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-// Diff returns the hunks in order. A line's ending is no difference.
+// Diff returns the hunks in order. Line endings are ignored.
 func Diff(before, after []string) []Hunk {
-	d := differ{before: bare(before), after: bare(after)}
+	d := differ{before: withoutEndings(before), after: withoutEndings(after)}
 	// The library gives up after 100 differences, so it gets only the gaps between lines that surely match.
 	var gap Hunk
-	for _, anchor := range append(d.anchors(), pair{len(before), len(after)}) {
+	for _, anchor := range append(d.anchors(), linePair{len(before), len(after)}) {
 		gap.Before.End, gap.After.End = anchor.before, anchor.after
 		d.compare(gap)
 		gap.Before.Start, gap.After.Start = anchor.before+1, anchor.after+1
@@ -36,7 +36,7 @@ func Diff(before, after []string) []Hunk {
 	return d.hunks
 }
 
-func bare(lines []string) []string {
+func withoutEndings(lines []string) []string {
 	trimmed := make([]string, len(lines))
 	for i, line := range lines {
 		trimmed[i] = strings.TrimRight(line, "\r\n")
@@ -60,20 +60,24 @@ func (d *differ) compare(gap Hunk) {
 	switch {
 	case b.Len() > 0 && a.Len() > 0:
 		for _, diff := range lcs.DiffLines(d.before[b.Start:b.End], d.after[a.Start:a.End]) {
-			d.hunks = append(d.hunks, Hunk{Span{b.Start + diff.Start, b.Start + diff.End}, Span{a.Start + diff.ReplStart, a.Start + diff.ReplEnd}})
+			d.hunks = append(d.hunks, Hunk{
+				Before: Span{b.Start + diff.Start, b.Start + diff.End},
+				After:  Span{a.Start + diff.ReplStart, a.Start + diff.ReplEnd},
+			})
 		}
 	case b.Len() > 0 || a.Len() > 0:
 		d.hunks = append(d.hunks, gap)
 	}
 }
 
-type pair struct{ before, after int }
+// linePair is the position of one line in each text.
+type linePair struct{ before, after int }
 
 // anchors returns the longest run of lines that each side has once, and in the same order.
-func (d *differ) anchors() []pair {
+func (d *differ) anchors() []linePair {
 	before, after := unique(d.before), unique(d.after)
 	type link struct {
-		pair
+		linePair
 		previous *link
 	}
 	// ends holds, for each length, the run of that length that ends first.
@@ -84,7 +88,7 @@ func (d *differ) anchors() []pair {
 			continue
 		}
 		length, _ := slices.BinarySearchFunc(ends, j, func(end *link, j int) int { return end.after - j })
-		next := &link{pair: pair{i, j}}
+		next := &link{linePair: linePair{i, j}}
 		if length > 0 {
 			next.previous = ends[length-1]
 		}
@@ -93,10 +97,10 @@ func (d *differ) anchors() []pair {
 		}
 		ends[length] = next
 	}
-	run := make([]pair, len(ends))
+	run := make([]linePair, len(ends))
 	if len(ends) > 0 {
 		for i, at := len(ends)-1, ends[len(ends)-1]; at != nil; i, at = i-1, at.previous {
-			run[i] = at.pair
+			run[i] = at.linePair
 		}
 	}
 	return run

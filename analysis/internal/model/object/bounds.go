@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync/atomic"
 
 	yamlnodes "go.yaml.in/yaml/v3"
@@ -28,14 +29,17 @@ var processBounds atomic.Pointer[bounds]
 
 func init() { SetBounds(config.Limits{}) }
 
-// SetBounds holds all YAML that this process reads to the aliasGrowth and nesting of these limits.
+// SetBounds applies the limits aliasGrowth and nesting to all YAML that this process reads.
 func SetBounds(limits config.Limits) {
 	limits = limits.WithDefaults()
 	processBounds.Store(&bounds{aliasGrowth: limits.AliasGrowth, nesting: limits.Nesting})
 }
 
 func (b *bounds) tooDeep(line int) *DecodeError {
-	return &DecodeError{Line: line, Err: fmt.Errorf("maps and lists go past a depth of %d, which is the nesting limit", b.nesting)}
+	return &DecodeError{
+		Line: line,
+		Err:  fmt.Errorf("maps and lists go past a depth of %d, which is the nesting limit", b.nesting),
+	}
 }
 
 var (
@@ -79,12 +83,9 @@ func mayHoldAliases(text []byte) bool {
 	if len(anchors) == 0 {
 		return false
 	}
-	for _, alias := range aliasName.FindAll(text, -1) {
-		if anchors[string(alias[1:])] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(aliasName.FindAll(text, -1), func(alias []byte) bool {
+		return anchors[string(alias[1:])]
+	})
 }
 
 // mayNestDeeply looks for many open brackets or a very long indent. checkNesting catches the rest, after parsing.
@@ -108,6 +109,7 @@ func (b *bounds) mayNestDeeply(text []byte) bool {
 	return false
 }
 
+// sizer measures how large YAML becomes once its aliases are written out.
 type sizer struct {
 	*bounds
 	// sizes holds the written-out size of each anchored node that has ended.
@@ -124,8 +126,12 @@ func (c *sizer) size(node *yamlnodes.Node, depth int) (int, *DecodeError) {
 		if !ended {
 			return 0, &DecodeError{Line: node.Line, Err: errAliasCycle}
 		}
-		if c.growth += size; config.Size(c.growth) > c.aliasGrowth {
-			return 0, &DecodeError{Line: node.Line, Err: fmt.Errorf("YAML aliases add more to the file than the aliasGrowth limit of %s", c.aliasGrowth)}
+		c.growth += size
+		if config.Size(c.growth) > c.aliasGrowth {
+			return 0, &DecodeError{
+				Line: node.Line,
+				Err:  fmt.Errorf("YAML aliases add more to the file than the aliasGrowth limit of %s", c.aliasGrowth),
+			}
 		}
 		return size, nil
 	}

@@ -163,6 +163,15 @@ func (n Node) Walk(visit func(Node) bool) {
 	}
 }
 
+// Any reports whether match is true for the node, or for anything under it.
+func (n Node) Any(match func(Node) bool) (found bool) {
+	n.Walk(func(below Node) bool {
+		found = found || match(below)
+		return !found
+	})
+	return found
+}
+
 // Keys lists a map's keys in order.
 func (n Node) Keys() []string { return slices.Sorted(maps.Keys(n.Map())) }
 

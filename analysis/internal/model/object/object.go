@@ -2,6 +2,7 @@
 package object
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -88,10 +89,7 @@ func fromJSON(encoded []byte, origin Origin) (*Object, error) {
 		return nil, fmt.Errorf("%w: it has no apiVersion", ErrNotObject)
 	}
 	o.Group = GroupOf(o.APIVersion)
-	o.Name = o.Get("metadata", "name").Scalar()
-	if o.Name == "" {
-		o.Name = o.Get("metadata", "generateName").Scalar()
-	}
+	o.Name = cmp.Or(o.Get("metadata", "name").Scalar(), o.Get("metadata", "generateName").Scalar())
 	if !ClusterScoped(o.Group, o.Kind) {
 		o.Namespace = o.Get("metadata", "namespace").Scalar()
 	}

@@ -9,8 +9,10 @@ import (
 // RandomText stands in for text that differs on every render.
 const RandomText = "(random)"
 
-// placeholder matches what something fills in later: a variable, a SOPS value, a Vault path, a <TOKEN_NAME>, random text.
-var placeholder = regexp.MustCompile(`\$\{[A-Za-z_][^}]*\}|ENC\[AES256_GCM,|<path:[^>]+>|<[A-Z][A-Z0-9]*(_[A-Z0-9]+)+>|\(random\)`)
+// placeholder matches what something fills in later:
+// a variable, a SOPS value, a Vault path, a <TOKEN_NAME>, random text.
+var placeholder = regexp.MustCompile(`\$\{[A-Za-z_][^}]*\}|ENC\[AES256_GCM,|<path:[^>]+>|` +
+	`<[A-Z][A-Z0-9]*(_[A-Z0-9]+)+>|\(random\)`)
 
 // HasPlaceholder reports whether text holds a part whose value git cannot show.
 // A renderer keeps a variable of unknown value as "${NAME}", so that it stays unknown wherever it ends up.
@@ -31,12 +33,7 @@ func (n Node) Known() bool {
 
 // AllKnown reports whether the field, and every key and value under it, is known.
 func (n Node) AllKnown() bool {
-	known := true
-	n.Walk(func(below Node) bool {
-		known = known && below.Known() && !HasPlaceholder(below.Key())
-		return known
-	})
-	return known
+	return !n.Any(func(below Node) bool { return !below.Known() || HasPlaceholder(below.Key()) })
 }
 
 // Encrypted reports whether SOPS encrypted the object.

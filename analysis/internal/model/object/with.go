@@ -12,7 +12,8 @@ func With(values any, key Path, value any) any {
 	}
 	step := key[0]
 	if list, _ := values.([]any); step.Item {
-		if list = slices.Clone(list); step.Index < len(list) {
+		list = slices.Clone(list)
+		if step.Index < len(list) {
 			list[step.Index] = With(list[step.Index], key[1:], value)
 		}
 		return list

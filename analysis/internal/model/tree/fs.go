@@ -3,14 +3,11 @@
 package tree
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"strings"
 )
 
 // FS is what a render may do with a tree. A missing path gives an error that wraps fs.ErrNotExist.
@@ -54,31 +51,39 @@ const maxLinks = 40
 
 // Walk calls visit for everything under dir, in order of name. visit can return fs.SkipDir for a folder.
 func Walk(files FS, dir string, visit func(name string, entry Entry) error) error {
-	linked := 0
-	return walk(files, dir, 0, func(name string, entry Entry, behindLink bool) error {
-		if behindLink {
-			if linked++; linked > maxLinkedEntries {
-				return fmt.Errorf("%s %w: links to folders lead to more than the limit of %d entries", dir, ErrUnreadable, maxLinkedEntries)
-			}
-		}
-		return visit(name, entry)
-	})
+	return (&walker{files: files, top: dir, visit: visit}).walk(dir, 0)
 }
 
-func walk(files FS, dir string, links int, visit func(name string, entry Entry, behindLink bool) error) error {
-	entries, err := files.ReadDir(dir)
+type walker struct {
+	files FS
+	top   string
+	visit func(name string, entry Entry) error
+	// linkedEntries counts the entries that were reached through a link to a folder.
+	linkedEntries int
+}
+
+// walk visits a folder that was reached through that many links.
+func (w *walker) walk(dir string, links int) error {
+	entries, err := w.files.ReadDir(dir)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
+		if links > 0 {
+			w.linkedEntries++
+		}
+		if w.linkedEntries > maxLinkedEntries {
+			return fmt.Errorf("%s %w: links to folders lead to more than the limit of %d entries",
+				w.top, ErrUnreadable, maxLinkedEntries)
+		}
 		name := path.Join(dir, entry.Name)
-		err := visit(name, entry, links > 0)
+		err := w.visit(name, entry)
 		switch {
 		case err != nil || entry.Kind != Dir:
 		case !entry.Link:
-			err = walk(files, name, links, visit)
+			err = w.walk(name, links)
 		case links < maxLinkedFolders:
-			err = walk(files, name, links+1, visit)
+			err = w.walk(name, links+1)
 		}
 		if err != nil && !errors.Is(err, fs.SkipDir) {
 			return err
@@ -95,22 +100,5 @@ const maxLinkedEntries = 50_000
 
 // Under reports whether name is dir or lies inside it.
 func Under(name, dir string) bool {
-	return dir == "." || name == dir || len(name) > len(dir) && name[len(dir)] == '/' && name[:len(dir)] == dir
-}
-
-// Withheld names the tool that keeps a file's real content out of git, or returns "".
-func Withheld(content []byte) string {
-	switch {
-	case bytes.HasPrefix(Text(content[:min(len(content), 64)]), []byte("version https://git-lfs")):
-		return "Git LFS"
-	case bytes.HasPrefix(content, []byte("\x00GITCRYPT")):
-		return "git-crypt"
-	}
-	return ""
-}
-
-// Text returns a file's content as UTF-8, without a byte order mark.
-func Text(content []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return text
+	return dir == "." || name == dir || (strings.HasPrefix(name, dir) && name[len(dir)] == '/')
 }

@@ -77,17 +77,19 @@ func (t *Tree) With(edits map[string][]byte) *Tree {
 		}
 	}
 	edited := newTree(files)
-	if edited.submodules = t.submodules; samePaths {
+	edited.submodules = t.submodules
+	if samePaths {
 		edited.index = t.index
 	}
 	return edited
 }
 
-// Taking returns the tree with some paths as another has them, or lacks them.
+// Taking returns the tree with the named paths taken from other. Those that other lacks are removed.
 func (t *Tree) Taking(other *Tree, names []string) *Tree {
 	files := maps.Clone(t.files)
 	for _, name := range names {
-		if files[name] = other.files[name]; files[name] == nil {
+		files[name] = other.files[name]
+		if files[name] == nil {
 			delete(files, name)
 		}
 	}
@@ -139,9 +141,6 @@ func (t *Tree) Resolve(name string) (string, error) {
 }
 
 func (t *Tree) firstLink(name string) string {
-	if len(t.Links()) == 0 {
-		return ""
-	}
 	for end := 1; end <= len(name); end++ {
 		if end == len(name) || name[end] == '/' {
 			if file := t.files[name[:end]]; file != nil && file.link {
@@ -189,7 +188,6 @@ func unreadable(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New(err.Error())
 	}
-
 	return fmt.Errorf("%s %w: %w", name, ErrUnreadable, err)
 }
 
@@ -243,44 +241,4 @@ func (t *Tree) BlobID(name string) string {
 		return file.id()
 	}
 	return ""
-}
-
-// Renamed finds, among some paths that only the other tree has, a file of one tree: by its content, or else
-// by its last name. Failing both, it returns the file's own path.
-func Renamed(file string, one, other *Tree, among []string) string {
-	found := file
-	for _, name := range among {
-		switch {
-		case one.Stat(name) != Missing:
-		case other.BlobID(name) == one.BlobID(file):
-			return name
-		case path.Base(name) == path.Base(file):
-			found = name
-		}
-	}
-	return found
-}
-
-// Changed lists, in order, the paths that the two trees do not hold alike.
-func Changed(base, head *Tree) []string {
-	var changed []string
-	for name, before := range base.files {
-		if after := head.files[name]; after == nil || after != before && (after.id() != before.id() || after.link != before.link) {
-			changed = append(changed, name)
-		}
-	}
-	for name := range head.files {
-		if base.files[name] == nil {
-			changed = append(changed, name)
-		}
-	}
-	for _, submodules := range []map[string]string{base.submodules, head.submodules} {
-		for name := range submodules {
-			if base.submodules[name] != head.submodules[name] {
-				changed = append(changed, name)
-			}
-		}
-	}
-	slices.Sort(changed)
-	return slices.Compact(changed)
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -79,15 +77,14 @@ func (r *render) directory() *unit.Result {
 
 func (r *render) manifestFiles() ([]string, error) {
 	settings := r.settings.Get(directoryTool)
-	include, exclude := settings.Get("include").Str(), settings.Get("exclude").Str()
 	var names []string
 	err := tree.Walk(r.files, r.dir, func(name string, entry tree.Entry) error {
 		if entry.Kind == tree.Dir && (entry.Link || !settings.Get("recurse").Bool()) {
 			return fs.SkipDir
 		}
-		relative := strings.TrimPrefix(name, r.dir+"/")
-		isManifest := slices.Contains(manifestExtensions, path.Ext(name)) || settings.Get("disableExtensionFilter").Bool()
-		if entry.Kind == tree.File && isManifest && (include == "" || Matches(include, relative)) && (exclude == "" || !Matches(exclude, relative)) {
+		isManifest := slices.Contains(manifestExtensions, path.Ext(name)) ||
+			settings.Get("disableExtensionFilter").Bool()
+		if entry.Kind == tree.File && isManifest && isIncluded(settings, strings.TrimPrefix(name, r.dir+"/")) {
 			names = append(names, name)
 		}
 		return nil
@@ -95,13 +92,13 @@ func (r *render) manifestFiles() ([]string, error) {
 	return names, err
 }
 
-// Matches matches a glob as Argo CD does: a star crosses all but the separators, and a broken glob matches nothing.
-func Matches(pattern, text string, separators ...rune) bool {
-	compiled, err := glob.Compile(pattern, separators...)
-	return err == nil && compiled.Match(text)
+// isIncluded applies the include and exclude globs of a directory source to a path inside its folder.
+func isIncluded(settings object.Node, name string) bool {
+	include, exclude := settings.Get("include").Str(), settings.Get("exclude").Str()
+	return (include == "" || Matches(include, name)) && (exclude == "" || !Matches(exclude, name))
 }
 
-// errNoManifest is for a file that Argo CD passes over in silence.
+// errNoManifest is the error for a file that Argo CD ignores without a message.
 var errNoManifest = errors.New("no manifest")
 
 func (r *render) objectsIn(name string) ([]*object.Object, error) {
@@ -116,8 +113,7 @@ func (r *render) objectsIn(name string) ([]*object.Object, error) {
 	if isJsonnet(name) {
 		return jsonnet.Evaluate(r.files, source, name, r.jsonnetOptions())
 	}
-	origin := object.Origin{Path: name, Remote: !source.Local()}
-	objects, err := object.Decode(content, origin)
+	objects, err := object.Decode(content, object.Origin{Path: name, Remote: !source.Local()})
 	if err != nil && path.Ext(name) != ".json" && !looksLikeManifest(content) && !startsWithObject(content) {
 		return nil, errNoManifest
 	}
@@ -126,7 +122,9 @@ func (r *render) objectsIn(name string) ([]*object.Object, error) {
 
 // looksLikeManifest and startsWithObject are how Argo CD tells a broken manifest from other YAML, which it ignores.
 func looksLikeManifest(content []byte) bool {
-	return bytes.Contains(content, []byte("apiVersion:")) && bytes.Contains(content, []byte("kind:")) && bytes.Contains(content, []byte("metadata:"))
+	return bytes.Contains(content, []byte("apiVersion:")) &&
+		bytes.Contains(content, []byte("kind:")) &&
+		bytes.Contains(content, []byte("metadata:"))
 }
 
 func startsWithObject(content []byte) bool {
@@ -136,16 +134,21 @@ func startsWithObject(content []byte) bool {
 
 func (r *render) jsonnetOptions() jsonnet.Options {
 	settings := r.settings.Get(directoryTool, "jsonnet")
-	read := func(list object.Node) []jsonnet.Variable {
-		var variables []jsonnet.Variable
+	read := func(list object.Node) (variables []jsonnet.Variable) {
 		for _, item := range list.Items() {
 			variables = append(variables, jsonnet.Variable{
-				Name: item.Get("name").Scalar(), Value: r.expand(item.Get("value").Scalar()), Code: item.Get("code").Bool(),
+				Name:  item.Get("name").Scalar(),
+				Value: r.expand(item.Get("value").Scalar()),
+				Code:  item.Get("code").Bool(),
 			})
 		}
 		return variables
 	}
-	options := jsonnet.Options{ExtVars: read(settings.Get("extVars")), TLAs: read(settings.Get("tlas")), Libs: []string{r.dir}}
+	options := jsonnet.Options{
+		ExtVars: read(settings.Get("extVars")),
+		TLAs:    read(settings.Get("tlas")),
+		Libs:    []string{r.dir},
+	}
 	for _, lib := range settings.Get("libs").Strings() {
 		options.Libs = append(options.Libs, path.Join(r.source.Location.Root, lib))
 	}

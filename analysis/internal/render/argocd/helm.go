@@ -14,8 +14,8 @@ import (
 )
 
 func (r *render) helm() *unit.Result {
-	if r.files.Stat(path.Join(r.dir, "Chart.yaml")) != tree.File {
-		return r.helmStopped(r.blame(missing("the chart file", r.source.Location.Source, path.Join(r.dir, "Chart.yaml")), r.settings.Get("path")))
+	if chartFile := path.Join(r.dir, "Chart.yaml"); r.files.Stat(chartFile) != tree.File {
+		return r.helmStopped(r.missingUnderPath("the chart file", chartFile))
 	}
 	spec, stop := r.helmSpec()
 	if stop != nil {
@@ -37,7 +37,8 @@ func (r *render) helmStopped(stop *unit.Stop) *unit.Result {
 	return spec.Unreachable(stop).Render(r.env)
 }
 
-// helmSpec lists the values from lowest to highest. Those that cannot be found are left out, with a stop.
+// helmSpec lists the values in rising order of precedence. Those that cannot be found
+// are left out, and the stop says why.
 func (r *render) helmSpec() (helm.Spec, *unit.Stop) {
 	settings := r.settings.Get(helmTool)
 	spec := helm.Spec{Release: unit.Release{
@@ -55,8 +56,10 @@ func (r *render) helmSpec() (helm.Spec, *unit.Stop) {
 	files, filesStop := r.valuesFiles(settings, &spec.Release)
 	fromFiles, parametersStop := r.fileParameters(settings)
 	inline, inlineStop := r.inlineValues(settings)
-	spec.Values = slices.Concat(files, inline, r.parameters(settings, helm.Typed),
-		r.parameters(settings, helm.String), fromFiles)
+	spec.Values = slices.Concat(
+		files, inline,
+		r.parameters(settings, helm.Typed), r.parameters(settings, helm.String), fromFiles,
+	)
 	return spec, cmp.Or(filesStop, parametersStop, inlineStop)
 }
 
@@ -66,7 +69,7 @@ var clusterMetadata = regexp.MustCompile(`\{\{ *metadata\.`)
 // inlineValues gives valuesObject, or values if there is none: Argo CD never merges the two.
 func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) {
 	if values := settings.Get("valuesObject"); values.Exists() {
-		return []helm.Values{{Text: string(values.JSON()), Place: r.place(values)}}, nil
+		return []helm.Values{{Text: string(values.JSON()), Place: r.layerOf(values)}}, nil
 	}
 	values := settings.Get("values")
 	if values.Str() == "" {
@@ -74,14 +77,13 @@ func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) 
 	}
 	if clusterMetadata.MatchString(values.Str()) {
 		if _, err := object.Documents([]byte(values.Str())); err != nil {
-			stop := unit.Skipped("its values need labels or annotations of a cluster " +
-				"that the repository does not show")
+			stop := unit.Skipped("its values need labels or annotations of a cluster that the repository does not show")
 			return nil, r.blame(stop.Until(unit.ListClusters), values)
 		}
 	}
-	place := r.place(values)
-	place.Embedded = true
-	return []helm.Values{{Text: values.Str(), Place: place}}, nil
+	layer := r.layerOf(values)
+	layer.Embedded = true
+	return []helm.Values{{Text: values.Str(), Place: layer}}, nil
 }
 
 func (r *render) parameters(settings object.Node, kind helm.SetKind) []helm.Values {
@@ -90,7 +92,7 @@ func (r *render) parameters(settings object.Node, kind helm.SetKind) []helm.Valu
 		name := parameter.Get("name").Scalar()
 		if name != "" && parameter.Get("forceString").Bool() == (kind == helm.String) {
 			text := escapeCommas(r.expand(parameter.Get("value").Scalar()))
-			values = append(values, helm.Values{Set: name, As: kind, Text: text, Place: r.place(parameter)})
+			values = append(values, helm.Values{Set: name, As: kind, Text: text, Place: r.layerOf(parameter)})
 		}
 	}
 	return values
@@ -117,7 +119,8 @@ func (r *render) fileParameters(settings object.Node) ([]helm.Values, *unit.Stop
 			return values, r.blame(err, parameter.Get("path"))
 		}
 		values = append(values, helm.Values{
-			Set: parameter.Get("name").Scalar(), As: helm.FromFile, Source: file.source, Path: file.path, Place: r.place(parameter),
+			Set: parameter.Get("name").Scalar(), As: helm.FromFile,
+			Source: file.source, Path: file.path, Place: r.layerOf(parameter),
 		})
 	}
 	return values, nil

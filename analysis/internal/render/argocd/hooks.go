@@ -8,7 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// The annotations by which an object steers its sync.
+// The annotations that control how an object is synced.
 const (
 	AnnotationPrefix      = "argocd.argoproj.io/"
 	WaveAnnotation        = AnnotationPrefix + "sync-wave"
@@ -18,7 +18,7 @@ const (
 	helmHookAnnotation = "helm.sh/hook"
 )
 
-// The phases of a sync that goes well, in order.
+// The phases of a successful sync, in order.
 const (
 	PreSync  = "PreSync"
 	Sync     = "Sync"
@@ -27,7 +27,10 @@ const (
 
 var (
 	ownPhases  = []string{PreSync, Sync, PostSync, "SyncFail"}
-	helmPhases = map[string]string{"pre-install": PreSync, "pre-upgrade": PreSync, "post-install": PostSync, "post-upgrade": PostSync}
+	helmPhases = map[string]string{
+		"pre-install": PreSync, "pre-upgrade": PreSync,
+		"post-install": PostSync, "post-upgrade": PostSync,
+	}
 )
 
 // Listed reads an annotation that holds a list with commas.
@@ -43,7 +46,9 @@ func Listed(o *object.Object, annotation string) []string {
 
 // IsAnnotated reports whether an object has one of Argo CD's annotations.
 func IsAnnotated(o *object.Object) bool {
-	return slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool { return strings.HasPrefix(key, AnnotationPrefix) })
+	return slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool {
+		return strings.HasPrefix(key, AnnotationPrefix)
+	})
 }
 
 // HookField is the annotation that makes an object a hook: Argo CD's own, or else Helm's.
@@ -60,13 +65,16 @@ func IsHook(o *object.Object) bool {
 	return hook.Exists() && hook.Str() != "crd-install"
 }
 
-// Phases lists the phases in which a sync applies an object. It is empty for a test, a delete hook and a skipped object.
+// Phases lists the phases in which a sync applies an object.
+// It is empty for a test, a delete hook and a skipped object.
 func Phases(o *object.Object) []string {
 	if !IsHook(o) {
 		return []string{Sync}
 	}
 	own := Listed(o, hookAnnotation)
-	phases := slices.DeleteFunc(slices.Clone(own), func(phase string) bool { return !slices.Contains(ownPhases, phase) })
+	phases := slices.DeleteFunc(slices.Clone(own), func(phase string) bool {
+		return !slices.Contains(ownPhases, phase)
+	})
 	if len(phases) > 0 || slices.Contains(own, "Skip") {
 		return phases
 	}
@@ -78,7 +86,7 @@ func Phases(o *object.Object) []string {
 	return phases
 }
 
-// Wave is an object's sync wave, for which Helm's hook weight stands in.
+// Wave is an object's sync wave, or else its Helm hook weight.
 func Wave(o *object.Object) int {
 	for _, annotation := range []string{WaveAnnotation, "helm.sh/hook-weight"} {
 		if wave, err := strconv.Atoi(o.Annotation(annotation)); err == nil {

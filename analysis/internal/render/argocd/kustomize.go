@@ -15,7 +15,7 @@ import (
 func (r *render) kustomize() *unit.Result {
 	file := kustomize.FileIn(r.files, r.dir)
 	if file == "" {
-		return &unit.Result{Stop: r.blame(missing("the file", r.source.Location.Source, r.dir+"/kustomization.yaml"), r.settings.Get("path"))}
+		return &unit.Result{Stop: r.missingUnderPath("the file", r.dir+"/kustomization.yaml")}
 	}
 	spec, stop := r.kustomizeSpec()
 	if stop = cmp.Or(stop, r.clashWith(file)); stop != nil {
@@ -47,7 +47,9 @@ func (r *render) kustomizeSpec() (kustomize.Spec, *unit.Stop) {
 	}
 	labels := r.expandValues(settings.Get("commonLabels").StringMap())
 	if len(labels) > 0 && settings.Get("labelWithoutSelector").Bool() {
-		overrides.Labels = []types.Label{{Pairs: labels, IncludeTemplates: settings.Get("labelIncludeTemplates").Bool()}}
+		overrides.Labels = []types.Label{
+			{Pairs: labels, IncludeTemplates: settings.Get("labelIncludeTemplates").Bool()},
+		}
 	} else {
 		overrides.CommonLabels = labels
 	}
@@ -74,25 +76,23 @@ func entries[T any](r *render, list object.Node, read func(object.Node) (T, erro
 			return all, r.blame(unit.Failed("%s: %v", item.Path(), err), item)
 		}
 		entry := kustomize.Entry[T]{Value: value}
-		if place := r.place(item); place.File == "" {
-			entry.Field = place.Field
+		if layer := r.layerOf(item); layer.File == "" {
+			entry.Field = layer.Field
 		}
 		all = append(all, entry)
 	}
 	return all, nil
 }
 
-func decoded[T any](item object.Node) (T, error) {
-	var value T
-	err := item.Decode(&value)
+func decoded[T any](item object.Node) (value T, err error) {
+	err = item.Decode(&value)
 	return value, err
 }
 
 // image reads an argument of `kustomize edit set image`: "name=other:tag", "name:tag" or "name@digest".
 func (r *render) image(item object.Node) (types.Image, error) {
 	text := r.expand(item.Str())
-	name, replacement, renamed := strings.Cut(text, "=")
-	if renamed {
+	if name, replacement, renamed := strings.Cut(text, "="); renamed {
 		to := object.ParseImage(replacement)
 		return types.Image{Name: name, NewName: to.Repository, NewTag: to.Tag, Digest: to.Digest}, nil
 	}
@@ -121,12 +121,16 @@ func (r *render) clashWith(file string) *unit.Stop {
 	}
 	own, settings := object.WrapJSON(documents[0].JSON), r.settings.Get(kustomizeTool)
 	for _, kind := range []string{"Labels", "Annotations"} {
-		if settings.Get("forceCommon"+kind).Bool() || kind == "Labels" && settings.Get("labelWithoutSelector").Bool() {
+		if settings.Get("forceCommon"+kind).Bool() ||
+			(kind == "Labels" && settings.Get("labelWithoutSelector").Bool()) {
 			continue
 		}
 		for key, entry := range settings.Get("common" + kind).Fields() {
 			if own.Get("common"+kind, key).Written() {
-				return r.blame(unit.Failed("%s has %s among its common%s already, and forceCommon%[3]s is not set", file, key, kind), entry)
+				return r.blame(unit.Failed(
+					"%s has %s among its common%s already, and forceCommon%[3]s is not set",
+					file, key, kind,
+				), entry)
 			}
 		}
 	}

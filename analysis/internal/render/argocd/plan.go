@@ -15,7 +15,7 @@ import (
 func newSpec(world unit.World, application *object.Object, kubernetesVersion string) unit.Spec {
 	written := Sources(application)
 	if len(written) == 0 {
-		return unit.Stopping(at(unit.Failed("the Application has no source"), object.Keys("spec")))
+		return unit.Stopping(blameField(unit.Failed("the Application has no source"), object.Keys("spec")))
 	}
 	s := Spec{
 		Application:       application.ID,
@@ -24,7 +24,10 @@ func newSpec(world unit.World, application *object.Object, kubernetesVersion str
 		KubernetesVersion: kubernetesVersion,
 	}
 	for _, settings := range written {
-		source := source{Field: settings.Path(), Settings: settings.JSON(), Stop: unusable(settings), planned: object.Wrap(settings.Value)}
+		source := source{
+			Field: settings.Path(), Settings: settings.JSON(), planned: object.Wrap(settings.Value),
+			Stop: unusable(settings),
+		}
 		if source.Stop == nil {
 			source.Location = locate(world, settings, pathsRead(settings, written))
 			source.Plugin, source.Jsonnet = s.pluginFor(world, source), s.holdsJsonnet(world, source)
@@ -40,19 +43,20 @@ func unusable(settings object.Node) *unit.Stop {
 	case settings.Get("repoURL").Str() != "":
 	case settings.Object.Origin.Template != "":
 		// A chart of Applications often leaves the address to whoever installs it.
-		return at(unit.Skipped("the values of the chart that makes it leave a repoURL empty").
-			Until(unit.NameValues), settings.Path())
+		stop := unit.Skipped("the values of the chart that makes it leave a repoURL empty")
+		return blameField(stop.Until(unit.NameValues), settings.Path())
 	default:
-		return at(unit.Failed("a source has no repoURL"), settings.Path())
+		return blameField(unit.Failed("a source has no repoURL"), settings.Path())
 	}
 	keys := []string{"path"}
 	if settings.Get("chart").Scalar() != "" {
 		keys = []string{"repoURL", "chart", "targetRevision"}
 	}
 	for _, key := range keys {
-		field := settings.Get(key)
-		if stray := settings.Object.Origin.Generated && holdsStrayParameter(field.Str()); object.Unfilled(field.Str()) && !stray {
-			return at(unit.Skipped("the %s %s holds a part that the repository does not fill in", key, field.Str()), field.Path())
+		text := settings.Get(key).Str()
+		if stray := settings.Object.Origin.Generated && holdsStrayParameter(text); object.Unfilled(text) && !stray {
+			stop := unit.Skipped("the %s %s holds a part that the repository does not fill in", key, text)
+			return blameField(stop, settings.Get(key).Path())
 		}
 	}
 	return nil

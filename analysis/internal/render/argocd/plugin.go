@@ -36,7 +36,10 @@ func (s Spec) pluginFor(world unit.World, source source) *plugin.Spec {
 	if match == nil {
 		return nil
 	}
-	return &plugin.Spec{Source: source.Location.Source, Dir: source.dir(), Command: match.Command, Env: s.pluginEnvironment(source)}
+	return &plugin.Spec{
+		Source: source.Location.Source, Dir: source.dir(),
+		Command: match.Command, Env: s.pluginEnvironment(source),
+	}
 }
 
 func (s Spec) pluginEnvironment(source source) []string {
@@ -79,22 +82,26 @@ func (r *render) noCommand() *unit.Stop {
 	if name := settings.Get("name").Scalar(); name != "" {
 		who = "the plugin " + name
 	}
-	return r.blame(unit.Skipped("%s renders %s, and the operator's settings name no command for it", who, r.dir).
-		Until(unit.AddPlugin), settings)
+	stop := unit.Skipped("%s renders %s, and the operator's settings name no command for it", who, r.dir)
+	return r.blame(stop.Until(unit.AddPlugin), settings)
 }
 
 // generatorFiles are the files of tools that Argo CD runs through a plugin that finds them by itself.
-var generatorFiles = []string{"helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d", "kcl.mod", "*.k", "cue.mod", "*.cue", "cdk8s.yaml", "PklProject", "*.nix"}
+var generatorFiles = []string{
+	"helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d",
+	"kcl.mod", "*.k", "cue.mod", "*.cue", "cdk8s.yaml", "PklProject", "*.nix",
+}
 
-// needsPlugin keeps a folder of such a tool from passing for an Application with no objects.
+// needsPlugin skips a folder of such a tool, which would otherwise look like an Application with no objects.
 func (r *render) needsPlugin() *unit.Stop {
 	// The folder was listed already, for its manifests.
 	entries, _ := r.files.ReadDir(r.dir)
 	for _, entry := range entries {
 		if slices.ContainsFunc(generatorFiles, func(pattern string) bool { return Matches(pattern, entry.Name) }) {
-			return unit.Skipped("%s needs a plugin, and the operator's settings name no command for it",
-				path.Join(r.dir, entry.Name)).
-				Until(unit.AddPlugin)
+			return unit.Skipped(
+				"%s needs a plugin, and the operator's settings name no command for it",
+				path.Join(r.dir, entry.Name),
+			).Until(unit.AddPlugin)
 		}
 	}
 	return nil

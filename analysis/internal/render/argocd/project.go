@@ -8,7 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// permits matches a pattern of an AppProject, which "!" turns round.
+// permits matches a pattern of an AppProject, which a leading "!" negates.
 func permits(pattern, text string, separators ...rune) bool {
 	if denied, negated := strings.CutPrefix(pattern, "!"); negated {
 		return !Matches(denied, text, separators...)
@@ -20,12 +20,8 @@ func forbids(pattern, text string, separators ...rune) bool {
 	return strings.HasPrefix(pattern, "!") && !permits(pattern, text, separators...)
 }
 
-func holdsUnfilled(settings object.Node) (found bool) {
-	settings.Walk(func(below object.Node) bool {
-		found = found || object.Unfilled(below.Str())
-		return !found
-	})
-	return found
+func holdsUnfilled(settings object.Node) bool {
+	return settings.Any(func(below object.Node) bool { return object.Unfilled(below.Str()) })
 }
 
 // DeniesSource reports whether a project is known to forbid a repository.
@@ -67,13 +63,15 @@ func DeniesDestination(project *object.Object, destination object.Node, namespac
 	cluster := strings.TrimRight(destination.Get(key).Scalar(), "/")
 	allowed := false
 	for _, entry := range entries.Items() {
-		pattern, other, namespaces := entry.Get(key).Scalar(), entry.Get(otherKey).Scalar(), entry.Get("namespace").Scalar()
+		pattern, other := entry.Get(key).Scalar(), entry.Get(otherKey).Scalar()
+		namespaces := entry.Get("namespace").Scalar()
 		isCluster := pattern != "" && permits(strings.TrimRight(pattern, "/"), cluster)
 		couldBeCluster := other != "" && (pattern == "" || strings.Contains(other, "*"))
 		switch {
 		case (isCluster || couldBeCluster) && permits(namespaces, namespace):
 			allowed = true
-		case forbids(pattern, cluster) && permits(namespaces, namespace), isCluster && key == "server" && forbids(namespaces, namespace):
+		case forbids(pattern, cluster) && permits(namespaces, namespace),
+			isCluster && key == "server" && forbids(namespaces, namespace):
 			return true
 		}
 	}
@@ -99,7 +97,9 @@ func listThatDenies(project *object.Object, scope string, o *object.Object) stri
 	lists := func(list object.Node) bool {
 		return slices.ContainsFunc(list.Items(), func(entry object.Node) bool {
 			name := entry.Get("name").Scalar()
-			return Matches(entry.Get("group").Str(), o.Group) && Matches(entry.Get("kind").Str(), o.Kind) && (name == "" || Matches(name, o.Name))
+			return Matches(entry.Get("group").Str(), o.Group) &&
+				Matches(entry.Get("kind").Str(), o.Kind) &&
+				(name == "" || Matches(name, o.Name))
 		})
 	}
 	switch {

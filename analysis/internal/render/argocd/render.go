@@ -77,7 +77,7 @@ func (r *render) open() *unit.Stop {
 	}
 	var err error
 	if r.files, err = r.env.Open(r.source.Location.Source); err != nil {
-		return at(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
+		return blameField(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
 	}
 	if written := r.settings.Get("path"); r.source.Location.Source.Kind != unit.Chart && path.IsAbs(written.Str()) {
 		return r.blame(unit.Failed("the path %s is absolute, which Argo CD refuses", written.Str()), written)
@@ -86,7 +86,7 @@ func (r *render) open() *unit.Stop {
 	case tree.File:
 		return r.blame(unit.Failed("the path %s is a file, and Argo CD needs a folder", r.dir), r.settings.Get("path"))
 	case tree.Missing:
-		return r.blame(missing("the path", r.source.Location.Source, r.dir), r.settings.Get("path"))
+		return r.missingUnderPath("the path", r.dir)
 	}
 	r.enterPackagedChart()
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + r.Application.Name + ".yaml"} {
@@ -98,10 +98,10 @@ func (r *render) open() *unit.Stop {
 	return nil
 }
 
-// addressFieldIn picks the field of the address that a failed fetch complains of.
-func (r *render) addressFieldIn(complaint string) string {
+// addressFieldIn picks the field of the address that the message of a failed fetch mentions.
+func (r *render) addressFieldIn(message string) string {
 	for _, key := range []string{"targetRevision", "chart"} {
-		if text := r.settings.Get(key).Scalar(); text != "" && strings.Contains(complaint, text) {
+		if text := r.settings.Get(key).Scalar(); text != "" && strings.Contains(message, text) {
 			return key
 		}
 	}
@@ -117,12 +117,18 @@ func missing(what string, source unit.Source, name string) *unit.Stop {
 	return stop
 }
 
+// missingUnderPath blames the source's path for a folder or a file that does not exist.
+func (r *render) missingUnderPath(what, name string) *unit.Stop {
+	return r.blame(missing(what, r.source.Location.Source, name), r.settings.Get("path"))
+}
+
 // enterPackagedChart steps into the one folder of an OCI artifact that is a packaged chart.
 func (r *render) enterPackagedChart() {
 	if r.source.Location.Source.Kind != unit.Artifact || r.dir != "." {
 		return
 	}
-	if entries, err := r.files.ReadDir("."); err == nil && len(entries) == 1 && r.files.Stat(entries[0].Name+"/Chart.yaml") == tree.File {
+	entries, err := r.files.ReadDir(".")
+	if err == nil && len(entries) == 1 && r.files.Stat(entries[0].Name+"/Chart.yaml") == tree.File {
 		r.dir = entries[0].Name
 	}
 }
@@ -141,7 +147,8 @@ func (r *render) override(file string) error {
 	if err != nil || !patch.IsMap() {
 		return &object.DecodeError{Line: documents[0].Line, Err: errors.New("the settings of a source must be a map")}
 	}
-	r.settings, r.overrides = object.WrapJSON(merged), append(r.overrides, overrideFile{file, patch})
+	r.settings = object.WrapJSON(merged)
+	r.overrides = append(r.overrides, overrideFile{file, patch})
 	return nil
 }
 
@@ -150,8 +157,10 @@ func (r *render) tool() (string, *unit.Stop) {
 	named := namedTools(r.settings)
 	switch {
 	case len(named) > 1:
-		stop := unit.Failed("the source has settings for %s, and Argo CD takes only one tool for a source", strings.Join(named, " and "))
-		return "", r.blame(stop, r.settings.Get(named[1]))
+		return "", r.blame(unit.Failed(
+			"the source has settings for %s, and Argo CD takes only one tool for a source",
+			strings.Join(named, " and "),
+		), r.settings.Get(named[1]))
 	case len(named) == 1:
 		return named[0], nil
 	case kustomize.FileIn(r.files, r.dir) != "":
@@ -162,20 +171,24 @@ func (r *render) tool() (string, *unit.Stop) {
 	return directoryTool, nil
 }
 
-// namedTools leaves out settings that say nothing, as Argo CD does. An empty plugin asks for discovery.
+// namedTools lists the tools that a source has settings for. As in Argo CD, empty settings
+// do not count, except that an empty plugin asks for one to be discovered.
 func namedTools(settings object.Node) []string {
 	return slices.DeleteFunc([]string{helmTool, kustomizeTool, directoryTool, pluginTool}, func(tool string) bool {
-		says := tool == pluginTool && settings.Get(tool).IsMap()
-		settings.Get(tool).Walk(func(below object.Node) bool {
-			says = says || below.Scalar() != "" && below.Value != false || below.Key() == "valuesObject" && below.IsMap()
-			return !says
-		})
-		return !says
+		emptyCounts := tool == pluginTool && settings.Get(tool).IsMap()
+		return !emptyCounts && !settings.Get(tool).Any(isSet)
 	})
 }
 
-// place says where a setting is written: in an override file, or else in the Application.
-func (r *render) place(setting object.Node) unit.Layer {
+func isSet(setting object.Node) bool {
+	if setting.IsMap() {
+		return setting.Key() == "valuesObject"
+	}
+	return setting.Scalar() != "" && setting.Value != false
+}
+
+// layerOf says where a setting is written: in an override file, or else in the Application.
+func (r *render) layerOf(setting object.Node) unit.Layer {
 	for _, file := range slices.Backward(r.overrides) {
 		if written := file.settings.At(setting.Path()); written.Exists() && r.source.Location.Source.Local() {
 			return unit.Layer{File: file.name, Field: written.Path()}
@@ -184,11 +197,11 @@ func (r *render) place(setting object.Node) unit.Layer {
 	return unit.Layer{Object: r.Application, Field: r.source.Field.Join(setting.Path()...)}
 }
 
-// blame points an error that names no place of its own at a setting.
+// blame points an error that names no file or field of its own at a setting.
 func (r *render) blame(err error, setting object.Node) *unit.Stop {
-	stop, place := unit.StopFor(err), r.place(setting)
+	stop, layer := unit.StopFor(err), r.layerOf(setting)
 	if stop.Field == nil {
-		stop.File = cmp.Or(stop.File, place.File)
+		stop.File = cmp.Or(stop.File, layer.File)
 	}
-	return at(stop, place.Field)
+	return blameField(stop, layer.Field)
 }

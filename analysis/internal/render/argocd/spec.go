@@ -30,7 +30,7 @@ type source struct {
 	Plugin *plugin.Spec `json:",omitempty"`
 	// Jsonnet is set when its folder holds Jsonnet.
 	Jsonnet bool `json:",omitempty"`
-	// Stop is set when it has no location.
+	// Stop says why the source cannot be located.
 	Stop *unit.Stop `json:",omitempty"`
 
 	// planned is Settings decoded, which planning asks for many times.
@@ -66,7 +66,7 @@ func (s source) dir() string {
 	return path.Join(s.Location.Root, s.settings().Get("path").Scalar())
 }
 
-// rendered lists the sources that give objects. One with a ref and no path only lends its files.
+// rendered lists the sources that give objects. One with a ref and no path only provides values files.
 func (s Spec) rendered() []source {
 	return slices.DeleteFunc(slices.Clone(s.Sources), func(source source) bool {
 		settings := source.settings()
@@ -104,20 +104,20 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 		whole.Notes = append(whole.Notes, part.Notes...)
 		whole.Dropped = append(whole.Dropped, part.Dropped...)
 		whole.PassedOver = append(whole.PassedOver, part.PassedOver...)
-		if gravity(part) > gravity(whole) {
+		if severity(part) > severity(whole) {
 			whole.Stop = part.Stop
 		}
 	}
-	if gravity(whole) > slices.Index(byGravity, unit.StatusSkipped) {
+	if severity(whole) > slices.Index(bySeverity, unit.StatusSkipped) {
 		whole.Objects = nil
 	}
 	whole.Partial = whole.Stop != nil && len(whole.Objects) > 0
 	return whole
 }
 
-var byGravity = []unit.Status{unit.StatusRendered, unit.StatusSkipped, unit.StatusError, unit.StatusFailed}
+var bySeverity = []unit.Status{unit.StatusRendered, unit.StatusSkipped, unit.StatusError, unit.StatusFailed}
 
-func gravity(result *unit.Result) int { return slices.Index(byGravity, result.Status()) }
+func severity(result *unit.Result) int { return slices.Index(bySeverity, result.Status()) }
 
 // dropOverridden removes what a later source also gives, which is how one source overrides another.
 func (s Spec) dropOverridden(whole *unit.Result, later []*object.Object) {
@@ -137,8 +137,8 @@ func (s Spec) dropOverridden(whole *unit.Result, later []*object.Object) {
 	})
 }
 
-// at blames a field of the Application for an error that names no place of its own.
-func at(err error, field object.Path) *unit.Stop {
+// blameField points an error that names no file or field of its own at a field of the Application.
+func blameField(err error, field object.Path) *unit.Stop {
 	stop := unit.StopFor(err)
 	if stop.File == "" && stop.Field == nil {
 		stop.Field = field

@@ -17,20 +17,10 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// file is a file, or a glob of files, in a source.
-type file struct {
+// sourceFile is a file, or a glob of files, in a source.
+type sourceFile struct {
 	source unit.Source
 	path   string
-}
-
-const globCharacters = "*?["
-
-// fixedPart is a path itself, or the deepest folder that holds all that a glob can match.
-func fixedPart(glob string) string {
-	if wild := strings.IndexAny(glob, globCharacters); wild >= 0 {
-		return path.Dir(glob[:wild])
-	}
-	return glob
 }
 
 // errNeedsPlugin is the error for an address such as "secrets://values.yaml", which a Helm plugin reads.
@@ -38,32 +28,33 @@ var errNeedsPlugin = unit.Skipped("is read by a Helm plugin")
 
 // fileNamed finds what an entry of valueFiles means: a download, or a path from a $ref's root,
 // from the source's root, or from the chart.
-func (r *render) fileNamed(written string) (file, error) {
+func (r *render) fileNamed(written string) (sourceFile, error) {
 	first, rest, _ := strings.Cut(written, "/")
-	for _, lender := range r.Sources {
-		if ref := lender.settings().Get("ref").Scalar(); ref == "" || first != "$"+ref {
+	for _, refSource := range r.Sources {
+		if ref := refSource.settings().Get("ref").Scalar(); ref == "" || first != "$"+ref {
 			continue
 		}
-		if lender.Stop != nil {
-			return file{}, lender.Stop
+		if refSource.Stop != nil {
+			return sourceFile{}, refSource.Stop
 		}
-		return file{lender.Location.Source, path.Join(lender.Location.Root, r.expand(rest))}, nil
+		return sourceFile{refSource.Location.Source, path.Join(refSource.Location.Root, r.expand(rest))}, nil
 	}
-	if ref, isRef := strings.CutPrefix(first, "$"); isRef && !object.Unfilled(first) && (len(r.Sources) > 1 || r.expand(first) == "") {
-		return file{}, unit.Failed("%s names a source with `ref: %s`, and the Application has none", written, ref)
+	ref, isRef := strings.CutPrefix(first, "$")
+	if isRef && !object.Unfilled(first) && (len(r.Sources) > 1 || r.expand(first) == "") {
+		return sourceFile{}, unit.Failed("%s names a source with `ref: %s`, and the Application has none", written, ref)
 	}
 	name, here := r.expand(written), r.source.Location
 	switch scheme, _, isAddress := strings.Cut(name, "://"); {
 	case isAddress && (scheme == "http" || scheme == "https"):
-		return file{unit.Source{Kind: unit.Download, URL: name}, unit.DownloadName}, nil
+		return sourceFile{unit.Source{Kind: unit.Download, URL: name}, unit.DownloadName}, nil
 	case isAddress:
-		return file{}, fmt.Errorf("%s %w", name, errNeedsPlugin)
+		return sourceFile{}, fmt.Errorf("%s %w", name, errNeedsPlugin)
 	case r.source.Stop != nil:
-		return file{}, r.source.Stop
+		return sourceFile{}, r.source.Stop
 	case path.IsAbs(name):
-		return file{here.Source, path.Join(here.Root, name)}, nil
+		return sourceFile{here.Source, path.Join(here.Root, name)}, nil
 	}
-	return file{here.Source, path.Join(r.dir, name)}, nil
+	return sourceFile{here.Source, path.Join(r.dir, name)}, nil
 }
 
 func (r *render) valuesInputs() []unit.Input {
@@ -79,7 +70,7 @@ func (r *render) valuesInputs() []unit.Input {
 // valuesFiles reads valueFiles. A file counts once: where it is named, or else where a glob first matches it.
 func (r *render) valuesFiles(settings object.Node, release *unit.Release) ([]helm.Values, *unit.Stop) {
 	entries := settings.Get("valueFiles").Items()
-	named := map[file]bool{}
+	named := map[sourceFile]bool{}
 	for _, entry := range entries {
 		if file, err := r.fileNamed(entry.Str()); err == nil {
 			named[file] = true
@@ -87,10 +78,10 @@ func (r *render) valuesFiles(settings object.Node, release *unit.Release) ([]hel
 	}
 	var values []helm.Values
 	var stop *unit.Stop
-	taken := map[file]bool{}
+	taken := map[sourceFile]bool{}
 	for _, entry := range entries {
 		wanted, err := r.fileNamed(entry.Str())
-		var found []file
+		var found []sourceFile
 		if err == nil {
 			found, err = r.matching(wanted)
 		}
@@ -113,14 +104,14 @@ func (r *render) valuesFiles(settings object.Node, release *unit.Release) ([]hel
 }
 
 // absent says why an entry of valueFiles names no file.
-func absent(wanted file) *unit.Stop {
+func absent(wanted sourceFile) *unit.Stop {
 	if object.Unfilled(wanted.path) && !holdsStrayParameter(wanted.path) {
 		return unit.Skipped("values file %s holds a part that the repository does not fill in", wanted.path)
 	}
 	return missing("values file", wanted.source, wanted.path)
 }
 
-func (r *render) require(wanted file) error {
+func (r *render) require(wanted sourceFile) error {
 	files, err := r.env.Open(wanted.source)
 	if err == nil && files.Stat(wanted.path) != tree.File {
 		return missing("the file", wanted.source, wanted.path)
@@ -129,7 +120,7 @@ func (r *render) require(wanted file) error {
 }
 
 // matching lists the files that exist under a name or a glob. A folder's files come before its subfolders'.
-func (r *render) matching(wanted file) ([]file, error) {
+func (r *render) matching(wanted sourceFile) ([]sourceFile, error) {
 	files, err := r.env.Open(wanted.source)
 	if err != nil {
 		return nil, err
@@ -138,19 +129,19 @@ func (r *render) matching(wanted file) ([]file, error) {
 		if files.Stat(wanted.path) != tree.File {
 			return nil, nil
 		}
-		return []file{wanted}, nil
+		return []sourceFile{wanted}, nil
 	}
-	var found []file
+	var found []sourceFile
 	err = tree.Walk(files, fixedPart(wanted.path), func(name string, entry tree.Entry) error {
 		if entry.Kind == tree.File && doublestar.MatchUnvalidated(wanted.path, name) {
-			found = append(found, file{wanted.source, name})
+			found = append(found, sourceFile{wanted.source, name})
 		}
 		return nil
 	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	slices.SortStableFunc(found, func(a, b file) int {
+	slices.SortStableFunc(found, func(a, b sourceFile) int {
 		return slices.Compare(strings.Split(path.Dir(a.path), "/"), strings.Split(path.Dir(b.path), "/"))
 	})
 	return found, nil

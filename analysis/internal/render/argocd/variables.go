@@ -27,11 +27,13 @@ func (s Spec) variablesOf(source source) variables {
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": revision,
 	}
 	_, notVersion := semver.StrictNewVersion(revision)
-	pinned := commitID.MatchString(revision) || source.Location.Source.Kind == unit.Chart && notVersion == nil
-	for name, length := range map[string]int{"ARGOCD_APP_REVISION": len(revision), "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8} {
+	pinnedChart := source.Location.Source.Kind == unit.Chart && notVersion == nil
+	for name, length := range map[string]int{
+		"ARGOCD_APP_REVISION": len(revision), "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8,
+	} {
 		// The commit that a merge will make is unknown, and must not show as a change.
 		v[name] = "${" + name + "}"
-		if pinned {
+		if pinnedChart || commitID.MatchString(revision) {
 			v[name] = revision[:min(length, len(revision))]
 		}
 	}
@@ -48,7 +50,7 @@ func (v variables) expand(text string) string {
 	})
 }
 
-// expand spares the environment for the usual text, since every Application is planned in every review.
+// expand builds the environment only for text that has a variable, since every review plans every Application.
 func (r *render) expand(text string) string {
 	if !strings.Contains(text, "$") {
 		return text

@@ -10,8 +10,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// copying is one copy operation of an ArtifactGenerator: what lies at from in a source appears at to.
-type copying struct {
+// copyOperation is one copy operation of an ArtifactGenerator: what lies at from in a source appears at to.
+type copyOperation struct {
 	alias, from, to string
 	// glob matches the copied files in the source.
 	glob    string
@@ -20,11 +20,11 @@ type copying struct {
 	plain bool
 }
 
-func readCopying(operation object.Node) copying {
+func readCopyOperation(operation object.Node) copyOperation {
 	alias, from, _ := strings.Cut(strings.TrimPrefix(operation.Get("from").Str(), "@"), "/")
 	_, to, _ := strings.Cut(operation.Get("to").Str(), "/")
 	strategy := operation.Get("strategy").Str()
-	c := copying{
+	c := copyOperation{
 		alias: alias, from: inside(".", from), to: inside(".", to), glob: inside(".", from),
 		exclude: operation.Get("exclude").Strings(), plain: strategy == "" || strategy == "Overwrite",
 	}
@@ -41,7 +41,7 @@ func readCopying(operation object.Node) copying {
 }
 
 // origin gives the folder of the source that stands for a folder of the artifact, if there is one.
-func (c copying) origin(dir string) (string, bool) {
+func (c copyOperation) origin(dir string) (string, bool) {
 	if tree.Under(dir, c.to) {
 		return path.Join(c.from, below(dir, c.to)), c.plain
 	}
@@ -60,8 +60,9 @@ func below(name, dir string) string {
 // locateGenerated traces a folder of an ExternalArtifact back to the source that it is copied from.
 func (p planner) locateGenerated(id object.ID, dir string) (location, *unit.Stop) {
 	for _, generator := range p.world.List(generatorGroup, "ArtifactGenerator") {
+		inNamespace := generator.Namespace == "" || generator.Namespace == id.Namespace
 		for _, artifact := range generator.Get("spec", "artifacts").Items() {
-			if artifact.Get("name").Str() == id.Name && (generator.Namespace == "" || generator.Namespace == id.Namespace) {
+			if inNamespace && artifact.Get("name").Str() == id.Name {
 				return p.locateCopied(artifact, id, dir)
 			}
 		}
@@ -71,10 +72,11 @@ func (p planner) locateGenerated(id object.ID, dir string) (location, *unit.Stop
 }
 
 func (p planner) locateCopied(artifact object.Node, id object.ID, dir string) (location, *unit.Stop) {
-	var all, within []copying
+	var all, within []copyOperation
 	for _, operation := range artifact.Get("copy").Items() {
-		c := readCopying(operation)
-		if all = append(all, c); tree.Under(dir, c.to) || tree.Under(c.to, dir) {
+		c := readCopyOperation(operation)
+		all = append(all, c)
+		if tree.Under(dir, c.to) || tree.Under(c.to, dir) {
 			within = append(within, c)
 		}
 	}
@@ -85,10 +87,11 @@ func (p planner) locateCopied(artifact object.Node, id object.ID, dir string) (l
 	origin, _ := within[0].origin(dir)
 	sources := artifact.Object.Get("spec", "sources").Items()
 	i := slices.IndexFunc(sources, func(source object.Node) bool { return source.Get("alias").Str() == alias })
-	if i < 0 || sources[i].Get("kind").Str() == "ExternalArtifact" || slices.ContainsFunc(within, func(c copying) bool {
+	hasOtherOrigin := func(c copyOperation) bool {
 		own, traced := c.origin(dir)
 		return !traced || c.alias != alias || own != origin
-	}) {
+	}
+	if i < 0 || sources[i].Get("kind").Str() == "ExternalArtifact" || slices.ContainsFunc(within, hasOtherOrigin) {
 		return location{}, unit.Skipped("%s in %s is put together from several places", dir, id)
 	}
 	found, stop := p.locate(sources[i], origin)
@@ -106,7 +109,7 @@ func (p planner) locateCopied(artifact object.Node, id object.ID, dir string) (l
 	return found, stop
 }
 
-// relative leads from one folder to another path.
+// relative gives the path of name as seen from the folder dir.
 func relative(dir, name string) string {
 	up := "."
 	for ; !tree.Under(name, dir); dir = path.Dir(dir) {

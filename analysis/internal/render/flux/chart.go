@@ -12,7 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// findChart says in spec where a HelmRelease's chart is, and returns the owner's field that chooses it.
+// findChart records in spec where a HelmRelease's chart is, and returns the owner's field that chooses it.
 func (p planner) findChart(spec *helm.Spec) (object.Path, *unit.Stop) {
 	reference := p.spec("chartRef")
 	if !reference.Exists() {
@@ -31,7 +31,7 @@ func (p planner) findChart(spec *helm.Spec) (object.Path, *unit.Stop) {
 	source := p.findSource(id)
 	switch {
 	case source == nil:
-		return nil, unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
+		return nil, sourceNotInRepository(id)
 	case id.Kind == "HelmChart":
 		return reference.Path(), p.chartFromTemplate(spec, source.Get("spec"))
 	}
@@ -62,9 +62,10 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 	case id.Kind == "HelmRepository":
 		repository := p.findSource(id)
 		if repository == nil {
-			return unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
+			return sourceNotInRepository(id)
 		}
-		if stop := remoteChart(spec, unit.Source{Name: name, Range: template.Get("version").Scalar()}, repository); stop != nil {
+		remote := unit.Source{Name: name, Range: template.Get("version").Scalar()}
+		if stop := remoteChart(spec, remote, repository); stop != nil {
 			return stop
 		}
 	default:
@@ -80,11 +81,11 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 	}
 	for _, file := range files {
 		if object.HasPlaceholder(file) {
-			return unit.Skipped("the path %s holds a variable whose value is not in the repository", file).
-				Until(unit.SetVariable)
+			return holdsUnknownVariable("the path " + file)
 		}
 		spec.Values = append(spec.Values, helm.Values{
-			Source: spec.Release.Source, Path: inside(root, file), Optional: template.Get("ignoreMissingValuesFiles").Bool(),
+			Source: spec.Release.Source, Path: inside(root, file),
+			Optional: template.Get("ignoreMissingValuesFiles").Bool(),
 		})
 	}
 	return nil
@@ -108,8 +109,7 @@ func remoteChart(spec *helm.Spec, remote unit.Source, source *object.Object) *un
 	case remote.URL == "":
 		return unit.Skipped("its source %s has no address", source.ID)
 	case object.HasPlaceholder(remote.URL + remote.Name + remote.Ref + remote.Range):
-		return unit.Skipped("the chart %s holds a variable whose value is not in the repository", remote).
-			Until(unit.SetVariable)
+		return holdsUnknownVariable("the chart " + remote.String())
 	}
 	spec.Release.Source, spec.Release.Dir = withAccess(remote, source), "."
 	return nil

@@ -41,20 +41,21 @@ func (s instanceSpec) Render(unit.Env) *unit.Result {
 	return &unit.Result{Objects: objects}
 }
 
-// root is the source and the Kustomization that a cluster starts from. The zero value is none.
-type root struct {
+// syncRoot is the source and the Kustomization that a cluster starts from. The zero value is none.
+type syncRoot struct {
 	name, namespace, sourceKind string
 	source, kustomization       map[string]any
 }
 
-func operatorRoot(node object.Node, namespace string) root {
+func operatorRoot(node object.Node, namespace string) syncRoot {
 	sync := node.StringMap()
 	if sync["url"] == "" {
-		return root{}
+		return syncRoot{}
 	}
-	r := root{
+	r := syncRoot{
 		name: cmp.Or(sync["name"], namespace), namespace: namespace, sourceKind: cmp.Or(sync["kind"], "GitRepository"),
-		source: map[string]any{"interval": cmp.Or(sync["interval"], "1m")}, kustomization: map[string]any{"path": sync["path"]},
+		source:        map[string]any{"interval": cmp.Or(sync["interval"], "1m")},
+		kustomization: map[string]any{"path": sync["path"]},
 	}
 	switch r.sourceKind {
 	case "Bucket":
@@ -73,17 +74,18 @@ func operatorRoot(node object.Node, namespace string) root {
 	return r
 }
 
-// rootInValues reads the values of the charts flux-instance and flux2-sync, which is enough when the chart is out of reach.
-func rootInValues(release unit.Release) root {
+// rootInValues reads the values of the charts flux-instance and flux2-sync,
+// which is enough when the chart is out of reach.
+func rootInValues(release unit.Release) syncRoot {
 	values := object.Wrap(helm.Merge(release.Layers))
 	source, kustomization := values.Get("gitRepository", "spec"), values.Get("kustomization", "spec")
 	switch chart := cmp.Or(release.Source.Name, path.Base(release.Source.URL)); {
 	case chart == "flux-instance":
 		return operatorRoot(values.Get("instance", "sync"), release.Namespace)
 	case chart != "flux2-sync" || source.Get("url").Str() == "":
-		return root{}
+		return syncRoot{}
 	}
-	r := root{
+	r := syncRoot{
 		name: release.Name, namespace: release.Namespace, sourceKind: "GitRepository",
 		source: map[string]any{"interval": "5m"}, kustomization: kustomization.Map(),
 	}
@@ -91,17 +93,24 @@ func rootInValues(release unit.Release) root {
 	return r
 }
 
-func (r root) objects(origin object.Origin) ([]*object.Object, error) {
+func (r syncRoot) objects(origin object.Origin) ([]*object.Object, error) {
 	if r.source == nil {
 		return nil, nil
 	}
-	metadata := map[string]any{"name": r.name, "namespace": r.namespace}
-	spec := map[string]any{"interval": "10m", "prune": true, "sourceRef": map[string]any{"kind": r.sourceKind, "name": r.name}}
-	maps.Copy(spec, r.kustomization)
-	source, err := object.New(map[string]any{"apiVersion": SourceGroup + "/v1", "kind": r.sourceKind, "metadata": metadata, "spec": r.source}, origin)
-	if err != nil {
-		return nil, err
+	spec := map[string]any{
+		"interval": "10m", "prune": true,
+		"sourceRef": map[string]any{"kind": r.sourceKind, "name": r.name},
 	}
-	kustomization, err := object.New(map[string]any{"apiVersion": KustomizeGroup + "/v1", "kind": "Kustomization", "metadata": metadata, "spec": spec}, origin)
-	return []*object.Object{source, kustomization}, err
+	maps.Copy(spec, r.kustomization)
+	source, sourceErr := r.object(SourceGroup, r.sourceKind, r.source, origin)
+	kustomization, err := r.object(KustomizeGroup, "Kustomization", spec, origin)
+	return []*object.Object{source, kustomization}, cmp.Or(sourceErr, err)
+}
+
+func (r syncRoot) object(group, kind string, spec map[string]any, origin object.Origin) (*object.Object, error) {
+	return object.New(map[string]any{
+		"apiVersion": group + "/v1", "kind": kind,
+		"metadata": map[string]any{"name": r.name, "namespace": r.namespace},
+		"spec":     spec,
+	}, origin)
 }

@@ -21,18 +21,21 @@ func (p planner) kustomization() unit.Plan {
 	}
 	found, stop := p.locate(p.spec("sourceRef"), p.spec("path").Str())
 	if stop == nil && !p.spec("components").AllKnown() {
-		stop = unit.Skipped("a component's path holds a variable whose value is not in the repository").
-			Until(unit.SetVariable)
+		stop = holdsUnknownVariable("a component's path")
 	}
 	if stop != nil {
 		plan.Spec = unit.Stopping(stop)
 		return plan
 	}
 	overrides := overridesOf(p.spec())
-	overrides.Namespace, overrides.NamePrefix, overrides.NameSuffix = plan.Namespace, p.spec("namePrefix").Str(), p.spec("nameSuffix").Str()
+	overrides.Namespace = plan.Namespace
+	overrides.NamePrefix, overrides.NameSuffix = p.spec("namePrefix").Str(), p.spec("nameSuffix").Str()
 	overrides.Components = kustomize.EntriesOf[string](p.spec("components"))
 	overrides.IgnoreMissingComponents = p.spec("ignoreMissingComponents").Bool()
-	plan.Spec = kustomizationSpec{Location: found, Overrides: overrides, Variables: p.variables(), Metadata: p.commonMetadata()}
+	plan.Spec = kustomizationSpec{
+		Location: found, Overrides: overrides,
+		Variables: p.variables(), Metadata: p.commonMetadata(),
+	}
 	return plan
 }
 
@@ -46,14 +49,19 @@ type kustomizationSpec struct {
 }
 
 func (s kustomizationSpec) build() kustomize.Spec {
-	return kustomize.Spec{Source: s.Location.Source, Dir: s.Location.Dir, Overrides: s.Overrides, Lenient: true, NoCharts: true}
+	return kustomize.Spec{
+		Source: s.Location.Source, Dir: s.Location.Dir, Overrides: s.Overrides,
+		Lenient: true, NoCharts: true,
+	}
 }
 
 // Inputs implements unit.Spec.
 func (s kustomizationSpec) Inputs() []unit.Input {
 	inputs := s.build().Inputs()
 	for dir := s.Location.Dir; s.Location.Git; dir = path.Dir(dir) {
-		inputs = append(inputs, unit.Input{Source: s.Location.Source, Path: path.Join(dir, sourceignore.IgnoreFile), Values: true})
+		inputs = append(inputs, unit.Input{
+			Source: s.Location.Source, Path: path.Join(dir, sourceignore.IgnoreFile), Values: true,
+		})
 		if dir == "." {
 			break
 		}
@@ -68,7 +76,8 @@ func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
 		return unit.Stopped(err)
 	}
 	files, build := newArtifactFS(whole, s.Location), s.build()
-	if build.Implied = kustomize.FileIn(files, build.Dir) == ""; build.Implied && files.Stat(build.Dir) == tree.Dir {
+	build.Implied = kustomize.FileIn(files, build.Dir) == ""
+	if build.Implied && files.Stat(build.Dir) == tree.Dir {
 		if build.Resources, err = scan(files, build.Dir); err != nil {
 			return unit.Stopped(err)
 		}
@@ -114,11 +123,16 @@ func scan(files *artifactFS, dir string) (resources []string, err error) {
 	return resources, err
 }
 
+// isUnlocatedFailure reports whether a stop is a failure that names neither a file nor a field.
+func isUnlocatedFailure(stop *unit.Stop) bool {
+	return stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil
+}
+
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(\S+)`)
 
 // explain adds what Flux's view of the source says about a path that is missing.
 func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Stop {
-	if stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil && files.Stat(s.Location.Dir) != tree.Dir {
+	if isUnlocatedFailure(stop) && files.Stat(s.Location.Dir) != tree.Dir {
 		stop.Field = object.Keys("spec", "path")
 	}
 	if stop.Missing == "" {

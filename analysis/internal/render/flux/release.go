@@ -23,12 +23,14 @@ func (p planner) release() unit.Plan {
 		cluster = p.world.Destination(plan.Destination)
 	}
 	install, upgrade := p.spec("install"), p.spec("upgrade")
+	installSkipsCRDs := install.Get("skipCRDs").Bool() || install.Get("crds").Str() == "Skip"
 	chart := helm.Spec{Release: unit.Release{
 		Name: p.releaseName(), Namespace: plan.Namespace, KubernetesVersion: cluster.KubernetesVersion,
-		SkipCRDs:             (install.Get("skipCRDs").Bool() || install.Get("crds").Str() == "Skip") && cmp.Or(upgrade.Get("crds").Str(), "Skip") == "Skip",
-		SkipTests:            !p.spec("test", "enable").Bool(),
-		SkipHooks:            install.Get("disableHooks").Bool() && upgrade.Get("disableHooks").Bool(),
-		SkipSchemaValidation: install.Get("disableSchemaValidation").Bool() || upgrade.Get("disableSchemaValidation").Bool(),
+		SkipCRDs:  installSkipsCRDs && cmp.Or(upgrade.Get("crds").Str(), "Skip") == "Skip",
+		SkipTests: !p.spec("test", "enable").Bool(),
+		SkipHooks: install.Get("disableHooks").Bool() && upgrade.Get("disableHooks").Bool(),
+		SkipSchemaValidation: install.Get("disableSchemaValidation").Bool() ||
+			upgrade.Get("disableSchemaValidation").Bool(),
 	}}
 	chartField, stop := p.findChart(&chart)
 	p.addValues(&chart)
@@ -80,10 +82,11 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 	s.Chart.Release.NoDefaults = hasValuesFile(env, s.Chart)
 	result := s.Chart.Render(env)
 	if stop := result.Stop; stop != nil {
-		if stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil && result.Releases[0].Chart == "" {
+		if isUnlocatedFailure(stop) && result.Releases[0].Chart == "" {
 			stop.Field = s.ChartField
 		}
-		if roots, err := rootInValues(result.Releases[0]).objects(s.Origin); err == nil && stop.Status == unit.StatusSkipped {
+		roots, err := rootInValues(result.Releases[0]).objects(s.Origin)
+		if err == nil && stop.Status == unit.StatusSkipped {
 			result.Objects, result.Partial = roots, len(roots) > 0
 		}
 		return result
@@ -99,7 +102,7 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 	return s.Metadata.apply(result)
 }
 
-// postRender changes a result. Helm hands a post renderer nothing from crds/.
+// postRender applies a post renderer to a result. As in Helm, it gets none of the objects from crds/.
 func (s releaseSpec) postRender(env unit.Env, renderer kustomize.Overrides, result *unit.Result) *unit.Stop {
 	var crds, hooks, others []*object.Object
 	for _, o := range result.Objects {

@@ -34,7 +34,7 @@ func (p planner) resourceSet() unit.Plan {
 	spec.Sets, _ = json.Marshal(inputs)
 	for _, step := range append(p.spec("steps").Items(), p.spec()) {
 		for _, resource := range step.Get("resources").Items() {
-			// So do the resources.
+			// The resource came from JSON, so it converts.
 			text, _ := yaml.JSONToYAML(resource.JSON())
 			spec.Templates = append(spec.Templates, resourceTemplate{string(text), resource.Path()})
 		}
@@ -95,7 +95,10 @@ func (t resourceTemplate) execute(sets []inputSet) ([]*object.Object, error) {
 	var current inputSet
 	parsed, err := template.New("resources").Delims("<<", ">>").Option("missingkey=error").
 		Funcs(sprig.HermeticTxtFuncMap()).
-		Funcs(template.FuncMap{"inputs": func() any { return current }, "slugify": slugify, "toYaml": toYAML, "mustToYaml": toYAML}).
+		Funcs(template.FuncMap{
+			"inputs":  func() any { return current },
+			"slugify": slugify, "toYaml": toYAML, "mustToYaml": toYAML,
+		}).
 		Parse(t.Text)
 	if err != nil {
 		return nil, err
@@ -112,7 +115,7 @@ func (t resourceTemplate) execute(sets []inputSet) ([]*object.Object, error) {
 		}
 		for _, document := range documents {
 			more, err := document.Objects(object.Origin{})
-			// The operator passes over a document that is no object.
+			// The operator ignores a document that is not an object.
 			if err != nil && !errors.Is(err, object.ErrNotObject) {
 				return nil, err
 			}

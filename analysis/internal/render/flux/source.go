@@ -39,7 +39,8 @@ func referenced(reference object.Node) object.ID {
 	}
 }
 
-// findSource falls back on the nearest manifest that no unit of the cluster renders, as one applied by hand at bootstrap.
+// findSource looks for a source object in the cluster. Failing that, it takes the manifest nearest to the owner's
+// file, since a source that was applied by hand at bootstrap is rendered by no unit.
 func (p planner) findSource(id object.ID) *object.Object {
 	if found := p.world.Find(id); found != nil {
 		return found
@@ -47,7 +48,7 @@ func (p planner) findSource(id object.ID) *object.Object {
 	var found *object.Object
 	best, tied := -1, false
 	for _, o := range p.world.Anywhere(id.Group, id.Kind) {
-		if o.Name != id.Name || o.Namespace != "" && id.Namespace != "" && o.Namespace != id.Namespace {
+		if o.Name != id.Name || (o.Namespace != "" && id.Namespace != "" && o.Namespace != id.Namespace) {
 			continue
 		}
 		// Each cluster of a repository can have one of that name.
@@ -86,8 +87,7 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	case id.Name == "":
 		return location{}, unit.Skipped("%s names no source", p.owner.ID)
 	case object.HasPlaceholder(name):
-		return location{}, unit.Skipped("the path %s holds a variable whose value is not in the repository", name).
-			Until(unit.SetVariable)
+		return location{}, holdsUnknownVariable("the path " + name)
 	case id.Kind == "ExternalArtifact":
 		return p.locateGenerated(id, inside(".", name))
 	case !slices.Contains([]string{"GitRepository", "OCIRepository", "Bucket"}, id.Kind):
@@ -104,27 +104,35 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	found.Root = path.Clean(found.Root)
 	found.Dir = inside(found.Root, name)
 	for _, included := range source.Get("spec", "include").Items() {
-		found.Elsewhere = append(found.Elsewhere, inside(found.Root, cmp.Or(included.Get("toPath").Str(), included.Get("repository", "name").Str())))
+		toPath := cmp.Or(included.Get("toPath").Str(), included.Get("repository", "name").Str())
+		found.Elsewhere = append(found.Elsewhere, inside(found.Root, toPath))
 	}
 	switch remote := &found.Source; {
 	case remote.Local():
 	case source == nil && remote.Kind != unit.SelfAt:
-		return found, unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
+		return found, sourceNotInRepository(id)
 	case id.Kind == "Bucket":
 		return found, unit.Skipped("its source %s is a bucket, and buckets are not read", id)
 	case object.HasPlaceholder(remote.URL + remote.Ref + remote.Range):
-		return found, unit.Skipped("the address of %s holds a variable whose value is not in the repository", id).
-			Until(unit.SetVariable)
+		return found, holdsUnknownVariable("the address of " + id.String())
 	case remote.Kind != unit.SelfAt:
 		*remote = withAccess(*remote, source)
 	}
 	return found, nil
 }
 
+func sourceNotInRepository(id object.ID) *unit.Stop {
+	return unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
+}
+
+func holdsUnknownVariable(what string) *unit.Stop {
+	return unit.Skipped("%s holds a variable whose value is not in the repository", what).Until(unit.SetVariable)
+}
+
 func isOurs(source unit.Source) bool { return source.Local() || source.Kind == unit.SelfAt }
 
-// locateByOtherUsers takes an unseen source for this repository if others find their paths here.
-// A mistyped path is then a failure, and not a sign of another repository.
+// locateByOtherUsers assumes that a source whose object is not in git is this repository, if other Kustomizations
+// that use it find their paths here. A mistyped path is then a failure, and not a sign of another repository.
 func (p planner) locateByOtherUsers(id object.ID, otherwise unit.Source) (unit.Source, string) {
 	for _, other := range p.world.Anywhere(KustomizeGroup, "Kustomization") {
 		used, dir := referenced(other.Get("spec", "sourceRef")), inside(".", other.Get("spec", "path").Str())

@@ -16,17 +16,22 @@ import (
 // SubstituteKey is the label or annotation by which an object opts out of substitution, with the value "disabled".
 const SubstituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 
+func optsOut(o *object.Object) bool {
+	return o.Annotation(SubstituteKey) == "disabled" || o.Labels()[SubstituteKey] == "disabled"
+}
+
 // substitute runs postBuild over the objects of a result.
 func (v *variables) substitute(result *unit.Result) *unit.Stop {
 	for _, name := range slices.Sorted(maps.Keys(v.Values)) {
 		if !validName.MatchString(name) && !object.HasPlaceholder(name) && len(result.Objects) > 0 {
-			stop := unit.Failed("Flux refuses the variable name %s, which may hold only letters, digits and underscores", name)
+			stop := unit.Failed("Flux refuses the variable name %s, "+
+				"which may hold only letters, digits and underscores", name)
 			stop.Field = object.Keys("spec", "postBuild")
 			return stop
 		}
 	}
 	for i, o := range result.Objects {
-		if !bytes.Contains(o.JSON, []byte("$")) || o.Annotation(SubstituteKey) == "disabled" || o.Labels()[SubstituteKey] == "disabled" {
+		if !bytes.Contains(o.JSON, []byte("$")) || optsOut(o) {
 			continue
 		}
 		substituted, faulty, err := v.substituteIn(o)
@@ -44,7 +49,9 @@ func (v *variables) substitute(result *unit.Result) *unit.Stop {
 	}
 	if len(result.Variables) > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf(
-			"Expressions that Flux cannot substitute are left as they are written, the first in %s.", result.Variables[0].Object))
+			"Expressions that Flux cannot substitute are left as they are written, the first in %s.",
+			result.Variables[0].Object,
+		))
 	}
 	return nil
 }
@@ -61,8 +68,8 @@ func (v *variables) substituteIn(o *object.Object) (substituted *object.Object, 
 		return o, len(faults) > 0, nil
 	}
 	objects, err := object.Decode([]byte(expanded), o.Origin)
-	if decode := (*object.DecodeError)(nil); errors.As(err, &decode) {
-		// The line is one of the reprinted object, which nobody sees.
+	if decode, invalid := errors.AsType[*object.DecodeError](err); invalid {
+		// The line number refers to the reprinted object and not to a file, so it is dropped.
 		return nil, false, decode.Err
 	}
 	if len(objects) != 1 {

@@ -34,8 +34,12 @@ func (p planner) addValues(spec *helm.Spec) {
 		if !listed && !d.open && item.Get("optional").Bool() {
 			continue
 		}
-		values := helm.Values{Text: e.text, Place: unit.Layer{Object: d.id, Field: e.field, Secret: d.id.Kind == "Secret"}}
-		if !e.known || sopsValue.MatchString(e.text) || values.Place.Secret && item.Get("targetPath").Exists() {
+		values := helm.Values{
+			Text:  e.text,
+			Place: unit.Layer{Object: d.id, Field: e.field, Secret: d.id.Kind == "Secret"},
+		}
+		secretParameter := values.Place.Secret && item.Get("targetPath").Exists()
+		if !e.known || secretParameter || sopsValue.MatchString(e.text) {
 			unread = append(unread, fmt.Sprintf("%s of %s", key, d.id))
 		}
 		switch {
@@ -80,7 +84,7 @@ func withoutCiphertext(text string) string {
 	values := object.WrapJSON(documents[0].JSON)
 	delete(values.Map(), "sops")
 	// A file that was encrypted as a whole has only this key.
-	if !values.IsMap() || len(values.Map()) == 1 && values.Get("data").Str() == unknownValue {
+	if !values.IsMap() || (len(values.Map()) == 1 && values.Get("data").Str() == unknownValue) {
 		return ""
 	}
 	return string(values.JSON())

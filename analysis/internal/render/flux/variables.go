@@ -46,9 +46,9 @@ func (p planner) variables() *variables {
 	if len(v.Values) == 0 && !v.Open && postBuild.Get("substituteStrategy").Str() != "Always" {
 		return nil
 	}
-	for name, standIn := range p.world.Cluster().Variables {
+	for name, configured := range p.world.Cluster().Variables {
 		if value, defined := v.Values[name]; !defined || object.HasPlaceholder(value) {
-			v.Values[name] = standIn
+			v.Values[name] = configured
 		}
 	}
 	for name, value := range v.Values {
@@ -67,7 +67,7 @@ var (
 const maxBraces = 32
 
 // expand substitutes as Flux does, one expression at a time. One that has no known
-// value stays as it is written, which marks it as unknown; faults lists those that Flux would stumble on.
+// value stays as it is written, which marks it as unknown; faults lists those that Flux cannot substitute.
 func (v *variables) expand(text string) (expanded string, faults []unit.UndefinedVariable) {
 	var out strings.Builder
 	for {

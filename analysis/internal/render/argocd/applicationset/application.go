@@ -15,21 +15,24 @@ import (
 // resourcesFinalizer makes Argo CD delete an Application's objects with it.
 const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
+// nameField is where an ApplicationSet names its Applications.
+var nameField = object.Keys("spec", "template", "metadata", "name")
+
 // applications makes one Application of each of a generator's parameter sets.
-func (r *run) applications(g generator) ([]*object.Object, error) {
-	sets, err := r.params(g)
+func (e *evaluation) applications(g generator) ([]*object.Object, error) {
+	sets, err := e.params(g)
 	if err != nil {
 		return nil, err
 	}
-	template, err := r.templateFor(g)
+	template, err := e.templateFor(g)
 	if err != nil {
 		return nil, err
 	}
 	var applications []*object.Object
 	for _, set := range sets {
-		application, err := r.application(template, set)
+		application, err := e.application(template, set)
 		if err != nil {
-			return nil, r.unlessUnregistered(err)
+			return nil, e.skipIfClustersUnknown(err)
 		}
 		applications = append(applications, application)
 	}
@@ -37,35 +40,35 @@ func (r *run) applications(g generator) ([]*object.Object, error) {
 }
 
 // templateFor fills what a generator's own template leaves empty from the ApplicationSet's.
-func (r *run) templateFor(g generator) (map[string]any, error) {
+func (e *evaluation) templateFor(g generator) (map[string]any, error) {
 	if g.template() == nil {
-		return r.Set.Template, nil
+		return e.Set.Template, nil
 	}
 	var template map[string]any
 	if err := json.Unmarshal(g.template(), &template); err != nil {
 		return nil, errors.New("a generator's template is not a map")
 	}
-	return template, mergo.Merge(&template, copyParams(r.Set.Template))
+	return template, mergo.Merge(&template, copyParams(e.Set.Template))
 }
 
-func (r *run) application(template map[string]any, set params) (*object.Object, error) {
-	filled, err := r.syntax.fillAll(template, set, object.Keys("spec", "template"))
+func (e *evaluation) application(template map[string]any, set params) (*object.Object, error) {
+	filled, err := e.syntax.fillAll(template, set, object.Keys("spec", "template"))
 	if err != nil {
 		return nil, err
 	}
 	written := object.Wrap(filled)
 	finalizers := written.Get("metadata", "finalizers").Strings()
-	if len(finalizers) == 0 && !r.Set.SyncPolicy.PreserveResourcesOnDeletion {
+	if len(finalizers) == 0 && !e.Set.SyncPolicy.PreserveResourcesOnDeletion {
 		finalizers = []string{resourcesFinalizer}
 	}
 	project := written.Get("spec", "project")
-	if r.Set.TemplatePatch != "" {
-		if written, err = r.patched(written, set); err != nil {
-			return nil, at(fmt.Errorf("templatePatch: %w", err), object.Keys("spec", "templatePatch"))
+	if e.Set.TemplatePatch != "" {
+		if written, err = e.patched(written, set); err != nil {
+			return nil, blame(fmt.Errorf("templatePatch: %w", err), object.Keys("spec", "templatePatch"))
 		}
 	}
 	if written.Get("metadata", "name").Str() == "" {
-		return nil, at(errors.New("the template gives an Application no name"), object.Keys("spec", "template", "metadata", "name"))
+		return nil, blame(errors.New("the template gives an Application no name"), nameField)
 	}
 	spec := copyParams(written.Get("spec").Map())
 	if project.Exists() {
@@ -74,14 +77,14 @@ func (r *run) application(template map[string]any, set params) (*object.Object, 
 	}
 	return object.New(map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
-		"metadata": r.metadata(written.Get("metadata"), finalizers), "spec": spec,
-	}, r.Origin)
+		"metadata": e.metadata(written.Get("metadata"), finalizers), "spec": spec,
+	}, e.Origin)
 }
 
-func (r *run) metadata(written object.Node, finalizers []string) map[string]any {
+func (e *evaluation) metadata(written object.Node, finalizers []string) map[string]any {
 	metadata := map[string]any{"name": written.Get("name").Value}
-	if r.Namespace != "" {
-		metadata["namespace"] = r.Namespace
+	if e.Namespace != "" {
+		metadata["namespace"] = e.Namespace
 	}
 	for _, key := range []string{"labels", "annotations"} {
 		if entries := written.Get(key).Map(); len(entries) > 0 {
@@ -89,15 +92,17 @@ func (r *run) metadata(written object.Node, finalizers []string) map[string]any 
 		}
 	}
 	// Finalizers are the one list that a patch adds to.
-	added := slices.DeleteFunc(written.Get("finalizers").Strings(), func(name string) bool { return slices.Contains(finalizers, name) })
+	added := slices.DeleteFunc(written.Get("finalizers").Strings(), func(name string) bool {
+		return slices.Contains(finalizers, name)
+	})
 	if all := append(added, finalizers...); len(all) > 0 {
 		metadata["finalizers"] = all
 	}
 	return metadata
 }
 
-func (r *run) patched(application object.Node, set params) (object.Node, error) {
-	text, err := r.syntax.fill(r.Set.TemplatePatch, set)
+func (e *evaluation) patched(application object.Node, set params) (object.Node, error) {
+	text, err := e.syntax.fill(e.Set.TemplatePatch, set)
 	if err != nil {
 		return application, err
 	}

@@ -20,32 +20,33 @@ type Cluster struct {
 	Labels, Annotations   map[string]string
 }
 
-const howToRegister = "list them under `clusters` in " + config.RepoFile + ", with their `server` and `labels`"
-
-func (r *run) clusters(g *clusterGenerator) ([]params, error) {
+func (e *evaluation) clusters(g *clusterGenerator) ([]params, error) {
 	if err := g.Selector.check(); err != nil {
 		return nil, err
 	}
-	if len(r.Clusters) == 0 {
+	if len(e.Clusters) == 0 {
 		if !g.Selector.empty() {
-			const why = "the clusters generator selects clusters that are registered outside the repository"
-			return nil, unit.Skipped(why).Until(unit.ListClusters)
+			return nil, unit.Skipped(
+				"the clusters generator selects clusters that are registered outside the repository",
+			).Until(unit.ListClusters)
 		}
-		r.note("The clusters generator sees only Argo CD's own cluster. If there are others, " + howToRegister + ".")
+		e.note("The clusters generator sees only Argo CD's own cluster. If there are others, " +
+			"list them under `clusters` in " + config.RepoFile + ", with their `server` and `labels`.")
 	}
 	var sets []params
-	for _, cluster := range r.Clusters {
+	for _, cluster := range e.Clusters {
 		if g.Selector.matches(cluster.Labels) {
-			sets = append(sets, r.clusterParams(cluster))
+			sets = append(sets, e.clusterParams(cluster))
 		}
 	}
-	if g.Selector.empty() && !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return c.Server == LocalServer }) {
-		sets = append(sets, params{"name": LocalName, "nameNormalized": LocalName, "server": LocalServer, "project": ""})
+	isLocal := func(c Cluster) bool { return c.Server == LocalServer }
+	if g.Selector.empty() && !slices.ContainsFunc(e.Clusters, isLocal) {
+		sets = append(sets, params{
+			"name": LocalName, "nameNormalized": LocalName, "server": LocalServer, "project": "",
+		})
 	}
-	for _, set := range sets {
-		if err := r.addValues(set, g.Values); err != nil {
-			return nil, r.unlessUnregistered(err)
-		}
+	if err := e.addValues(sets, g.Values); err != nil {
+		return nil, e.skipIfClustersUnknown(err)
 	}
 	if g.FlatList {
 		return []params{{"clusters": sets}}, nil
@@ -53,21 +54,25 @@ func (r *run) clusters(g *clusterGenerator) ([]params, error) {
 	return sets, nil
 }
 
-func (r *run) clusterParams(cluster Cluster) params {
-	set := params{"name": cluster.Name, "nameNormalized": normalize(cluster.Name), "server": cluster.Server, "project": cluster.Project}
+func (e *evaluation) clusterParams(cluster Cluster) params {
+	set := params{
+		"name": cluster.Name, "nameNormalized": normalize(cluster.Name),
+		"server": cluster.Server, "project": cluster.Project,
+	}
 	metadata, prefix := set, "metadata."
-	if r.Set.GoTemplate {
+	if e.Set.GoTemplate {
 		metadata, prefix = params{}, ""
 		set["metadata"] = metadata
 	}
-	r.addMap(metadata, prefix+"labels", maps.Clone(cluster.Labels))
-	r.addMap(metadata, prefix+"annotations", maps.Clone(cluster.Annotations))
+	e.addMap(metadata, prefix+"labels", maps.Clone(cluster.Labels))
+	e.addMap(metadata, prefix+"annotations", maps.Clone(cluster.Annotations))
 	return set
 }
 
-// unlessUnregistered excuses a template that fails on a cluster whose Secret, with its labels, git does not hold.
-func (r *run) unlessUnregistered(err error) error {
-	if r.guessesClusters(r.Set.Generators...) {
+// skipIfClustersUnknown turns a template's error into a skip when git holds no cluster's Secret,
+// since the template may need the labels on one.
+func (e *evaluation) skipIfClustersUnknown(err error) error {
+	if e.guessesClusters(e.Set.Generators...) {
 		return unit.Skipped("the template needs more of its clusters than the repository tells (%v)", err).
 			Until(unit.ListClusters)
 	}
@@ -75,7 +80,7 @@ func (r *run) unlessUnregistered(err error) error {
 }
 
 // guessesClusters reports whether one of the generators asks for clusters, and git registers none.
-func (r *run) guessesClusters(generators ...generator) (asks bool) {
-	visit(generators, func(g generator) { asks = asks || g.Clusters != nil })
-	return asks && len(r.Clusters) == 0
+func (e *evaluation) guessesClusters(generators ...generator) bool {
+	asks := func(g generator) bool { return g.Clusters != nil }
+	return len(e.Clusters) == 0 && slices.ContainsFunc(withNested(generators), asks)
 }

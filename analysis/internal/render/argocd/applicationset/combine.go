@@ -8,44 +8,45 @@ import (
 
 	"dario.cat/mergo"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-func (r *run) matrix(matrix *combination) ([]params, error) {
+func (e *evaluation) matrix(matrix *combination) ([]params, error) {
 	if len(matrix.Generators) != 2 {
 		return nil, fmt.Errorf("a matrix generator takes two generators, not %d", len(matrix.Generators))
 	}
-	rows, err := r.params(matrix.Generators[0])
+	rows, err := e.params(matrix.Generators[0])
 	if err != nil {
 		return nil, err
 	}
 	var sets []params
 	for _, row := range rows {
-		second, err := r.filledGenerator(matrix.Generators[1], row)
+		second, err := e.filledGenerator(matrix.Generators[1], row)
 		if err != nil {
 			return nil, err
 		}
-		columns, err := r.params(second)
+		columns, err := e.params(second)
 		if err != nil {
 			return nil, err
 		}
 		for _, column := range columns {
-			set, err := r.cross(row, column)
+			set, err := e.cross(row, column)
 			if err != nil {
 				return nil, err
 			}
 			sets = append(sets, set)
 		}
-		if len(sets) > r.limit {
-			return nil, unit.Errored("the matrix generator gives more Applications than the limit of %d units", r.limit)
+		if len(sets) > e.limit {
+			return nil, unit.Errored("the matrix generator gives more Applications than the limit of %d units", e.limit)
 		}
 	}
 	return sets, nil
 }
 
-// cross joins the parameters of a matrix's generators. With Go templates the first wins; else they must agree.
-func (r *run) cross(first, second params) (params, error) {
-	if r.Set.GoTemplate {
+// cross joins the parameters of a matrix's generators. With Go templates the first wins; otherwise they must agree.
+func (e *evaluation) cross(first, second params) (params, error) {
+	if e.Set.GoTemplate {
 		set := copyParams(second)
 		return set, mergo.Merge(&set, copyParams(first), mergo.WithOverride)
 	}
@@ -64,14 +65,14 @@ func (r *run) cross(first, second params) (params, error) {
 }
 
 // filledGenerator fills the second generator of a matrix with the parameters of the first.
-func (r *run) filledGenerator(g generator, set params) (generator, error) {
+func (e *evaluation) filledGenerator(g generator, set params) (generator, error) {
 	var filled generator
 	var written map[string]any
 	if err := convert(g, &written); err != nil || len(set) == 0 {
 		return g, err
 	}
 	values := takeValues(written)
-	replaced, err := r.syntax.fillAll(written, set, nil)
+	replaced, err := e.syntax.fillAll(written, set, nil)
 	if err != nil {
 		return filled, err
 	}
@@ -79,8 +80,8 @@ func (r *run) filledGenerator(g generator, set params) (generator, error) {
 		return filled, err
 	}
 	for key, text := range values {
-		// A value that needs the generator's own parameters waits for them.
-		if early, err := r.syntax.strict().fill(text, set); err == nil {
+		// A value that needs the generator's own parameters is filled later, by addValues.
+		if early, err := e.syntax.strict().fill(text, set); err == nil {
 			values[key] = early
 		}
 	}
@@ -97,24 +98,21 @@ func (r *run) filledGenerator(g generator, set params) (generator, error) {
 func takeValues(written map[string]any) map[string]string {
 	taken := map[string]string{}
 	for _, kind := range []string{"git", "clusters"} {
-		settings, _ := written[kind].(map[string]any)
-		values, _ := settings["values"].(map[string]any)
-		for key, value := range values {
-			taken[key], _ = value.(string)
-		}
-		delete(settings, "values")
+		settings := object.Wrap(written).Get(kind)
+		maps.Copy(taken, settings.Get("values").StringMap())
+		delete(settings.Map(), "values")
 	}
 	return taken
 }
 
-func (r *run) merge(merge *combination) ([]params, error) {
+func (e *evaluation) merge(merge *combination) ([]params, error) {
 	if len(merge.Generators) < 2 || len(merge.MergeKeys) == 0 {
 		return nil, errors.New("a merge generator takes two or more generators, and mergeKeys")
 	}
 	var merged []params
 	var base map[string]params
 	for i, g := range merge.Generators {
-		sets, err := r.params(g)
+		sets, err := e.params(g)
 		if err != nil {
 			return nil, err
 		}
@@ -128,7 +126,7 @@ func (r *run) merge(merge *combination) ([]params, error) {
 		}
 		for key, override := range keyed {
 			if set := base[key]; set != nil {
-				if err := r.override(set, override); err != nil {
+				if err := e.override(set, override); err != nil {
 					return nil, err
 				}
 			}
@@ -137,8 +135,8 @@ func (r *run) merge(merge *combination) ([]params, error) {
 	return merged, nil
 }
 
-func (r *run) override(set, with params) error {
-	if r.Set.GoTemplate {
+func (e *evaluation) override(set, with params) error {
+	if e.Set.GoTemplate {
 		return mergo.Merge(&set, with, mergo.WithOverride)
 	}
 	maps.Copy(set, with)
@@ -162,21 +160,6 @@ func byMergeKeys(sets []params, mergeKeys []string) (map[string]params, error) {
 		keyed[string(key)] = set
 	}
 	return keyed, nil
-}
-
-// copyParams copies the maps of a set, which merging would otherwise change for every Application that shares them.
-func copyParams(set params) params {
-	copied := make(params, len(set))
-	for key, value := range set {
-		switch nested := value.(type) {
-		case map[string]any:
-			value = copyParams(nested)
-		case map[string]string:
-			value = maps.Clone(nested)
-		}
-		copied[key] = value
-	}
-	return copied
 }
 
 func convert(from, into any) error {

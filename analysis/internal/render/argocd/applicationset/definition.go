@@ -14,7 +14,7 @@ type definition struct {
 	} `json:"syncPolicy"`
 }
 
-// generator has one of its kinds set.
+// generator is an item of spec.generators. Only one of its kinds is set.
 type generator struct {
 	List     *listGenerator    `json:"list,omitempty"`
 	Clusters *clusterGenerator `json:"clusters,omitempty"`
@@ -87,14 +87,15 @@ func (g generator) template() json.RawMessage {
 	return nil
 }
 
-// visit calls see for each generator, nested ones too.
-func visit(generators []generator, see func(generator)) {
+// withNested lists each generator, followed by those inside it.
+func withNested(generators []generator) (all []generator) {
 	for _, g := range generators {
-		see(g)
+		all = append(all, g)
 		for _, nested := range []*combination{g.Matrix, g.Merge} {
 			if nested != nil {
-				visit(nested.Generators, see)
+				all = append(all, withNested(nested.Generators)...)
 			}
 		}
 	}
+	return all
 }

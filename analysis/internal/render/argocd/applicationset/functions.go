@@ -2,6 +2,7 @@ package applicationset
 
 import (
 	"errors"
+	"maps"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,7 +16,7 @@ import (
 )
 
 // functions is Sprig without what reads the machine, and with Argo CD's additions.
-// Chance and the clock give fixed answers, so that they never show as a change.
+// The random and clock functions give fixed answers, so that they never show as a change.
 var functions = sync.OnceValue(func() template.FuncMap {
 	all := sprig.TxtFuncMap()
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {
@@ -24,13 +25,15 @@ var functions = sync.OnceValue(func() template.FuncMap {
 	for _, name := range []string{"randAlpha", "randAlphaNum", "randAscii", "randNumeric", "randBytes", "uuidv4"} {
 		all[name] = func(...any) string { return object.RandomText }
 	}
-	all["randInt"] = func(least, _ int) int { return least }
-	all["now"] = func() time.Time { return time.Unix(0, 0).UTC() }
-	all["normalize"] = normalize
-	all["slugify"] = slugify
-	all["toYaml"] = toYAML
-	all["fromYaml"] = fromYAML[map[string]any]
-	all["fromYamlArray"] = fromYAML[[]any]
+	maps.Copy(all, template.FuncMap{
+		"randInt":       func(least, _ int) int { return least },
+		"now":           func() time.Time { return time.Unix(0, 0).UTC() },
+		"normalize":     normalize,
+		"slugify":       slugify,
+		"toYaml":        toYAML,
+		"fromYaml":      fromYAML[map[string]any],
+		"fromYamlArray": fromYAML[[]any],
+	})
 	return all
 })
 
@@ -82,8 +85,7 @@ func toYAML(value any) (string, error) {
 	return strings.TrimSuffix(string(text), "\n"), err
 }
 
-func fromYAML[T any](text string) (T, error) {
-	var value T
-	err := yaml.Unmarshal([]byte(text), &value)
+func fromYAML[T any](text string) (value T, err error) {
+	err = yaml.Unmarshal([]byte(text), &value)
 	return value, err
 }

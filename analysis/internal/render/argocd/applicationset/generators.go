@@ -12,12 +12,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// params is what a generator gives for one Application. Go templates see the
-// same Go types as under Argo CD, because their functions tell them apart.
-type params = map[string]any
-
-// run is one evaluation of an ApplicationSet.
-type run struct {
+// evaluation is one run of the generators of an ApplicationSet.
+type evaluation struct {
 	Spec
 	syntax syntax
 	open   func(unit.Source) (tree.FS, error)
@@ -26,36 +22,39 @@ type run struct {
 	notes  []string
 }
 
-func (r *run) note(text string) {
-	if !slices.Contains(r.notes, text) {
-		r.notes = append(r.notes, text)
+func (e *evaluation) note(text string) {
+	if !slices.Contains(e.notes, text) {
+		e.notes = append(e.notes, text)
 	}
 }
 
 // params returns the parameter sets of a generator that pass its selector.
-func (r *run) params(g generator) ([]params, error) {
-	sets, err := r.unselected(g)
+func (e *evaluation) params(g generator) ([]params, error) {
+	sets, err := e.allParams(g)
 	if err != nil {
 		return nil, err
 	}
 	if err := g.Selector.check(); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(sets, func(set params) bool { return !g.Selector.empty() && !g.Selector.matches(flatten(set)) }), nil
+	return slices.DeleteFunc(sets, func(set params) bool {
+		return !g.Selector.empty() && !g.Selector.matches(flatten(set))
+	}), nil
 }
 
-func (r *run) unselected(g generator) ([]params, error) {
+// allParams returns the parameter sets of a generator before its selector is applied.
+func (e *evaluation) allParams(g generator) ([]params, error) {
 	switch {
 	case g.List != nil:
-		return r.list(g.List)
+		return e.list(g.List)
 	case g.Clusters != nil:
-		return r.clusters(g.Clusters)
+		return e.clusters(g.Clusters)
 	case g.Git != nil:
-		return r.git(g.Git)
+		return e.git(g.Git)
 	case g.Matrix != nil:
-		return r.matrix(g.Matrix)
+		return e.matrix(g.Matrix)
 	case g.Merge != nil:
-		return r.merge(g.Merge)
+		return e.merge(g.Merge)
 	case g.SCMProvider != nil:
 		return nil, unit.Skipped("the scmProvider generator asks a forge for its repositories")
 	case g.PullRequest != nil:
@@ -68,14 +67,14 @@ func (r *run) unselected(g generator) ([]params, error) {
 	return nil, unit.Skipped("a generator is of no known kind")
 }
 
-func (r *run) list(list *listGenerator) ([]params, error) {
+func (e *evaluation) list(list *listGenerator) ([]params, error) {
 	var sets []params
 	for i, element := range list.Elements {
 		var set params
 		if err := json.Unmarshal(element, &set); err != nil {
 			return nil, fmt.Errorf("element %d of the list generator is not a map", i+1)
 		}
-		if !r.Set.GoTemplate {
+		if !e.Set.GoTemplate {
 			var err error
 			if set, err = textElement(set); err != nil {
 				return nil, fmt.Errorf("element %d of the list generator: %w", i+1, err)
@@ -108,29 +107,4 @@ func textElement(element params) (params, error) {
 		}
 	}
 	return set, nil
-}
-
-// addValues adds a generator's values, which can use its other parameters but not each other.
-func (r *run) addValues(set params, values map[string]string) error {
-	filled := map[string]string{}
-	for _, key := range sortedKeys(values) {
-		text, err := r.syntax.fill(values[key], set)
-		if err != nil {
-			return err
-		}
-		filled[key] = text
-	}
-	r.addMap(set, "values", filled)
-	return nil
-}
-
-// addMap adds a map that is not empty: whole for Go templates, and else key by key.
-func (r *run) addMap(set params, name string, entries map[string]string) {
-	if r.Set.GoTemplate && len(entries) > 0 {
-		set[name] = entries
-		return
-	}
-	for key, value := range entries {
-		set[name+"."+key] = value
-	}
 }

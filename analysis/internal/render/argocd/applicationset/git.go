@@ -38,36 +38,31 @@ func fixedFolder(pattern string) string {
 
 func (r repository) path(name string) string { return path.Join(r.Root, name) }
 
-func (r *run) git(g *gitGenerator) ([]params, error) {
+func (e *evaluation) git(g *gitGenerator) ([]params, error) {
 	if len(g.Directories)+len(g.Files) == 0 {
 		return nil, errors.New("a git generator needs directories or files")
 	}
-	located, found := r.locate(g)
+	located, found := e.locate(g)
 	if !found {
 		return nil, unit.Skipped("the git generator's repository %s could not be located", g.RepoURL)
 	}
-	files, err := r.open(located.Source)
+	files, err := e.open(located.Source)
 	if err != nil {
 		return nil, err
 	}
 	var sets []params
 	if len(g.Directories) > 0 {
-		sets, err = r.directories(g, files, located)
+		sets, err = e.directories(g, files, located)
 	} else {
-		sets, err = r.files(g, files, located)
+		sets, err = e.files(g, files, located)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, set := range sets {
-		if err := r.addValues(set, g.Values); err != nil {
-			return nil, err
-		}
-	}
-	return sets, nil
+	return sets, e.addValues(sets, g.Values)
 }
 
-func (r *run) directories(g *gitGenerator, files tree.FS, located repository) ([]params, error) {
+func (e *evaluation) directories(g *gitGenerator, files tree.FS, located repository) ([]params, error) {
 	depth := 0
 	for _, p := range g.Directories {
 		depth = max(depth, strings.Count(p.Path, "/"))
@@ -79,13 +74,13 @@ func (r *run) directories(g *gitGenerator, files tree.FS, located repository) ([
 	})
 	for _, name := range names {
 		set := params{}
-		r.addPath(set, g.PathParamPrefix, name, "")
+		e.addPath(set, g.PathParamPrefix, name, "")
 		sets = append(sets, set)
 	}
 	return sets, err
 }
 
-func (r *run) files(g *gitGenerator, files tree.FS, located repository) ([]params, error) {
+func (e *evaluation) files(g *gitGenerator, files tree.FS, located repository) ([]params, error) {
 	names, err := find(files, located, g.folders(), func(name string, entry tree.Entry) (take, enter bool) {
 		return entry.Kind == tree.File && chosen(g.Files, name, matchesFile), !entry.Link
 	})
@@ -99,24 +94,27 @@ func (r *run) files(g *gitGenerator, files tree.FS, located repository) ([]param
 			return nil, unit.StopInFile(located.Source, located.path(name), err)
 		}
 		for _, set := range written {
-			if !r.Set.GoTemplate {
+			if !e.Set.GoTemplate {
 				set = textParams(set)
 			}
 			set = copyParams(set)
-			r.addPath(set, g.PathParamPrefix, path.Dir(name), path.Base(name))
+			e.addPath(set, g.PathParamPrefix, path.Dir(name), path.Base(name))
 			sets = append(sets, set)
 		}
 	}
 	return sets, nil
 }
 
-// find lists, in order, the paths under some folders that judge takes.
-func find(files tree.FS, located repository, folders []string, judge func(string, tree.Entry) (take, enter bool)) ([]string, error) {
+// find lists, in order, the paths under some folders that choose takes.
+func find(
+	files tree.FS, located repository, folders []string,
+	choose func(name string, entry tree.Entry) (take, enter bool),
+) ([]string, error) {
 	var names []string
 	for _, folder := range folders {
 		err := tree.Walk(files, located.path(folder), func(name string, entry tree.Entry) error {
 			name = strings.TrimPrefix(name, located.Root+"/")
-			take, enter := judge(name, entry)
+			take, enter := choose(name, entry)
 			if take {
 				names = append(names, name)
 			}
@@ -135,16 +133,9 @@ func find(files tree.FS, located repository, folders []string, judge func(string
 
 // chosen reports whether a pattern includes the name and none excludes it.
 func chosen(patterns []pattern, name string, matches func(pattern, name string) bool) bool {
-	included := false
-	for _, p := range patterns {
-		if matches(p.Path, name) {
-			if p.Exclude {
-				return false
-			}
-			included = true
-		}
-	}
-	return included
+	includes := func(p pattern) bool { return !p.Exclude && matches(p.Path, name) }
+	excludes := func(p pattern) bool { return p.Exclude && matches(p.Path, name) }
+	return slices.ContainsFunc(patterns, includes) && !slices.ContainsFunc(patterns, excludes)
 }
 
 func matchesFolder(pattern, name string) bool {
@@ -182,27 +173,22 @@ func readParams(files tree.FS, name string) ([]params, error) {
 	}
 	var many []params
 	if yaml.Unmarshal(documents[0].JSON, &many) != nil {
-		return nil, &object.DecodeError{Line: documents[0].Line, Err: errors.New("a git generator's file holds a map or a list of maps")}
+		return nil, &object.DecodeError{
+			Line: documents[0].Line,
+			Err:  errors.New("a git generator's file holds a map or a list of maps"),
+		}
 	}
 	return many, nil
 }
 
-func textParams(set params) params {
-	texts := params{}
-	for key, text := range flatten(set) {
-		texts[key] = text
-	}
-	return texts
-}
-
 // addPath adds the parameters that describe a folder, and a file in it if one is named.
-func (r *run) addPath(set params, prefix, folder, file string) {
+func (e *evaluation) addPath(set params, prefix, folder, file string) {
 	described := params{"basename": path.Base(folder), "basenameNormalized": normalize(path.Base(folder))}
 	if file != "" {
 		described["filename"], described["filenameNormalized"] = file, normalize(file)
 	}
 	segments := strings.Split(folder, "/")
-	if r.Set.GoTemplate {
+	if e.Set.GoTemplate {
 		described["path"], described["segments"] = folder, segments
 		if prefix == "" {
 			set["path"] = described

@@ -2,9 +2,7 @@ package applicationset
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -14,11 +12,14 @@ type selector metav1.LabelSelector
 
 func (s selector) empty() bool { return len(s.MatchLabels)+len(s.MatchExpressions) == 0 }
 
+var operators = []metav1.LabelSelectorOperator{
+	metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn,
+	metav1.LabelSelectorOpExists, metav1.LabelSelectorOpDoesNotExist,
+}
+
 func (s selector) check() error {
 	for _, expression := range s.MatchExpressions {
-		switch expression.Operator {
-		case metav1.LabelSelectorOpIn, metav1.LabelSelectorOpNotIn, metav1.LabelSelectorOpExists, metav1.LabelSelectorOpDoesNotExist:
-		default:
+		if !slices.Contains(operators, expression.Operator) {
 			return fmt.Errorf("%q is not an operator of a selector", expression.Operator)
 		}
 	}
@@ -44,33 +45,3 @@ func (s selector) matches(labels map[string]string) bool {
 	}
 	return true
 }
-
-// flatten gives each leaf as text, under a key such as "cluster.zones.0".
-func flatten(set params) map[string]string {
-	flat := map[string]string{}
-	var add func(key string, value any)
-	add = func(key string, value any) {
-		switch nested := value.(type) {
-		case map[string]any:
-			for name, below := range nested {
-				add(key+"."+name, below)
-			}
-		case map[string]string:
-			for name, below := range nested {
-				flat[key+"."+name] = below
-			}
-		case []any:
-			for i, below := range nested {
-				add(key+"."+strconv.Itoa(i), below)
-			}
-		default:
-			flat[key] = fmt.Sprint(value)
-		}
-	}
-	for key, value := range set {
-		add(key, value)
-	}
-	return flat
-}
-
-func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }

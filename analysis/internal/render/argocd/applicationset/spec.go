@@ -38,12 +38,10 @@ func New(world unit.World, set *object.Object, clusters func() []Cluster) unit.S
 	s := Spec{Namespace: set.Namespace, Origin: set.Origin}
 	s.Origin.Line, s.Origin.Generated = 0, true
 	if err := json.Unmarshal(set.Get("spec").JSON(), &s.Set); err != nil {
-		stop := unit.Failed("the ApplicationSet is malformed: %v", err)
-		stop.Field = object.Keys("spec")
-		return unit.Stopping(stop)
+		return unit.Stopping(blame(unit.Failed("the ApplicationSet is malformed: %v", err), object.Keys("spec")))
 	}
 	addressIsTemplate := false
-	visit(s.Set.Generators, func(g generator) {
+	for _, g := range withNested(s.Set.Generators) {
 		switch {
 		case g.Clusters != nil && s.Clusters == nil:
 			s.Clusters = clusters()
@@ -52,10 +50,11 @@ func New(world unit.World, set *object.Object, clusters func() []Cluster) unit.S
 		case g.Git != nil:
 			s.locate(world, g.Git)
 		}
-	})
+	}
 	if addressIsTemplate {
 		// Only running the generators tells which repositories they name. Render reports what goes wrong.
-		s.generate(world.Open, func(git *gitGenerator) (repository, bool) { return s.locate(world, git), true }, maxLocated)
+		locate := func(git *gitGenerator) (repository, bool) { return s.locate(world, git), true }
+		s.generate(world.Open, locate, maxLocated)
 	}
 	return s
 }
@@ -68,7 +67,9 @@ func (s *Spec) locate(world unit.World, git *gitGenerator) repository {
 		return known
 	}
 	located := repository{URL: git.RepoURL, Revision: git.Revision, Folders: git.folders()}
-	located.Source, located.Root = world.Locate(unit.Address{URL: git.RepoURL, Revision: git.Revision, Paths: located.Folders})
+	located.Source, located.Root = world.Locate(unit.Address{
+		URL: git.RepoURL, Revision: git.Revision, Paths: located.Folders,
+	})
 	s.Repositories = append(s.Repositories, located)
 	return located
 }
@@ -101,38 +102,43 @@ func (s Spec) Render(env unit.Env) *unit.Result {
 	return s.generate(env.Open, s.repositoryOf, env.Limits().Units)
 }
 
-func (s Spec) generate(open func(unit.Source) (tree.FS, error), locate func(*gitGenerator) (repository, bool), limit int) *unit.Result {
+// generate runs each generator. One that git cannot answer is skipped, and the others still count.
+func (s Spec) generate(
+	open func(unit.Source) (tree.FS, error),
+	locate func(*gitGenerator) (repository, bool),
+	limit int,
+) *unit.Result {
 	syntax, err := newSyntax(s.Set.GoTemplate, s.Set.GoTemplateOptions)
 	if err != nil {
-		return unit.Stopped(at(err, object.Keys("spec", "goTemplateOptions")))
+		return unit.Stopped(blame(err, object.Keys("spec", "goTemplateOptions")))
 	}
-	r := &run{Spec: s, syntax: syntax, open: open, locate: locate, limit: limit}
+	e := &evaluation{Spec: s, syntax: syntax, open: open, locate: locate, limit: limit}
 	result := &unit.Result{}
 	for i, g := range s.Set.Generators {
-		applications, err := r.applications(g)
+		applications, err := e.applications(g)
 		if err == nil {
 			result.Objects = append(result.Objects, applications...)
-			if r.guessesClusters(g) {
-				result.Wanted = append(result.Wanted, r.wanted(g)...)
+			if e.guessesClusters(g) {
+				result.Wanted = append(result.Wanted, e.wanted(g)...)
 			}
 			continue
 		}
-		stop := at(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
+		stop := blame(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
 		if stop.Status != unit.StatusSkipped {
 			return &unit.Result{Stop: stop}
 		}
-		result.Wanted = append(result.Wanted, r.wanted(g)...)
+		result.Wanted = append(result.Wanted, e.wanted(g)...)
 		if result.Stop == nil {
 			result.Stop = stop
 		} else {
-			r.note(stop.Reason)
+			e.note(stop.Reason)
 		}
 	}
 	if err := checkNames(result.Objects); err != nil {
-		return unit.Stopped(at(err, object.Keys("spec", "template", "metadata", "name")))
+		return unit.Stopped(blame(err, nameField))
 	}
 	result.Partial = result.Stop != nil && len(result.Objects) > 0
-	result.Notes = r.notes
+	result.Notes = e.notes
 	return result
 }
 
@@ -147,8 +153,8 @@ func checkNames(applications []*object.Object) error {
 	return nil
 }
 
-// at blames a field of the ApplicationSet for an error that names no place of its own.
-func at(err error, field object.Path) *unit.Stop {
+// blame points an error that names no file or field of its own at a field of the ApplicationSet.
+func blame(err error, field object.Path) *unit.Stop {
 	stop := unit.StopFor(err)
 	if stop.File == "" && stop.Field == nil {
 		stop.Field = field

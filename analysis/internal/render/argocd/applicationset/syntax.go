@@ -57,11 +57,11 @@ func (s syntax) fill(text string, set params) (string, error) {
 	return filled.String(), nil
 }
 
-// templatePlace matches the start of an error, which names a place in a template that has no name.
-var templatePlace = regexp.MustCompile(`^template: :[\d:]+ (executing "" )?`)
+// templatePosition matches the start of an error, which names a place in a template that has no name.
+var templatePosition = regexp.MustCompile(`^template: :[\d:]+ (executing "" )?`)
 
 func templateError(err error) error {
-	return fmt.Errorf("the template fails: %s", templatePlace.ReplaceAllString(err.Error(), ""))
+	return fmt.Errorf("the template fails: %s", templatePosition.ReplaceAllString(err.Error(), ""))
 }
 
 // fillAll returns a copy of a JSON value with every key and string filled. Like Argo CD it drops
@@ -77,7 +77,7 @@ func (s syntax) fillAll(value any, set params, field object.Path) (any, error) {
 	case string:
 		text, err := s.fill(value, set)
 		if err != nil {
-			return nil, at(err, field)
+			return nil, blame(err, field)
 		}
 		return text, nil
 	case []any:
@@ -95,12 +95,12 @@ func (s syntax) fillAll(value any, set params, field object.Path) (any, error) {
 			if value[key] == nil {
 				continue
 			}
-			place := below(object.Step{Key: key})
+			keyField := below(object.Step{Key: key})
 			name, err := s.fill(key, set)
 			if err != nil {
-				return nil, at(err, place)
+				return nil, blame(err, keyField)
 			}
-			if fields[name], err = s.fillAll(value[key], set, place); err != nil {
+			if fields[name], err = s.fillAll(value[key], set, keyField); err != nil {
 				return nil, err
 			}
 		}

@@ -11,21 +11,22 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// unknown stands, in a path, for a part that only the cluster knows.
-const unknown = "\x00"
+// unknownPart stands, in a path, for a part that only the cluster knows.
+const unknownPart = "\x00"
 
 // wanted lists what the Applications of a generator that cannot run would read, from the parameters that git shows.
-func (r *run) wanted(g generator) []unit.Wanted {
-	template, err := r.templateFor(g)
+func (e *evaluation) wanted(g generator) []unit.Wanted {
+	template, err := e.templateFor(g)
 	if err != nil {
 		return nil
 	}
 	spec := object.Wrap(map[string]any{"spec": map[string]any{"template": template}}).Get("spec", "template", "spec")
 	sources := append(spec.Find("source"), spec.Find("sources[]")...)
-	sets := r.knownParams(g)
+	sets := e.knownParams(g)
 	if g.PullRequest != nil || g.SCMProvider != nil {
 		// Only a source that is the same for every repository and branch can be this one.
-		sets, sources = []map[string]string{{}}, slices.DeleteFunc(sources, func(source object.Node) bool {
+		sets = []map[string]string{{}}
+		sources = slices.DeleteFunc(sources, func(source object.Node) bool {
 			return isTemplate(source.Get("repoURL").Str() + source.Get("targetRevision").Str())
 		})
 	}
@@ -34,7 +35,8 @@ func (r *run) wanted(g generator) []unit.Wanted {
 	for _, set := range sets {
 		for _, one := range wantedBy(sources, set) {
 			if key := fmt.Sprint(one); !seen[key] {
-				seen[key], all = true, append(all, one)
+				seen[key] = true
+				all = append(all, one)
 			}
 		}
 	}
@@ -42,7 +44,7 @@ func (r *run) wanted(g generator) []unit.Wanted {
 }
 
 // knownParams gives parameter sets that leave out all that is not in git.
-func (r *run) knownParams(g generator) []map[string]string {
+func (e *evaluation) knownParams(g generator) []map[string]string {
 	switch {
 	case g.PullRequest != nil, g.SCMProvider != nil:
 		// They deploy other branches and other repositories.
@@ -50,16 +52,16 @@ func (r *run) knownParams(g generator) []map[string]string {
 	case g.Clusters != nil:
 		return []map[string]string{flatten(params{"values": g.Clusters.Values})}
 	case g.Matrix != nil && len(g.Matrix.Generators) == 2:
-		return r.crossed(r.knownParams(g.Matrix.Generators[0]), r.knownParams(g.Matrix.Generators[1]))
+		return e.crossed(e.knownParams(g.Matrix.Generators[0]), e.knownParams(g.Matrix.Generators[1]))
 	case g.Merge != nil && len(g.Merge.Generators) > 0:
-		base := r.knownParams(g.Merge.Generators[0])
+		base := e.knownParams(g.Merge.Generators[0])
 		all := slices.Clone(base)
 		for _, override := range g.Merge.Generators[1:] {
-			all = append(all, r.crossed(base, r.knownParams(override))...)
+			all = append(all, e.crossed(base, e.knownParams(override))...)
 		}
 		return all
 	}
-	sets, err := r.unselected(g)
+	sets, err := e.allParams(g)
 	if err != nil {
 		return []map[string]string{{}}
 	}
@@ -70,8 +72,8 @@ func (r *run) knownParams(g generator) []map[string]string {
 	return known
 }
 
-func (r *run) crossed(rows, columns []map[string]string) (sets []map[string]string) {
-	if len(rows)*len(columns) > r.limit {
+func (e *evaluation) crossed(rows, columns []map[string]string) (sets []map[string]string) {
+	if len(rows)*len(columns) > e.limit {
 		return []map[string]string{{}}
 	}
 	for _, row := range rows {
@@ -88,17 +90,18 @@ func (r *run) crossed(rows, columns []map[string]string) (sets []map[string]stri
 func fillKnown(text string, set map[string]string) string {
 	return plainTag.ReplaceAllStringFunc(text, func(tag string) string {
 		if value, known := set[strings.TrimLeft(strings.Trim(tag, "{}- "), ".")]; known {
-			return plainTag.ReplaceAllString(value, unknown)
+			return plainTag.ReplaceAllString(value, unknownPart)
 		}
-		return unknown
+		return unknownPart
 	})
 }
 
+// wantedBy lists the folders and values files that a template's sources name, for one set of parameters.
 func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) {
 	want := func(source, field object.Node, name string, like unit.Wanted) {
-		like.Parts, like.Field = strings.Split(path.Clean("/" + name)[1:], unknown), field.Path()
+		like.Parts, like.Field = strings.Split(path.Clean("/" + name)[1:], unknownPart), field.Path()
 		like.Literal = !isTemplate(field.Str()) && (!like.Values || !isTemplate(source.Get("path").Str()))
-		if address := fillKnown(source.Get("repoURL").Str(), set); !strings.Contains(address, unknown) {
+		if address := fillKnown(source.Get("repoURL").Str(), set); !strings.Contains(address, unknownPart) {
 			like.URL = address
 		}
 		// A path with no known name in it is no evidence.
@@ -113,12 +116,12 @@ func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) 
 		for _, entry := range source.Find("helm.valueFiles[]") {
 			name := fillKnown(entry.Str(), set)
 			ref, rest, _ := strings.Cut(name, "/")
-			lender := slices.IndexFunc(sources, func(other object.Node) bool {
+			refSource := slices.IndexFunc(sources, func(other object.Node) bool {
 				return "$"+other.Get("ref").Str() == ref
 			})
 			switch {
-			case lender >= 0:
-				want(sources[lender], entry, rest, values)
+			case refSource >= 0:
+				want(sources[refSource], entry, rest, values)
 			case dir == "" || strings.Contains(name, "://"):
 			case path.IsAbs(name):
 				want(source, entry, name, values)

@@ -28,12 +28,15 @@ type provider struct {
 	inputs []inputSet
 }
 
-func providerOf(o *object.Object, inputs []object.Node, id string) provider {
+// providerOf leaves the id of each input unknown, since the operator can derive it from the provider's UID.
+func providerOf(o *object.Object, inputs []object.Node) provider {
 	p := provider{name: o.Name}
 	for _, input := range inputs {
-		set := inputSet{"id": id}
+		set := inputSet{"id": unknownValue}
 		maps.Copy(set, input.Map())
-		set["provider"] = map[string]any{"apiVersion": o.APIVersion, "kind": o.Kind, "name": o.Name, "namespace": o.Namespace}
+		set["provider"] = map[string]any{
+			"apiVersion": o.APIVersion, "kind": o.Kind, "name": o.Name, "namespace": o.Namespace,
+		}
 		p.inputs = append(p.inputs, set)
 	}
 	return p
@@ -51,13 +54,12 @@ func (p planner) providers() ([]provider, *unit.Stop) {
 		named = append(named, matches...)
 	}
 	slices.SortFunc(named, func(a, b *object.Object) int { return cmp.Compare(a.Name, b.Name) })
-	providers := []provider{providerOf(p.owner, p.spec("inputs").Items(), unknownValue)}
+	providers := []provider{providerOf(p.owner, p.spec("inputs").Items())}
 	for _, o := range slices.CompactFunc(named, func(a, b *object.Object) bool { return a.Name == b.Name }) {
 		if kind := o.Get("spec", "type").Str(); kind != "Static" {
 			return nil, unit.Skipped("its inputs come from %s, which asks a live service (%s)", o.ID, kind)
 		}
-		// The id comes from the provider's UID.
-		providers = append(providers, providerOf(o, []object.Node{o.Get("spec", "defaultValues")}, unknownValue))
+		providers = append(providers, providerOf(o, []object.Node{o.Get("spec", "defaultValues")}))
 	}
 	return providers, nil
 }
@@ -70,14 +72,14 @@ func (p planner) inputProviders(reference object.Node) []*object.Object {
 			selector = parsed
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.world.List(OperatorGroup, "ResourceSetInputProvider")), func(o *object.Object) bool {
+	candidates := slices.Clone(p.world.List(OperatorGroup, "ResourceSetInputProvider"))
+	return slices.DeleteFunc(candidates, func(o *object.Object) bool {
 		chosen := o.Name == reference.Get("name").Str() || selector.Matches(labels.Set(o.Labels()))
-		return !chosen || o.Namespace != "" && o.Namespace != p.owner.Namespace
+		return !chosen || (o.Namespace != "" && o.Namespace != p.owner.Namespace)
 	})
 }
 
-func flatten(providers []provider) []inputSet {
-	var all []inputSet
+func flatten(providers []provider) (all []inputSet) {
 	for _, p := range providers {
 		all = append(all, p.inputs...)
 	}
