@@ -12,9 +12,12 @@ const token = "x9Kq2LmZ8vRt4YwPb7NcJd3s"
 
 func TestASecretsSettingsAreNoCredentials(t *testing.T) {
 	for _, entry := range []string{
-		"TZ=Europe/Berlin", "timezone=America/New_York", "LANG=en_US.UTF-8", "JAVA_OPTS=-Xmx512m -XX:MaxRAMPercentage=75", "org=AcmeCorp",
-		"SLACK_CHANNEL=#alerts-prod", "BIND_DN=cn=reader,dc=acme,dc=com", "PASSWORD_FILE=/run/secrets/pw", "existingSecret=api-db-creds",
-		"tokenTTL=3600s", "TOKEN_REFRESH=1h30m", "MAX_TOKENS=1000000", "password=12345678", "password=changeme", "url=https://git.acme.io/shop.git",
+		"TZ=Europe/Berlin", "timezone=America/New_York", "LANG=en_US.UTF-8",
+		"JAVA_OPTS=-Xmx512m -XX:MaxRAMPercentage=75", "org=AcmeCorp",
+		"SLACK_CHANNEL=#alerts-prod", "BIND_DN=cn=reader,dc=acme,dc=com",
+		"PASSWORD_FILE=/run/secrets/pw", "existingSecret=api-db-creds",
+		"tokenTTL=3600s", "TOKEN_REFRESH=1h30m", "MAX_TOKENS=1000000", "password=12345678",
+		"password=changeme", "url=https://git.acme.io/shop.git",
 		"sidecar=busybox@sha256:9ae97d36d26566ff84e8893c64a6dc4fe8ca6d1144bf5b87b2b85a32def253c7",
 		"webhook=https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX",
 	} {
@@ -174,8 +177,9 @@ func FuzzFind(f *testing.F) {
 }
 
 func TestAScanTakesLinearTime(t *testing.T) {
-	for _, piece := range []string{"password:", "password: |\n", "token={", "value: ", "://a:", "a=", "secret: a=",
-		"--token"} {
+	for _, piece := range []string{
+		"password:", "password: |\n", "token={", "value: ", "://a:", "a=", "secret: a=", "--token",
+	} {
 		text, start := strings.Repeat(piece, (1<<18)/len(piece)), time.Now()
 		Find(text)
 		InFile("kind: Secret\ndata:\n  " + text)

@@ -19,11 +19,15 @@ func TestAliasesAndNestingAreBounded(t *testing.T) {
 		"one long string":     {long + copies(300), "aliasGrowth limit of 16 MiB", 2},
 		"over many documents": {strings.Repeat("---\n"+long+copies(100), 3), "aliasGrowth limit of 16 MiB", 9},
 		"deep":                {text: strings.Repeat("[", 256) + `"\"[["` + strings.Repeat("]", 256)},
-		"too deep":            {strings.Repeat("[", 257) + strings.Repeat("]", 257), "256, which is the nesting limit", 1},
-		"in itself":           {"x: 1\n---\na: &a [*a]\n", "contains itself", 3},
+		"too deep": {
+			strings.Repeat("[", 257) + strings.Repeat("]", 257), "256, which is the nesting limit", 1,
+		},
+		"in itself": {"x: 1\n---\na: &a [*a]\n", "contains itself", 3},
 	} {
 		_, err := Documents([]byte(c.text))
-		if fault, _ := errors.AsType[*DecodeError](err); (err == nil) != (c.want == "") || err != nil && (fault.Line != c.line || !strings.Contains(err.Error(), c.want)) {
+		fault, _ := errors.AsType[*DecodeError](err)
+		wrongFault := err != nil && (fault.Line != c.line || !strings.Contains(err.Error(), c.want))
+		if wrongFault || (err == nil) != (c.want == "") {
 			t.Errorf("%s: got %v, want %v at line %d", name, err, c.want, c.line)
 		}
 	}

@@ -12,7 +12,10 @@ const settings = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: shop\n"
 
 func TestDecodeKnowsWhereEachObjectStarts(t *testing.T) {
 	text := "# heading\n---\n\n" + settings + "--- # nothing\n---\n" + settings + "...\n"
-	for name, saved := range map[string]string{"clean": text, "Windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+	for name, saved := range map[string]string{
+		"clean":   text,
+		"Windows": "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+	} {
 		objects, err := Decode([]byte(saved), Origin{})
 		if err != nil || len(objects) != 2 || objects[0].Origin.Line != 4 || objects[1].Origin.Line != 10 {
 			t.Errorf("%s: got %+v, %v", name, objects, err)
@@ -41,7 +44,8 @@ func TestAnOverriddenMergeKeyIsNoDuplicate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := objects[0].Duplicates; len(found) != 1 || found[0].Path.String() != "b.z" || found[0].FirstLine != 9 || found[0].Line != 10 {
+	found := objects[0].Duplicates
+	if len(found) != 1 || found[0].Path.String() != "b.z" || found[0].FirstLine != 9 || found[0].Line != 10 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -75,7 +79,7 @@ func FuzzPathString(f *testing.F) {
 		if !plain {
 			read, _ = strconv.Unquote(written[1 : len(written)-1])
 		}
-		if read != key || plain && strings.ContainsAny(key, ".[]\"\n") {
+		if read != key || (plain && strings.ContainsAny(key, ".[]\"\n")) {
 			t.Fatalf("%q is written as %s", key, written)
 		}
 	})

@@ -35,7 +35,8 @@ func TestLinksResolveOnlyInsideTheTree(t *testing.T) {
 		t.Errorf("through links: %q, %v", content, err)
 	}
 	for name, want := range map[string]error{
-		"up": ErrOutside, "absolute": ErrOutside, "../private": ErrOutside, "/etc/hostname": ErrOutside, "shared/top/../../../private": ErrOutside,
+		"up": ErrOutside, "absolute": ErrOutside, "../private": ErrOutside,
+		"/etc/hostname": ErrOutside, "shared/top/../../../private": ErrOutside,
 		"gone": fs.ErrNotExist, "large": ErrUnreadable,
 	} {
 		if _, err := files.ReadFile(name); !errors.Is(err, want) {

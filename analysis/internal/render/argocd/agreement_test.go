@@ -98,7 +98,8 @@ func owners(t *testing.T) []*object.Object {
 			spec = map[string]any{"source": map[string]any{"repoURL": ownURL, "path": "plain"}}
 			template.Map()["spec"] = spec
 		}
-		spec["project"], spec["destination"] = "default", map[string]any{"server": "https://kubernetes.default.svc", "namespace": "shop"}
+		spec["project"] = "default"
+		spec["destination"] = map[string]any{"server": "https://kubernetes.default.svc", "namespace": "shop"}
 		all = append(all, must(object.New(owner.Map(), object.Origin{}))(t))
 	}
 	return all
@@ -106,11 +107,14 @@ func owners(t *testing.T) []*object.Object {
 
 func fixtureWorld(t *testing.T) world {
 	files := unittest.Tree(testdata(t, "repository.txtar"))
-	return world{objects: decode(t, testdata(t, "clusters.yaml")), Env: unittest.Env{Tree: files, Remote: map[unit.Source]*tree.Tree{
-		{Kind: unit.Git, URL: otherURL}:                                  tree.FromMap(filesUnder(t, files, "other/")),
-		{Kind: unit.Chart, URL: chartsURL, Name: "echo", Range: "1.2.0"}: tree.FromMap(filesUnder(t, files, "charts/echo/")),
-		{Kind: unit.Download, URL: chartsURL + "/values.yaml"}:           tree.FromMap(map[string][]byte{unit.DownloadName: []byte(servedValues)}),
-	}}}
+	other, chart := tree.FromMap(filesUnder(t, files, "other/")), tree.FromMap(filesUnder(t, files, "charts/echo/"))
+	values := tree.FromMap(map[string][]byte{unit.DownloadName: []byte(servedValues)})
+	remote := map[unit.Source]*tree.Tree{
+		{Kind: unit.Git, URL: otherURL}:                                  other,
+		{Kind: unit.Chart, URL: chartsURL, Name: "echo", Range: "1.2.0"}: chart,
+		{Kind: unit.Download, URL: chartsURL + "/values.yaml"}:           values,
+	}
+	return world{objects: decode(t, testdata(t, "clusters.yaml")), Env: unittest.Env{Tree: files, Remote: remote}}
 }
 
 func filesUnder(t *testing.T, files *tree.Tree, prefix string) map[string][]byte {

@@ -17,7 +17,8 @@ import (
 func declared(t *testing.T, kind, spec string) *object.Object {
 	t.Helper()
 	spec = strings.ReplaceAll(spec, "OWN", `repoURL: "`+ownURL+`"`)
-	return decode(t, "{apiVersion: argoproj.io/v1alpha1, kind: "+kind+", metadata: {name: shop, namespace: argocd}, spec: {"+spec+"}}")[0]
+	const head = "apiVersion: argoproj.io/v1alpha1, metadata: {name: shop, namespace: argocd}"
+	return decode(t, "{"+head+", kind: "+kind+", spec: {"+spec+"}}")[0]
 }
 
 func names(result *unit.Result) []string {
@@ -43,11 +44,23 @@ func TestStopsNameTheirCause(t *testing.T) {
 			"does not exist", "spec.source.helm.valueFiles[0]", unit.StatusFailed},
 		{"ref without sources", `source: {OWN, path: charts/echo, helm: {valueFiles: [$values/a.yaml]}}`,
 			"`ref: values`", "spec.source.helm.valueFiles[0]", unit.StatusFailed},
-		{"broken manifest", `source: {OWN, path: broken/syntax}`, "a.yaml:3", "broken/syntax/a.yaml", unit.StatusFailed},
-		{"broken import", `source: {OWN, path: broken/jsonnet}`, "absent.libsonnet", "broken/jsonnet/main.jsonnet", unit.StatusFailed},
-		{"named plugin", `source: {OWN, path: plain, plugin: {name: vault}}`, "the plugin vault", "spec.source.plugin", unit.StatusSkipped},
+		{
+			"broken manifest", `source: {OWN, path: broken/syntax}`, "a.yaml:3", "broken/syntax/a.yaml",
+			unit.StatusFailed,
+		},
+		{
+			"broken import", `source: {OWN, path: broken/jsonnet}`, "absent.libsonnet",
+			"broken/jsonnet/main.jsonnet", unit.StatusFailed,
+		},
+		{
+			"named plugin", `source: {OWN, path: plain, plugin: {name: vault}}`, "the plugin vault",
+			"spec.source.plugin", unit.StatusSkipped,
+		},
 		{"discovered plugin", `source: {OWN, path: cue}`, "cue/app.cue needs a plugin", "", unit.StatusSkipped},
-		{"token", `source: {OWN, path: "clusters/<CLUSTER_NAME>"}`, "does not fill in", "spec.source.path", unit.StatusSkipped},
+		{
+			"token", `source: {OWN, path: "clusters/<CLUSTER_NAME>"}`, "does not fill in", "spec.source.path",
+			unit.StatusSkipped,
+		},
 		{"chart out of reach", `source: {repoURL: ghcr.io/acme, chart: db, targetRevision: 1.0.0}`,
 			"db from oci://ghcr.io/acme at 1.0.0", "spec.source.targetRevision", unit.StatusSkipped},
 		{"range of tags", `source: {repoURL: "https://git.example.com/far.git", path: a, targetRevision: 1.*}`,
@@ -55,7 +68,11 @@ func TestStopsNameTheirCause(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			stop := w.render(t, declared(t, "Application", test.spec)).Stop
-			if stop == nil || stop.Status != test.status || !strings.Contains(stop.Reason, test.reason) || stop.File+stop.Field.String() != test.place {
+			if stop == nil {
+				t.Fatal("it renders")
+			}
+			place := stop.File + stop.Field.String()
+			if stop.Status != test.status || !strings.Contains(stop.Reason, test.reason) || place != test.place {
 				t.Errorf("got %#v, want %s with %q at %s", stop, test.status, test.reason, test.place)
 			}
 		})
@@ -63,7 +80,8 @@ func TestStopsNameTheirCause(t *testing.T) {
 }
 
 func TestSettingsThatSayNothingChooseNoTool(t *testing.T) {
-	result := fixtureWorld(t).render(t, declared(t, "Application", `source: {OWN, path: kustomize/base, helm: {}, directory: {recurse: false, jsonnet: {}}}`))
+	result := fixtureWorld(t).render(t, declared(t, "Application",
+		`source: {OWN, path: kustomize/base, helm: {}, directory: {recurse: false, jsonnet: {}}}`))
 	if got := names(result); !slices.Equal(got, []string{"own-shop"}) {
 		t.Errorf("got %v, %v", got, result.Stop)
 	}
@@ -71,8 +89,10 @@ func TestSettingsThatSayNothingChooseNoTool(t *testing.T) {
 
 func TestLaterSourceWins(t *testing.T) {
 	w := fixtureWorld(t)
-	w.Tree = w.Tree.With(map[string][]byte{"later/e.yaml": []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: e, namespace: shop}}")})
-	result := w.render(t, declared(t, "Application", `destination: {namespace: shop}, sources: [{OWN, path: plain/sub}, {OWN, path: later}]`))
+	const later = "{apiVersion: v1, kind: ConfigMap, metadata: {name: e, namespace: shop}}"
+	w.Tree = w.Tree.With(map[string][]byte{"later/e.yaml": []byte(later)})
+	result := w.render(t, declared(t, "Application",
+		`destination: {namespace: shop}, sources: [{OWN, path: plain/sub}, {OWN, path: later}]`))
 	if len(result.Objects) != 1 || result.Objects[0].Origin.Path != "later/e.yaml" || len(result.Notes) != 1 {
 		t.Errorf("got %v with the notes %q", names(result), result.Notes)
 	}
@@ -85,13 +105,15 @@ func TestChartOutOfReachKeepsItsValuesAndTheOtherSources(t *testing.T) {
 		t.Fatalf("got %v, %v", names(result), result.Stop)
 	}
 	layers := result.Releases[0].Layers
-	if len(layers) != 2 || layers[0].File != "values/root.yaml" || layers[1].Field.String() != "spec.sources[1].helm.values" || !layers[1].Embedded {
+	if len(layers) != 2 || layers[0].File != "values/root.yaml" ||
+		layers[1].Field.String() != "spec.sources[1].helm.values" || !layers[1].Embedded {
 		t.Errorf("layers: %+v", layers)
 	}
 }
 
 func TestValuesOfAnOverrideFileArePlacedThere(t *testing.T) {
-	layer := fixtureWorld(t).render(t, declared(t, "Application", `source: {OWN, path: charts/updated}`)).Releases[0].Layers[0]
+	result := fixtureWorld(t).render(t, declared(t, "Application", `source: {OWN, path: charts/updated}`))
+	layer := result.Releases[0].Layers[0]
 	if layer.File != "charts/updated/.argocd-source.yaml" || layer.Field.String() != "helm.parameters[name=tag]" {
 		t.Errorf("got %s in %s", layer.Field, layer.File)
 	}
@@ -99,7 +121,8 @@ func TestValuesOfAnOverrideFileArePlacedThere(t *testing.T) {
 
 func TestUnknownValuesStayUnknown(t *testing.T) {
 	result := fixtureWorld(t).render(t, declared(t, "Application",
-		`source: {OWN, path: charts/echo, helm: {valueFiles: ["secrets://a.yaml"], parameters: [{name: a, value: $ARGOCD_APP_REVISION}]}}`))
+		`source: {OWN, path: charts/echo, helm: {valueFiles: ["secrets://a.yaml"],
+			parameters: [{name: a, value: $ARGOCD_APP_REVISION}]}}`))
 	echo := result.Objects[slices.Index(names(result), "shop")]
 	if echo.Get("data", "values").Known() || !strings.Contains(result.Releases[0].Incomplete, "secrets://a.yaml") {
 		t.Errorf("values %s, incomplete %q", echo.Get("data", "values").Str(), result.Releases[0].Incomplete)
@@ -109,9 +132,11 @@ func TestUnknownValuesStayUnknown(t *testing.T) {
 func TestPluginGetsArgoCDsEnvironment(t *testing.T) {
 	w := fixtureWorld(t)
 	w.plugins = []config.Plugin{{Name: "echo", Command: []string{"sh", "-c",
-		`echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $ARGOCD_ENV_SIZE-$PARAM_MY_LIST_1-$(basename "$PWD")}}"`}}}
+		`echo "{apiVersion: v1, kind: ConfigMap, ` +
+			`metadata: {name: $ARGOCD_ENV_SIZE-$PARAM_MY_LIST_1-$(basename "$PWD")}}"`}}}
 	result := w.render(t, declared(t, "Application",
-		`source: {OWN, path: plain, plugin: {name: echo, env: [{name: SIZE, value: $ARGOCD_APP_NAME}], parameters: [{name: my-list, array: [a, b]}]}}`))
+		`source: {OWN, path: plain, plugin: {name: echo, env: [{name: SIZE, value: $ARGOCD_APP_NAME}],
+			parameters: [{name: my-list, array: [a, b]}]}}`))
 	if got := names(result); !slices.Equal(got, []string{"shop-b-plain"}) {
 		t.Errorf("got %v, %v", got, result.Stop)
 	}
@@ -120,16 +145,19 @@ func TestPluginGetsArgoCDsEnvironment(t *testing.T) {
 // What a render reads must lie within its inputs, or a change there would go unreviewed.
 func TestInputsCoverWhatIsReadOutsideTheFolder(t *testing.T) {
 	w := fixtureWorld(t)
-	for spec, file := range map[string]string{
-		`source: {OWN, path: jsonnet/app}`:                                                     "jsonnet/lib/make.libsonnet",
-		`source: {OWN, path: plain, directory: {recurse: true}}`:                               "plain/sub/e.yaml",
-		`source: {OWN, path: charts/echo, helm: {valueFiles: ["/values/*.yaml"]}}`:             "values/new.yaml",
-		`source: {OWN, path: kustomize/base, kustomize: {components: [../extra]}}`:             "kustomize/extra/kustomization.yaml",
-		`sources: [{repoURL: a.io, chart: b, helm: {valueFiles: [$v/a.yaml]}}, {OWN, ref: v}]`: "a.yaml",
+	for file, spec := range map[string]string{
+		"jsonnet/lib/make.libsonnet": `source: {OWN, path: jsonnet/app}`,
+		"plain/sub/e.yaml":           `source: {OWN, path: plain, directory: {recurse: true}}`,
+		"values/new.yaml": `source: {OWN, path: charts/echo,
+			helm: {valueFiles: ["/values/*.yaml"]}}`,
+		"kustomize/extra/kustomization.yaml": `source: {OWN, path: kustomize/base,
+			kustomize: {components: [../extra]}}`,
+		"a.yaml": `sources: [{repoURL: a.io, chart: b, helm: {valueFiles: [$v/a.yaml]}},
+			{OWN, ref: v}]`,
 	} {
 		inputs := Controller{}.Plan(w, declared(t, "Application", spec)).Spec.Inputs()
 		if !slices.ContainsFunc(inputs, func(input unit.Input) bool {
-			return input.Source.Local() && (input.Anywhere || !input.Shallow && tree.Under(file, input.Path))
+			return input.Source.Local() && (input.Anywhere || (!input.Shallow && tree.Under(file, input.Path)))
 		}) {
 			t.Errorf("%s: %s is not among %+v", spec, file, inputs)
 		}
@@ -147,14 +175,19 @@ func TestDestinationsOfOneClusterAgree(t *testing.T) {
 		`name: Prod_1`:                                                "Prod_1",
 		`server: "https://new.example.com"`:                           "https://new.example.com",
 	} {
-		if got := (Controller{}).Plan(w, declared(t, "Application", "destination: {"+destination+"}")).Destination; got != want {
+		application := declared(t, "Application", "destination: {"+destination+"}")
+		if got := (Controller{}).Plan(w, application).Destination; got != want {
 			t.Errorf("%s: got %q, want %q", destination, got, want)
 		}
 	}
 }
 
 func TestPrunesOnlyUnderAutomatedSync(t *testing.T) {
-	for policy, want := range map[string]bool{`{automated: {prune: true}}`: true, `{automated: {}}`: false, `{automated: {prune: true, enabled: false}}`: false} {
+	for policy, want := range map[string]bool{
+		`{automated: {prune: true}}`:                 true,
+		`{automated: {}}`:                            false,
+		`{automated: {prune: true, enabled: false}}`: false,
+	} {
 		if got := (Controller{}).Plan(world{}, declared(t, "Application", "syncPolicy: "+policy)).Prune; got != want {
 			t.Errorf("%s: got %t", policy, got)
 		}
@@ -168,17 +201,26 @@ func TestGeneratorsThatNeedMoreThanGit(t *testing.T) {
 		clusters                 []config.Cluster
 		want                     []string
 	}{
-		{"live service", `{pullRequest: {github: {}}}, {list: {elements: [{name: a}]}}`, "pullRequest generator", nil, []string{"a"}},
+		{
+			"live service", `{pullRequest: {github: {}}}, {list: {elements: [{name: a}]}}`,
+			"pullRequest generator", nil, []string{"a"},
+		},
 		{"unregistered clusters", selecting, "registered outside the repository", nil, nil},
-		{"configured clusters", selecting, "", []config.Cluster{{Name: "eu", Labels: map[string]string{"env": "prod"}}, {Name: "us"}}, []string{"eu"}},
+		{
+			"configured clusters", selecting, "",
+			[]config.Cluster{{Name: "eu", Labels: map[string]string{"env": "prod"}}, {Name: "us"}},
+			[]string{"eu"},
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			w := world{config: config.Repo{Clusters: test.clusters}}
-			result := w.render(t, declared(t, "ApplicationSet", `template: {metadata: {name: "{{name}}"}}, generators: [`+test.generators+`]`))
+			result := w.render(t, declared(t, "ApplicationSet",
+				`template: {metadata: {name: "{{name}}"}}, generators: [`+test.generators+`]`))
 			if difference := cmp.Diff(test.want, names(result)); difference != "" {
 				t.Error(difference)
 			}
-			if skipped := result.Status() == unit.StatusSkipped; skipped != (test.reason != "") || skipped && !strings.Contains(result.Stop.Reason, test.reason) {
+			skipped := result.Status() == unit.StatusSkipped
+			if skipped != (test.reason != "") || (skipped && !strings.Contains(result.Stop.Reason, test.reason)) {
 				t.Errorf("stop %v, want %q", result.Stop, test.reason)
 			}
 		})
@@ -186,7 +228,9 @@ func TestGeneratorsThatNeedMoreThanGit(t *testing.T) {
 }
 
 func TestEmptyAddressFromAChartIsUnknown(t *testing.T) {
-	for template, want := range map[string]unit.Status{"": unit.StatusFailed, "apps/templates/shop.yaml": unit.StatusSkipped} {
+	for template, want := range map[string]unit.Status{
+		"": unit.StatusFailed, "apps/templates/shop.yaml": unit.StatusSkipped,
+	} {
 		application := declared(t, "Application", `source: {repoURL: "", path: plain}`)
 		application.Origin.Template = template
 		if got := (world{}).render(t, application).Status(); got != want {

@@ -21,14 +21,18 @@ func TestDeniesSource(t *testing.T) {
 		{`"${REPOSITORY}"`, "https://a.example.com/acme/shop", false},
 		{``, "https://a.example.com/acme/shop", true},
 	} {
-		if got := DeniesSource(declared(t, "AppProject", "sourceRepos: ["+test.patterns+"]"), test.url); got != test.denied {
+		project := declared(t, "AppProject", "sourceRepos: ["+test.patterns+"]")
+		if got := DeniesSource(project, test.url); got != test.denied {
 			t.Errorf("[%s] denies %s: got %t", test.patterns, test.url, got)
 		}
 	}
 }
 
 func TestDeniesDestination(t *testing.T) {
-	local := strings.NewReplacer("LOCAL", `server: "https://kubernetes.default.svc"`, "FAR", `server: "https://far.example.com"`)
+	local := strings.NewReplacer(
+		"LOCAL", `server: "https://kubernetes.default.svc"`,
+		"FAR", `server: "https://far.example.com"`,
+	)
 	for _, test := range []struct {
 		entries, destination string
 		denied               bool
@@ -66,12 +70,16 @@ func TestListThatDeniesKind(t *testing.T) {
 		{``, custom, ""},
 		{allowed, role, ""},
 		{allowed + `, clusterResourceBlacklist: [{group: "rbac.*", kind: "*"}]`, role, "clusterResourceBlacklist"},
-		{`clusterResourceWhitelist: [{group: "*", kind: ClusterRole, name: "team-*"}]`, role, "clusterResourceWhitelist"},
+		{
+			`clusterResourceWhitelist: [{group: "*", kind: ClusterRole, name: "team-*"}]`, role,
+			"clusterResourceWhitelist",
+		},
 		{`namespaceResourceBlacklist: [{group: "", kind: Secret}]`, secret, "namespaceResourceBlacklist"},
 		{`namespaceResourceWhitelist: [{group: apps, kind: "*"}]`, custom, "namespaceResourceWhitelist"},
 		{allowed + `, namespaceResourceWhitelist: [{group: apps, kind: "*"}]`, custom, ""},
 	} {
-		if got := ListThatDeniesKind(declared(t, "AppProject", test.lists), decode(t, test.object)[0]); got != test.want {
+		project := declared(t, "AppProject", test.lists)
+		if got := ListThatDeniesKind(project, decode(t, test.object)[0]); got != test.want {
 			t.Errorf("{%s} on %s: got %q, want %q", test.lists, test.object, got, test.want)
 		}
 	}

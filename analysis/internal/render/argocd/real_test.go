@@ -26,7 +26,8 @@ type realArgoCD struct {
 }
 
 func startArgoCD(t *testing.T) *realArgoCD {
-	argocd, redis, helm := testprogram.Need(t, "argocd"), testprogram.Need(t, "redis-server"), testprogram.Need(t, "helm")
+	argocd, redis := testprogram.Need(t, "argocd"), testprogram.Need(t, "redis-server")
+	helm := testprogram.Need(t, "helm")
 	testprogram.Need(t, "kustomize")
 	dir, files := t.TempDir(), unittest.Tree(testdata(t, "repository.txtar"))
 	own, other := commit(t, filesUnder(t, files, "")), commit(t, filesUnder(t, files, "other/"))
@@ -37,21 +38,27 @@ func startArgoCD(t *testing.T) *realArgoCD {
 		toLocal:   strings.NewReplacer(ownURL, "file://"+own, otherURL, "file://"+other, chartsURL, charts),
 		toFixture: strings.NewReplacer("file://"+own, ownURL),
 	}
-	for _, o := range append(decode(t, testdata(t, "installation.yaml")+"---\n"+testdata(t, "clusters.yaml")), owners(t)...) {
+	installation := decode(t, testdata(t, "installation.yaml")+"---\n"+testdata(t, "clusters.yaml"))
+	for _, o := range append(installation, owners(t)...) {
 		if o.Kind != "ApplicationSet" || o.Name == "served" {
 			must(0, argo.cluster.Apply([]byte(argo.toLocal.Replace(string(o.JSON)))))(t)
 		}
 	}
 	environment := func(server string) []string {
 		return []string{
-			"ARGOCD_BINARY_NAME=" + server, "PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "ARGOCD_GPG_ENABLED=false",
-			"ARGOCD_PLUGINSOCKFILEPATH=" + dir, "ARGOCD_FAKE_IN_CLUSTER=true", "KUBECONFIG=" + argo.cluster.Kubeconfig,
+			"ARGOCD_BINARY_NAME=" + server, "PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir,
+			"ARGOCD_GPG_ENABLED=false", "ARGOCD_PLUGINSOCKFILEPATH=" + dir,
+			"ARGOCD_FAKE_IN_CLUSTER=true", "KUBECONFIG=" + argo.cluster.Kubeconfig,
 		}
 	}
-	shared := []string{"--address=127.0.0.1", "--metrics-address=127.0.0.1", "--redis=127.0.0.1:" + ports[1], "--loglevel=warn"}
+	shared := []string{
+		"--address=127.0.0.1", "--metrics-address=127.0.0.1", "--redis=127.0.0.1:" + ports[1], "--loglevel=warn",
+	}
 	kubetest.Run(t, nil, redis, "--bind", "127.0.0.1", "--port", ports[1], "--save", "", "--dir", dir)
-	kubetest.Run(t, environment("argocd-repo-server"), argocd, append(shared, "--port="+ports[2], "--metrics-port="+ports[3], "--disable-tls")...)
-	log, ended := kubetest.Run(t, environment("argocd-server"), argocd, append(shared, "--port="+ports[0], "--metrics-port="+ports[4],
+	kubetest.Run(t, environment("argocd-repo-server"), argocd,
+		append(shared, "--port="+ports[2], "--metrics-port="+ports[3], "--disable-tls")...)
+	log, ended := kubetest.Run(t, environment("argocd-server"), argocd, append(shared,
+		"--port="+ports[0], "--metrics-port="+ports[4],
 		"--repo-server=127.0.0.1:"+ports[2], "--repo-server-redis=127.0.0.1:"+ports[1], "--repo-server-plaintext",
 		"--namespace=argocd", "--insecure", "--disable-auth", "--appset-enable-scm-providers=false")...)
 
@@ -101,7 +108,8 @@ func run(t *testing.T, dir, program string, args ...string) {
 // render returns an Application's objects or an ApplicationSet's Applications, or else Argo CD's refusal.
 func (a *realArgoCD) render(t *testing.T, owner *object.Object) (objects []map[string]any, refusal string) {
 	if owner.Kind == "ApplicationSet" {
-		answer := must(a.call(http.MethodPost, "applicationsets/generate", `{"applicationSet":`+string(owner.JSON)+`}`))(t)
+		body := `{"applicationSet":` + string(owner.JSON) + `}`
+		answer := must(a.call(http.MethodPost, "applicationsets/generate", body))(t)
 		for _, application := range answer.Get("applications").Items() {
 			objects = append(objects, essentials(t, application.JSON()))
 		}

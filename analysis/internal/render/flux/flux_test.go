@@ -19,7 +19,8 @@ const (
 	ownAddress = "https://git.example.test/acme/gitops"
 	// header starts a cluster whose source "main" is the repository itself.
 	header = `-- cluster.yaml --
-{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: main}, spec: {url: "` + ownAddress + `"}}
+{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: main},
+  spec: {url: "` + ownAddress + `"}}
 ---
 `
 )
@@ -34,7 +35,10 @@ type world struct {
 
 func newWorld(t *testing.T, archive string) *world {
 	t.Helper()
-	w := &world{env: unittest.Env{Tree: unittest.Tree(header + archive)}, cluster: config.Cluster{KubernetesVersion: "1.34"}}
+	w := &world{
+		env:     unittest.Env{Tree: unittest.Tree(header + archive)},
+		cluster: config.Cluster{KubernetesVersion: "1.34"},
+	}
 	content, err := w.env.Tree.ReadFile("cluster.yaml")
 	if err != nil {
 		t.Fatal(err)

@@ -34,32 +34,59 @@ func TestReleaseNames(t *testing.T) {
 		"targetNamespace: web":                  "web/web-shop",
 		"targetNamespace: web, releaseName: eu": "web/eu",
 		// The example in Flux's documentation.
-		"releaseName: a-very-lengthy-target-namespace-with-a-nice-object-name": "flux/a-very-lengthy-target-namespace-with-a-n-97af5d7f41f3",
+		"releaseName: a-very-lengthy-target-namespace-with-a-nice-object-name": "flux/" +
+			"a-very-lengthy-target-namespace-with-a-n-97af5d7f41f3",
 	} {
 		equal(t, outcome(newWorld(t, release(spec)+chartFiles).render(t)), "ConfigMap/"+want)
 	}
 }
 
 func TestValues(t *testing.T) {
-	objects := manifest("v1", "ConfigMap", "m", `data: {values.yaml: "{a: map, b: map}", more: "b: more", count: "3", quoted: "'3'", text: "{x,y}"}`) +
-		manifest("v1", "Secret", "s", `stringData: {key: hunter2, values.yaml: "a: ENC[AES256_GCM,data:abc,type:str]\nsops: {}"}`)
+	objects := manifest("v1", "ConfigMap", "m",
+		`data: {values.yaml: "{a: map, b: map}", more: "b: more", count: "3", quoted: "'3'", text: "{x,y}"}`) +
+		manifest("v1", "Secret", "s",
+			`stringData: {key: hunter2, values.yaml: "a: ENC[AES256_GCM,data:abc,type:str]\nsops: {}"}`)
 	const m = "{kind: ConfigMap, name: m"
 	for name, test := range map[string]struct{ spec, want, incomplete string }{
-		"order":          {"valuesFrom: [" + m + "}, " + m + ", valuesKey: more}], values: {a: inline}", `{"a":"inline","b":"more"}`, ""},
-		"target path":    {"valuesFrom: [" + m + ", valuesKey: count, targetPath: 'l[0].v'}], values: {l: [{k: x}]}", `{"a":"chart","l":[{"k":"x","v":3}]}`, ""},
-		"quoted":         {"valuesFrom: [" + m + ", valuesKey: quoted, targetPath: a}]", `{"a":"3"}`, ""},
-		"literal":        {"valuesFrom: [" + m + ", valuesKey: text, targetPath: a, literal: true}]", `{"a":"{x,y}"}`, ""},
-		"optional key":   {"valuesFrom: [" + m + ", valuesKey: gone, optional: true}]", `{"a":"chart"}`, ""},
-		"secret":         {"valuesFrom: [{kind: Secret, name: s, valuesKey: key, targetPath: a}]", `{"a":"${unknown}"}`, "key of Secret/flux/s"},
-		"encrypted":      {"valuesFrom: [{kind: Secret, name: s}]", `{"a":"${unknown}"}`, "values.yaml of Secret/flux/s"},
-		"unseen":         {"valuesFrom: [{kind: Secret, name: gone}]", `{"a":"chart"}`, "values.yaml of Secret/flux/gone"},
-		"no values file": {"chart: {spec: {chart: chart, valuesFiles: [gone.yaml], ignoreMissingValuesFiles: true, sourceRef: {kind: GitRepository, name: main}}}", `{"a":"chart"}`, ""},
-		"values files":   {"chart: {spec: {chart: chart, valuesFiles: [chart/values-prod.yaml], sourceRef: {kind: GitRepository, name: main}}}", `{"b":"prod"}`, ""},
+		"order": {
+			"valuesFrom: [" + m + "}, " + m + ", valuesKey: more}], values: {a: inline}",
+			`{"a":"inline","b":"more"}`, "",
+		},
+		"target path": {
+			"valuesFrom: [" + m + ", valuesKey: count, targetPath: 'l[0].v'}], values: {l: [{k: x}]}",
+			`{"a":"chart","l":[{"k":"x","v":3}]}`, "",
+		},
+		"quoted": {"valuesFrom: [" + m + ", valuesKey: quoted, targetPath: a}]", `{"a":"3"}`, ""},
+		"literal": {
+			"valuesFrom: [" + m + ", valuesKey: text, targetPath: a, literal: true}]", `{"a":"{x,y}"}`, "",
+		},
+		"optional key": {"valuesFrom: [" + m + ", valuesKey: gone, optional: true}]", `{"a":"chart"}`, ""},
+		"secret": {
+			"valuesFrom: [{kind: Secret, name: s, valuesKey: key, targetPath: a}]", `{"a":"${unknown}"}`,
+			"key of Secret/flux/s",
+		},
+		"encrypted": {
+			"valuesFrom: [{kind: Secret, name: s}]", `{"a":"${unknown}"}`, "values.yaml of Secret/flux/s",
+		},
+		"unseen": {
+			"valuesFrom: [{kind: Secret, name: gone}]", `{"a":"chart"}`, "values.yaml of Secret/flux/gone",
+		},
+		"no values file": {
+			"chart: {spec: {chart: chart, valuesFiles: [gone.yaml], ignoreMissingValuesFiles: true, " +
+				"sourceRef: {kind: GitRepository, name: main}}}",
+			`{"a":"chart"}`, "",
+		},
+		"values files": {
+			"chart: {spec: {chart: chart, valuesFiles: [chart/values-prod.yaml], " +
+				"sourceRef: {kind: GitRepository, name: main}}}",
+			`{"b":"prod"}`, "",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := newWorld(t, objects+release(test.spec)+chartFiles).render(t)
 			equal(t, field(t, result, "data"), test.want)
-			equal(t, strings.TrimPrefix(result.Releases[0].Incomplete, "the repository does not show "), test.incomplete)
+			incomplete := strings.TrimPrefix(result.Releases[0].Incomplete, "the repository does not show ")
+			equal(t, incomplete, test.incomplete)
 		})
 	}
 }
@@ -67,10 +94,13 @@ func TestValues(t *testing.T) {
 func TestChartSources(t *testing.T) {
 	const registry = "oci://registry.example.test/shop"
 	oci := func(ref string) string {
-		return manifest(SourceGroup+"/v1", "OCIRepository", "s", `spec: {url: "`+registry+`", ref: {`+ref+"}}") + release("chartRef: {kind: OCIRepository, name: s}")
+		return manifest(SourceGroup+"/v1", "OCIRepository", "s", `spec: {url: "`+registry+`", ref: {`+ref+"}}") +
+			release("chartRef: {kind: OCIRepository, name: s}")
 	}
-	repository := manifest(SourceGroup+"/v1", "HelmRepository", "s", `spec: {url: "https://example.test", secretRef: {name: login}}`)
+	repository := manifest(SourceGroup+"/v1", "HelmRepository", "s",
+		`spec: {url: "https://example.test", secretRef: {name: login}}`)
 	const template = "{chart: shop, version: 1.x, sourceRef: {kind: HelmRepository, name: s}}"
+	helmChart := manifest(SourceGroup+"/v1", "HelmChart", "c", "spec: "+template)
 	indexed := unit.Source{Kind: unit.Chart, URL: "https://example.test", Name: "shop", Range: "1.x", NeedsLogin: true}
 	for archive, want := range map[string]unit.Source{
 		oci("tag: 1.2.3"):                     {Kind: unit.Chart, URL: registry, Range: "1.2.3"},
@@ -78,8 +108,8 @@ func TestChartSources(t *testing.T) {
 		oci("tag: 1.2.3, digest: 'sha256:a'"): {Kind: unit.Chart, URL: registry, Ref: "1.2.3@sha256:a"},
 		oci(""):                               {Kind: unit.Chart, URL: registry, Ref: "latest"},
 
-		repository + release("chart: {spec: "+template+"}"):                                                                             indexed,
-		repository + manifest(SourceGroup+"/v1", "HelmChart", "c", "spec: "+template) + release("chartRef: {kind: HelmChart, name: c}"): indexed,
+		repository + release("chart: {spec: "+template+"}"):                      indexed,
+		repository + helmChart + release("chartRef: {kind: HelmChart, name: c}"): indexed,
 	} {
 		result := newWorld(t, archive).render(t)
 		equal(t, result.Status(), unit.StatusSkipped)
@@ -95,12 +125,14 @@ func TestValuesOfAChartThatCannotBeNamed(t *testing.T) {
 
 func TestPostRenderers(t *testing.T) {
 	const label = `patch: "- {op: add, path: /metadata/labels, value: {patched: x}}"`
-	archive := chartFiles + "-- chart/crds/a.yaml --\n" + manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "crd", "") +
+	archive := chartFiles + "-- chart/crds/a.yaml --\n" +
+		manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "crd", "") +
 		"-- chart/templates/hooks.yaml --\n" +
 		"{apiVersion: v1, kind: Pod, metadata: {name: hook, annotations: {helm.sh/hook: pre-install}}}\n---\n" +
 		"{apiVersion: v1, kind: Pod, metadata: {name: test, annotations: {helm.sh/hook: test}}}\n"
 	for strategy, want := range map[string]string{"combined": "crd= shop=x hook=x", "nohooks": "crd= shop=x hook="} {
-		result := newWorld(t, release("postRenderStrategy: "+strategy+", postRenderers: [{kustomize: {patches: [{target: {name: '.*'}, "+label+"}]}}]")+archive).render(t)
+		renderers := "postRenderers: [{kustomize: {patches: [{target: {name: '.*'}, " + label + "}]}}]"
+		result := newWorld(t, release("postRenderStrategy: "+strategy+", "+renderers)+archive).render(t)
 		var got []string
 		for _, o := range result.Objects {
 			got = append(got, o.Name+"="+o.Labels()["patched"])

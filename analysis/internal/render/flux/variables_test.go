@@ -21,18 +21,22 @@ func TestSubstitution(t *testing.T) {
 		return manifest("external-secrets.io/v1", "ExternalSecret", "x", "spec: {"+spec+"}")
 	}
 	for name, test := range map[string]struct{ objects, postBuild, text, want, faults string }{
-		"from a ConfigMap":  {configMap, fromConfigMap, "${A}-${A^^}-${B:=two}", `"one-ONE-two"`, ""},
-		"inline wins":       {configMap, fromConfigMap + ", substitute: {A: inline}", "${A}", `"inline"`, ""},
-		"quotes are lost":   {configMap, fromConfigMap, "${PORT}", "80", ""},
-		"escaped":           {configMap, fromConfigMap, "$A $${B} $$", `"$A ${B} $"`, ""},
-		"no variables":      {"", "", "$${A} ${B:=b}", `"$${A} ${B:=b}"`, ""},
-		"always":            {"", "substituteStrategy: Always", "${B:=b}", `"b"`, ""},
-		"undefined":         {configMap, fromConfigMap, "${A} ${B} ${C:=${D}}", `"one ${B} ${C:=${D}}"`, "B=${B} D=${C:=${D}}"},
-		"refused":           {configMap, fromConfigMap, "${list[@]} ${A}", `"${list[@]} one"`, "=${list[@]}"},
-		"encrypted":         {sops, fromSecret, "${A:=a} ${A/./-} ${#A} ${B}", `"${A} ${A/./-} ${A} ${B}"`, "B=${B}"},
-		"secret":            {plain, fromSecret, "${A}", `"${A}"`, ""},
-		"made by hand":      {"", fromSecret, "${B} ${C:=c}", `"${B} c"`, ""},
-		"external keys":     {external("target: {name: vars}, data: [{secretKey: A}]"), fromSecret, "${A} ${B}", `"${A} ${B}"`, "B=${B}"},
+		"from a ConfigMap": {configMap, fromConfigMap, "${A}-${A^^}-${B:=two}", `"one-ONE-two"`, ""},
+		"inline wins":      {configMap, fromConfigMap + ", substitute: {A: inline}", "${A}", `"inline"`, ""},
+		"quotes are lost":  {configMap, fromConfigMap, "${PORT}", "80", ""},
+		"escaped":          {configMap, fromConfigMap, "$A $${B} $$", `"$A ${B} $"`, ""},
+		"no variables":     {"", "", "$${A} ${B:=b}", `"$${A} ${B:=b}"`, ""},
+		"always":           {"", "substituteStrategy: Always", "${B:=b}", `"b"`, ""},
+		"undefined": {
+			configMap, fromConfigMap, "${A} ${B} ${C:=${D}}", `"one ${B} ${C:=${D}}"`, "B=${B} D=${C:=${D}}",
+		},
+		"refused":      {configMap, fromConfigMap, "${list[@]} ${A}", `"${list[@]} one"`, "=${list[@]}"},
+		"encrypted":    {sops, fromSecret, "${A:=a} ${A/./-} ${#A} ${B}", `"${A} ${A/./-} ${A} ${B}"`, "B=${B}"},
+		"secret":       {plain, fromSecret, "${A}", `"${A}"`, ""},
+		"made by hand": {"", fromSecret, "${B} ${C:=c}", `"${B} c"`, ""},
+		"external keys": {
+			external("target: {name: vars}, data: [{secretKey: A}]"), fromSecret, "${A} ${B}", `"${A} ${B}"`, "B=${B}",
+		},
 		"external, any key": {external("target: {name: vars}, dataFrom: [{}]"), fromSecret, "${B}", `"${B}"`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -49,19 +53,22 @@ func TestSubstitution(t *testing.T) {
 	}
 }
 
-func TestStandIns(t *testing.T) {
-	w := newWorld(t, kustomization("path: app, postBuild: {substitute: {A: git}, substituteFrom: [{kind: Secret, name: vars}]}")+
-		configMapFile("app/a.yaml", "'${A}-${B}'"))
+func TestConfiguredVariablesFillOnlyWhatGitLacks(t *testing.T) {
+	const postBuild = "postBuild: {substitute: {A: git}, substituteFrom: [{kind: Secret, name: vars}]}"
+	w := newWorld(t, kustomization("path: app, "+postBuild)+configMapFile("app/a.yaml", "'${A}-${B}'"))
 	w.cluster.Variables = map[string]string{"A": "config", "B": "config"}
 	equal(t, outcome(w.render(t)), "ConfigMap/git-config")
 }
 
 func TestSubstitutionsThatFail(t *testing.T) {
 	for substitute, want := range map[string]string{
-		"A-B: c":    "failed at spec.postBuild: Flux refuses the variable name A-B, which may hold only letters, digits and underscores",
-		"A: 'b: c'": "failed at app/a.yaml: ConfigMap/${A} is not valid once its variables are substituted: mapping values are not allowed in this context",
+		"A-B: c": "failed at spec.postBuild: Flux refuses the variable name A-B, " +
+			"which may hold only letters, digits and underscores",
+		"A: 'b: c'": "failed at app/a.yaml: ConfigMap/${A} is not valid once its variables are substituted: " +
+			"mapping values are not allowed in this context",
 	} {
-		w := newWorld(t, kustomization("path: app, postBuild: {substitute: {"+substitute+"}}")+configMapFile("app/a.yaml", "'${A}'"))
+		owner := kustomization("path: app, postBuild: {substitute: {" + substitute + "}}")
+		w := newWorld(t, owner+configMapFile("app/a.yaml", "'${A}'"))
 		equal(t, outcome(w.render(t)), want)
 	}
 }
@@ -95,7 +102,10 @@ func TestKeysThatGitCannotShowAreNotUndefined(t *testing.T) {
 // Expanding one expression at a time must give what Flux's strict mode gives for the whole text.
 func TestExpandAgreesWithFlux(t *testing.T) {
 	v := &variables{Values: map[string]string{"A": "a.b", "E": ""}}
-	pieces := []string{"$", "${", "${", "${A", "${A}", "${E", "${U", "}", "}", "}", "{", ":=", ":-", "/", ".", "^^", "%", "#", "A", " ", "\n", `\`}
+	pieces := []string{
+		"$", "${", "${", "${A", "${A}", "${E", "${U", "}", "}", "}", "{",
+		":=", ":-", "/", ".", "^^", "%", "#", "A", " ", "\n", `\`,
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		text := ""
@@ -107,7 +117,7 @@ func TestExpandAgreesWithFlux(t *testing.T) {
 			return value, defined
 		})
 		got, faults := v.expand(text)
-		if (err != nil) != (len(faults) > 0) || err == nil && got != want {
+		if (err != nil) != (len(faults) > 0) || (err == nil && got != want) {
 			t.Fatalf("%q gives %q, %v; Flux gives %q, %v", text, got, faults, want, err)
 		}
 	}

@@ -72,7 +72,9 @@ func TestApplication(t *testing.T) {
 			"spec", `{"info":[{"shop":"shop"}],"revisionHistoryLimit":2}`,
 		},
 		"the default finalizer": {shop, named, "metadata.finalizers", `["resources-finalizer.argocd.argoproj.io"]`},
-		"its own finalizer":     {shop, "template: {metadata: {name: a, finalizers: [b]}}", "metadata.finalizers", `["b"]`},
+		"its own finalizer": {
+			shop, "template: {metadata: {name: a, finalizers: [b]}}", "metadata.finalizers", `["b"]`,
+		},
 		"preserveResourcesOnDeletion": {
 			shop, named + ", syncPolicy: {preserveResourcesOnDeletion: true}", "metadata.finalizers", "null",
 		},

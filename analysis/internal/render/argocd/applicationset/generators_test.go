@@ -13,7 +13,9 @@ func TestListGenerator(t *testing.T) {
 		"two generators":       {plain, list("{app: a}") + ", " + list("{app: b}"), "{{app}}", "a; b"},
 		"values":               {plain, list("{values: {tier: web}}"), "{{values.tier}}", "web"},
 		"Go keeps the types":   {goSyntax, list("{db: {port: 1}, ha: false}"), "{{.db.port}} {{not .ha}}", "1 true"},
-		"elementsYaml":         {goSyntax, `{list: {elements: [{app: a}], elementsYaml: "- app: b"}}`, "{{.app}}", "a; b"},
+		"elementsYaml": {
+			goSyntax, `{list: {elements: [{app: a}], elementsYaml: "- app: b"}}`, "{{.app}}", "a; b",
+		},
 		"the plain syntax takes only text": {
 			plain, list("{app: a}, {app: 2}"), "{{app}}",
 			failed + `element 2 of the list generator: "app" must be a string unless goTemplate is set`,
@@ -126,9 +128,11 @@ func TestGitGeneratorsDeclareTheirFolders(t *testing.T) {
 func TestMatrixGenerator(t *testing.T) {
 	letters, digits := list("{a: p}, {a: q}"), list("{b: '1'}, {b: '2'}")
 	nameTests{
-		"every pair":     {plain, matrix(letters, digits), "{{a}}{{b}}", "p1; p2; q1; q2"},
-		"an empty side":  {plain, matrix(letters, list("")), "{{a}}", ""},
-		"nested":         {plain, matrix(list("{c: x}"), matrix(letters, list("{b: z}"))), "{{c}}{{a}}{{b}}", "xpz; xqz"},
+		"every pair":    {plain, matrix(letters, digits), "{{a}}{{b}}", "p1; p2; q1; q2"},
+		"an empty side": {plain, matrix(letters, list("")), "{{a}}", ""},
+		"nested": {
+			plain, matrix(list("{c: x}"), matrix(letters, list("{b: z}"))), "{{c}}{{a}}{{b}}", "xpz; xqz",
+		},
 		"a shared value": {plain, matrix(list("{a: p}"), list("{a: p}")), "{{a}}", "p"},
 		"a plain conflict": {
 			plain, matrix(list("{a: p}"), list("{a: q}")), "{{a}}",
