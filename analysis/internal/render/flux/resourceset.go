@@ -18,7 +18,10 @@ import (
 func (p planner) resourceSet() unit.Plan {
 	plan := unit.Plan{Kind: unit.KindFluxKustomization, Prune: true, Generator: true}
 	providers, stop := p.providers()
-	inputs := flatten(providers)
+	var inputs []inputSet
+	for _, provider := range providers {
+		inputs = append(inputs, provider.inputs...)
+	}
 	if stop == nil && p.spec("inputStrategy", "name").Str() == "Permute" {
 		inputs, stop = permute(providers)
 	}

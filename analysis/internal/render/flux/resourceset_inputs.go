@@ -79,13 +79,6 @@ func (p planner) inputProviders(reference object.Node) []*object.Object {
 	})
 }
 
-func flatten(providers []provider) (all []inputSet) {
-	for _, p := range providers {
-		all = append(all, p.inputs...)
-	}
-	return all
-}
-
 var notWord = regexp.MustCompile(`[^a-z0-9]+`)
 
 // joinWords keeps the letters and digits of text, in lower case, with one separator between words.
