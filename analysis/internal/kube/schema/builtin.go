@@ -18,7 +18,7 @@ import (
 
 var builtInTypes = sync.OnceValue(func() map[runtimeschema.GroupVersionKind]reflect.Type {
 	types := maps.Clone(scheme.Scheme.AllKnownTypes())
-	types[apiextensionsv1.SchemeGroupVersion.WithKind(definitionKind)] = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
+	types[apiextensionsv1.SchemeGroupVersion.WithKind(CRDKind)] = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 	maps.DeleteFunc(types, func(_ runtimeschema.GroupVersionKind, t reflect.Type) bool {
 		_, isObject := t.FieldByName("ObjectMeta")
 		return !isObject

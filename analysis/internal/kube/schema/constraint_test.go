@@ -151,15 +151,3 @@ func TestCustomFaults(t *testing.T) {
 		})
 	}
 }
-
-func TestLocationsFollowKubeconform(t *testing.T) {
-	o := parse(t, "{apiVersion: shop.example.com/v1, kind: WorkerPool}")
-	for location, want := range map[string]string{
-		"schemas/{{ .Group }}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json": "schemas/shop.example.com/workerpool_v1.json",
-		"schemas/": "schemas/v1.34.0-standalone-strict/workerpool-shop-v1.json",
-	} {
-		if got := expand(location, o, 34); got != want {
-			t.Errorf("%s gives %s, not %s", location, got, want)
-		}
-	}
-}

@@ -26,15 +26,14 @@ func (s *shape) stored(parent object.Node, key string) object.Node {
 }
 
 // Admitted returns a copy of an object as admission sees it. A built-in one has the common defaults
-// written in and its empty fields left out, and a custom one has the defaults of its definition.
-func (f *Finder) Admitted(o *object.Object) map[string]any {
+// written in and its empty fields left out. Any other has the defaults of the schema that find returns, if any.
+// find is not called for a built-in kind, since the search can render a whole cluster.
+func Admitted(o *object.Object, find func() *Definition) map[string]any {
 	if t := builtInType(o.APIVersion, o.Kind); t != nil {
 		return object.Wrap(shapeOf(t).defaulted(o.Root())).Map()
 	}
-	if crd := f.CRD(o); crd != nil {
-		if definition := FromCRD(crd, o.Version()); definition != nil && definition.server() != nil {
-			return definition.server().received(o)
-		}
+	if definition := find(); definition != nil && definition.server() != nil {
+		return definition.server().received(o)
 	}
 	return runtime.DeepCopyJSON(o.Content())
 }

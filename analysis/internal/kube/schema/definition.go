@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/utils/lru"
@@ -12,7 +13,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-const definitionKind = "CustomResourceDefinition"
+// CRDKind is the kind of the objects that define custom kinds.
+const CRDKind = "CustomResourceDefinition"
 
 // Definition is the schema of one version of a custom kind.
 type Definition struct {
@@ -39,9 +41,15 @@ func remembered(content []byte, variant string, read func() *Definition) *Defini
 	return definition
 }
 
-// Defines reports whether crd is the definition of an object's kind.
+// Custom reports whether an object's kind is one that a CRD must define.
+func Custom(o *object.Object) bool {
+	_, builtIn := LifeOf(o.APIVersion, o.Kind)
+	return !builtIn && strings.Contains(o.Group, ".") && o.Group != "apiregistration.k8s.io"
+}
+
+// Defines reports whether crd is the CRD of an object's kind.
 func Defines(crd, o *object.Object) bool {
-	return crd.Kind == definitionKind && crd.Get("spec", "group").Str() == o.Group && crd.Get("spec", "names", "kind").Str() == o.Kind
+	return crd.Kind == CRDKind && crd.Get("spec", "group").Str() == o.Group && crd.Get("spec", "names", "kind").Str() == o.Kind
 }
 
 // VersionIn is the entry of a definition's versions with that name. It need not exist.
@@ -50,7 +58,7 @@ func VersionIn(crd *object.Object, version string) object.Node {
 	return versions.At(object.Path{{Item: true, Index: len(versions.Items()), Name: version}})
 }
 
-// FromCRD returns the schema that a definition gives to a version, or nil if it gives none.
+// FromCRD returns the schema that a CRD gives to a version. It is nil if there is none, or if crd is nil.
 func FromCRD(crd *object.Object, version string) *Definition {
 	schema := VersionIn(crd, version).Get("schema", "openAPIV3Schema")
 	if !schema.IsMap() {

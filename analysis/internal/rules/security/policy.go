@@ -6,10 +6,10 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
-	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
 )
 
@@ -52,11 +52,12 @@ var _ = Family.Add(&rules.Rule{
 +automountServiceAccountToken: true
 `,
 	Transition: true,
+	Requires:   definitions.Work,
 	Check:      checkPolicies,
 })
 
 func checkPolicies(pass *rules.Pass) {
-	configured, finder := configuredPolicies(pass), schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
+	configured, finder := configuredPolicies(pass), definitions.NewFinder(pass)
 	byCluster := map[string][]boundPolicy{}
 	for _, change := range pass.Changes {
 		o := change.After
@@ -81,7 +82,7 @@ func checkPolicies(pass *rules.Pass) {
 type judgement struct {
 	boundPolicy
 	pass   *rules.Pass
-	finder *schema.Finder
+	finder *definitions.Finder
 	change model.Change
 }
 

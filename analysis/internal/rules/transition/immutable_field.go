@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -33,11 +34,12 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	Alone:      true,
+	Requires:   definitions.Work,
 	Check:      checkImmutableFields,
 })
 
 func checkImmutableFields(pass *rules.Pass) {
-	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
+	finder := definitions.NewFinder(pass)
 	for _, change := range pass.Changes {
 		before, after := change.Before, change.After
 		if before == nil || after == nil || before.ID != after.ID {
@@ -57,19 +59,17 @@ func checkImmutableFields(pass *rules.Pass) {
 	}
 }
 
-func refusals(pass *rules.Pass, finder *schema.Finder, change model.Change) []schema.Fault {
+func refusals(pass *rules.Pass, finder *definitions.Finder, change model.Change) []schema.Fault {
 	o := change.After
 	if !schema.Custom(o) {
 		return schema.CheckBuiltInUpdate(change.Before, o)
 	}
 	// The kinds of Flux and Argo CD are not worth a search of the cluster: they have no transition rules.
-	if schema.OnlyRelabelled(change) || schema.Bundled(o.APIVersion, o.Kind) != nil {
+	if definitions.OnlyMetadataChanged(change) || schema.Bundled(o.APIVersion, o.Kind) != nil {
 		return nil
 	}
-	if crd := finder.CRD(o); crd != nil {
-		if definition := schema.FromCRD(crd, o.Version()); definition != nil {
-			return definition.CheckUpdate(pass.Context, change.Before, o)
-		}
+	if definition := finder.FromCRD(finder.CRD(o), o); definition != nil {
+		return definition.CheckUpdate(pass.Context, change.Before, o)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -29,9 +30,10 @@ var _ = Family.Add(&rules.Rule{
 +spec:
 +  maxUnavailable: 1
 `,
-	Fixes: true,
-	Alone: true,
-	Check: checkAPIVersions,
+	Fixes:    true,
+	Alone:    true,
+	Requires: definitions.Work,
+	Check:    checkAPIVersions,
 })
 
 // retirement is the end of some versions of a project's API group.
@@ -63,9 +65,9 @@ var retirements = []retirement{
 }
 
 func checkAPIVersions(pass *rules.Pass) {
-	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
-	for _, use := range finder.Redefined(pass.Changes) {
-		checkServed(pass, use.Object, use.CRD)
+	finder := definitions.NewFinder(pass)
+	for _, instance := range finder.Redefined() {
+		checkServed(pass, instance.Object, instance.CRD)
 	}
 	for _, change := range pass.Changes {
 		o := change.After

@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -33,20 +34,22 @@ var _ = Family.Add(&rules.Rule{
      - port: 80
 +      protocol: tcp
 `,
-	Fixes: true,
-	Alone: true,
-	Check: checkSchemas,
+	Fixes:    true,
+	Alone:    true,
+	Requires: definitions.Work,
+	Check:    checkSchemas,
 })
 
 func checkSchemas(pass *rules.Pass) {
-	finder := schema.NewFinder(pass.Head, pass.Config.Schemas, pass.Note)
+	finder := definitions.NewFinder(pass)
 	judged := map[*object.Object]bool{}
-	for _, use := range finder.Redefined(pass.Changes) {
-		if definition := schema.FromCRD(use.CRD, use.Object.Version()); definition != nil {
-			judged[use.Object] = true
-			for _, fault := range definition.Check(pass.Context, use.Object) {
-				problem := problemOf(pass, use.Object, fault)
-				problem.Also = append(problem.Also, model.Field(schema.VersionIn(use.CRD, use.Object.Version())))
+	for _, instance := range finder.Redefined() {
+		o := instance.Object
+		if definition := finder.FromCRD(instance.CRD, o); definition != nil {
+			judged[o] = true
+			for _, fault := range definition.Check(pass.Context, o) {
+				problem := problemOf(pass, o, fault)
+				problem.Also = append(problem.Also, model.Field(schema.VersionIn(instance.CRD, o.Version())))
 				pass.Report(problem)
 			}
 		}
@@ -67,9 +70,9 @@ func checkSchemas(pass *rules.Pass) {
 	}
 }
 
-func faultsOf(pass *rules.Pass, finder *schema.Finder, change model.Change) []schema.Fault {
+func faultsOf(pass *rules.Pass, finder *definitions.Finder, change model.Change) []schema.Fault {
 	o := change.After
-	if schema.OnlyRelabelled(change) && (schema.Custom(o) || o.Kind == "CustomResourceDefinition") {
+	if definitions.OnlyMetadataChanged(change) && (schema.Custom(o) || o.Kind == schema.CRDKind) {
 		return schema.CheckMetadata(o)
 	}
 	if faults, builtIn := schema.CheckBuiltIn(o, finder.Release(o)); builtIn {
@@ -82,9 +85,9 @@ func faultsOf(pass *rules.Pass, finder *schema.Finder, change model.Change) []sc
 			return nil
 		}
 		if crd := finder.CRD(o); crd != nil {
-			definition = schema.FromCRD(crd, o.Version())
+			definition = finder.FromCRD(crd, o)
 		} else if definition == nil || pass.Config.Schemas != nil {
-			definition = cmp.Or(finder.Located(o), definition)
+			definition = cmp.Or(finder.FromLocations(o), definition)
 		}
 		if definition != nil {
 			return definition.Check(pass.Context, o)
