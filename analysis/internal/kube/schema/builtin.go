@@ -18,7 +18,8 @@ import (
 
 var builtInTypes = sync.OnceValue(func() map[runtimeschema.GroupVersionKind]reflect.Type {
 	types := maps.Clone(scheme.Scheme.AllKnownTypes())
-	types[apiextensionsv1.SchemeGroupVersion.WithKind(CRDKind)] = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
+	crd := apiextensionsv1.SchemeGroupVersion.WithKind(CRDKind)
+	types[crd] = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 	maps.DeleteFunc(types, func(_ runtimeschema.GroupVersionKind, t reflect.Type) bool {
 		_, isObject := t.FieldByName("ObjectMeta")
 		return !isObject
@@ -39,14 +40,14 @@ func CheckBuiltIn(o *object.Object, release Release) ([]Fault, bool) {
 		c.misnamedKind(o)
 		return c.faults, len(c.faults) > 0
 	}
-	c.walk(&place{node: o.Root(), shape: shapeOf(t)})
+	c.walk(&shapedNode{node: o.Root(), shape: shapeOf(t)})
 	c.metadata(o, builtInName(o, release))
 	return c.result(), true
 }
 
-// misnamedKind reports a built-in kind with a slip in its name or its API version.
+// misnamedKind reports a built-in kind with a typo in its name, or with the wrong API version.
 func (c *checker) misnamedKind(o *object.Object) {
-	if _, retired := LifeOf(o.APIVersion, o.Kind); retired {
+	if _, retired := LifecycleOf(o.APIVersion, o.Kind); retired {
 		return
 	}
 	var kinds []string
@@ -59,13 +60,16 @@ func (c *checker) misnamedKind(o *object.Object) {
 		}
 	}
 	if near := spelling.Nearest(o.Kind, kinds); near != "" {
-		c.add(Fault{At: o.Get("kind"), Code: "kind", Text: "names no kind of `" + o.APIVersion + "`, which has `" + near + "`", Value: near})
+		text := "names no kind of `" + o.APIVersion + "`, which has `" + near + "`"
+		c.add(Fault{At: o.Get("kind"), Code: "kind", Text: text, Value: near})
 		return
 	}
-	// An unknown alpha or beta version may be that of a newer release.
 	current := currentVersion(o.Kind, c.release)
-	if current != "" && (ownGroup && stable(o.Version()) || spelling.Nearest(o.APIVersion, []string{current}) != "") {
-		c.add(Fault{At: o.Get("apiVersion"), Code: "kind", Text: "has no kind `" + o.Kind + "`, which is in `" + current + "`", Value: current})
+	// An unknown alpha or beta version may be that of a newer release.
+	wrongVersion := ownGroup && stable(o.Version())
+	if current != "" && (wrongVersion || spelling.Nearest(o.APIVersion, []string{current}) != "") {
+		text := "has no kind `" + o.Kind + "`, which is in `" + current + "`"
+		c.add(Fault{At: o.Get("apiVersion"), Code: "kind", Text: text, Value: current})
 	}
 }
 
@@ -80,7 +84,7 @@ func currentVersion(kind string, release Release) string {
 		if known.Kind != kind {
 			continue
 		}
-		if life, _ := LifeOf(known.GroupVersion().String(), kind); life.Serves(release) {
+		if lifecycle, _ := LifecycleOf(known.GroupVersion().String(), kind); lifecycle.Serves(release) {
 			served = append(served, known.GroupVersion())
 		}
 	}

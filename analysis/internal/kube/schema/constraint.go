@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
-// check holds a field against one constraint.
+// check tests a field against one constraint.
 type check func(c *checker, n object.Node)
 
 // constraints is what the API server asks of a type beyond its shape.
@@ -20,7 +21,8 @@ type constraints struct {
 	required []string
 	// checks run on the fields that are set and have the right form.
 	checks checks
-	whole  check
+	// whole runs on the value itself, for constraints between its fields.
+	whole check
 	// defaults lists the values that the server writes into fields that are left out.
 	defaults defaults
 }
@@ -28,24 +30,27 @@ type constraints struct {
 type (
 	checks   map[string]check
 	defaults map[string]any
-	table    map[reflect.Type]constraints
+	// table holds the constraints of Go types. Each kind_*.go file has the table for one area of the API.
+	table map[reflect.Type]constraints
 )
 
 var constraintTable = sync.OnceValue(func() table {
-	t := table{}
-	for _, fill := range []func(table){
-		metadataConstraints, podConstraints, schedulingConstraints, containerConstraints, volumeConstraints, workloadConstraints,
-		jobConstraints, scalingConstraints, serviceConstraints, networkConstraints, dataConstraints, storageConstraints, accessConstraints,
-		fluxConstraints, definitionConstraints,
+	merged := table{}
+	for _, part := range []table{
+		metadataConstraints(), podConstraints(), schedulingConstraints(), volumeConstraints(),
+		containerConstraints(), environmentConstraints(), probeConstraints(),
+		workloadConstraints(), jobConstraints(), scalingConstraints(),
+		serviceConstraints(), networkConstraints(), dataConstraints(), storageConstraints(),
+		accessConstraints(), admissionConstraints(), crdConstraints(), fluxConstraints(),
 	} {
-		fill(t)
+		maps.Copy(merged, part)
 	}
-	return t
+	return merged
 })
 
-func on[T any](t table, c constraints) { t[reflect.TypeFor[T]()] = c }
-
+// need and is make the lists of keys and of values in a table short to write.
 func need(keys ...string) []string { return keys }
+func is(values ...string) []string { return values }
 
 func all(list ...check) check {
 	return func(c *checker, n object.Node) {
@@ -113,7 +118,7 @@ func notAmong(n object.Node, allowed []string) Fault {
 func between(least, most int64) check {
 	return func(c *checker, n object.Node) {
 		switch number, is := n.Int(); {
-		case !is || number >= least && number <= most:
+		case !is, number >= least && number <= most:
 		case most == math.MaxInt64:
 			c.add(Fault{At: n, Code: "range", Text: fmt.Sprintf("must be at least %d, not %d", least, number)})
 		default:
@@ -129,7 +134,7 @@ var (
 	protocol    = oneOf("TCP", "UDP", "SCTP")
 )
 
-// onlyWhen refuses fields unless the field called by has one of the wanted values, where "" is for none.
+// onlyWhen refuses the keys unless the field that by names has one of the wanted values. "" stands for no value.
 func onlyWhen(by string, wanted []string, keys ...string) check {
 	return func(c *checker, n object.Node) {
 		if slices.Contains(wanted, n.Get(by).Scalar()) {
@@ -144,7 +149,7 @@ func onlyWhen(by string, wanted []string, keys ...string) check {
 	}
 }
 
-// when runs a check if the field called by has that value.
+// when runs a check if the field that by names has that value.
 func when(by, value string, then check) check {
 	return func(c *checker, n object.Node) {
 		if n.Get(by).Scalar() == value {
@@ -153,7 +158,17 @@ func when(by, value string, then check) check {
 	}
 }
 
-func is(values ...string) []string { return values }
+func forbidden(where string) check {
+	return func(c *checker, n object.Node) { c.fail(n, "may not be set %s", where) }
+}
+
+func atMostItems(most int) check {
+	return func(c *checker, n object.Node) {
+		if len(n.Items()) > most {
+			c.fail(n, "may have at most %d items", most)
+		}
+	}
+}
 
 func atMostOne(keys ...string) check {
 	return func(c *checker, n object.Node) {
@@ -183,7 +198,22 @@ func written(n object.Node, keys []string) []object.Node {
 	return set
 }
 
-// unique refuses two items of a list that agree in the fields. An item without the first is passed over.
+// jsonKeys lists the keys of a struct's fields, for a struct of which only one may be set.
+func jsonKeys[T any]() []string {
+	var keys []string
+	for field := range reflect.TypeFor[T]().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// keysKnown reports whether a map is known and has no placeholder in its keys.
+func keysKnown(n object.Node) bool {
+	return n.Known() && !slices.ContainsFunc(n.Keys(), object.HasPlaceholder)
+}
+
+// unique refuses two items of a list that agree in all the keys. An item without the first key is skipped.
 func unique(keys ...string) check {
 	return func(c *checker, list object.Node) { c.distinct(list.Items(), keys...) }
 }

@@ -26,7 +26,7 @@ func (s *shape) stored(parent object.Node, key string) object.Node {
 }
 
 // Admitted returns a copy of an object as admission sees it. A built-in one has the common defaults
-// written in and its empty fields left out. Any other has the defaults of the schema that find returns, if any.
+// written in and its empty fields left out. Any other has the defaults of the CRD schema that find returns, if any.
 // find is not called for a built-in kind, since the search can render a whole cluster.
 func Admitted(o *object.Object, find func() *Definition) map[string]any {
 	if t := builtInType(o.APIVersion, o.Kind); t != nil {
@@ -46,7 +46,9 @@ func (s *shape) defaulted(n object.Node) any {
 	switch s.form {
 	case structForm:
 		for key, field := range s.fields {
-			if value := s.stored(n, key); value.Exists() || field.form == structForm && !field.keepsZero {
+			// A struct that is no pointer is there even when it is left out.
+			alwaysThere := field.form == structForm && !field.keepsZero
+			if value := s.stored(n, key); value.Exists() || alwaysThere {
 				fields[key] = field.defaulted(value)
 			}
 		}

@@ -19,40 +19,42 @@ const CRDKind = "CustomResourceDefinition"
 // Definition is the schema of one version of a custom kind.
 type Definition struct {
 	shape *shape
-	// doubted lists the codes of the faults that could be this schema's age and not the object's mistake.
+	// doubted lists the codes of faults that may only mean that this schema is older or newer than the cluster's.
 	doubted []string
-	// server is nil unless the schema is a definition's.
+	// server is nil unless the schema comes from a CRD.
 	server func() *serverValidator
 }
 
-// definitions keeps recent schemas by content: a review asks about the same ones many times, and CEL compiles slowly.
-var definitions = lru.New(64)
+// recentDefinitions keeps schemas by content: reviews ask about the same ones many times, and CEL compiles slowly.
+var recentDefinitions = lru.New(64)
 
-func remembered(content []byte, variant string, read func() *Definition) *Definition {
+func cachedDefinition(content []byte, variant string, read func() *Definition) *Definition {
 	key := struct {
 		digest  [sha256.Size]byte
 		variant string
 	}{sha256.Sum256(content), variant}
-	if known, found := definitions.Get(key); found {
+	if known, found := recentDefinitions.Get(key); found {
 		return known.(*Definition)
 	}
 	definition := read()
-	definitions.Add(key, definition)
+	recentDefinitions.Add(key, definition)
 	return definition
 }
 
 // Custom reports whether an object's kind is one that a CRD must define.
 func Custom(o *object.Object) bool {
-	_, builtIn := LifeOf(o.APIVersion, o.Kind)
+	_, builtIn := LifecycleOf(o.APIVersion, o.Kind)
 	return !builtIn && strings.Contains(o.Group, ".") && o.Group != "apiregistration.k8s.io"
 }
 
 // Defines reports whether crd is the CRD of an object's kind.
 func Defines(crd, o *object.Object) bool {
-	return crd.Kind == CRDKind && crd.Get("spec", "group").Str() == o.Group && crd.Get("spec", "names", "kind").Str() == o.Kind
+	return crd.Kind == CRDKind &&
+		crd.Get("spec", "group").Str() == o.Group &&
+		crd.Get("spec", "names", "kind").Str() == o.Kind
 }
 
-// VersionIn is the entry of a definition's versions with that name. It need not exist.
+// VersionIn is the item of a CRD's versions with that name. It need not exist.
 func VersionIn(crd *object.Object, version string) object.Node {
 	versions := crd.Get("spec", "versions")
 	return versions.At(object.Path{{Item: true, Index: len(versions.Items()), Name: version}})
@@ -64,7 +66,7 @@ func FromCRD(crd *object.Object, version string) *Definition {
 	if !schema.IsMap() {
 		return nil
 	}
-	return remembered(crd.JSON, version, func() *Definition {
+	return cachedDefinition(crd.JSON, version, func() *Definition {
 		return &Definition{
 			shape:  shapeOfSchema(object.Wrap(schema.Value), true),
 			server: sync.OnceValue(func() *serverValidator { return newServerValidator(schema) }),
@@ -78,7 +80,7 @@ func FromJSONSchema(content []byte, public bool) (*Definition, error) {
 	if public {
 		variant, doubted = "public schema", []string{"unknown", "enum", "required", "syntax", "range"}
 	}
-	definition := remembered(content, variant, func() *Definition {
+	definition := cachedDefinition(content, variant, func() *Definition {
 		documents, err := object.Documents(content)
 		if err != nil || len(documents) != 1 || !object.WrapJSON(documents[0].JSON).IsMap() {
 			return nil
@@ -91,10 +93,27 @@ func FromJSONSchema(content []byte, public bool) (*Definition, error) {
 	return definition, nil
 }
 
+// Bundled returns the schema of a Flux or Argo CD kind as of a recent release, or nil for any other kind.
+func Bundled(apiVersion, kind string) *Definition {
+	var s *shape
+	for _, t := range fluxTypes[apiVersion] {
+		if t.Name() == kind {
+			s = shapeOf(t)
+		}
+	}
+	if apiVersion == "argoproj.io/v1alpha1" {
+		s = argoShapes()[kind]
+	}
+	if s == nil {
+		return nil
+	}
+	return &Definition{shape: s, doubted: []string{"unknown"}}
+}
+
 // Check returns an object's faults.
 func (d *Definition) Check(ctx context.Context, o *object.Object) []Fault {
 	c := &checker{release: newestRelease}
-	c.walk(&place{node: o.Root(), shape: d.shape})
+	c.walk(&shapedNode{node: o.Root(), shape: d.shape})
 	if d.server != nil {
 		c.faults = append(c.faults, d.server().check(ctx, o, c.faults)...)
 		c.metadata(o, dnsName)
@@ -104,8 +123,9 @@ func (d *Definition) Check(ctx context.Context, o *object.Object) []Fault {
 	}
 	faults := c.result()
 	for i, fault := range faults {
-		slip := len(fault.Places) > 0 || fault.Value != nil
-		if slices.Contains(d.doubted, fault.Code) && !slip && !fault.At.Path().HasPrefix(object.Keys("metadata")) {
+		plainMistake := len(fault.MeantPaths) > 0 || fault.Value != nil
+		inMetadata := fault.At.Path().HasPrefix(object.Keys("metadata"))
+		if slices.Contains(d.doubted, fault.Code) && !plainMistake && !inMetadata {
 			faults[i].Doubt = OtherSchema
 		}
 	}

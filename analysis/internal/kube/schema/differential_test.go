@@ -52,8 +52,8 @@ func verdict(t testing.TB, crd, before, after *object.Object, release Release) [
 	return faults
 }
 
-// trial is an update, with the server's answer to creating the same object.
-type trial struct {
+// pendingUpdate is an update still to be sent, with the server's answer to creating the same object.
+type pendingUpdate struct {
 	original, mutant *object.Object
 	what             string
 	asNew            error
@@ -90,21 +90,21 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 
 	m := newMutator(*seed, valid)
 	var creates, updates tally
-	var pending []trial
+	var pending []pendingUpdate
 	for i := range *mutations / 2 {
 		original := valid[i%len(valid)]
 		mutant, what := m.mutate(t, original, true)
 		creates.add(t, what, verdict(t, crd, nil, mutant, release), server.TryCreate(mutant.JSON))
 		mutant, what = m.mutate(t, original, false)
-		pending = append(pending, trial{original, mutant, what, server.TryCreate(mutant.JSON)})
+		pending = append(pending, pendingUpdate{original, mutant, what, server.TryCreate(mutant.JSON)})
 	}
 
 	for _, o := range valid {
 		must(t, server.Apply(o.JSON))
 	}
 	// Only a bound claim can grow.
-	must(t, server.ApplyStatus([]byte(`{"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "uploads"},
-		"status": {"phase": "Bound", "capacity": {"storage": "5Gi"}}}`)))
+	must(t, server.ApplyStatus([]byte(`{"apiVersion": "v1", "kind": "PersistentVolumeClaim",
+		"metadata": {"name": "uploads"}, "status": {"phase": "Bound", "capacity": {"storage": "5Gi"}}}`)))
 	for _, one := range pending {
 		// An apply can hide a fault, by keeping a stored field or by cutting a number to 32 bits.
 		// The server then both accepts and refuses the same text, so that neither verdict is wrong.
@@ -117,7 +117,9 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 
 	t.Logf("%s, seed %d\ncreates: %+v\nupdates: %+v", server.Version, *seed, creates, updates)
 	for _, count := range []tally{creates, updates} {
-		if count.caught*100 < count.refused*95 || count.accepted == 0 || count.refused == 0 || count.setAside*100 > *mutations {
+		caughtEnough := count.caught*100 >= count.refused*95
+		comparedEnough := count.accepted > 0 && count.refused > 0 && count.setAside*100 <= *mutations
+		if !caughtEnough || !comparedEnough {
 			t.Errorf("too little was caught or compared: %+v", count)
 		}
 	}

@@ -1,8 +1,3 @@
-// Package schema judges an object as the API server would, without one.
-//
-// Every kind is first held against its shape: its fields and their types. Built-in kinds take theirs from
-// the Go types of Kubernetes, with a table of constraints on each type. Custom resources take theirs from
-// a definition, and then go through the API server's own validators.
 package schema
 
 import (
@@ -11,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -28,22 +22,22 @@ type Fault struct {
 	// Dropped is set for a field that the kind does not have, which a lenient client loses silently.
 	Dropped bool
 	Doubt   Doubt
-	// Value is the value that was meant, if that is plain.
+	// Value is the value that was meant, if there is only one likely reading.
 	Value any
-	// Places lists where the field could have been meant to go.
-	Places []object.Path
+	// MeantPaths lists where the field could have been meant to go.
+	MeantPaths []object.Path
 
-	// misshapen is set for a fault of shape, which explains the broken constraints around it.
+	// misshapen is set for an unknown field or a wrong type. It hides the broken constraints that follow from it.
 	misshapen bool
 }
 
 // Missing reports whether the fault is a required field that is left out or empty.
 func (f Fault) Missing() bool { return f.Code == "required" }
 
-// OfShape reports whether the fault is an unknown field or a wrong type, which no other field could make right.
-func (f Fault) OfShape() bool { return f.misshapen }
+// Misshapen reports whether the field has a wrong name or type, which no other field could make right.
+func (f Fault) Misshapen() bool { return f.misshapen }
 
-// Doubt says what could make a fault none.
+// Doubt says why a fault might not be one in the real cluster.
 type Doubt int
 
 // The doubts.
@@ -55,14 +49,11 @@ const (
 	OtherSchema
 )
 
-// Misshapen reports whether the field has a wrong name or type, whatever the other fields hold.
-func (f Fault) Misshapen() bool { return f.misshapen }
-
 // checker gathers the faults of one object.
 type checker struct {
 	release Release
 	faults  []Fault
-	// fitting is set while a stray field is tried in another place.
+	// fitting is set while an unknown field is tried in another place.
 	fitting bool
 }
 
@@ -87,7 +78,7 @@ func (c *checker) result() []Fault {
 	var explained []object.Path
 	for _, fault := range c.faults {
 		if fault.misshapen {
-			explained = append(append(explained, fault.At.Path()), fault.Places...)
+			explained = append(append(explained, fault.At.Path()), fault.MeantPaths...)
 		}
 	}
 	isExplained := func(n object.Node) bool { return slices.ContainsFunc(explained, n.Path().Overlaps) }
@@ -99,39 +90,4 @@ func (c *checker) result() []Fault {
 	}
 	slices.SortStableFunc(faults, order)
 	return slices.CompactFunc(faults, func(a, b Fault) bool { return order(a, b) == 0 })
-}
-
-const longestQuote = 80
-
-// Quote writes a scalar for a message.
-func Quote(n object.Node) string {
-	text := n.Scalar()
-	switch {
-	case credential.InField(n), n.IsMap(), n.IsList(), len(text) > longestQuote, strings.ContainsAny(text, "`\n"):
-		return "the value"
-	case text == "":
-		return "an empty value"
-	}
-	return "`" + text + "`"
-}
-
-// Name writes the end of a field's path, which is enough to recognise it in a message.
-func Name(path object.Path) string {
-	if len(path) == 0 {
-		return "it"
-	}
-	start := max(0, len(path)-3)
-	if start > 0 && path[start].Item {
-		start--
-	}
-	return "`" + path[start:].String() + "`"
-}
-
-// Alternatives writes "`a`, `b` or `c`".
-func Alternatives(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return "`" + words[0] + "`"
-	}
-	return "`" + strings.Join(words[:last], "`, `") + "` or `" + words[last] + "`"
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/base64"
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -11,47 +12,64 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-func dataConstraints(t table) {
-	on[corev1.ConfigMap](t, constraints{checks: checks{"data": dataKey.keys, "binaryData": dataKey.keys}, whole: configMap})
-	on[corev1.Secret](t, constraints{checks: checks{"data": dataKey.keys, "stringData": dataKey.keys}, whole: secret, defaults: defaults{"type": "Opaque"}})
-	on[corev1.Namespace](t, constraints{whole: podSecurityLabels})
+func dataConstraints() table {
 	quotaName := syntax{"a resource such as `requests.cpu`, `pods` or `count/jobs.batch`", quotaResource}
-	on[corev1.ResourceQuotaSpec](t, constraints{checks: checks{
-		"hard":   all(quotaName.keys, quantitiesNotNegative),
-		"scopes": each(oneOf("Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass", "CrossNamespacePodAffinity", "VolumeAttributesClass")),
-	}})
-	on[corev1.LimitRangeSpec](t, constraints{checks: checks{"limits": unique("type")}})
-	on[corev1.LimitRangeItem](t, constraints{required: need("type"), whole: limitRange})
+	return table{
+		reflect.TypeFor[corev1.ConfigMap](): {
+			checks: checks{"data": dataKey.keys, "binaryData": dataKey.keys},
+			whole:  configMap,
+		},
+		reflect.TypeFor[corev1.Secret](): {
+			checks:   checks{"data": dataKey.keys, "stringData": dataKey.keys},
+			whole:    secret,
+			defaults: defaults{"type": "Opaque"},
+		},
+		reflect.TypeFor[corev1.Namespace](): {whole: podSecurityLabels},
+		reflect.TypeFor[corev1.ResourceQuotaSpec](): {
+			checks: checks{
+				"hard": all(quotaName.keys, quantitiesNotNegative),
+				"scopes": each(oneOf(
+					"Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass",
+					"CrossNamespacePodAffinity", "VolumeAttributesClass",
+				)),
+			},
+		},
+		reflect.TypeFor[corev1.LimitRangeSpec](): {checks: checks{"limits": unique("type")}},
+		reflect.TypeFor[corev1.LimitRangeItem](): {
+			required: need("type"),
+			whole:    limitRange,
+		},
+	}
 }
 
-// Payload returns the bytes under each key of a ConfigMap or Secret, with the field that holds them.
-func Payload(o *object.Object) map[string]Entry {
+// payload returns the bytes under each key of a ConfigMap or Secret, with the field that holds them.
+func payload(o *object.Object) map[string]payloadItem {
 	plain, encoded := "data", "binaryData"
 	if o.Kind == "Secret" {
 		plain, encoded = "stringData", "data"
 	}
-	entries := map[string]Entry{}
+	items := map[string]payloadItem{}
 	for key, field := range o.Get(encoded).Fields() {
 		// What is not base64 is reported as such, or is unknown.
 		decoded, _ := base64.StdEncoding.DecodeString(field.Str())
-		entries[key] = Entry{field, string(decoded)}
+		items[key] = payloadItem{field, string(decoded)}
 	}
 	for key, field := range o.Get(plain).Fields() {
-		entries[key] = Entry{field, field.Scalar()}
+		items[key] = payloadItem{field, field.Scalar()}
 	}
-	return entries
+	return items
 }
 
-// Entry is one key of a ConfigMap or Secret.
-type Entry struct {
+// payloadItem is one key of a ConfigMap or Secret.
+type payloadItem struct {
 	Field object.Node
 	Text  string
 }
 
-func (c *checker) payloadSize(root object.Node, entries map[string]Entry) {
+func (c *checker) payloadSize(root object.Node, items map[string]payloadItem) {
 	size := 0
-	for _, entry := range entries {
-		size += len(entry.Text)
+	for _, item := range items {
+		size += len(item.Text)
 	}
 	if size > corev1.MaxSecretSize {
 		c.fail(root.Get("data"), "may hold at most %d bytes, and holds %d", corev1.MaxSecretSize, size)
@@ -59,7 +77,7 @@ func (c *checker) payloadSize(root object.Node, entries map[string]Entry) {
 }
 
 func configMap(c *checker, root object.Node) {
-	c.payloadSize(root, Payload(root.Object))
+	c.payloadSize(root, payload(root.Object))
 	for key, field := range root.Get("binaryData").Fields() {
 		if twin := root.Get("data", key); twin.Written() {
 			c.conflict(field, twin, "is also a key of `data`")
@@ -75,8 +93,8 @@ var secretKeys = map[string][]string{
 }
 
 func secret(c *checker, root object.Node) {
-	entries, kind := Payload(root.Object), root.Get("type")
-	c.payloadSize(root, entries)
+	items, kind := payload(root.Object), root.Get("type")
+	c.payloadSize(root, items)
 	holder := root.Get("data")
 	if root.Get("stringData").Exists() {
 		holder = root.Get("stringData")
@@ -85,22 +103,24 @@ func secret(c *checker, root object.Node) {
 		return
 	}
 	for _, key := range secretKeys[kind.Str()] {
-		switch entry, has := entries[key]; {
+		switch item, has := items[key]; {
 		case !has:
 			c.conflict(holder.Get(key), kind, "is required in a Secret of type %s", Quote(kind))
-		case key[0] == '.' && !object.HasPlaceholder(entry.Text) && json.Unmarshal([]byte(entry.Text), new(map[string]any)) != nil:
-			c.conflict(entry.Field, kind, "must hold a JSON object in a Secret of type %s", Quote(kind))
+		case key[0] == '.' && !object.HasPlaceholder(item.Text) && !isJSONObject(item.Text):
+			c.conflict(item.Field, kind, "must hold a JSON object in a Secret of type %s", Quote(kind))
 		}
 	}
 	switch kind.Str() {
 	case "kubernetes.io/basic-auth":
-		if !entries["username"].Field.Written() && !entries["password"].Field.Written() {
+		if !items["username"].Field.Written() && !items["password"].Field.Written() {
 			c.conflict(holder.Get("password"), kind, "or `username` is required in a Secret of type %s", Quote(kind))
 		}
 	case "kubernetes.io/service-account-token":
 		with(corev1.ServiceAccountNameKey)(c, root.Get("metadata", "annotations"))
 	}
 }
+
+func isJSONObject(text string) bool { return json.Unmarshal([]byte(text), new(map[string]any)) == nil }
 
 func podSecurityLabels(c *checker, namespace object.Node) {
 	for _, mode := range []string{"enforce", "audit", "warn"} {
@@ -110,11 +130,12 @@ func podSecurityLabels(c *checker, namespace object.Node) {
 	}
 }
 
-var plainQuota = regexp.MustCompile(`^((requests\.|limits\.)?(cpu|memory|ephemeral-storage)|(requests\.)?(storage|hugepages-.+)|` +
-	`pods|services(\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims)$`)
+var plainQuota = regexp.MustCompile(`^((requests\.|limits\.)?(cpu|memory|ephemeral-storage)|` +
+	`(requests\.)?(storage|hugepages-.+)|pods|services(\.nodeports|\.loadbalancers)?|` +
+	`replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims)$`)
 
 func quotaResource(name string) bool {
-	return plainQuota.MatchString(name) || strings.Contains(name, "/") && labelKey.valid(name)
+	return plainQuota.MatchString(name) || (strings.Contains(name, "/") && labelKey.valid(name))
 }
 
 func limitRange(c *checker, item object.Node) {
@@ -129,7 +150,7 @@ func limitRange(c *checker, item object.Node) {
 		}
 		for name, amount := range item.Get(lower).Fields() {
 			for _, higher := range rising[i+1:] {
-				if bound := item.Get(higher, name); Exceeds(amount, bound) {
+				if bound := item.Get(higher, name); exceeds(amount, bound) {
 					c.conflict(amount, bound, "is %s, which is above `%s` of %s", Quote(amount), higher, Quote(bound))
 				}
 			}

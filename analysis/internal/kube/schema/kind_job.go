@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"regexp"
+	"reflect"
 	"strings"
 
 	"github.com/robfig/cron/v3"
@@ -10,41 +10,76 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// zoneName is a name's form only: which zones exist depends on the server's own database.
-var zoneName = syntax{"a time zone such as `Europe/Paris`", regexp.MustCompile(`^[A-Z][\w.+-]{0,13}(/[A-Za-z][\w.+-]{0,13})*$`).MatchString}
+// zoneName checks only the form of a name, since which zones exist depends on the server's own database.
+var zoneName = syntax{"a time zone such as `Europe/Paris`", matching(`^[A-Z][\w.+-]{0,13}(/[A-Za-z][\w.+-]{0,13})*$`)}
 
-func jobConstraints(t table) {
-	on[batchv1.Job](t, constraints{required: need("spec")})
-	on[batchv1.CronJob](t, constraints{required: need("spec")})
-	on[batchv1.JobTemplateSpec](t, constraints{required: need("spec"), checks: checks{"spec": at("selector", forbidden("in a CronJob"))}})
-	on[batchv1.JobSpec](t, constraints{
-		required: need("template"),
-		checks: checks{
-			"parallelism": notNegative, "completions": notNegative, "activeDeadlineSeconds": notNegative, "backoffLimit": notNegative,
-			"ttlSecondsAfterFinished": notNegative, "backoffLimitPerIndex": notNegative, "maxFailedIndexes": notNegative,
-			"completionMode": oneOf("NonIndexed", "Indexed"), "podReplacementPolicy": oneOf("TerminatingOrFailed", "Failed"),
-			"template": at("spec", podsFinish),
+func jobConstraints() table {
+	return table{
+		reflect.TypeFor[batchv1.Job]():     {required: need("spec")},
+		reflect.TypeFor[batchv1.CronJob](): {required: need("spec")},
+		reflect.TypeFor[batchv1.JobTemplateSpec](): {
+			required: need("spec"),
+			checks:   checks{"spec": at("selector", forbidden("in a CronJob"))},
 		},
-		whole: all(onlyWhen("completionMode", is("Indexed"), "backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"), jobSpec),
-		defaults: defaults{"parallelism": int64(1), "backoffLimit": int64(6), "suspend": false, "completionMode": "NonIndexed", "completions": computed(func(spec object.Node) any {
-			if spec.Get("parallelism").Exists() {
-				return nil
-			}
-			return int64(1)
-		})},
-	})
-	on[batchv1.PodFailurePolicyRule](t, constraints{
-		required: need("action"), checks: checks{"action": oneOf("FailJob", "FailIndex", "Ignore", "Count")}, whole: atLeastOne("onExitCodes", "onPodConditions"),
-	})
-	on[batchv1.PodFailurePolicyOnExitCodesRequirement](t, constraints{required: need("operator", "values"), checks: checks{"operator": oneOf("In", "NotIn")}})
-	on[batchv1.CronJobSpec](t, constraints{
-		required: need("schedule", "jobTemplate"),
-		checks: checks{
-			"concurrencyPolicy": oneOf("Allow", "Forbid", "Replace"), "startingDeadlineSeconds": notNegative, "timeZone": zoneName.value,
-			"successfulJobsHistoryLimit": notNegative, "failedJobsHistoryLimit": notNegative,
+		reflect.TypeFor[batchv1.JobSpec](): {
+			required: need("template"),
+			checks: checks{
+				"parallelism":             notNegative,
+				"completions":             notNegative,
+				"activeDeadlineSeconds":   notNegative,
+				"backoffLimit":            notNegative,
+				"ttlSecondsAfterFinished": notNegative,
+				"backoffLimitPerIndex":    notNegative,
+				"maxFailedIndexes":        notNegative,
+				"completionMode":          oneOf("NonIndexed", "Indexed"),
+				"podReplacementPolicy":    oneOf("TerminatingOrFailed", "Failed"),
+				"template":                at("spec", podsFinish),
+			},
+			whole: all(
+				onlyWhen("completionMode", is("Indexed"), "backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"),
+				jobSpec,
+			),
+			defaults: defaults{
+				"parallelism":    int64(1),
+				"backoffLimit":   int64(6),
+				"suspend":        false,
+				"completionMode": "NonIndexed",
+				"completions":    computed(defaultCompletions),
+			},
 		},
-		defaults: defaults{"concurrencyPolicy": "Allow", "suspend": false, "successfulJobsHistoryLimit": int64(3), "failedJobsHistoryLimit": int64(1)},
-	})
+		reflect.TypeFor[batchv1.PodFailurePolicyRule](): {
+			required: need("action"),
+			checks:   checks{"action": oneOf("FailJob", "FailIndex", "Ignore", "Count")},
+			whole:    atLeastOne("onExitCodes", "onPodConditions"),
+		},
+		reflect.TypeFor[batchv1.PodFailurePolicyOnExitCodesRequirement](): {
+			required: need("operator", "values"),
+			checks:   checks{"operator": oneOf("In", "NotIn")},
+		},
+		reflect.TypeFor[batchv1.CronJobSpec](): {
+			required: need("schedule", "jobTemplate"),
+			checks: checks{
+				"concurrencyPolicy":          oneOf("Allow", "Forbid", "Replace"),
+				"startingDeadlineSeconds":    notNegative,
+				"timeZone":                   zoneName.value,
+				"successfulJobsHistoryLimit": notNegative,
+				"failedJobsHistoryLimit":     notNegative,
+			},
+			defaults: defaults{
+				"concurrencyPolicy":          "Allow",
+				"suspend":                    false,
+				"successfulJobsHistoryLimit": int64(3),
+				"failedJobsHistoryLimit":     int64(1),
+			},
+		},
+	}
+}
+
+func defaultCompletions(spec object.Node) any {
+	if spec.Get("parallelism").Exists() {
+		return nil
+	}
+	return int64(1)
 }
 
 func podsFinish(c *checker, spec object.Node) {
@@ -56,10 +91,12 @@ func podsFinish(c *checker, spec object.Node) {
 }
 
 func jobSpec(c *checker, spec object.Node) {
-	if spec.Get("completionMode").Str() == "Indexed" && spec.Get("parallelism").Exists() && !spec.Get("completions").Exists() {
+	indexed := spec.Get("completionMode").Str() == "Indexed"
+	if indexed && spec.Get("parallelism").Exists() && !spec.Get("completions").Exists() {
 		c.missing(spec.Get("completions"))
 	}
-	if restart := spec.Get("template", "spec", "restartPolicy"); spec.Get("podFailurePolicy").Exists() && restart.Str() == "OnFailure" {
+	restart := spec.Get("template", "spec", "restartPolicy")
+	if spec.Get("podFailurePolicy").Exists() && restart.Str() == "OnFailure" {
 		c.conflict(restart, spec.Get("podFailurePolicy"), "must be `Never` in a Job with a `podFailurePolicy`")
 	}
 	if spec.Get("manualSelector").Bool() {

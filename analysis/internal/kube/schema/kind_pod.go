@@ -2,7 +2,7 @@ package schema
 
 import (
 	"math"
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,57 +14,104 @@ import (
 
 var (
 	userID     = between(0, math.MaxInt32)
-	sysctlName = syntax{"a name such as `net.core.somaxconn`", regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`).MatchString}
+	sysctlName = syntax{
+		"a name such as `net.core.somaxconn`",
+		matching(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`),
+	}
 )
 
-func podConstraints(t table) {
-	on[corev1.Pod](t, constraints{required: need("spec")})
-	on[corev1.PodTemplateSpec](t, constraints{required: need("spec"), checks: checks{"metadata": labelsAndAnnotations}})
-	on[corev1.PodSpec](t, constraints{
-		required: need("containers"),
-		checks: checks{
-			"restartPolicy": oneOf("Always", "OnFailure", "Never"), "dnsPolicy": oneOf("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
-			"preemptionPolicy": oneOf("PreemptLowerPriority", "Never"), "nodeSelector": labels, "activeDeadlineSeconds": between(1, math.MaxInt32),
-			"serviceAccountName": dnsName.value, "nodeName": dnsName.value, "priorityClassName": dnsName.value, "runtimeClassName": dnsName.value,
-			"hostname": dnsLabel.value, "subdomain": dnsLabel.value, "volumes": unique("name"), "resourceClaims": unique("name"),
-			"topologySpreadConstraints": unique("topologyKey", "whenUnsatisfiable"), "schedulingGates": unique("name"),
-			"initContainers": each(initContainer),
-		},
-		whole: all(containersOfPod, when("dnsPolicy", "None", func(c *checker, n object.Node) { with("nameservers")(c, n.Get("dnsConfig")) }), sharedProcesses),
-		defaults: defaults{
-			"restartPolicy": "Always", "dnsPolicy": "ClusterFirst", "schedulerName": "default-scheduler", "terminationGracePeriodSeconds": int64(30),
-			"securityContext": map[string]any{}, "serviceAccountName": sameAs("serviceAccount"), "serviceAccount": sameAs("serviceAccountName"),
-		},
-	})
-	on[corev1.PodSecurityContext](t, constraints{checks: checks{
-		"runAsUser": userID, "runAsGroup": userID, "fsGroup": userID, "supplementalGroups": each(userID), "sysctls": unique("name"),
-		"fsGroupChangePolicy": oneOf("OnRootMismatch", "Always"), "supplementalGroupsPolicy": oneOf("Merge", "Strict"),
-		"seLinuxChangePolicy": oneOf("Recursive", "MountOption"),
-	}})
-	on[corev1.Sysctl](t, constraints{required: need("name"), checks: checks{"name": sysctlName.value}})
+func podConstraints() table {
 	profile := constraints{
 		required: need("type"),
 		checks:   checks{"type": oneOf("RuntimeDefault", "Localhost", "Unconfined")},
-		whole:    all(when("type", "Localhost", with("localhostProfile")), onlyWhen("type", is("Localhost"), "localhostProfile")),
+		whole: all(
+			when("type", "Localhost", with("localhostProfile")),
+			onlyWhen("type", is("Localhost"), "localhostProfile"),
+		),
 	}
-	on[corev1.SeccompProfile](t, profile)
-	on[corev1.AppArmorProfile](t, profile)
-	on[corev1.PodDNSConfig](t, constraints{checks: checks{"nameservers": all(each(ipAddress.value), atMostItems(3)), "searches": atMostItems(32)}})
-	on[corev1.PodDNSConfigOption](t, constraints{required: need("name")})
-	on[corev1.HostAlias](t, constraints{required: need("ip"), checks: checks{"ip": ipAddress.value, "hostnames": each(dnsName.value)}})
-	on[corev1.PodOS](t, constraints{required: need("name"), checks: checks{"name": oneOf("linux", "windows")}})
-	on[corev1.PodReadinessGate](t, constraints{required: need("conditionType"), checks: checks{"conditionType": labelKey.value}})
-	on[corev1.PodSchedulingGate](t, constraints{required: need("name"), checks: checks{"name": labelKey.value}})
-	on[corev1.PodResourceClaim](t, constraints{required: need("name"), checks: checks{"name": dnsLabel.value}})
+	return table{
+		reflect.TypeFor[corev1.Pod](): {required: need("spec")},
+		reflect.TypeFor[corev1.PodTemplateSpec](): {
+			required: need("spec"),
+			checks:   checks{"metadata": labelsAndAnnotations},
+		},
+		reflect.TypeFor[corev1.PodSpec](): {
+			required: need("containers"),
+			checks: checks{
+				"restartPolicy":             oneOf("Always", "OnFailure", "Never"),
+				"dnsPolicy":                 oneOf("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
+				"preemptionPolicy":          oneOf("PreemptLowerPriority", "Never"),
+				"nodeSelector":              labels,
+				"activeDeadlineSeconds":     between(1, math.MaxInt32),
+				"serviceAccountName":        dnsName.value,
+				"nodeName":                  dnsName.value,
+				"priorityClassName":         dnsName.value,
+				"runtimeClassName":          dnsName.value,
+				"hostname":                  dnsLabel.value,
+				"subdomain":                 dnsLabel.value,
+				"volumes":                   unique("name"),
+				"resourceClaims":            unique("name"),
+				"topologySpreadConstraints": unique("topologyKey", "whenUnsatisfiable"),
+				"schedulingGates":           unique("name"),
+				"initContainers":            each(initContainer),
+			},
+			whole: all(containersOfPod, when("dnsPolicy", "None", hasNameservers), sharedProcesses),
+			defaults: defaults{
+				"restartPolicy":                 "Always",
+				"dnsPolicy":                     "ClusterFirst",
+				"schedulerName":                 "default-scheduler",
+				"terminationGracePeriodSeconds": int64(30),
+				"securityContext":               map[string]any{},
+				"serviceAccountName":            sameAs("serviceAccount"),
+				"serviceAccount":                sameAs("serviceAccountName"),
+			},
+		},
+		reflect.TypeFor[corev1.PodSecurityContext](): {
+			checks: checks{
+				"runAsUser":                userID,
+				"runAsGroup":               userID,
+				"fsGroup":                  userID,
+				"supplementalGroups":       each(userID),
+				"sysctls":                  unique("name"),
+				"fsGroupChangePolicy":      oneOf("OnRootMismatch", "Always"),
+				"supplementalGroupsPolicy": oneOf("Merge", "Strict"),
+				"seLinuxChangePolicy":      oneOf("Recursive", "MountOption"),
+			},
+		},
+		reflect.TypeFor[corev1.Sysctl](): {
+			required: need("name"),
+			checks:   checks{"name": sysctlName.value},
+		},
+		reflect.TypeFor[corev1.SeccompProfile]():  profile,
+		reflect.TypeFor[corev1.AppArmorProfile](): profile,
+		reflect.TypeFor[corev1.PodDNSConfig](): {
+			checks: checks{"nameservers": all(each(ipAddress.value), atMostItems(3)), "searches": atMostItems(32)},
+		},
+		reflect.TypeFor[corev1.PodDNSConfigOption](): {required: need("name")},
+		reflect.TypeFor[corev1.HostAlias](): {
+			required: need("ip"),
+			checks:   checks{"ip": ipAddress.value, "hostnames": each(dnsName.value)},
+		},
+		reflect.TypeFor[corev1.PodOS](): {
+			required: need("name"),
+			checks:   checks{"name": oneOf("linux", "windows")},
+		},
+		reflect.TypeFor[corev1.PodReadinessGate](): {
+			required: need("conditionType"),
+			checks:   checks{"conditionType": labelKey.value},
+		},
+		reflect.TypeFor[corev1.PodSchedulingGate](): {
+			required: need("name"),
+			checks:   checks{"name": labelKey.value},
+		},
+		reflect.TypeFor[corev1.PodResourceClaim](): {
+			required: need("name"),
+			checks:   checks{"name": dnsLabel.value},
+		},
+	}
 }
 
-func atMostItems(most int) check {
-	return func(c *checker, n object.Node) {
-		if len(n.Items()) > most {
-			c.fail(n, "may have at most %d items", most)
-		}
-	}
-}
+func hasNameservers(c *checker, spec object.Node) { with("nameservers")(c, spec.Get("dnsConfig")) }
 
 func sharedProcesses(c *checker, spec object.Node) {
 	if spec.Get("hostPID").Bool() && spec.Get("shareProcessNamespace").Bool() {
@@ -73,7 +120,8 @@ func sharedProcesses(c *checker, spec object.Node) {
 }
 
 // initContainer refuses what only a container that keeps running can have.
-var initContainer = onlyWhen("restartPolicy", is("Always"), "livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
+var initContainer = onlyWhen("restartPolicy", is("Always"),
+	"livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 
 // containersOfPod checks what containers share with each other and with their pod.
 func containersOfPod(c *checker, spec object.Node) {
@@ -94,7 +142,8 @@ func containersOfPod(c *checker, spec object.Node) {
 	}
 	if spec.Get("hostNetwork").Bool() {
 		for _, p := range spec.Find("containers[].ports[]") {
-			if host, own := p.Get("hostPort"), p.Get("containerPort"); !isZero(host.Value) && host.Scalar() != own.Scalar() {
+			host, own := p.Get("hostPort"), p.Get("containerPort")
+			if !isZero(host.Value) && host.Scalar() != own.Scalar() {
 				c.conflict(host, own, "must equal `containerPort` on the host's network")
 			}
 		}
@@ -110,10 +159,12 @@ func (c *checker) refers(name object.Node, declared []object.Node, list object.N
 		}
 		names = append(names, n.Str())
 	}
-	if name.Str() == "" || !name.Known() || !list.Known() || slices.Contains(names, name.Str()) || injectsVolumes(name.Object) {
+	checkable := name.Str() != "" && name.Known() && list.Known()
+	if !checkable || slices.Contains(names, name.Str()) || injectsVolumes(name.Object) {
 		return
 	}
-	fault := Fault{At: name, Also: []object.Node{list}, Code: "undeclared", Text: "names " + Quote(name) + ", and the pod has no such " + what}
+	text := "names " + Quote(name) + ", and the pod has no such " + what
+	fault := Fault{At: name, Also: []object.Node{list}, Code: "undeclared", Text: text}
 	if near := spelling.Nearest(name.Str(), names); near != "" {
 		fault.Value = near
 	}
@@ -122,5 +173,7 @@ func (c *checker) refers(name object.Node, declared []object.Node, list object.N
 
 // injectsVolumes reports whether a webhook may add volumes before validation, which it does only to a bare Pod.
 func injectsVolumes(o *object.Object) bool {
-	return o.Kind == "Pod" && slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool { return strings.Contains(key, "inject") })
+	return o.Kind == "Pod" && slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool {
+		return strings.Contains(key, "inject")
+	})
 }

@@ -1,46 +1,67 @@
 package schema
 
 import (
+	"reflect"
+
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-func schedulingConstraints(t table) {
+func schedulingConstraints() table {
 	weight := between(1, 100)
-	on[corev1.Toleration](t, constraints{
-		checks: checks{"key": labelKey.value, "effect": oneOf("NoSchedule", "PreferNoSchedule", "NoExecute")},
-		whole:  toleration,
-	})
-	on[corev1.NodeSelector](t, constraints{required: need("nodeSelectorTerms")})
-	on[corev1.NodeSelectorRequirement](t, constraints{
-		required: need("key", "operator"),
-		checks:   checks{"key": labelKey.value, "operator": oneOf("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")},
-		whole:    operands,
-	})
-	on[corev1.NodeAffinity](t, constraints{checks: checks{
-		"requiredDuringSchedulingIgnoredDuringExecution": at("nodeSelectorTerms[].matchExpressions[].values[]", labelValue.value),
-	}})
-	on[corev1.PreferredSchedulingTerm](t, constraints{required: need("weight"), checks: checks{"weight": weight}})
-	on[corev1.WeightedPodAffinityTerm](t, constraints{required: need("weight", "podAffinityTerm"), checks: checks{"weight": weight}})
-	on[corev1.PodAffinityTerm](t, constraints{
-		required: need("topologyKey"),
-		checks:   checks{"topologyKey": labelKey.value, "namespaces": each(dnsLabel.value)},
-	})
-	on[corev1.TopologySpreadConstraint](t, constraints{
-		required: need("maxSkew", "topologyKey", "whenUnsatisfiable"),
-		checks: checks{
-			"maxSkew": positive, "minDomains": positive, "whenUnsatisfiable": oneOf("DoNotSchedule", "ScheduleAnyway"),
-			"nodeAffinityPolicy": oneOf("Honor", "Ignore"), "nodeTaintsPolicy": oneOf("Honor", "Ignore"), "matchLabelKeys": each(labelKey.value),
+	return table{
+		reflect.TypeFor[corev1.Toleration](): {
+			checks: checks{"key": labelKey.value, "effect": oneOf("NoSchedule", "PreferNoSchedule", "NoExecute")},
+			whole:  toleration,
 		},
-		whole: onlyWhen("whenUnsatisfiable", is("DoNotSchedule"), "minDomains"),
-	})
-	on[schedulingv1.PriorityClass](t, constraints{
-		checks:   checks{"preemptionPolicy": oneOf("PreemptLowerPriority", "Never")},
-		whole:    userPriority,
-		defaults: defaults{"preemptionPolicy": "PreemptLowerPriority"},
-	})
+		reflect.TypeFor[corev1.NodeSelector](): {required: need("nodeSelectorTerms")},
+		reflect.TypeFor[corev1.NodeSelectorRequirement](): {
+			required: need("key", "operator"),
+			checks: checks{
+				"key":      labelKey.value,
+				"operator": oneOf("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"),
+			},
+			whole: operands,
+		},
+		reflect.TypeFor[corev1.NodeAffinity](): {
+			checks: checks{
+				"requiredDuringSchedulingIgnoredDuringExecution": at(
+					"nodeSelectorTerms[].matchExpressions[].values[]", labelValue.value,
+				),
+			},
+		},
+		reflect.TypeFor[corev1.PreferredSchedulingTerm](): {
+			required: need("weight"),
+			checks:   checks{"weight": weight},
+		},
+		reflect.TypeFor[corev1.WeightedPodAffinityTerm](): {
+			required: need("weight", "podAffinityTerm"),
+			checks:   checks{"weight": weight},
+		},
+		reflect.TypeFor[corev1.PodAffinityTerm](): {
+			required: need("topologyKey"),
+			checks:   checks{"topologyKey": labelKey.value, "namespaces": each(dnsLabel.value)},
+		},
+		reflect.TypeFor[corev1.TopologySpreadConstraint](): {
+			required: need("maxSkew", "topologyKey", "whenUnsatisfiable"),
+			checks: checks{
+				"maxSkew":            positive,
+				"minDomains":         positive,
+				"whenUnsatisfiable":  oneOf("DoNotSchedule", "ScheduleAnyway"),
+				"nodeAffinityPolicy": oneOf("Honor", "Ignore"),
+				"nodeTaintsPolicy":   oneOf("Honor", "Ignore"),
+				"matchLabelKeys":     each(labelKey.value),
+			},
+			whole: onlyWhen("whenUnsatisfiable", is("DoNotSchedule"), "minDomains"),
+		},
+		reflect.TypeFor[schedulingv1.PriorityClass](): {
+			checks:   checks{"preemptionPolicy": oneOf("PreemptLowerPriority", "Never")},
+			whole:    userPriority,
+			defaults: defaults{"preemptionPolicy": "PreemptLowerPriority"},
+		},
+	}
 }
 
 // numericTolerations is the first release that has the operators Lt and Gt.

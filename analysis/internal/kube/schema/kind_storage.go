@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,61 +10,66 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-func storageConstraints(t table) {
+func storageConstraints() table {
 	volumeMode := oneOf("Filesystem", "Block")
-	on[corev1.PersistentVolumeClaim](t, constraints{
-		required: need("spec"),
-		defaults: defaults{"apiVersion": "v1", "kind": "PersistentVolumeClaim"},
-	})
-	on[corev1.PersistentVolumeClaimSpec](t, constraints{
-		required: need("accessModes"),
-		checks:   checks{"accessModes": accessModes, "volumeMode": volumeMode},
-		whole: all(at("storageClassName", dnsName.value), func(c *checker, spec object.Node) {
-			quantityAboveZero(c, spec.Get("resources", "requests", "storage"))
-		}),
-		defaults: defaults{"volumeMode": "Filesystem"},
-	})
-	on[corev1.TypedLocalObjectReference](t, constraints{required: need("kind", "name")})
-	on[corev1.TypedObjectReference](t, constraints{required: need("kind", "name")})
-	on[corev1.PersistentVolume](t, constraints{required: need("spec")})
-	on[corev1.PersistentVolumeSpec](t, constraints{
-		required: need("accessModes"),
-		checks: checks{
-			"accessModes": accessModes, "volumeMode": volumeMode, "storageClassName": dnsName.value,
-			"persistentVolumeReclaimPolicy": oneOf("Retain", "Delete", "Recycle"),
+	return table{
+		reflect.TypeFor[corev1.PersistentVolumeClaim](): {
+			required: need("spec"),
+			defaults: defaults{"apiVersion": "v1", "kind": "PersistentVolumeClaim"},
 		},
-		whole:    all(atMostOne(jsonKeys[corev1.PersistentVolumeSource]()...), persistentVolume),
-		defaults: defaults{"volumeMode": "Filesystem"},
-	})
-	on[corev1.VolumeNodeAffinity](t, constraints{required: need("required")})
-	on[corev1.LocalVolumeSource](t, constraints{required: need("path"), checks: checks{"path": noBackstep.value}})
-	on[corev1.CSIPersistentVolumeSource](t, constraints{required: need("driver", "volumeHandle")})
-	on[storagev1.StorageClass](t, constraints{
-		required: need("provisioner"),
-		checks: checks{
-			"provisioner": annotationKey.value, "volumeBindingMode": oneOf("Immediate", "WaitForFirstConsumer"),
+		reflect.TypeFor[corev1.PersistentVolumeClaimSpec](): {
+			required: need("accessModes"),
+			checks:   checks{"accessModes": accessModes, "volumeMode": volumeMode},
+			whole:    all(at("storageClassName", dnsName.value), requestsStorage),
+			defaults: defaults{"volumeMode": "Filesystem"},
 		},
-		whole:    at("reclaimPolicy", oneOf("Delete", "Retain")),
-		defaults: defaults{"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"},
-	})
-	on[storagev1.CSIDriverSpec](t, constraints{
-		checks:   checks{"fsGroupPolicy": oneOf("ReadWriteOnceWithFSType", "File", "None"), "volumeLifecycleModes": each(oneOf("Persistent", "Ephemeral"))},
-		defaults: defaults{"attachRequired": true, "volumeLifecycleModes": []any{"Persistent"}},
-	})
+		reflect.TypeFor[corev1.TypedLocalObjectReference](): {required: need("kind", "name")},
+		reflect.TypeFor[corev1.TypedObjectReference]():      {required: need("kind", "name")},
+		reflect.TypeFor[corev1.PersistentVolume]():          {required: need("spec")},
+		reflect.TypeFor[corev1.PersistentVolumeSpec](): {
+			required: need("accessModes"),
+			checks: checks{
+				"accessModes":                   accessModes,
+				"volumeMode":                    volumeMode,
+				"storageClassName":              dnsName.value,
+				"persistentVolumeReclaimPolicy": oneOf("Retain", "Delete", "Recycle"),
+			},
+			whole:    all(atMostOne(jsonKeys[corev1.PersistentVolumeSource]()...), persistentVolume),
+			defaults: defaults{"volumeMode": "Filesystem"},
+		},
+		reflect.TypeFor[corev1.VolumeNodeAffinity](): {required: need("required")},
+		reflect.TypeFor[corev1.LocalVolumeSource](): {
+			required: need("path"),
+			checks:   checks{"path": noBackstep.value},
+		},
+		reflect.TypeFor[corev1.CSIPersistentVolumeSource](): {required: need("driver", "volumeHandle")},
+		reflect.TypeFor[storagev1.StorageClass](): {
+			required: need("provisioner"),
+			checks: checks{
+				"provisioner":       annotationKey.value,
+				"volumeBindingMode": oneOf("Immediate", "WaitForFirstConsumer"),
+			},
+			whole:    at("reclaimPolicy", oneOf("Delete", "Retain")),
+			defaults: defaults{"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"},
+		},
+		reflect.TypeFor[storagev1.CSIDriverSpec](): {
+			checks: checks{
+				"fsGroupPolicy":        oneOf("ReadWriteOnceWithFSType", "File", "None"),
+				"volumeLifecycleModes": each(oneOf("Persistent", "Ephemeral")),
+			},
+			defaults: defaults{"attachRequired": true, "volumeLifecycleModes": []any{"Persistent"}},
+		},
+	}
+}
+
+func requestsStorage(c *checker, spec object.Node) {
+	quantityAboveZero(c, spec.Get("resources", "requests", "storage"))
 }
 
 func accessModes(c *checker, n object.Node) {
 	each(oneOf("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"))(c, n)
 	if modes := slices.Compact(n.Strings()); len(modes) > 1 && slices.Contains(modes, "ReadWriteOncePod") {
 		c.fail(n, "cannot hold `ReadWriteOncePod` together with another mode")
-	}
-}
-
-func quantityAboveZero(c *checker, n object.Node) {
-	if !n.Exists() {
-		c.missing(n)
-	} else if size, ok := parseQuantity(n.Scalar()); ok && size.Sign() <= 0 {
-		c.fail(n, "must be above zero")
 	}
 }
 

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"reflect"
+
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
@@ -8,58 +10,99 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-func workloadConstraints(t table) {
+func workloadConstraints() table {
 	hasSpec := constraints{required: need("spec")}
-	on[appsv1.Deployment](t, hasSpec)
-	on[appsv1.StatefulSet](t, hasSpec)
-	on[appsv1.DaemonSet](t, hasSpec)
-	on[appsv1.ReplicaSet](t, hasSpec)
-	keepsPods := all(selectsOwnPods, at("template.spec.restartPolicy", oneOf("Always")),
-		at("template.spec.activeDeadlineSeconds", forbidden("for pods that are meant to keep running")))
+	keepsPods := all(
+		selectsOwnPods,
+		at("template.spec.restartPolicy", oneOf("Always")),
+		at("template.spec.activeDeadlineSeconds", forbidden("for pods that are meant to keep running")),
+	)
 	required := need("selector", "template")
-
-	on[appsv1.ReplicaSetSpec](t, constraints{required: required, checks: checks{"replicas": notNegative, "minReadySeconds": notNegative}, whole: keepsPods})
-	on[appsv1.DeploymentSpec](t, constraints{
-		required: required,
-		checks:   checks{"replicas": notNegative, "minReadySeconds": notNegative, "revisionHistoryLimit": notNegative},
-		whole:    all(keepsPods, progressDeadline),
-		defaults: defaults{"replicas": int64(1), "revisionHistoryLimit": int64(10), "progressDeadlineSeconds": int64(600)},
-	})
 	rolling := defaults{"type": "RollingUpdate"}
 	rollingOnly := onlyWhen("type", is("RollingUpdate", ""), "rollingUpdate")
-	on[appsv1.DeploymentStrategy](t, constraints{checks: checks{"type": oneOf("RollingUpdate", "Recreate")}, whole: when("type", "Recreate", rollingOnly), defaults: rolling})
-	on[appsv1.RollingUpdateDeployment](t, constraints{
-		checks: checks{"maxUnavailable": countOrShare, "maxSurge": countOrPercent},
-		whole: func(c *checker, n object.Node) {
-			if isNone(n.Get("maxUnavailable")) && isNone(n.Get("maxSurge")) {
-				c.conflict(n.Get("maxUnavailable"), n.Get("maxSurge"), "cannot be 0 while `maxSurge` is 0")
-			}
-		},
-	})
-
-	on[appsv1.DaemonSetSpec](t, constraints{required: required, checks: checks{"minReadySeconds": notNegative, "revisionHistoryLimit": notNegative}, whole: keepsPods})
-	on[appsv1.DaemonSetUpdateStrategy](t, constraints{
-		checks:   checks{"type": oneOf("RollingUpdate", "OnDelete")},
-		whole:    all(when("type", "RollingUpdate", daemonSetRollout), when("type", "", daemonSetRollout)),
-		defaults: rolling,
-	})
-
-	on[appsv1.StatefulSetSpec](t, constraints{
-		required: required,
-		checks: checks{
-			"replicas": notNegative, "minReadySeconds": notNegative, "serviceName": dnsLabel.value, "podManagementPolicy": oneOf("OrderedReady", "Parallel"),
-		},
-		whole:    keepsPods,
-		defaults: defaults{"replicas": int64(1), "podManagementPolicy": "OrderedReady", "revisionHistoryLimit": int64(10)},
-	})
-	on[appsv1.StatefulSetUpdateStrategy](t, constraints{checks: checks{"type": oneOf("RollingUpdate", "OnDelete")}, whole: when("type", "OnDelete", rollingOnly), defaults: rolling})
-	on[appsv1.RollingUpdateStatefulSetStrategy](t, constraints{checks: checks{"partition": notNegative}})
-	on[appsv1.StatefulSetOrdinals](t, constraints{checks: checks{"start": notNegative}})
 	retention := oneOf("Retain", "Delete")
-	on[appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy](t, constraints{checks: checks{"whenDeleted": retention, "whenScaled": retention}})
+	return table{
+		reflect.TypeFor[appsv1.Deployment]():  hasSpec,
+		reflect.TypeFor[appsv1.StatefulSet](): hasSpec,
+		reflect.TypeFor[appsv1.DaemonSet]():   hasSpec,
+		reflect.TypeFor[appsv1.ReplicaSet]():  hasSpec,
+
+		reflect.TypeFor[appsv1.ReplicaSetSpec](): {
+			required: required,
+			checks:   checks{"replicas": notNegative, "minReadySeconds": notNegative},
+			whole:    keepsPods,
+		},
+		reflect.TypeFor[appsv1.DeploymentSpec](): {
+			required: required,
+			checks: checks{
+				"replicas":             notNegative,
+				"minReadySeconds":      notNegative,
+				"revisionHistoryLimit": notNegative,
+			},
+			whole: all(keepsPods, progressDeadline),
+			defaults: defaults{
+				"replicas":                int64(1),
+				"revisionHistoryLimit":    int64(10),
+				"progressDeadlineSeconds": int64(600),
+			},
+		},
+		reflect.TypeFor[appsv1.DeploymentStrategy](): {
+			checks:   checks{"type": oneOf("RollingUpdate", "Recreate")},
+			whole:    when("type", "Recreate", rollingOnly),
+			defaults: rolling,
+		},
+		reflect.TypeFor[appsv1.RollingUpdateDeployment](): {
+			checks: checks{"maxUnavailable": countOrShare, "maxSurge": countOrPercent},
+			whole:  deploymentRollout,
+		},
+
+		reflect.TypeFor[appsv1.DaemonSetSpec](): {
+			required: required,
+			checks:   checks{"minReadySeconds": notNegative, "revisionHistoryLimit": notNegative},
+			whole:    keepsPods,
+		},
+		reflect.TypeFor[appsv1.DaemonSetUpdateStrategy](): {
+			checks:   checks{"type": oneOf("RollingUpdate", "OnDelete")},
+			whole:    all(when("type", "RollingUpdate", daemonSetRollout), when("type", "", daemonSetRollout)),
+			defaults: rolling,
+		},
+
+		reflect.TypeFor[appsv1.StatefulSetSpec](): {
+			required: required,
+			checks: checks{
+				"replicas":            notNegative,
+				"minReadySeconds":     notNegative,
+				"serviceName":         dnsLabel.value,
+				"podManagementPolicy": oneOf("OrderedReady", "Parallel"),
+			},
+			whole: keepsPods,
+			defaults: defaults{
+				"replicas":             int64(1),
+				"podManagementPolicy":  "OrderedReady",
+				"revisionHistoryLimit": int64(10),
+			},
+		},
+		reflect.TypeFor[appsv1.StatefulSetUpdateStrategy](): {
+			checks:   checks{"type": oneOf("RollingUpdate", "OnDelete")},
+			whole:    when("type", "OnDelete", rollingOnly),
+			defaults: rolling,
+		},
+		reflect.TypeFor[appsv1.RollingUpdateStatefulSetStrategy](): {checks: checks{"partition": notNegative}},
+		reflect.TypeFor[appsv1.StatefulSetOrdinals]():              {checks: checks{"start": notNegative}},
+		reflect.TypeFor[appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy](): {
+			checks: checks{"whenDeleted": retention, "whenScaled": retention},
+		},
+	}
 }
 
 func isNone(n object.Node) bool { return n.Value == int64(0) || n.Value == "0%" }
+
+func deploymentRollout(c *checker, rollingUpdate object.Node) {
+	unavailable, surge := rollingUpdate.Get("maxUnavailable"), rollingUpdate.Get("maxSurge")
+	if isNone(unavailable) && isNone(surge) {
+		c.conflict(unavailable, surge, "cannot be 0 while `maxSurge` is 0")
+	}
+}
 
 func daemonSetRollout(c *checker, strategy object.Node) {
 	unavailable, surge := strategy.Get("rollingUpdate", "maxUnavailable"), strategy.Get("rollingUpdate", "maxSurge")
@@ -106,16 +149,8 @@ func selectsOwnPods(c *checker, spec object.Node) {
 		if !blamed.Written() {
 			blamed = written.Get("matchExpressions")
 		}
-		c.conflict(blamed, podLabels.Get(requirement.Key()), "asks for `%s`, which the labels of its own pod template do not meet", requirement.String())
+		c.conflict(blamed, podLabels.Get(requirement.Key()),
+			"asks for `%s`, which the labels of its own pod template do not meet", requirement.String())
 		return
 	}
-}
-
-func keysKnown(n object.Node) bool {
-	for key := range n.Map() {
-		if object.HasPlaceholder(key) {
-			return false
-		}
-	}
-	return n.Known()
 }

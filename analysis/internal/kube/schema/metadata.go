@@ -11,14 +11,20 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-func metadataConstraints(t table) {
-	on[metav1.LabelSelector](t, constraints{checks: checks{"matchLabels": labels}})
-	on[metav1.LabelSelectorRequirement](t, constraints{
-		required: need("key", "operator"),
-		checks:   checks{"key": labelKey.value, "operator": oneOf("In", "NotIn", "Exists", "DoesNotExist"), "values": each(labelValue.value)},
-		whole:    operands,
-	})
-	on[metav1.OwnerReference](t, constraints{required: need("apiVersion", "kind", "name", "uid")})
+func metadataConstraints() table {
+	return table{
+		reflect.TypeFor[metav1.LabelSelector](): {checks: checks{"matchLabels": labels}},
+		reflect.TypeFor[metav1.LabelSelectorRequirement](): {
+			required: need("key", "operator"),
+			checks: checks{
+				"key":      labelKey.value,
+				"operator": oneOf("In", "NotIn", "Exists", "DoesNotExist"),
+				"values":   each(labelValue.value),
+			},
+			whole: operands,
+		},
+		reflect.TypeFor[metav1.OwnerReference](): {required: need("apiVersion", "kind", "name", "uid")},
+	}
 }
 
 // operands checks that a selector's operator has the values that it needs.
@@ -34,8 +40,8 @@ func operands(c *checker, n object.Node) {
 // CheckMetadata returns the faults that an object has whatever its kind.
 func CheckMetadata(o *object.Object) []Fault {
 	c := &checker{release: newestRelease}
-	root := &place{node: o.Root(), shape: anyShape}
-	c.walk(root.below(o.Get("metadata"), metadataShape()))
+	root := &shapedNode{node: o.Root(), shape: anyShape}
+	c.walk(root.child(o.Get("metadata"), metadataShape()))
 	labelsAndAnnotations(c, o.Get("metadata"))
 	return c.result()
 }

@@ -12,21 +12,22 @@ import (
 // farthestMove is how many levels, up and down together, a misplaced field is looked for.
 const farthestMove = 3
 
-func (c *checker) unknownField(parent *place, node object.Node) {
+func (c *checker) unknownField(parent *shapedNode, node object.Node) {
 	key := node.Key()
-	if parent.shape.open || object.HasPlaceholder(key) || parent.above == nil && key == "sops" {
+	isSOPSMetadata := parent.parent == nil && key == "sops"
+	if parent.shape.open || object.HasPlaceholder(key) || isSOPSMetadata {
 		return
 	}
 	fault := Fault{At: node, Code: "unknown", Text: "is an unknown field", Dropped: true, misshapen: true}
 	if !c.fitting {
-		fault.Places = placesFor(parent, node)
+		fault.MeantPaths = meantPaths(parent, node)
 	}
 	c.faults = append(c.faults, fault)
 }
 
-// placesFor lists the nearest free places where an unknown field would be right:
-// under a name that is a slip away, or under its own name at another level.
-func placesFor(parent *place, node object.Node) []object.Path {
+// meantPaths lists the nearest free paths at which an unknown field would be right:
+// under a name that differs by a typo, or under its own name at another level.
+func meantPaths(parent *shapedNode, node object.Node) []object.Path {
 	names := slices.Collect(maps.Keys(parent.shape.fields))
 	if near := spelling.Nearest(node.Key(), names); near != "" && !parent.node.Get(near).Exists() {
 		return []object.Path{parent.node.Path().Child(near)}
@@ -34,7 +35,7 @@ func placesFor(parent *place, node object.Node) []object.Path {
 	for distance := 1; distance <= farthestMove; distance++ {
 		var written, unwritten []object.Path
 		up := 0
-		for from := parent; from != nil && up <= distance; from = from.above {
+		for from := parent; from != nil && up <= distance; from = from.parent {
 			if from.shape.form != structForm {
 				continue
 			}
@@ -58,7 +59,7 @@ func placesFor(parent *place, node object.Node) []object.Path {
 	return nil
 }
 
-// holders lists the structs, exactly depth levels under n, that have room for the stray field.
+// holders lists the structs, exactly depth levels under n, in which the stray field would be valid and is not yet set.
 func holders(n object.Node, s *shape, depth int, stray object.Node) []object.Node {
 	var found []object.Node
 	switch {
@@ -83,6 +84,6 @@ func holders(n object.Node, s *shape, depth int, stray object.Node) []object.Nod
 
 func fits(n object.Node, s *shape) bool {
 	trial := checker{release: newestRelease, fitting: true}
-	trial.walk(&place{node: n, shape: s, shapeOnly: true})
+	trial.walk(&shapedNode{node: n, shape: s, shapeOnly: true})
 	return len(trial.faults) == 0
 }

@@ -41,7 +41,9 @@ func role(n object.Node) string {
 func editable(o *object.Object, mayRename bool) []object.Node {
 	var nodes []object.Node
 	o.Root().Walk(func(n object.Node) bool {
-		if path := n.Path().String(); !slices.Contains([]string{"", "apiVersion", "kind", "metadata", "metadata.namespace"}, path) && (mayRename || path != "metadata.name") {
+		path := n.Path().String()
+		fixed := slices.Contains([]string{"", "apiVersion", "kind", "metadata", "metadata.namespace"}, path)
+		if !fixed && (mayRename || path != "metadata.name") {
 			nodes = append(nodes, n)
 		}
 		return true
@@ -52,8 +54,13 @@ func editable(o *object.Object, mayRename bool) []object.Node {
 func pick[T any](m mutator, from []T) T { return from[m.IntN(len(from))] }
 
 var (
-	oddTexts   = []any{"", "other", "Not_Valid!", "with space", "-dash", "a.b", "a/b", "/abs", "../up", "8080", "150%", "512MB", "10Gi", "1m", strings.Repeat("long", 17)}
-	oddNumbers = []any{int64(-1), int64(0), int64(1), int64(2), int64(101), int64(30080), int64(70000), int64(1) << 33, 1.5}
+	oddTexts = []any{
+		"", "other", "Not_Valid!", "with space", "-dash", "a.b", "a/b", "/abs", "../up",
+		"8080", "150%", "512MB", "10Gi", "1m", strings.Repeat("long", 17),
+	}
+	oddNumbers = []any{
+		int64(-1), int64(0), int64(1), int64(2), int64(101), int64(30080), int64(70000), int64(1) << 33, 1.5,
+	}
 )
 
 // mutate returns a changed copy of o, and what was done.
@@ -86,6 +93,8 @@ func (m mutator) edit(content map[string]any, n object.Node) string {
 	items, _ := parent.Value.([]any)
 	_, isText := n.Value.(string)
 	_, isNumber := n.Int()
+	canMoveUp := len(path) > 1 && !last.Item && !path[len(path)-2].Item &&
+		!root.At(path[:len(path)-2]).Get(last.Key).Exists()
 	switch choice := m.IntN(12); {
 	case choice <= 1 && last.Item:
 		set(parent, slices.Delete(slices.Clone(items), last.Index, last.Index+1))
@@ -98,17 +107,17 @@ func (m mutator) edit(content map[string]any, n object.Node) string {
 		return "repeated"
 	case choice == 2:
 		delete(parent.Map(), last.Key)
-		key := m.slip(last.Key)
+		key := m.typo(last.Key)
 		parent.Map()[key] = n.Value
 		return "renamed to " + key
-	case choice == 3 && len(path) > 1 && !last.Item && !path[len(path)-2].Item && !root.At(path[:len(path)-2]).Get(last.Key).Exists():
+	case choice == 3 && canMoveUp:
 		delete(parent.Map(), last.Key)
 		root.At(path[:len(path)-2]).Map()[last.Key] = n.Value
 		return "moved up"
 	case choice == 4:
 		return set(n, pick(m, []any{n.Scalar(), []any{n.Value}, map[string]any{}, int64(5), true, nil}))
 	case choice == 5 && isText:
-		return set(n, m.slip(n.Str()))
+		return set(n, m.typo(n.Str()))
 	case choice <= 8 && isText:
 		return set(n, pick(m, oddTexts))
 	case choice <= 8 && isNumber:
@@ -126,8 +135,8 @@ func (m mutator) edit(content map[string]any, n object.Node) string {
 	return ""
 }
 
-// slip drops a letter or changes the case.
-func (m mutator) slip(text string) string {
+// typo drops a letter or changes the case.
+func (m mutator) typo(text string) string {
 	if text == "" {
 		return text
 	}

@@ -13,7 +13,7 @@ import (
 // openAPI turns an OpenAPI or JSON schema into shapes.
 type openAPI struct {
 	document object.Node
-	// pruning is set for a definition's schema, which drops unlisted fields. A JSON schema keeps them unless it says not to.
+	// pruning is set for a CRD's schema, which drops unlisted fields. A JSON schema keeps them unless it says not to.
 	pruning  bool
 	referred map[string]*shape
 }
@@ -48,7 +48,8 @@ func (r openAPI) shape(schema object.Node) *shape {
 		return r.follow(reference)
 	}
 	kind := schema.Get("type").Str()
-	if kinds := slices.DeleteFunc(schema.Get("type").Strings(), func(name string) bool { return name == "null" }); len(kinds) == 1 {
+	kinds := slices.DeleteFunc(schema.Get("type").Strings(), func(name string) bool { return name == "null" })
+	if len(kinds) == 1 {
 		kind = kinds[0]
 	}
 	switch {
@@ -79,14 +80,17 @@ func (r openAPI) follow(reference string) *shape {
 
 func (r openAPI) object(schema object.Node) *shape {
 	additional := schema.Get("additionalProperties")
-	closed := additional.Value == false && !schema.Get("patternProperties").Exists() || r.pruning && !additional.Exists()
+	forbidsOthers := additional.Value == false && !schema.Get("patternProperties").Exists()
+	prunesOthers := r.pruning && !additional.Exists()
+	closed := forbidsOthers || prunesOthers
 	s := shape{form: structForm, fields: map[string]member{}, open: !closed || schema.Get(keepsUnknown).Bool()}
 	for key, property := range schema.Get("properties").Fields() {
 		s.fields[key] = member{shape: r.shape(property), keepsZero: true}
 	}
 	for _, key := range schema.Get("required").Strings() {
 		property := schema.Get("properties", key)
-		if property.Exists() && !property.Get("default").Exists() && !property.Get("nullable").Bool() && key != "status" {
+		mayBeLeftOut := property.Get("default").Exists() || property.Get("nullable").Bool() || key == "status"
+		if property.Exists() && !mayBeLeftOut {
 			s.required = append(s.required, key)
 		}
 	}
@@ -96,7 +100,7 @@ func (r openAPI) object(schema object.Node) *shape {
 	return &s
 }
 
-// scalarCheck covers enums, for the sake of a fix. For a definition, the API server's validator does the rest.
+// scalarCheck checks enums itself, so that it can offer a fix. For a CRD, the API server's validator does the rest.
 func (r openAPI) scalarCheck(schema object.Node) check {
 	var list []check
 	if allowed := schema.Get("enum").Strings(); len(allowed) > 0 && schema.Get("type").Str() == "string" {

@@ -38,41 +38,44 @@ func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 //go:embed fields.txt
 var fieldHistory string
 
-// lifetime is the releases that have a field. Its zero value stands for all.
-type lifetime struct{ first, last Release }
+// releaseRange is the releases that have a field. Its zero value stands for all.
+type releaseRange struct{ first, last Release }
 
-var lifetimes = sync.OnceValue(func() map[string]map[string]lifetime {
-	byType := map[string]map[string]lifetime{}
+var releaseRanges = sync.OnceValue(func() map[string]map[string]releaseRange {
+	byType := map[string]map[string]releaseRange{}
 	for line := range strings.Lines(fieldHistory) {
 		words := strings.Fields(line)
 		if byType[words[0]] == nil {
-			byType[words[0]] = map[string]lifetime{}
+			byType[words[0]] = map[string]releaseRange{}
 		}
-		byType[words[0]][words[1]] = lifetime{ParseRelease("1." + words[2]), ParseRelease("1." + words[3])}
+		byType[words[0]][words[1]] = releaseRange{ParseRelease("1." + words[2]), ParseRelease("1." + words[3])}
 	}
 	return byType
 })
 
-// addLifetimes marks the fields that came late, and adds those that the Go type has lost.
-func addLifetimes(s *shape, t reflect.Type) {
-	for key, life := range lifetimes()[strings.TrimPrefix(t.PkgPath(), "k8s.io/api/")+"."+t.Name()] {
+// addReleaseRanges marks the fields that only some releases have, and adds those that the Go type has dropped.
+func addReleaseRanges(s *shape, t reflect.Type) {
+	for key, releases := range releaseRanges()[strings.TrimPrefix(t.PkgPath(), "k8s.io/api/")+"."+t.Name()] {
 		field, kept := s.fields[key]
 		if !kept {
 			field.shape = anyShape
 		}
-		field.lifetime = life
+		field.releaseRange = releases
 		s.fields[key] = field
 	}
 }
 
-func (l lifetime) covers(r Release) bool {
+func (l releaseRange) covers(r Release) bool {
 	return l.first <= r && (l.last == 0 || min(r, newestRelease) <= l.last)
 }
 
-func (c *checker) outOfRelease(n object.Node, life lifetime) {
-	text := fmt.Sprintf("is a field only since Kubernetes %s, and the cluster runs %s", life.first, c.release)
-	if life.first <= c.release {
-		text = fmt.Sprintf("was a field only until Kubernetes %s, and the cluster runs %s", life.last, c.release)
+func (c *checker) outOfRelease(n object.Node, releases releaseRange) {
+	text := fmt.Sprintf("is a field only since Kubernetes %s, and the cluster runs %s", releases.first, c.release)
+	if releases.first <= c.release {
+		text = fmt.Sprintf("was a field only until Kubernetes %s, and the cluster runs %s", releases.last, c.release)
 	}
-	c.faults = append(c.faults, Fault{At: n, Code: "release", Text: text, Dropped: true, Doubt: OtherRelease, misshapen: true})
+	c.faults = append(c.faults, Fault{
+		At: n, Code: "release", Text: text,
+		Dropped: true, Doubt: OtherRelease, misshapen: true,
+	})
 }

@@ -48,7 +48,7 @@ type member struct {
 	*shape
 	// keepsZero is set when a zero value differs from none.
 	keepsZero bool
-	lifetime
+	releaseRange
 }
 
 var anyShape = &shape{}
@@ -122,7 +122,7 @@ func addFields(s *shape, t reflect.Type) {
 			s.fields[name] = member{shape: buildShape(field.Type), keepsZero: field.Type.Kind() == reflect.Pointer}
 		}
 	}
-	addLifetimes(s, t)
+	addReleaseRanges(s, t)
 }
 
 // isSet reports whether the API server can tell the value from one that was left out.

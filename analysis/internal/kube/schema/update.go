@@ -10,17 +10,22 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// frozen lists, by built-in kind, the fields that never change once an object exists.
-var frozen = map[string][]string{
-	"Deployment":               {"spec.selector"},
-	"DaemonSet":                {"spec.selector"},
-	"ReplicaSet":               {"spec.selector"},
-	"StatefulSet":              {"spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"},
-	"Job":                      {"spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy"},
-	"RoleBinding":              {"roleRef"},
-	"ClusterRoleBinding":       {"roleRef"},
-	"Secret":                   {"type"},
-	"PersistentVolumeClaim":    {"spec.accessModes", "spec.volumeMode", "spec.selector", "spec.dataSource", "spec.dataSourceRef"},
+// immutableFields lists, by built-in kind, the fields that never change once an object exists.
+var immutableFields = map[string][]string{
+	"Deployment":  {"spec.selector"},
+	"DaemonSet":   {"spec.selector"},
+	"ReplicaSet":  {"spec.selector"},
+	"StatefulSet": {"spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"},
+	"Job": {
+		"spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex",
+		"spec.managedBy", "spec.successPolicy",
+	},
+	"RoleBinding":        {"roleRef"},
+	"ClusterRoleBinding": {"roleRef"},
+	"Secret":             {"type"},
+	"PersistentVolumeClaim": {
+		"spec.accessModes", "spec.volumeMode", "spec.selector", "spec.dataSource", "spec.dataSourceRef",
+	},
 	"PersistentVolume":         {"spec.volumeMode"},
 	"StorageClass":             {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
 	"VolumeAttributesClass":    {"driverName", "parameters"},
@@ -35,8 +40,8 @@ var frozen = map[string][]string{
 	"CustomResourceDefinition": {"spec.scope", "spec.names.kind"},
 }
 
-// frozenOnceSet lists the fields that the cluster may fill in, so that writing one out proves nothing.
-var frozenOnceSet = map[string][]string{
+// immutableOnceSet lists the fields that the cluster may fill in, so that adding one need not change it.
+var immutableOnceSet = map[string][]string{
 	"PersistentVolumeClaim": {"spec.storageClassName", "spec.volumeName"},
 	"PersistentVolume":      {"spec.nodeAffinity"},
 }
@@ -49,37 +54,40 @@ type update struct {
 
 // CheckBuiltInUpdate returns the reasons why the API server would not turn one valid built-in object into another.
 func CheckBuiltInUpdate(before, after *object.Object) []Fault {
-	// Fields move between the versions of a resource claim, and were defaulted in the betas of workloads.
-	if builtInType(after.APIVersion, after.Kind) == nil || before.APIVersion != after.APIVersion && after.Group != "rbac.authorization.k8s.io" {
+	// Two API versions cannot be compared, except in RBAC: fields move between the versions of a resource claim,
+	// and the betas of workloads had other defaults.
+	sameFields := before.APIVersion == after.APIVersion || after.Group == "rbac.authorization.k8s.io"
+	if builtInType(after.APIVersion, after.Kind) == nil || !sameFields {
 		return nil
 	}
 	u := &update{before: before, after: after}
-	for _, field := range frozen[after.Kind] {
-		u.freeze(field)
+	for _, field := range immutableFields[after.Kind] {
+		u.mustKeep(field)
 	}
-	for _, field := range frozenOnceSet[after.Kind] {
+	for _, field := range immutableOnceSet[after.Kind] {
 		if before.Root().At(pathOf(field)).Exists() {
-			u.freeze(field)
+			u.mustKeep(field)
 		}
 	}
 	switch after.Kind {
 	case "Job":
 		u.job()
 	case "Pod":
-		u.freeze("spec", "image", "activeDeadlineSeconds", "tolerations", "terminationGracePeriodSeconds", "schedulingGates")
+		u.mustKeep("spec",
+			"image", "activeDeadlineSeconds", "tolerations", "terminationGracePeriodSeconds", "schedulingGates")
 	case "Service":
 		u.service()
 	case "ConfigMap", "Secret":
-		u.sealedData()
+		u.immutableData()
 	case "PersistentVolumeClaim":
-		u.freeze("spec.resources", "storage")
+		u.mustKeep("spec.resources", "storage")
 		size := pathOf("spec.resources.requests.storage")
-		if was, now := before.Root().At(size), after.Root().At(size); Exceeds(was, now) {
+		if was, now := before.Root().At(size), after.Root().At(size); exceeds(was, now) {
 			u.fail(now, "cannot shrink from %s to %s", Quote(was), Quote(now))
 		}
 	case "PersistentVolume":
 		for _, source := range jsonKeys[corev1.PersistentVolumeSource]() {
-			u.freeze("spec."+source, "controllerExpandSecretRef")
+			u.mustKeep("spec."+source, "controllerExpandSecretRef")
 		}
 	}
 	return u.faults
@@ -87,12 +95,14 @@ func CheckBuiltInUpdate(before, after *object.Object) []Fault {
 
 func pathOf(dotted string) object.Path { return object.Keys(strings.Split(dotted, ".")...) }
 
-// freeze reports a field that differs, unless it does so only under one of the free keys.
-func (u *update) freeze(field string, free ...string) {
-	changed := slices.DeleteFunc(Differences(u.before, u.after, pathOf(field)), func(path object.Path) bool {
+// mustKeep reports a field that differs, unless it does so only under one of the mutable keys.
+func (u *update) mustKeep(field string, mutable ...string) {
+	isMutable := func(step object.Step) bool { return slices.Contains(mutable, step.Key) }
+	changed := slices.DeleteFunc(differences(u.before, u.after, pathOf(field)), func(path object.Path) bool {
 		// The server restores a service account that is left out from the copy under its old key.
-		restored := strings.HasPrefix(path[len(path)-1].Key, "serviceAccount") && !u.after.PodTemplate().Get("spec", "serviceAccountName").Exists()
-		return restored || slices.ContainsFunc(path, func(step object.Step) bool { return slices.Contains(free, step.Key) })
+		restored := strings.HasPrefix(path[len(path)-1].Key, "serviceAccount") &&
+			!u.after.PodTemplate().Get("spec", "serviceAccountName").Exists()
+		return restored || slices.ContainsFunc(path, isMutable)
 	})
 	if len(changed) > 0 {
 		u.refuse(field, changed)
@@ -122,12 +132,13 @@ func (u *update) refuse(field string, changed []object.Path) {
 
 func (u *update) job() {
 	if u.before.Get("spec", "suspend").Bool() {
-		u.freeze("spec.template", "metadata", "nodeSelector", "nodeAffinity", "affinity", "tolerations", "schedulingGates")
+		u.mustKeep("spec.template",
+			"metadata", "nodeSelector", "nodeAffinity", "affinity", "tolerations", "schedulingGates")
 	} else {
-		u.freeze("spec.template")
+		u.mustKeep("spec.template")
 	}
 	if u.after.Get("spec", "completionMode").Str() != "Indexed" && u.after.Get("spec", "completions").Exists() {
-		u.freeze("spec.completions")
+		u.mustKeep("spec.completions")
 	}
 }
 
@@ -137,23 +148,25 @@ func (u *update) service() {
 		return
 	}
 	// An address that is left out is kept, and one that is written out may be the one that the Service has.
-	if address := now.Get("clusterIP").Str(); address == "None" || address != "" && was.Get("clusterIP").Str() != "" {
-		u.freeze("spec.clusterIP")
+	address := now.Get("clusterIP").Str()
+	writtenOnBothSides := address != "" && was.Get("clusterIP").Str() != ""
+	if address == "None" || writtenOnBothSides {
+		u.mustKeep("spec.clusterIP")
 	}
 	if was.Get("type").Str() == "LoadBalancer" && now.Get("type").Str() == "LoadBalancer" {
-		u.freeze("spec.loadBalancerClass")
+		u.mustKeep("spec.loadBalancerClass")
 		if !isZero(was.Get("healthCheckNodePort").Value) && !isZero(now.Get("healthCheckNodePort").Value) {
-			u.freeze("spec.healthCheckNodePort")
+			u.mustKeep("spec.healthCheckNodePort")
 		}
 	}
 }
 
-func (u *update) sealedData() {
+func (u *update) immutableData() {
 	if !u.before.Get("immutable").Bool() {
 		return
 	}
-	u.freeze("immutable")
-	was, now := Payload(u.before), Payload(u.after)
+	u.mustKeep("immutable")
+	was, now := payload(u.before), payload(u.after)
 	either := maps.Clone(was)
 	maps.Copy(either, now)
 	for _, key := range slices.Sorted(maps.Keys(either)) {

@@ -9,27 +9,26 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// place is a field with its shape and the place that holds it.
-type place struct {
-	node  object.Node
-	shape *shape
-	above *place
+// shapedNode is a field with its shape and its parent.
+type shapedNode struct {
+	node   object.Node
+	shape  *shape
+	parent *shapedNode
 	// shapeOnly is set under status, which the API server decodes and then discards.
 	shapeOnly bool
 }
 
-func (p *place) below(node object.Node, s *shape) *place {
-	return &place{node: node, shape: s, above: p, shapeOnly: p.shapeOnly || p.above == nil && node.Key() == "status"}
+func (p *shapedNode) child(node object.Node, s *shape) *shapedNode {
+	isStatus := p.parent == nil && node.Key() == "status"
+	return &shapedNode{node: node, shape: s, parent: p, shapeOnly: p.shapeOnly || isStatus}
 }
 
-// walk holds a value, and all under it, against its shape. It reports whether the value has the right form.
-func (c *checker) walk(p *place) bool {
+// walk checks a value, and all under it, against its shape. It reports whether the value has the right form.
+func (c *checker) walk(p *shapedNode) bool {
 	if p.node.Exists() && !p.shape.form.accepts(p.node.Value) {
 		if p.node.Known() {
 			c.wrongForm(p)
@@ -41,11 +40,11 @@ func (c *checker) walk(p *place) bool {
 		c.walkStruct(p)
 	case mapForm:
 		for _, value := range p.node.Fields() {
-			c.walk(p.below(value, p.shape.elem))
+			c.walk(p.child(value, p.shape.elem))
 		}
 	case listForm:
 		for _, item := range p.node.Items() {
-			c.walk(p.below(item, p.shape.elem))
+			c.walk(p.child(item, p.shape.elem))
 		}
 	}
 	if p.shape.whole != nil && !p.shapeOnly {
@@ -54,7 +53,7 @@ func (c *checker) walk(p *place) bool {
 	return true
 }
 
-func (c *checker) walkStruct(p *place) {
+func (c *checker) walkStruct(p *shapedNode) {
 	for key, node := range p.node.Fields() {
 		field, known := p.shape.fields[key]
 		switch {
@@ -62,9 +61,12 @@ func (c *checker) walkStruct(p *place) {
 		case !known:
 			c.unknownField(p, node)
 		case !field.covers(c.release):
-			c.outOfRelease(node, field.lifetime)
-		case c.walk(p.below(node, field.shape)) && !p.shapeOnly && field.isSet(node.Value) && p.shape.checks[key] != nil:
-			p.shape.checks[key](c, node)
+			c.outOfRelease(node, field.releaseRange)
+		default:
+			rightForm := c.walk(p.child(node, field.shape))
+			if check := p.shape.checks[key]; check != nil && rightForm && !p.shapeOnly && field.isSet(node.Value) {
+				check(c, node)
+			}
 		}
 	}
 	if p.shapeOnly {
@@ -117,25 +119,23 @@ func (f form) acceptsText(text string) bool {
 	return err == nil
 }
 
-// hugeExponent matches a quantity whose digits would take minutes to work out.
-var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
-
-func parseQuantity(text string) (resource.Quantity, bool) {
-	if hugeExponent.MatchString(text) {
-		return resource.Quantity{}, false
-	}
-	quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
-	return quantity, err == nil
-}
-
 var formNames = map[form]string{
-	structForm: "a map", mapForm: "a map", listForm: "a list", stringForm: "a string", boolForm: "`true` or `false`",
-	int32Form: "a 32-bit whole number", int64Form: "a whole number", numberForm: "a number",
-	intOrStringForm: "a whole number or a string", quantityForm: "a quantity such as `500m` or `512Mi`",
-	bytesForm: "base64", timeForm: "a time such as `2024-01-31T12:00:00Z`", durationForm: "a duration such as `90s` or `1h30m`",
+	structForm:      "a map",
+	mapForm:         "a map",
+	listForm:        "a list",
+	stringForm:      "a string",
+	boolForm:        "`true` or `false`",
+	int32Form:       "a 32-bit whole number",
+	int64Form:       "a whole number",
+	numberForm:      "a number",
+	intOrStringForm: "a whole number or a string",
+	quantityForm:    "a quantity such as `500m` or `512Mi`",
+	bytesForm:       "base64",
+	timeForm:        "a time such as `2024-01-31T12:00:00Z`",
+	durationForm:    "a duration such as `90s` or `1h30m`",
 }
 
-func (c *checker) wrongForm(p *place) {
+func (c *checker) wrongForm(p *shapedNode) {
 	wanted, found := formNames[p.shape.form], "is not"
 	switch p.node.Value.(type) {
 	case map[string]any:
@@ -156,9 +156,10 @@ func (c *checker) wrongForm(p *place) {
 	if p.shape.form == int32Form && found != "is not" {
 		wanted = formNames[int64Form]
 	}
-	fault := Fault{At: p.node, Code: "form", misshapen: true, Text: fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)}
-	if meant := meantValue(p.node, p.shape); meant != nil && p.shape.form.accepts(meant) &&
-		!credential.InField(p.node) {
+	text := fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)
+	fault := Fault{At: p.node, Code: "form", Text: text, misshapen: true}
+	meant := meantValue(p.node, p.shape)
+	if meant != nil && p.shape.form.accepts(meant) && !credential.InField(p.node) {
 		fault.Value = meant
 	}
 	c.faults = append(c.faults, fault)

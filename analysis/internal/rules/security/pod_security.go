@@ -19,10 +19,13 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "pod-security",
 	Severity: model.Error,
 	Summary:  "Pods break the Pod Security level that their namespace enforces, or newly reach into their node.",
-	Why: "Pod Security admission judges pods, not the workloads that make them. The Deployment applies, the sync looks " +
-		"fine, and no new pod is ever admitted. Either side may be the change: the workload, or the namespace's label.\n\n" +
-		"Where no level is enforced, a pod that newly is privileged, shares a host namespace or mounts a host path is a warning.",
-	Remedy: "Drop the setting, or move the workload to a namespace labelled `pod-security.kubernetes.io/enforce: privileged`.",
+	Why: "Pod Security admission judges pods, not the workloads that make them. The Deployment applies, the sync " +
+		"looks fine, and no new pod is ever admitted. Either side may be the change: the workload, or the " +
+		"namespace's label.\n\n" +
+		"Where no level is enforced, a pod that newly is privileged, " +
+		"shares a host namespace or mounts a host path is a warning.",
+	Remedy: "Drop the setting, or move the workload to a namespace labelled " +
+		"`pod-security.kubernetes.io/enforce: privileged`.",
 	Example: `-- shop/shop.yaml --
  apiVersion: v1
  kind: Namespace
@@ -55,33 +58,40 @@ var _ = Family.Add(&rules.Rule{
 func checkPodSecurity(pass *rules.Pass) {
 	judged := map[*object.Object]bool{}
 	for _, change := range pass.Changes {
-		for _, namespace := range relabelledNamespaces(change) {
-			for _, o := range pass.Head.Cluster(change.After.Cluster).List(object.WorkloadKinds...) {
-				if o.Namespace == namespace && !judged[o] {
-					judged[o] = true
-					judgePods(pass, pass.Base.Cluster(o.Cluster).Get(o.ID), o)
-				}
+		namespace, relabelled := relabelledNamespace(change)
+		if !relabelled {
+			continue
+		}
+		for _, o := range pass.Head.Cluster(change.After.Cluster).List(object.WorkloadKinds...) {
+			if o.Namespace == namespace && !judged[o] {
+				judged[o] = true
+				judgePods(pass, pass.Base.Cluster(o.Cluster).Get(o.ID), o)
 			}
 		}
 	}
 	for _, change := range pass.Changes {
+		o := change.After
+		if !o.PodTemplate().Exists() || judged[o] {
+			continue
+		}
 		// Finding the namespace can render other units, and most changes break nothing new even at the strictest level.
-		if o := change.After; o.PodTemplate().Exists() && !judged[o] && len(newViolations(change.Before, o, admission.Strictest, admission.Strictest)) > 0 {
+		if len(newViolations(change.Before, o, admission.Strictest, admission.Strictest)) > 0 {
 			judgePods(pass, change.Before, o)
 		}
 	}
 }
 
-// relabelledNamespaces names the namespace whose enforced level a change sets or alters.
-func relabelledNamespaces(change model.Change) []string {
+// relabelledNamespace names the namespace whose enforced level a change sets or alters, if there is one.
+func relabelledNamespace(change model.Change) (string, bool) {
 	was, now := namespaceLabels(change.Before), namespaceLabels(change.After)
 	enforced := func(labels object.Node) string {
 		return labels.Get(api.EnforceLevelLabel).Str() + labels.Get(api.EnforceVersionLabel).Str()
 	}
-	if level := now.Get(api.EnforceLevelLabel).Str(); level == "" || level == string(api.LevelPrivileged) || enforced(was) == enforced(now) {
-		return nil
+	level := now.Get(api.EnforceLevelLabel).Str()
+	if level == "" || level == string(api.LevelPrivileged) || enforced(was) == enforced(now) {
+		return "", false
 	}
-	return []string{cmp.Or(change.After.Get("spec", "destination", "namespace").Str(), change.After.Name)}
+	return cmp.Or(change.After.Get("spec", "destination", "namespace").Str(), change.After.Name), true
 }
 
 // namespaceLabels is where a Namespace, or an Application that manages one, labels it.
@@ -103,7 +113,8 @@ func enforcement(revision model.Revision, o *object.Object) (object.Node, api.Le
 	if o.Namespace != "" {
 		labels = namespaceLabels(cluster.Get(object.ID{Kind: "Namespace", Name: o.Namespace}))
 	}
-	if own := revision.Unit(o.Unit); !labels.Exists() && own != nil && own.Owner.Get("spec", "destination", "namespace").Str() == o.Namespace {
+	own := revision.Unit(o.Unit)
+	if !labels.Exists() && own != nil && own.Owner.Get("spec", "destination", "namespace").Str() == o.Namespace {
 		labels = namespaceLabels(own.Owner)
 	}
 	level, err := api.ParseLevel(labels.Get(api.EnforceLevelLabel).Str())
@@ -133,7 +144,8 @@ func judgePods(pass *rules.Pass, before, after *object.Object) {
 	if violations := newViolations(before, after, earlier, level); len(violations) > 0 {
 		problem := problemOfViolations(violations)
 		problem.Also = append(problem.Also, model.Field(label))
-		problem.Message = fmt.Sprintf("No new pod of `%s` will be admitted: the namespace `%s` enforces the `%s` level, which refuses %s.",
+		problem.Message = fmt.Sprintf("No new pod of `%s` will be admitted: "+
+			"the namespace `%s` enforces the `%s` level, which refuses %s.",
 			after.ID, after.Namespace, level.Level, describeViolations(violations))
 		pass.Report(problem)
 	}
@@ -141,11 +153,14 @@ func judgePods(pass *rules.Pass, before, after *object.Object) {
 
 func warnOfNodeAccess(pass *rules.Pass, before, after *object.Object) {
 	baseline := api.LevelVersion{Level: api.LevelBaseline, Version: api.LatestVersion()}
-	violations := slices.DeleteFunc(newViolations(before, after, baseline, baseline), func(v admission.Violation) bool { return !v.ReachesNode() })
+	violations := slices.DeleteFunc(newViolations(before, after, baseline, baseline), func(v admission.Violation) bool {
+		return !v.ReachesNode()
+	})
 	if len(violations) > 0 {
 		problem := problemOfViolations(violations)
 		problem.Severity = model.Warning
-		problem.Message = fmt.Sprintf("The pods of `%s` gain access to their node: %s. If that is meant, label their namespace `%s: privileged`.",
+		problem.Message = fmt.Sprintf("The pods of `%s` gain access to their node: %s. "+
+			"If that is meant, label their namespace `%s: privileged`.",
 			after.ID, describeViolations(violations), api.EnforceLevelLabel)
 		pass.Report(problem)
 	}
@@ -166,7 +181,9 @@ func newViolations(before, after *object.Object, earlier, level api.LevelVersion
 		}
 		if i >= 0 {
 			violation.Fields = slices.DeleteFunc(violation.Fields, func(field object.Node) bool {
-				return slices.ContainsFunc(old[i].Fields, func(known object.Node) bool { return known.Path().Overlaps(field.Path()) })
+				return slices.ContainsFunc(old[i].Fields, func(known object.Node) bool {
+					return known.Path().Overlaps(field.Path())
+				})
 			})
 		}
 		if len(violation.Fields) > 0 {

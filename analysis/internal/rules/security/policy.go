@@ -17,11 +17,11 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "policy",
 	Severity: model.Error,
 	Summary:  "One of the team's own ValidatingAdmissionPolicies refuses an object.",
-	Why: "The policies that the repository gives the cluster, and those in the files that `policies` names, run here as in the " +
-		"API server, with their bindings, parameters and cost limit. A workload's pods are judged too. `Deny` is an error, " +
-		"`Warn` a warning and `Audit` a note; a configured policy with no binding denies.\n\n" +
-		"Policies are read from the target branch, so a change cannot loosen the policy that judges it. " +
-		"What depends on who applies the object is not judged, and the report says so.",
+	Why: "The policies that the repository gives the cluster, and those in the files that `policies` names, run here " +
+		"as in the API server, with their bindings, parameters and cost limit. A workload's pods are judged too. " +
+		"`Deny` is an error, `Warn` a warning and `Audit` a note; a configured policy with no binding denies.\n\n" +
+		"Policies are read from the target branch, so a change cannot loosen the policy that judges it. What depends " +
+		"on who applies the object is not judged, and the report says so.",
 	Remedy: "Do what the policy's message asks. To change the policy, merge that first.",
 	Example: `-- shop/policy.yaml --
  apiVersion: admissionregistration.k8s.io/v1
@@ -71,41 +71,41 @@ func checkPolicies(pass *rules.Pass) {
 			byCluster[o.Cluster] = bound
 		}
 		for _, one := range bound {
-			judge := judgement{pass: pass, finder: finder, boundPolicy: one, change: change}
-			judge.object()
-			judge.pods()
+			check := policyCheck{pass: pass, finder: finder, boundPolicy: one, change: change}
+			check.object()
+			check.pods()
 		}
 	}
 }
 
-// judgement is one bound policy's view of one change.
-type judgement struct {
+// policyCheck applies one bound policy to one change.
+type policyCheck struct {
 	boundPolicy
 	pass   *rules.Pass
 	finder *definitions.Finder
 	change model.Change
 }
 
-func (j judgement) object() {
-	before, after := j.change.Before, j.change.After
+func (c policyCheck) object() {
+	before, after := c.change.Before, c.change.After
 	// An object that a new name or cluster replaces is created.
 	old := before
 	if before != nil && before.ID != after.ID {
 		old = nil
 	}
-	for _, refusal := range j.newRefusals(j.request(old, after), before) {
-		j.report(refusal, refusal.Field, "`"+after.String()+"`")
+	for _, refusal := range c.newRefusals(c.request(old, after), before) {
+		c.report(refusal, refusal.Field, "`"+after.String()+"`")
 	}
 }
 
-func (j judgement) pods() {
-	workload := j.change.After
+func (c policyCheck) pods() {
+	workload := c.change.After
 	pod := podOf(workload)
 	if pod == nil {
 		return
 	}
-	for _, refusal := range j.newRefusals(j.request(nil, pod), podOf(j.change.Before)) {
-		j.report(refusal, workload.PodTemplate().At(refusal.Field.Path()), "the pods of `"+workload.String()+"`")
+	for _, refusal := range c.newRefusals(c.request(nil, pod), podOf(c.change.Before)) {
+		c.report(refusal, workload.PodTemplate().At(refusal.Field.Path()), "the pods of `"+workload.String()+"`")
 	}
 }
 
@@ -115,66 +115,76 @@ func podOf(workload *object.Object) *object.Object {
 		return nil
 	}
 	template := workload.PodTemplate()
-	pod, err := object.New(map[string]any{"apiVersion": "v1", "kind": "Pod", "spec": template.Get("spec").Value, "metadata": map[string]any{
-		"name": workload.Name + "-0", "labels": template.Get("metadata", "labels").Value, "annotations": template.Get("metadata", "annotations").Value,
-	}}, workload.Origin)
+	pod, err := object.New(map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Pod",
+		"metadata": map[string]any{
+			"name":        workload.Name + "-0",
+			"labels":      template.Get("metadata", "labels").Value,
+			"annotations": template.Get("metadata", "annotations").Value,
+		},
+		"spec": template.Get("spec").Value,
+	}, workload.Origin)
 	if err != nil {
 		return nil
 	}
 	return pod.Placed(workload.Unit, workload.Cluster, workload.Namespace)
 }
 
-func (j judgement) request(old, o *object.Object) *admission.Request {
+func (c policyCheck) request(old, o *object.Object) *admission.Request {
 	return &admission.Request{
 		Old: old, Object: o,
 		Namespace: func() *object.Object {
-			return j.pass.Head.Cluster(o.Cluster).Get(object.ID{Kind: "Namespace", Name: o.Namespace})
+			return c.pass.Head.Cluster(o.Cluster).Get(object.ID{Kind: "Namespace", Name: o.Namespace})
 		},
-		Admitted: j.finder.Admitted,
+		Admitted: c.finder.Admitted,
 	}
 }
 
-// newRefusals leaves out the validations that before failed as it stood.
-func (j judgement) newRefusals(request *admission.Request, before *object.Object) []admission.Refusal {
-	refusals := j.refusals(request)
+// newRefusals leaves out the validations that the object already failed at base.
+func (c policyCheck) newRefusals(request *admission.Request, before *object.Object) []admission.Refusal {
+	refusals := c.refusals(request)
 	if len(refusals) == 0 || before == nil {
 		return refusals
 	}
-	unchanged := j.request(nil, before)
+	unchanged := c.request(nil, before)
 	if request.Old != nil {
 		unchanged.Old = before
 	}
-	old := j.refusals(unchanged)
+	old := c.refusals(unchanged)
 	return slices.DeleteFunc(refusals, func(refusal admission.Refusal) bool {
-		return slices.ContainsFunc(old, func(known admission.Refusal) bool { return known.Expression == refusal.Expression })
+		return slices.ContainsFunc(old, func(known admission.Refusal) bool {
+			return known.Expression == refusal.Expression
+		})
 	})
 }
 
-func (j judgement) refusals(request *admission.Request) []admission.Refusal {
-	if j.policy.Spec.MatchConstraints == nil || !request.Matches(j.policy.Spec.MatchConstraints) || !request.Matches(j.binding.MatchResources) {
+func (c policyCheck) refusals(request *admission.Request) []admission.Refusal {
+	constraints := c.policy.Spec.MatchConstraints
+	if constraints == nil || !request.Matches(constraints) || !request.Matches(c.binding.MatchResources) {
 		return nil
 	}
 	var refusals []admission.Refusal
-	for _, params := range j.parameters(j.pass, request.Object) {
-		more, err := j.policy.Judge(j.pass.Context, request, params)
+	for _, params := range c.parameters(c.pass, request.Object) {
+		more, err := c.policy.Judge(c.pass.Context, request, params)
 		if err != nil {
-			noteUnjudged(j.pass, j.policy.Object, err)
+			noteUnjudged(c.pass, c.policy.Object, err)
 		}
 		refusals = append(refusals, more...)
 	}
 	return refusals
 }
 
-func (j judgement) report(refusal admission.Refusal, at object.Node, what string) {
+func (c policyCheck) report(refusal admission.Refusal, at object.Node, what string) {
 	severity, verb := model.Note, "log"
-	switch actions := j.binding.ValidationActions; {
+	switch actions := c.binding.ValidationActions; {
 	case slices.Contains(actions, admissionv1.Deny):
 		severity, verb = model.Error, "refuse"
 	case slices.Contains(actions, admissionv1.Warn):
 		severity, verb = model.Warning, "warn of"
 	}
-	name := j.policy.Object.Name
-	j.pass.Report(model.Problem{
+	name := c.policy.Object.Name
+	c.pass.Report(model.Problem{
 		Severity: severity, At: model.Field(at), Key: name + " " + refusal.Expression,
 		Message: fmt.Sprintf("The policy `%s` will %s %s: %s", name, verb, what, refusal.Message),
 	})

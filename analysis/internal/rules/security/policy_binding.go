@@ -20,10 +20,12 @@ const (
 	bindingKind = "ValidatingAdmissionPolicyBinding"
 )
 
+type bindingSpec = admissionv1.ValidatingAdmissionPolicyBindingSpec
+
 // boundPolicy is a policy with one of its bindings.
 type boundPolicy struct {
 	policy  *admission.Policy
-	binding admissionv1.ValidatingAdmissionPolicyBindingSpec
+	binding bindingSpec
 	// configured holds the objects of the configured files, which can be parameters.
 	configured []*object.Object
 }
@@ -39,8 +41,9 @@ func configuredPolicies(pass *rules.Pass) []*object.Object {
 	files := pass.Target.Tree()
 	for _, glob := range pass.Config.Policies {
 		matched := false
+		asFolder := strings.TrimSuffix(glob, "/") + "/**/*.{yaml,yml,json}"
 		for _, file := range files.Paths() {
-			if !doublestar.MatchUnvalidated(glob, file) && !doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/")+"/**/*.{yaml,yml,json}", file) {
+			if !doublestar.MatchUnvalidated(glob, file) && !doublestar.MatchUnvalidated(asFolder, file) {
 				continue
 			}
 			matched = true
@@ -82,7 +85,8 @@ func boundPolicies(pass *rules.Pass, cluster string, configured []*object.Object
 		}
 		bindings := bindingsOf(pass, o.Name, visible)
 		if len(bindings) == 0 && i < len(configured) {
-			bindings = append(bindings, admissionv1.ValidatingAdmissionPolicyBindingSpec{ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny}})
+			// A configured policy with no binding denies.
+			bindings = []bindingSpec{{ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny}}}
 		}
 		for _, binding := range bindings {
 			bound = append(bound, boundPolicy{policy, binding, configured})
@@ -91,13 +95,13 @@ func boundPolicies(pass *rules.Pass, cluster string, configured []*object.Object
 	return bound
 }
 
-func bindingsOf(pass *rules.Pass, policyName string, objects []*object.Object) []admissionv1.ValidatingAdmissionPolicyBindingSpec {
-	var bindings []admissionv1.ValidatingAdmissionPolicyBindingSpec
+func bindingsOf(pass *rules.Pass, policyName string, objects []*object.Object) []bindingSpec {
+	var bindings []bindingSpec
 	for _, o := range objects {
 		if o.Kind != bindingKind || o.Get("spec", "policyName").Str() != policyName {
 			continue
 		}
-		var binding admissionv1.ValidatingAdmissionPolicyBindingSpec
+		var binding bindingSpec
 		if err := o.Get("spec").Decode(&binding); err != nil {
 			noteUnjudged(pass, o, err)
 		} else {
@@ -113,9 +117,12 @@ func (b boundPolicy) parameters(pass *rules.Pass, o *object.Object) []*object.Ob
 	if kind == nil || wanted == nil {
 		return []*object.Object{nil}
 	}
-	found := slices.DeleteFunc(slices.Concat(b.configured, pass.Target.Cluster(o.Cluster).List(kind.Kind)), func(params *object.Object) bool {
-		return !params.Is(object.GroupOf(kind.APIVersion), kind.Kind) || wanted.Name != "" && params.Name != wanted.Name ||
-			params.Namespace != "" && params.Namespace != cmp.Or(wanted.Namespace, o.Namespace) || !admission.Selects(wanted.Selector, params.Labels())
+	candidates := slices.Concat(b.configured, pass.Target.Cluster(o.Cluster).List(kind.Kind))
+	found := slices.DeleteFunc(candidates, func(params *object.Object) bool {
+		otherKind := !params.Is(object.GroupOf(kind.APIVersion), kind.Kind)
+		otherName := wanted.Name != "" && params.Name != wanted.Name
+		otherNamespace := params.Namespace != "" && params.Namespace != cmp.Or(wanted.Namespace, o.Namespace)
+		return otherKind || otherName || otherNamespace || !admission.Selects(wanted.Selector, params.Labels())
 	})
 	if len(found) == 0 {
 		noteUnjudged(pass, b.policy.Object, errors.New("its parameters are not in the repository"))

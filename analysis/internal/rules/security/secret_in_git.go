@@ -17,8 +17,10 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "secret-in-git",
 	Severity: model.Warning,
 	Summary:  "A Secret's value is committed in the clear.",
-	Why:      "Base64 is no encryption. Everyone who can read the repository has the value, and it stays in the history after the line is removed.",
-	Remedy:   "Replace the credential, since it is pushed already. Keep the new one with SOPS, Sealed Secrets or External Secrets.",
+	Why: "Base64 is no encryption. Everyone who can read the repository has the value, and it stays in the history " +
+		"after the line is removed.",
+	Remedy: "Replace the credential, since it is pushed already. Keep the new one with SOPS, " +
+		"Sealed Secrets or External Secrets.",
 	Example: `
 -- shop/secret.yaml --
 +apiVersion: v1
@@ -29,28 +31,33 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	Alone:      true,
-	Check: func(pass *rules.Pass) {
-		for o := range pass.Changed("Secret") {
-			if o.Group != "" || o.Encrypted() {
-				continue
-			}
-			for _, field := range append(o.Root().Find("stringData.*"), o.Root().Find("data.*")...) {
-				if value := plainValue(field); field.Known() && slices.ContainsFunc(credential.InSecret(field.Key(), value), func(text string) bool { return newlyWritten(pass, text, field.Str()) }) {
-					pass.Report(model.Problem{
-						Message: fmt.Sprintf("Secret `%s` has the value of `%s` in the clear, so everyone who can read this repository has it. Replace the credential, and encrypt the new one.", o.Name, field.Key()),
-						At:      model.Field(field), Group: o.Name,
-					})
-				}
+	Check:      checkSecrets,
+})
+
+func checkSecrets(pass *rules.Pass) {
+	for o := range pass.Changed("Secret") {
+		if o.Group != "" || o.Encrypted() {
+			continue
+		}
+		for _, field := range append(o.Root().Find("stringData.*"), o.Root().Find("data.*")...) {
+			isNew := func(text string) bool { return newlyWritten(pass, text, field.Str()) }
+			if field.Known() && slices.ContainsFunc(credential.InSecret(field.Key(), plainValue(field)), isNew) {
+				pass.Report(model.Problem{
+					Message: fmt.Sprintf("Secret `%s` has the value of `%s` in the clear, "+
+						"so everyone who can read this repository has it. "+
+						"Replace the credential, and encrypt the new one.", o.Name, field.Key()),
+					At: model.Field(field), Group: o.Name,
+				})
 			}
 		}
-	},
-})
+	}
+}
 
 func plainValue(field object.Node) string {
 	if field.Path()[0].Key == "stringData" {
 		return field.Scalar()
 	}
-	// What is not base64 is refused by the API server, which another rule says.
+	// The rule schema-invalid reports bad base64.
 	plain, _ := base64.StdEncoding.DecodeString(field.Str())
 	return string(plain)
 }
@@ -60,7 +67,8 @@ func newlyWritten(pass *rules.Pass, forms ...string) bool {
 	holds := func(side model.Revision) bool {
 		return slices.ContainsFunc(pass.Files, func(file string) bool {
 			content := side.Tree().Content(file)
-			return !naming.HoldsFakeSecrets(file) && slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })
+			return !naming.HoldsFakeSecrets(file) &&
+				slices.ContainsFunc(forms, func(text string) bool { return bytes.Contains(content, []byte(text)) })
 		})
 	}
 	return holds(pass.Head) && !holds(pass.Base)

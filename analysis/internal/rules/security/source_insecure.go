@@ -17,8 +17,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "source-insecure",
 	Severity: model.Warning,
 	Summary:  "A source turns to plain HTTP, or loses its signature verification.",
-	Why:      "What a source serves is applied with the rights of the GitOps controller. Without TLS or a signature, anyone on the path can choose what that is.",
-	Remedy:   "Use `https://`, leave out `insecure`, and keep `verify`. Addresses inside the cluster are fine.",
+	Why: "What a source serves is applied with the rights of the GitOps controller. Without TLS or a signature, " +
+		"anyone on the path can choose what that is.",
+	Remedy: "Use `https://`, leave out `insecure`, and keep `verify`. Addresses inside the cluster are fine.",
 	Example: `
 -- sources/charts.yaml --
  apiVersion: source.toolkit.fluxcd.io/v1
@@ -36,7 +37,8 @@ var _ = Family.Add(&rules.Rule{
 			}
 		}
 		for o := range pass.Changed("Application") {
-			for _, address := range append(o.Root().Find("spec.source.repoURL"), o.Root().Find("spec.sources[].repoURL")...) {
+			spec := o.Get("spec")
+			for _, address := range append(spec.Find("source.repoURL"), spec.Find("sources[].repoURL")...) {
 				reportPlainHTTP(pass, model.Field(address), address.Str())
 			}
 		}
@@ -54,20 +56,26 @@ func nestedSources(u *unit.Rendered) []unit.Source {
 		return nil
 	}
 	sources := u.Sources()
-	if len(sources) == 0 || slices.ContainsFunc(u.Spec.Inputs(), func(input unit.Input) bool { return !input.Source.Local() }) {
+	isRemote := func(input unit.Input) bool { return !input.Source.Local() }
+	if len(sources) == 0 || slices.ContainsFunc(u.Spec.Inputs(), isRemote) {
 		return nil
 	}
 	return sources
 }
 
+const tamperingRisk = "so anyone on the network path can change what gets deployed"
+
 func reportPlainHTTP(pass *rules.Pass, at model.Subject, address string) {
 	if host, outside := outsideHost(address); outside && strings.HasPrefix(address, "http://") {
 		pass.Report(model.Problem{
-			Message: fmt.Sprintf("`%s` is read over plain HTTP, so anyone on the network path can change what gets deployed.", host),
+			Message: fmt.Sprintf("`%s` is read over plain HTTP, %s.", host, tamperingRisk),
 			At:      at, Key: host,
 		})
 	}
 }
+
+// verifyPaths lists where a Flux source and a HelmRelease ask for signatures.
+var verifyPaths = []object.Path{object.Keys("spec", "verify"), object.Keys("spec", "chart", "spec", "verify")}
 
 func reportInsecureFluxSource(pass *rules.Pass, change model.Change) {
 	o := change.After
@@ -79,18 +87,20 @@ func reportInsecureFluxSource(pass *rules.Pass, change model.Change) {
 	}
 	if host, outside := outsideHost(address.Str()); outside && o.Get("spec", "insecure").Bool() {
 		pass.Report(model.Problem{
-			Message: fmt.Sprintf("%s `%s` reaches `%s` without TLS, so anyone on the network path can change what gets deployed.", o.Kind, o.Name, host),
+			Message: fmt.Sprintf("%s `%s` reaches `%s` without TLS, %s.", o.Kind, o.Name, host, tamperingRisk),
 			At:      model.Field(o.Get("spec", "insecure")),
 		})
 	} else {
 		reportPlainHTTP(pass, model.Field(address), address.Str())
 	}
-	for _, verify := range []object.Path{object.Keys("spec", "verify"), object.Keys("spec", "chart", "spec", "verify")} {
+	for _, verify := range verifyPaths {
+		removed := change.Before.Root().At(verify).Exists() && !o.Root().At(verify).Exists()
 		// A release that turns to a chartRef has its verification there.
-		if change.Before.Root().At(verify).Exists() && !o.Root().At(verify).Exists() && !o.Get("spec", "chartRef").Exists() {
+		if removed && !o.Get("spec", "chartRef").Exists() {
 			pass.Report(model.Problem{
-				Message: fmt.Sprintf("%s `%s` no longer verifies signatures, so Flux will deploy whatever the source serves.", o.Kind, o.Name),
-				At:      model.Field(o.Root().At(verify)),
+				Message: fmt.Sprintf("%s `%s` no longer verifies signatures, "+
+					"so Flux will deploy whatever the source serves.", o.Kind, o.Name),
+				At: model.Field(o.Root().At(verify)),
 			})
 		}
 	}
@@ -109,7 +119,9 @@ func outsideHost(address string) (string, bool) {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return host, !ip.IsLoopback()
 	}
-	// "gitea.tools:3000" is a Service and its namespace.
-	serviceName := strings.Count(host, ".") == 1 && (parsed.Port() != "" || strings.Contains(host[strings.IndexByte(host, '.'):], "-"))
-	return host, strings.Contains(host, ".") && !serviceName && !strings.HasSuffix(host, ".svc") && !strings.Contains(host, ".svc.")
+	// Two labels with a port, or with a hyphen in the second, are a Service and its namespace: "gitea.tools:3000".
+	_, domain, dotted := strings.Cut(host, ".")
+	shortServiceName := !strings.Contains(domain, ".") && (parsed.Port() != "" || strings.Contains(domain, "-"))
+	fullServiceName := strings.HasSuffix(host, ".svc") || strings.Contains(host, ".svc.")
+	return host, dotted && !shortServiceName && !fullServiceName
 }

@@ -16,8 +16,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "source-unpinned",
 	Severity: model.Warning,
 	Summary:  "A remote base follows a branch, a chart has no version, or an image has no fixed tag.",
-	Why:      "The cluster can then change with no commit here, and reverting this repository does not bring the old state back.",
-	Remedy:   "Name a tag, a commit, a digest or a range of versions.",
+	Why: "The cluster can then change with no commit here, " +
+		"and reverting this repository does not bring the old state back.",
+	Remedy: "Name a tag, a commit, a digest or a range of versions.",
 	Example: `
 -- shop/pod.yaml --
  apiVersion: v1
@@ -49,10 +50,13 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func reportUnpinned(pass *rules.Pass, at model.Subject, name, how string) {
-	pass.Report(model.Problem{Message: fmt.Sprintf("`%s` %s, so what runs can change with no commit here.", name, how), At: at, Key: name})
+	pass.Report(model.Problem{
+		Message: fmt.Sprintf("`%s` %s, so what runs can change with no commit here.", name, how),
+		At:      at, Key: name,
+	})
 }
 
-// realImage leaves out the stand-ins that something else replaces.
+// realImage does not match placeholders that another tool replaces.
 var realImage = regexp.MustCompile(`^[a-z0-9][a-z0-9._:/-]*$`)
 
 func reportUnpinnedImage(pass *rules.Pass, at model.Subject, name string) {
@@ -83,20 +87,26 @@ func reportUnpinnedValues(pass *rules.Pass, u *unit.Rendered) {
 	}
 }
 
+const chartWithoutVersion = "is a chart with no version"
+
 func reportUnpinnedChart(pass *rules.Pass, o *object.Object) {
 	switch spec := o.Get("spec"); {
 	case o.Is("helm.toolkit.fluxcd.io", "HelmRelease"):
-		if chart := spec.Get("chart", "spec"); chart.Get("sourceRef", "kind").Str() == "HelmRepository" && chart.Get("version").Scalar() == "" {
-			reportUnpinned(pass, model.Field(chart.Get("chart")), chart.Get("chart").Str(), "is a chart with no version")
+		chart := spec.Get("chart", "spec")
+		if chart.Get("sourceRef", "kind").Str() == "HelmRepository" && chart.Get("version").Scalar() == "" {
+			reportUnpinned(pass, model.Field(chart.Get("chart")), chart.Get("chart").Str(), chartWithoutVersion)
 		}
 	case o.Is("source.toolkit.fluxcd.io", "OCIRepository") && !pass.IsSelf(spec.Get("url").Str()):
-		if ref := spec.Get("ref"); !ref.Get("digest").Exists() && !ref.Get("semver").Exists() && cmp.Or(ref.Get("tag").Scalar(), "latest") == "latest" {
+		ref := spec.Get("ref")
+		byTag := !ref.Get("digest").Exists() && !ref.Get("semver").Exists()
+		if byTag && cmp.Or(ref.Get("tag").Scalar(), "latest") == "latest" {
 			reportUnpinned(pass, model.Field(ref.Get("tag")), spec.Get("url").Str(), "is on the tag `latest`")
 		}
 	case o.Is("argoproj.io", "Application"):
 		for _, source := range append(spec.Find("source"), spec.Find("sources[]")...) {
-			if revision := source.Get("targetRevision").Scalar(); source.Get("chart").Str() != "" && (revision == "" || revision == "HEAD") {
-				reportUnpinned(pass, model.Field(source.Get("chart")), source.Get("chart").Str(), "is a chart with no version")
+			chart, revision := source.Get("chart"), source.Get("targetRevision").Scalar()
+			if chart.Str() != "" && (revision == "" || revision == "HEAD") {
+				reportUnpinned(pass, model.Field(chart), chart.Str(), chartWithoutVersion)
 			}
 		}
 	}
@@ -112,11 +122,11 @@ func reportUnpinnedBases(pass *rules.Pass, u *unit.Rendered) {
 		switch at := rules.SourceLine(pass.Head, u, source); {
 		case pass.IsSelf(source.URL):
 		case source.Kind == unit.Git && source.Range == "" && !pinnedRef.MatchString(source.Ref):
-			reportUnpinned(pass, at, source.URL, fmt.Sprintf("is taken from the moving branch `%s`", cmp.Or(source.Ref, "HEAD")))
+			reportUnpinned(pass, at, source.URL, "is taken from the moving branch `"+cmp.Or(source.Ref, "HEAD")+"`")
 		case source.Kind == unit.Download && movingAddress.MatchString(source.URL):
 			reportUnpinned(pass, at, source.URL, "is an address that moves")
 		case source.Kind == unit.Chart && source.Range == "" && source.Ref == "":
-			reportUnpinned(pass, at, cmp.Or(source.Name, source.URL), "is a chart with no version")
+			reportUnpinned(pass, at, cmp.Or(source.Name, source.URL), chartWithoutVersion)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package transition
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -14,12 +16,13 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "destructive-delete",
 	Severity: model.Error,
 	Summary:  "Data, a namespace or a whole unit will be pruned while something still needs it.",
-	Why: "To a GitOps tool a rename is a deletion and a creation. The old claim, StatefulSet or database is pruned with its data, " +
-		"a pruned Namespace or CRD takes everything of its own along, and a renamed owner deletes what it installed. " +
-		"The settings on the target branch decide, since they are the ones in the cluster when the change arrives. " +
-		"Removing a whole application with its data is a warning.",
-	Remedy: "Keep the name. Or first merge a change that protects the object (`kustomize.toolkit.fluxcd.io/prune: disabled`, " +
-		"`argocd.argoproj.io/sync-options: Prune=false`, `helm.sh/resource-policy: keep`) or turns pruning off, and rename it in a second one.",
+	Why: "To a GitOps tool a rename is a deletion and a creation. The old claim, StatefulSet or database is pruned " +
+		"with its data, a pruned Namespace or CRD takes everything of its own along, and a renamed owner deletes " +
+		"what it installed. The settings on the target branch decide, since they are the ones in the cluster when " +
+		"the change arrives. Removing a whole application with its data is a warning.",
+	Remedy: "Keep the name. Or first merge a change that protects the object " +
+		"(`kustomize.toolkit.fluxcd.io/prune: disabled`, `argocd.argoproj.io/sync-options: Prune=false`, " +
+		"`helm.sh/resource-policy: keep`) or turns pruning off, and rename it in a second one.",
 	Example: `
 -- argocd/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -41,39 +44,54 @@ var _ = Family.Add(&rules.Rule{
    resources: {requests: {storage: 10Gi}}
 `,
 	Transition: true,
-	Check: func(pass *rules.Pass) {
-		// told holds the units whose loss is reported as a whole.
-		told := map[string]bool{}
-		for _, u := range pass.Units {
-			if u.Before != nil && u.Before.Owner != nil && (reportRenamedOwner(pass, u) || reportEmptiedUnit(pass, u)) {
-				told[u.Before.ID] = true
-			}
-		}
-		for _, change := range pass.Changes {
-			gone := change.Before
-			if change.After == nil && (holdsData(gone) || gone.Is("", "Namespace") || gone.Kind == "CustomResourceDefinition") && !under(pass.Base.Unit(gone.Unit).Unit, told) {
-				reportPruned(pass, gone)
-			}
-		}
-	},
+	Check:      checkDeletions,
 })
 
+func checkDeletions(pass *rules.Pass) {
+	// reported holds the units whose loss is reported as a whole.
+	reported := map[string]bool{}
+	for _, u := range pass.Units {
+		owned := u.Before != nil && u.Before.Owner != nil
+		if owned && (reportRenamedOwner(pass, u) || reportEmptiedUnit(pass, u)) {
+			reported[u.Before.ID] = true
+		}
+	}
+	for _, change := range pass.Changes {
+		gone := change.Before
+		if change.After == nil && isCostlyToLose(gone) && !under(pass.Base.Unit(gone.Unit).Unit, reported) {
+			reportPruned(pass, gone)
+		}
+	}
+}
+
+func isCostlyToLose(o *object.Object) bool {
+	return holdsData(o) || o.Is("", "Namespace") || o.Kind == schema.CRDKind
+}
+
+// under reports whether a unit, or one of its ancestors, is among ids.
 func under(u *unit.Unit, ids map[string]bool) bool {
 	return u != nil && (ids[u.ID] || under(u.Parent, ids))
 }
 
-func titled(o *object.Object) string { return fmt.Sprintf("%s `%s`", o.Kind, o.Name) }
+func kindAndName(o *object.Object) string { return fmt.Sprintf("%s `%s`", o.Kind, o.Name) }
+
+// losses says what goes with an object, for the kinds where that is not simply its data.
+var losses = map[string]string{
+	"Namespace":    "with everything in it",
+	schema.CRDKind: "with every object of its kind",
+	"StatefulSet":  "and its volumes are left without pods",
+}
 
 func reportPruned(pass *rules.Pass, gone *object.Object) {
-	sure := fateOf(pass, gone)
-	if sure == kept || pass.Head.Cluster(gone.Cluster).Get(gone.ID) != nil {
+	risk := riskToObject(pass, gone)
+	if risk == kept || pass.Head.Cluster(gone.Cluster).Get(gone.ID) != nil {
 		return
 	}
-	loss := map[string]string{"Namespace": "with everything in it", "CustomResourceDefinition": "with every object of its kind", "StatefulSet": "and its volumes are left without pods"}[gone.Kind]
-	if loss == "" {
-		loss = "with its data"
+	problem := model.Problem{
+		Severity: model.Error,
+		At:       model.Object(gone).AtBase(),
+		Message:  fmt.Sprintf("%s will be deleted %s", kindAndName(gone), cmp.Or(losses[gone.Kind], "with its data")),
 	}
-	problem := model.Problem{Severity: model.Error, At: model.Object(gone).AtBase(), Message: fmt.Sprintf("%s will be deleted %s", titled(gone), loss)}
 	var next *object.Object
 	if holdsData(gone) {
 		next = successor(pass, gone)
@@ -83,7 +101,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 		problem.Message += fmt.Sprintf(". The new `%s` starts empty.", next.ID)
 		problem.Also = []model.Subject{model.Field(next.Get("metadata", "name"))}
 	case user != nil:
-		problem.Message += fmt.Sprintf(", while %s stays.", titled(user))
+		problem.Message += fmt.Sprintf(", while %s stays.", kindAndName(user))
 		problem.Also = []model.Subject{model.Object(user)}
 	case holdsData(gone):
 		problem.Severity, problem.Group = model.Warning, "data of "+gone.Unit
@@ -92,48 +110,56 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 		return
 	}
 	switch {
-	case sure < deleted:
+	case risk < deleted:
 		problem.Message += " That is, if what applies it prunes, which git does not show."
 	case retained(pass, gone):
-		sure, problem.Message = probablyDeleted, problem.Message+" The volume is retained, but must be bound again by hand."
+		risk = probablyDeleted
+		problem.Message += " The volume is retained, but must be bound again by hand."
 	case !holdsData(gone) && mayBeTakenOver(pass, gone):
-		sure, problem.Message = probablyDeleted, problem.Message+" A changed unit that did not render could be taking it over."
+		risk = probablyDeleted
+		problem.Message += " A changed unit that did not render could be taking it over."
 	}
-	problem.Severity = sure.atMost(problem.Severity)
+	problem.Severity = risk.atMost(problem.Severity)
 	pass.Report(problem)
 }
 
-// mayBeTakenOver reports whether a Namespace or CRD could have moved into a chart that is out of reach.
+// mayBeTakenOver reports whether a CRD could have moved into a changed unit that did not render.
 func mayBeTakenOver(pass *rules.Pass, gone *object.Object) bool {
 	unseen := pass.Head.Cluster(gone.Cluster).Unseen(gone.Kind)
-	return gone.Kind != "Namespace" && slices.ContainsFunc(pass.Units, func(u model.UnitChange) bool { return slices.Contains(unseen, u.After) })
+	return gone.Kind != "Namespace" &&
+		slices.ContainsFunc(pass.Units, func(u model.UnitChange) bool { return slices.Contains(unseen, u.After) })
 }
 
 func reportRenamedOwner(pass *rules.Pass, old model.UnitChange) bool {
-	if old.After != nil || old.Before.Generator && old.Before.Owner.Kind != "ApplicationSet" {
+	if old.After != nil || (old.Before.Generator && old.Before.Owner.Kind != "ApplicationSet") {
 		return false
 	}
-	i := slices.IndexFunc(pass.Units, func(u model.UnitChange) bool { return u.Before == nil && takesOver(u.After, old.Before) })
+	i := slices.IndexFunc(pass.Units, func(u model.UnitChange) bool {
+		return u.Before == nil && takesOver(u.After, old.Before)
+	})
 	if i < 0 {
 		return false
 	}
-	sure := fateOfContents(pass, old.Before.Unit)
-	doomed := slices.DeleteFunc(slices.Clone(old.Before.Objects), func(o *object.Object) bool { return optsOut(o, old.Before.Unit, true) })
-	if sure == kept || len(doomed) == 0 {
+	risk := riskToContents(pass, old.Before.Unit)
+	pruned := slices.DeleteFunc(slices.Clone(old.Before.Objects), func(o *object.Object) bool {
+		return optsOut(o, old.Before.Unit, true)
+	})
+	if risk == kept || len(pruned) == 0 {
 		return false
 	}
-	example := doomed[max(0, slices.IndexFunc(doomed, holdsData))]
+	example := pruned[max(0, slices.IndexFunc(pruned, holdsData))]
 	was, is := old.Before.Owner, pass.Units[i].After.Owner
 	renamed := is.Get("metadata", "name")
 	if is.Name == was.Name {
 		renamed = is.Get("metadata", "namespace")
 	}
-	harm := fmt.Sprintf("prunes what it installed, such as %s, unless the new one happens to take it over first", titled(example))
+	harm := "prunes what it installed, such as " + kindAndName(example) + ", " +
+		"unless the new one happens to take it over first"
 	if old.Before.Generator {
 		harm = fmt.Sprintf("deletes its Applications, such as `%s`, and all that they installed", example.Name)
 	}
 	pass.Report(model.Problem{
-		Severity: sure.atMost(model.Error),
+		Severity: risk.atMost(model.Error),
 		Message:  fmt.Sprintf("`%s` becomes `%s`. Deleting the old one %s.", was.ID, is.ID, harm),
 		At:       model.Field(renamed),
 		Also:     []model.Subject{model.Object(was).AtBase()},
@@ -156,7 +182,8 @@ func takesOver(next, old *unit.Rendered) bool {
 }
 
 func pathsOf(owner *object.Object) []object.Node {
-	return slices.Concat(owner.Root().Find("spec.path"), owner.Root().Find("spec.source.path"), owner.Root().Find("spec.sources[].path"))
+	root := owner.Root()
+	return slices.Concat(root.Find("spec.path"), root.Find("spec.source.path"), root.Find("spec.sources[].path"))
 }
 
 func reportEmptiedUnit(pass *rules.Pass, u model.UnitChange) bool {
@@ -164,13 +191,15 @@ func reportEmptiedUnit(pass *rules.Pass, u model.UnitChange) bool {
 		return false
 	}
 	paths := pathsOf(u.After.Owner)
-	i := slices.IndexFunc(paths, func(path object.Node) bool { return u.Before.Owner.Root().At(path.Path()).Str() != path.Str() })
+	i := slices.IndexFunc(paths, func(path object.Node) bool {
+		return u.Before.Owner.Root().At(path.Path()).Str() != path.Str()
+	})
 	if i < 0 {
 		return false
 	}
 	var pruned []*object.Object
 	for _, change := range pass.Changes {
-		if change.After == nil && change.Before.Unit == u.Before.ID && fateOf(pass, change.Before) == deleted {
+		if change.After == nil && change.Before.Unit == u.Before.ID && riskToObject(pass, change.Before) == deleted {
 			pruned = append(pruned, change.Before)
 		}
 	}
@@ -180,7 +209,7 @@ func reportEmptiedUnit(pass *rules.Pass, u model.UnitChange) bool {
 	example := pruned[max(0, slices.IndexFunc(pruned, holdsData))]
 	pass.Report(model.Problem{
 		Message: fmt.Sprintf("The new path lacks %d of the %d objects of %s, such as %s, and they will be pruned.",
-			len(pruned), len(u.Before.Objects), titled(u.After.Owner), titled(example)),
+			len(pruned), len(u.Before.Objects), kindAndName(u.After.Owner), kindAndName(example)),
 		At: model.Field(paths[i]),
 	})
 	return true

@@ -17,11 +17,12 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "immutable-field",
 	Severity: model.Error,
 	Summary:  "An object is valid on its own, but the API server refuses it as an update.",
-	Why: "Some fields are fixed once an object exists: a workload's selector, a StatefulSet's claim templates, a Job's pod " +
-		"template, a binding's `roleRef`, a claim's class, and whatever a custom resource's transition rules protect. " +
-		"A fresh install works, and every sync or upgrade of the running one fails.",
+	Why: "Some fields are fixed once an object exists: a workload's selector, a StatefulSet's claim templates, a " +
+		"Job's pod template, a binding's `roleRef`, a claim's class, and whatever a custom resource's transition " +
+		"rules protect. A fresh install works, and every sync or upgrade of the running one fails.",
 	Remedy: "Keep the old value, or give the object a new name. If it may be deleted and made again, say so: " +
-		"`kustomize.toolkit.fluxcd.io/force: enabled` under Flux, or the sync options `Force=true,Replace=true` under Argo CD.",
+		"`kustomize.toolkit.fluxcd.io/force: enabled` under Flux, " +
+		"or the sync options `Force=true,Replace=true` under Argo CD.",
 	Example: `-- shop/binding.yaml --
  apiVersion: rbac.authorization.k8s.io/v1
  kind: RoleBinding
@@ -74,19 +75,20 @@ func refusals(pass *rules.Pass, finder *definitions.Finder, change model.Change)
 	return nil
 }
 
-// briefJobLife is the time to live, in seconds, under which a finished Job is taken to be gone.
-const briefJobLife = 3600
+// shortJobTTL is the time to live, in seconds, under which a finished Job is taken to be gone.
+const shortJobTTL = 3600
 
 func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.Fault) {
-	life, expires := change.Before.Get("spec", "ttlSecondsAfterFinished").Int()
+	ttl, expires := change.Before.Get("spec", "ttlSecondsAfterFinished").Int()
 	expires = expires && change.After.Kind == "Job"
-	if expires && life <= briefJobLife {
+	if expires && ttl <= shortJobTTL {
 		return
 	}
 	for _, fault := range faults {
 		problem := model.Problem{
 			At: model.Field(fault.At), Key: fault.Code,
-			Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s.", change.After.ID, schema.Name(fault.At.Path()), fault.Text),
+			Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s.",
+				change.After.ID, schema.Name(fault.At.Path()), fault.Text),
 		}
 		if expires {
 			problem.Severity = model.Warning
@@ -103,10 +105,13 @@ func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.
 func neverUpdated(o *object.Object) bool {
 	// A chart that names its Job after the release's revision renders here with revision 1.
 	perRevision := o.Kind == "Job" && o.Origin.Template != "" && strings.HasSuffix(o.Name, "-1")
+	name := o.Get("metadata", "name")
+	generatedName := !name.Exists() || !name.Known()
+	hook := o.Annotation("helm.sh/hook") != "" || o.Annotation("argocd.argoproj.io/hook") != ""
 	applyMode := strings.ToLower(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"))
-	return perRevision || !o.Get("metadata", "name").Exists() || !o.Get("metadata", "name").Known() ||
-		o.Annotation("helm.sh/hook") != "" || o.Annotation("argocd.argoproj.io/hook") != "" ||
-		applyMode == "ifnotpresent" || applyMode == "ignore" || strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/reconcile"), "disabled")
+	skippedByFlux := applyMode == "ifnotpresent" || applyMode == "ignore" ||
+		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/reconcile"), "disabled")
+	return perRevision || generatedName || hook || skippedByFlux
 }
 
 // runsOnce reports whether a Job is a loose file beside all that Argo CD or Flux installs. Such a Job
@@ -117,13 +122,13 @@ func runsOnce(pass *rules.Pass, o *object.Object) bool {
 		pass.Head.Cluster(o.Cluster).Standalone() && pass.Head.HasOwners()
 }
 
-// replacedByForce reports whether the owner gets round a refused update. A HelmRelease's `force` does not: it sends a PUT.
+// replacedByForce reports whether the owner gets round a refused update.
+// A HelmRelease's `force` does not: it sends a PUT.
 func replacedByForce(o, owner *object.Object) bool {
-	const fluxForce = "kustomize.toolkit.fluxcd.io/force"
-	forcedByFlux := strings.EqualFold(o.Annotation(fluxForce), "enabled") || strings.EqualFold(o.Labels()[fluxForce], "enabled")
+	forcedByFlux := marked(o, "kustomize.toolkit.fluxcd.io/force", "enabled")
 	spec := owner.Get("spec")
-	options := append(strings.Split(strings.ReplaceAll(o.Annotation("argocd.argoproj.io/sync-options"), " ", ""), ","),
-		spec.Get("syncPolicy", "syncOptions").Strings()...)
+	ownOptions := strings.ReplaceAll(o.Annotation("argocd.argoproj.io/sync-options"), " ", "")
+	options := append(strings.Split(ownOptions, ","), spec.Get("syncPolicy", "syncOptions").Strings()...)
 	forcedByArgo := slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
 	switch {
 	case owner == nil:
@@ -132,7 +137,9 @@ func replacedByForce(o, owner *object.Object) bool {
 		return forcedByFlux || spec.Get("force").Bool()
 	case owner.Kind == "Application":
 		ignoresKind := func(kind object.Node) bool { return kind.Str() == o.Kind || kind.Str() == "*" }
-		return forcedByArgo || slices.Contains(options, "RespectIgnoreDifferences=true") && slices.ContainsFunc(spec.Find("ignoreDifferences[].kind"), ignoresKind)
+		ignored := slices.Contains(options, "RespectIgnoreDifferences=true") &&
+			slices.ContainsFunc(spec.Find("ignoreDifferences[].kind"), ignoresKind)
+		return forcedByArgo || ignored
 	}
 	return false
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
-// fate is how sure it is that an object which leaves git is deleted from the cluster.
-type fate int
+// deletionRisk is how sure it is that an object which leaves git is deleted from the cluster.
+type deletionRisk int
 
 const (
-	kept fate = iota
+	kept deletionRisk = iota
 	// possiblyDeleted means that git does not show what applies the object.
 	possiblyDeleted
 	// probablyDeleted means that its owner is deleted by hand, and then takes it along.
@@ -22,16 +22,16 @@ const (
 	deleted
 )
 
-// atMost lowers a severity to what a fate proves.
-func (f fate) atMost(severity model.Severity) model.Severity {
-	if proved := []model.Severity{"", model.Note, model.Warning, model.Error}[f]; proved.Rank() < severity.Rank() {
+// atMost lowers a severity to the highest that the risk justifies.
+func (r deletionRisk) atMost(severity model.Severity) model.Severity {
+	if proved := []model.Severity{"", model.Note, model.Warning, model.Error}[r]; proved.Rank() < severity.Rank() {
 		return proved
 	}
 	return severity
 }
 
-// fateOf goes by base's settings: they are the ones in the cluster when the change arrives.
-func fateOf(pass *rules.Pass, o *object.Object) fate {
+// riskToObject goes by base's settings, since they are the ones in the cluster when the change arrives.
+func riskToObject(pass *rules.Pass, o *object.Object) deletionRisk {
 	holder := pass.Base.Unit(o.Unit)
 	if holder == nil {
 		return kept
@@ -40,7 +40,7 @@ func fateOf(pass *rules.Pass, o *object.Object) fate {
 		if optsOut(o, holder.Unit, true) {
 			return kept
 		}
-		return fateOfContents(pass, holder.Unit)
+		return riskToContents(pass, holder.Unit)
 	}
 	switch {
 	case optsOut(o, holder.Unit, false):
@@ -58,19 +58,19 @@ func fateOf(pass *rules.Pass, o *object.Object) fate {
 	return possiblyDeleted
 }
 
-// fateOfContents is the fate of what a unit holds, when the whole unit leaves git.
-func fateOfContents(pass *rules.Pass, u *unit.Unit) fate {
+// riskToContents is the risk to what a unit holds, when the whole unit leaves git.
+func riskToContents(pass *rules.Pass, u *unit.Unit) deletionRisk {
+	if u.Owner == nil && u.Kind != unit.KindHelm {
+		return possiblyDeleted
+	}
 	if u.Owner == nil || !cascades(u) {
-		if u.Owner == nil && u.Kind != unit.KindHelm {
-			return possiblyDeleted
-		}
 		return kept
 	}
 	if u.Parent == nil || pass.Head.Cluster(u.Owner.Cluster).Get(u.Owner.ID) != nil {
 		// A root that leaves, or an owner that turns to another cluster, leaves its objects behind.
 		return kept
 	}
-	return fateOf(pass, u.Owner)
+	return riskToObject(pass, u.Owner)
 }
 
 // cascades reports whether deleting an owner deletes what it installed.
@@ -81,15 +81,19 @@ func cascades(u *unit.Unit) bool {
 		return false
 	case u.Owner.Kind == "Kustomization":
 		policy := spec.Get("deletionPolicy").Str()
-		return policy == "Delete" || policy == "WaitForTermination" || u.Prune && policy != "Orphan"
+		return policy == "Delete" || policy == "WaitForTermination" || (u.Prune && policy != "Orphan")
 	case u.Owner.Kind == "Application":
-		generated := u.Parent != nil && u.Parent.Generator && !u.Parent.Owner.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").Bool()
+		generated := u.Parent != nil && u.Parent.Generator &&
+			!u.Parent.Owner.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").Bool()
 		return generated || hasResourcesFinalizer(u.Owner.Root())
 	case u.Owner.Kind == "ApplicationSet":
 		// What counts is whether its Applications take their own objects along.
 		policy := spec.Get("syncPolicy")
-		orphans := slices.Contains([]string{"create-only", "create-update"}, policy.Get("applicationsSync").Str()) && hasResourcesFinalizer(u.Owner.Root())
-		return !orphans && (!policy.Get("preserveResourcesOnDeletion").Bool() || hasResourcesFinalizer(spec.Get("template")))
+		neverDeletes := slices.Contains([]string{"create-only", "create-update"}, policy.Get("applicationsSync").Str())
+		if neverDeletes && hasResourcesFinalizer(u.Owner.Root()) {
+			return false
+		}
+		return !policy.Get("preserveResourcesOnDeletion").Bool() || hasResourcesFinalizer(spec.Get("template"))
 	}
 	return true
 }
@@ -100,7 +104,7 @@ func hasResourcesFinalizer(manifest object.Node) bool {
 	})
 }
 
-// optsOut reports whether an object asks its unit to leave it be. Each tool reads only its own words.
+// optsOut reports whether an object asks not to be pruned. Each tool reads only its own annotations.
 func optsOut(o *object.Object, holder *unit.Unit, ownerDeleted bool) bool {
 	keep := o.Annotation("helm.sh/resource-policy") == "keep"
 	switch holder.Kind {
@@ -110,7 +114,8 @@ func optsOut(o *object.Object, holder *unit.Unit, ownerDeleted bool) bool {
 	case unit.KindFluxKustomization:
 		return fluxKeeps(o)
 	case unit.KindArgoApplication:
-		options := o.Annotation("argocd.argoproj.io/sync-options") + strings.Join(holder.Owner.Get("spec", "syncPolicy", "syncOptions").Strings(), ",")
+		options := o.Annotation("argocd.argoproj.io/sync-options") +
+			strings.Join(holder.Owner.Get("spec", "syncPolicy", "syncOptions").Strings(), ",")
 		if ownerDeleted {
 			return keep || strings.Contains(options, "Delete=false") || strings.Contains(options, "Delete=confirm")
 		}
@@ -120,9 +125,13 @@ func optsOut(o *object.Object, holder *unit.Unit, ownerDeleted bool) bool {
 }
 
 func fluxKeeps(o *object.Object) bool {
-	says := func(key, value string) bool {
-		return strings.EqualFold(o.Annotation(key), value) || strings.EqualFold(o.Labels()[key], value)
-	}
-	return says("kustomize.toolkit.fluxcd.io/prune", "disabled") || says("kustomize.toolkit.fluxcd.io/reconcile", "disabled") ||
-		says("kustomize.toolkit.fluxcd.io/ssa", "ignore") || says("fluxcd.controlplane.io/prune", "disabled")
+	return marked(o, "kustomize.toolkit.fluxcd.io/prune", "disabled") ||
+		marked(o, "kustomize.toolkit.fluxcd.io/reconcile", "disabled") ||
+		marked(o, "kustomize.toolkit.fluxcd.io/ssa", "ignore") ||
+		marked(o, "fluxcd.controlplane.io/prune", "disabled")
+}
+
+// marked reports whether an annotation or a label has a value, in any case. Flux reads its switches in this way.
+func marked(o *object.Object, key, value string) bool {
+	return strings.EqualFold(o.Annotation(key), value) || strings.EqualFold(o.Labels()[key], value)
 }

@@ -53,8 +53,9 @@ var _ = Family.Add(&rules.Rule{
 func reportIfOlder(pass *rules.Pass, at model.Subject, name, before, after string) {
 	if goesDown(before, after) {
 		pass.Report(model.Problem{
-			Message: fmt.Sprintf("`%s` goes down from `%s` to `%s`, which may not cope with what the newer version has migrated.", name, before, after),
-			At:      at, Key: name,
+			Message: fmt.Sprintf("`%s` goes down from `%s` to `%s`, "+
+				"which may not cope with what the newer version has migrated.", name, before, after),
+			At: at, Key: name,
 		})
 	}
 }
@@ -82,7 +83,8 @@ func reportOlderSources(pass *rules.Pass, u model.UnitChange) {
 	for _, source := range after {
 		name, version := nameAndVersion(source)
 		for _, old := range before {
-			if oldName, oldVersion := nameAndVersion(old); oldName == name && !slices.Contains(after, old) && !slices.Contains(before, source) {
+			oldName, oldVersion := nameAndVersion(old)
+			if oldName == name && !slices.Contains(after, old) && !slices.Contains(before, source) {
 				reportIfOlder(pass, rules.SourceLine(pass.Head, u.After, source), name, oldVersion, version)
 			}
 		}
@@ -118,7 +120,10 @@ func goesDown(before, after string) bool {
 	}
 	a, b := numbersOf(old[2]), numbersOf(current[2])
 	const year = 1000
-	isCommit := (len(a) == 1 || len(b) == 1) && (len(old[2]) > 4 && !strings.HasPrefix(old[2], "20") || len(strings.TrimSuffix(old[1], "-")) > 1)
+	// A lone number is a commit if it is long and no date, or if it has a prefix such as "sha-".
+	longNumber := len(old[2]) > 4 && !strings.HasPrefix(old[2], "20")
+	prefixed := len(strings.TrimSuffix(old[1], "-")) > 1
+	isCommit := (len(a) == 1 || len(b) == 1) && (longNumber || prefixed)
 	if isCommit || (a[0] >= year) != (b[0] >= year) {
 		return false
 	}

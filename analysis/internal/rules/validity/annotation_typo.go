@@ -15,7 +15,8 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "annotation-typo",
 	Severity: model.Warning,
-	Summary:  "An annotation or label is a slip away from a well-known one, or has a value that its controller does not take.",
+	Summary: "An annotation or label is a slip away from a well-known one, " +
+		"or has a value that its controller does not take.",
 	Why: "The API server takes any key, and a controller ignores the ones that it does not know. The volume is not " +
 		"protected, the certificate is not issued or the load balancer is public, and nothing says so.",
 	Remedy: "Use the key or value that the message names.",
@@ -51,13 +52,14 @@ func checkAnnotations(pass *rules.Pass) {
 
 func misspeltKey(field object.Node, to object.Path, meant string) model.Problem {
 	return model.Problem{
-		At:      model.Field(field),
-		Message: fmt.Sprintf("%s will ignore `%s` on `%s`. Did you mean `%s`?", wellKnown()[meant].reader, field.Key(), field.Object.ID, meant),
-		Fixes:   model.FixBy("Rename it to `"+meant+"`", model.Edit{Op: model.Move, At: model.Field(field), To: to}),
+		At: model.Field(field),
+		Message: fmt.Sprintf("%s will ignore `%s` on `%s`. Did you mean `%s`?",
+			wellKnown()[meant].reader, field.Key(), field.Object.ID, meant),
+		Fixes: model.FixBy("Rename it to `"+meant+"`", model.Edit{Op: model.Move, At: model.Field(field), To: to}),
 	}
 }
 
-// meantKey returns the well-known key that differs by a slip in the name, in the prefix or in the slash, or "".
+// meantKey returns the well-known key that differs by a typo in the name, in the prefix or in the slash, or "".
 func meantKey(key string) string {
 	prefix, name, _ := strings.Cut(key, "/")
 	if names, known := namesByPrefix()[prefix]; known {
@@ -97,11 +99,13 @@ func checkValue(pass *rules.Pass, field object.Node) {
 		}
 		written := field
 		written.Value = part
-		problem := model.Problem{At: model.Field(field), Key: "value", Message: fmt.Sprintf("%s does not take %s for `%s` on `%s`.",
-			wellKnown()[field.Key()].reader, schema.Quote(written), field.Key(), field.Object.ID)}
+		problem := model.Problem{At: model.Field(field), Key: "value"}
+		problem.Message = fmt.Sprintf("%s does not take %s for `%s` on `%s`.",
+			wellKnown()[field.Key()].reader, schema.Quote(written), field.Key(), field.Object.ID)
 		if near := spelling.Nearest(part, wanted.words); near != "" {
 			problem.Message += " Did you mean `" + near + "`?"
-			problem.Fixes = model.FixBy("Write `"+near+"`", model.Edit{Op: model.Replace, At: problem.At, Old: part, New: near})
+			edit := model.Edit{Op: model.Replace, At: problem.At, Old: part, New: near}
+			problem.Fixes = model.FixBy("Write `"+near+"`", edit)
 		} else if wanted.open {
 			continue
 		} else {

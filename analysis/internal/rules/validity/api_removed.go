@@ -18,9 +18,9 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Error,
 	Summary:  "An object uses an API version that its cluster does not serve, or that is deprecated.",
 	Why: "The API server refuses a version that it does not serve, and the sync or upgrade stops there. A deprecated " +
-		"version still works, and is a warning. Built-in kinds go by the cluster's Kubernetes version, and custom kinds by " +
-		"the definition that the cluster renders, or else by what Flux, cert-manager, Istio and others have retired. " +
-		"Where nothing states the version and the target branch uses the API widely, it is a warning.",
+		"version still works, and is a warning. Built-in kinds go by the cluster's Kubernetes version, and custom " +
+		"kinds by the definition that the cluster renders, or else by what Flux, cert-manager, Istio and others have " +
+		"retired. Where nothing states the version and the target branch uses the API widely, it is a warning.",
 	Remedy: "Move to the current version. A fix is offered when the rest of the object is valid there as it stands.",
 	Example: `-- shop/budget.yaml --
 +apiVersion: policy/v1beta1
@@ -71,11 +71,14 @@ func checkAPIVersions(pass *rules.Pass) {
 	}
 	for _, change := range pass.Changes {
 		o := change.After
-		if o == nil || change.Before != nil && change.Before.APIVersion == o.APIVersion || !o.Get("apiVersion").Known() {
+		if o == nil || !o.Get("apiVersion").Known() {
 			continue
 		}
-		if life, builtIn := schema.LifeOf(o.APIVersion, o.Kind); builtIn {
-			checkLife(pass, o, life, finder.Release(o))
+		if change.Before != nil && change.Before.APIVersion == o.APIVersion {
+			continue
+		}
+		if lifecycle, builtIn := schema.LifecycleOf(o.APIVersion, o.Kind); builtIn {
+			checkLifecycle(pass, o, lifecycle, finder.Release(o))
 		} else if schema.Custom(o) && schema.Bundled(o.APIVersion, o.Kind) == nil {
 			if crd := finder.CRD(o); crd != nil {
 				checkServed(pass, o, crd)
@@ -86,40 +89,47 @@ func checkAPIVersions(pass *rules.Pass) {
 	}
 }
 
-// oldestLikelyRelease bounds what is believed without configuration: a file that names an older one is more likely stale.
+// oldestLikelyRelease is the oldest release that a cluster is believed to run without configuration.
+// A file that names an older one is more likely out of date.
 const oldestLikelyRelease schema.Release = 25
 
-func checkLife(pass *rules.Pass, o *object.Object, life schema.Life, release schema.Release) {
+func checkLifecycle(pass *rules.Pass, o *object.Object, lifecycle schema.Lifecycle, release schema.Release) {
 	var problem model.Problem
 	switch {
-	case life.Introduced > release:
-		problem.Message = fmt.Sprintf("The API server will refuse `%s`: `%s` came in Kubernetes %s, and the cluster runs %s.", o.ID, o.APIVersion, life.Introduced, release)
+	case lifecycle.Introduced > release:
+		problem.Message = willRefuse(o, "`%s` came in Kubernetes %s, and the cluster runs %s",
+			o.APIVersion, lifecycle.Introduced, release)
 		if releaseAssumed(pass, o) {
 			problem.Severity = model.Warning
-			if life.Introduced <= oldestLikelyRelease {
+			if lifecycle.Introduced <= oldestLikelyRelease {
 				problem.Severity = model.Note
 			}
-			problem.Message += nameTheRelease
+			problem.Message += assumedReleaseHint
 		}
 		reportVersion(pass, o, problem, "")
 		return
-	case !life.Serves(release):
-		problem.Message = fmt.Sprintf("The API server will refuse `%s`: the kind left `%s` in Kubernetes %s, and the cluster runs %s.", o.ID, o.APIVersion, life.Removed, release)
+	case !lifecycle.Serves(release):
+		problem.Message = willRefuse(o, "the kind left `%s` in Kubernetes %s, and the cluster runs %s",
+			o.APIVersion, lifecycle.Removed, release)
 		if releaseAssumed(pass, o) && inCommonUse(pass, o) {
 			problem.Severity = model.Warning
-			problem.Message += nameTheRelease
+			problem.Message += assumedReleaseHint
 		}
-	case life.Deprecated != 0 && life.Deprecated <= release:
+	case lifecycle.Deprecated != 0 && lifecycle.Deprecated <= release:
 		problem.Severity = model.Warning
 		end := ""
-		if life.Removed != 0 {
-			end = " and goes in Kubernetes " + life.Removed.String()
+		if lifecycle.Removed != 0 {
+			end = " and goes in Kubernetes " + lifecycle.Removed.String()
 		}
 		problem.Message = fmt.Sprintf("`%s` uses `%s`, which is deprecated%s.", o.ID, o.APIVersion, end)
 	default:
 		return
 	}
 	reportVersion(pass, o, problem, schema.Successor(o.Kind, release))
+}
+
+func willRefuse(o *object.Object, reason string, args ...any) string {
+	return fmt.Sprintf("The API server will refuse `%s`: %s.", o.ID, fmt.Sprintf(reason, args...))
 }
 
 func checkServed(pass *rules.Pass, o, crd *object.Object) {
@@ -129,14 +139,15 @@ func checkServed(pass *rules.Pass, o, crd *object.Object) {
 	}
 	var successor string
 	for _, version := range versions.Items() {
-		if version.Get("served").Bool() && !version.Get("deprecated").Bool() && (successor == "" || version.Get("storage").Bool()) {
+		current := version.Get("served").Bool() && !version.Get("deprecated").Bool()
+		if current && (successor == "" || version.Get("storage").Bool()) {
 			successor = o.Group + "/" + version.Get("name").Str()
 		}
 	}
 	problem := model.Problem{Also: []model.Subject{model.Field(own)}}
 	switch {
 	case !own.Get("served").Bool():
-		problem.Message = fmt.Sprintf("The API server will refuse `%s`: `%s` does not serve `%s`.", o.ID, crd.ID, o.Version())
+		problem.Message = willRefuse(o, "`%s` does not serve `%s`", crd.ID, o.Version())
 	case own.Get("deprecated").Bool():
 		problem.Severity = model.Warning
 		problem.Message = fmt.Sprintf("`%s` uses `%s`, which `%s` marks as deprecated.", o.ID, o.Version(), crd.ID)
@@ -151,10 +162,11 @@ func checkRetired(pass *rules.Pass, o *object.Object) {
 		if retired.group != o.Group || !slices.Contains(retired.versions, o.Version()) {
 			continue
 		}
-		problem := model.Problem{Message: fmt.Sprintf("The API server will refuse `%s`: `%s` was removed in %s.", o.ID, o.APIVersion, retired.removedIn)}
+		problem := model.Problem{Message: willRefuse(o, "`%s` was removed in %s", o.APIVersion, retired.removedIn)}
 		if !retired.longAgo || inCommonUse(pass, o) || definedInRepository(pass, o) {
 			problem.Severity = model.Warning
-			problem.Message = fmt.Sprintf("`%s` uses the deprecated `%s`, and a cluster with %s or later refuses it.", o.ID, o.APIVersion, retired.removedIn)
+			problem.Message = fmt.Sprintf("`%s` uses the deprecated `%s`, and a cluster with %s or later refuses it.",
+				o.ID, o.APIVersion, retired.removedIn)
 		}
 		successor := ""
 		if retired.successor != "" {
@@ -167,7 +179,8 @@ func checkRetired(pass *rules.Pass, o *object.Object) {
 // commonUse is how many manifests it takes to show more than a leftover.
 const commonUse = 3
 
-// inCommonUse reports whether the target branch relies on an object's API version already, so that its clusters may be old enough to serve it.
+// inCommonUse reports whether the target branch relies on an object's API version already.
+// If so, its clusters may be old enough to serve it.
 func inCommonUse(pass *rules.Pass, o *object.Object) bool {
 	uses := 0
 	for _, file := range pass.Target.FilesNaming(o.Kind) {
@@ -180,10 +193,10 @@ func inCommonUse(pass *rules.Pass, o *object.Object) bool {
 	return false
 }
 
-// definedInRepository reports whether a file holds a definition that names an object's group, version and kind.
-// Units that nothing installs are separate clusters to us, though a person may apply them to one.
+// definedInRepository reports whether a file holds a CRD that names an object's group, version and kind. It looks
+// beyond the object's cluster, because a person may apply several standalone units to one real cluster.
 func definedInRepository(pass *rules.Pass, o *object.Object) bool {
-	return slices.ContainsFunc(pass.Head.FilesNaming("CustomResourceDefinition"), func(file string) bool {
+	return slices.ContainsFunc(pass.Head.FilesNaming(schema.CRDKind), func(file string) bool {
 		content := pass.Head.Tree().Content(file)
 		holds := func(text string) bool { return bytes.Contains(content, []byte(text)) }
 		return holds("group: "+o.Group) && holds("kind: "+o.Kind) && holds(": "+o.Version())
@@ -196,16 +209,18 @@ func reportVersion(pass *rules.Pass, o *object.Object, problem model.Problem, su
 	if successor != "" && successor != o.APIVersion {
 		problem.Message += " Use `" + successor + "`."
 		if carriesOver(o, successor) {
-			problem.Fixes = model.FixBy("Use `"+successor+"`", model.Edit{Op: model.Set, At: problem.At, Value: successor})
+			edit := model.Edit{Op: model.Set, At: problem.At, Value: successor}
+			problem.Fixes = model.FixBy("Use `"+successor+"`", edit)
 		}
 	}
 	pass.Report(problem)
 }
 
-// carriesOver reports whether the body can stay as it is. Where a schema is at hand, proving the fix applies it.
+// carriesOver reports whether the body means the same in the successor. It leaves out what a schema can tell,
+// since a fix is checked against the schema before it is offered.
 func carriesOver(o *object.Object, successor string) bool {
 	if o.Kind == "PodDisruptionBudget" {
-		// An empty selector meant no pods, and now means all.
+		// An empty selector selects no pods in v1beta1, and all pods in v1.
 		return !o.Get("spec", "selector").IsMap() || len(o.Get("spec", "selector").Map()) > 0
 	}
 	return object.GroupOf(successor) != "cert-manager.io" || o.Version() == "v1beta1"

@@ -23,10 +23,10 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "embedded-syntax",
 	Severity: model.Error,
 	Summary:  "Text inside a field does not parse: a schedule, a secret's template, or a ConfigMap's JSON or YAML.",
-	Why: "To YAML these are plain strings, so nothing complains before the cluster does. The API server refuses a bad " +
-		"schedule. An ExternalSecret with a bad template applies and never writes its Secret. A file in a ConfigMap " +
-		"that parsed before and no longer does fails when a pod next reads it. That is an error for a YAML file of " +
-		"the repository, and otherwise a warning.",
+	Why: "To YAML these are plain strings, so nothing complains before the cluster does. The API server refuses a " +
+		"bad schedule. An ExternalSecret with a bad template applies and never writes its Secret. A file in a " +
+		"ConfigMap that parsed before and no longer does fails when a pod next reads it. That is an error for a YAML " +
+		"file of the repository, and otherwise a warning.",
 	Remedy: "Correct the text. In a template, reach a key with a hyphen as `{{ index . \"db-password\" }}`.",
 	Example: `-- shop/settings.yaml --
  apiVersion: v1
@@ -89,7 +89,7 @@ func textOf(o *object.Object, key string) string {
 	if o.Kind != "Secret" {
 		return text
 	}
-	// Bad base64 is the schema's to report.
+	// The rule schema-invalid reports bad base64.
 	plain, _ := base64.StdEncoding.DecodeString(text)
 	return string(plain)
 }

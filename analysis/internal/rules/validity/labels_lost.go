@@ -41,7 +41,8 @@ func checkLostLabels(pass *rules.Pass) {
 			var moved []object.Node
 			for _, key := range was.Get("labels").Keys() {
 				annotation := now.Get("annotations", key)
-				if annotation.Exists() && !now.Get("labels", key).Exists() && !was.Get("annotations", key).Exists() && !isKnownAnnotation(key) {
+				becameAnnotation := annotation.Exists() && !was.Get("annotations", key).Exists()
+				if becameAnnotation && !now.Get("labels", key).Exists() && !isKnownAnnotation(key) {
 					moved = append(moved, annotation)
 				}
 			}

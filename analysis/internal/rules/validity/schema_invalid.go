@@ -18,11 +18,12 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "schema-invalid",
 	Severity: model.Error,
 	Summary:  "The API server would refuse an object, or drop a field of it.",
-	Why: "A refused object stops the sync or the upgrade that holds it. A field that the kind does not have is refused " +
-		"or silently dropped, depending on the client, so the probe or the security setting that it meant never applies.\n\n" +
-		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the definition that " +
-		"its cluster renders, or else by the locations in `schemas`; schemas for Flux and Argo CD are bundled. " +
-		"A changed definition is held against the objects that use it.",
+	Why: "A refused object stops the sync or the upgrade that holds it. A field that the kind does not have is " +
+		"refused or silently dropped, depending on the client, so the probe or the security setting that it meant " +
+		"never applies.\n\n" +
+		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
+		"definition that its cluster renders, or else by the locations in `schemas`; schemas for Flux and Argo CD " +
+		"are bundled. A changed definition is held against the objects that use it.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1
@@ -58,9 +59,8 @@ func checkSchemas(pass *rules.Pass) {
 		if o := change.After; o != nil && o.Group == "kustomize.config.k8s.io" {
 			pass.Report(model.Problem{
 				At: model.Field(o.Get("kind")), Key: "not served",
-				Message: fmt.Sprintf("This %s is applied as a manifest, and the API server will refuse it. Kustomize "+
+				Message: "This " + o.Kind + " is applied as a manifest, and the API server will refuse it. Kustomize " +
 					"takes it only as `kustomization.yaml`, in the folder that is built or one listed there.",
-					o.Kind),
 			})
 		} else if o != nil && !judged[o] {
 			for _, fault := range withoutUnfinished(pass, o, faultsOf(pass, finder, change)) {
@@ -105,33 +105,34 @@ func releaseAssumed(pass *rules.Pass, o *object.Object) bool {
 		(cluster.Standalone() || cluster.Config().KubernetesVersion == config.DefaultKubernetesVersion)
 }
 
-const nameTheRelease = " That version is assumed; the cluster's `kubernetesVersion` would settle it."
+const assumedReleaseHint = " That version is assumed; the cluster's `kubernetesVersion` would settle it."
 
 func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Problem {
-	at, name, outcome := model.Field(fault.At), schema.Name(fault.At.Path()), ""
+	at, name, orDrop := model.Field(fault.At), schema.Name(fault.At.Path()), ""
 	if fault.Dropped {
-		outcome = " or drop the field"
+		orDrop = " or drop the field"
 	}
-	// A move to another API version is a claim that the body fits it, so its faults are new there.
+	// The key holds the API version, so that an old fault counts as new when the object moves to another version.
 	problem := model.Problem{At: at, Key: o.APIVersion + " " + fault.Code}
-	problem.Message = fmt.Sprintf("The API server will refuse `%s`%s: %s %s.", o.ID, outcome, name, fault.Text)
+	problem.Message = fmt.Sprintf("The API server will refuse `%s`%s: %s %s.", o.ID, orDrop, name, fault.Text)
 	switch {
 	case fault.Doubt == schema.OtherRelease && releaseAssumed(pass, o):
 		problem.Severity = model.Warning
-		problem.Message += nameTheRelease
+		problem.Message += assumedReleaseHint
 	case fault.Doubt == schema.OtherSchema:
 		problem.Severity = model.Warning
-		problem.Message += " The cluster's own definition of the kind is not in sight; a location in `schemas` would settle it."
+		problem.Message += " The cluster's own definition of the kind is not in sight; " +
+			"a location in `schemas` would settle it."
 	}
 	for _, other := range fault.Also {
 		problem.Also = append(problem.Also, model.Field(other))
 	}
 	switch {
-	case len(fault.Places) > 0:
-		hint, title := describeMove(at.Field, fault.Places)
+	case len(fault.MeantPaths) > 0:
+		hint, title := describeMove(at.Field, fault.MeantPaths)
 		problem.Message += " " + hint
-		if len(fault.Places) == 1 && !credential.InField(fault.At) {
-			problem.Fixes = model.FixBy(title, model.Edit{Op: model.Move, At: at, To: fault.Places[0]})
+		if len(fault.MeantPaths) == 1 && !credential.InField(fault.At) {
+			problem.Fixes = model.FixBy(title, model.Edit{Op: model.Move, At: at, To: fault.MeantPaths[0]})
 		}
 	case fault.Value != nil:
 		problem.Fixes = model.FixBy(describeValue(fault), model.Edit{Op: model.Set, At: at, Value: fault.Value})
@@ -139,18 +140,18 @@ func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Pro
 	return problem
 }
 
-const mostPlacesNamed = 3
+const mostPathsNamed = 3
 
-func describeMove(from object.Path, places []object.Path) (hint, title string) {
-	if key := places[0][len(places[0])-1].Key; key != from[len(from)-1].Key {
+func describeMove(from object.Path, meant []object.Path) (hint, title string) {
+	if key := meant[0][len(meant[0])-1].Key; key != from[len(from)-1].Key {
 		return "Did you mean `" + key + "`?", "Rename it to `" + key + "`"
 	}
 	var parents []string
-	for _, place := range places[:min(len(places), mostPlacesNamed)] {
-		if len(place) == 1 {
+	for _, to := range meant[:min(len(meant), mostPathsNamed)] {
+		if len(to) == 1 {
 			return "It belongs at the top level.", "Move it to the top level"
 		}
-		parents = append(parents, place[:len(place)-1].String())
+		parents = append(parents, to[:len(to)-1].String())
 	}
 	where := schema.Alternatives(slices.Compact(parents))
 	return "It belongs under " + where + ".", "Move it under " + where

@@ -14,12 +14,16 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
-// secretFunctions are those of Sprig and those that External Secrets adds. Only their names matter to the parser.
+// addedFunctions names the template functions that External Secrets adds to those of Sprig.
+const addedFunctions = `pkcs12key pkcs12keyPass pkcs12cert pkcs12certPass pemToPkcs12 pemToPkcs12Pass
+	fullPemToPkcs12 fullPemToPkcs12Pass pemTruststoreToPKCS12 pemTruststoreToPKCS12Pass filterPEM filterCertChain
+	certSANs jwkPublicKeyPem jwkPrivateKeyPem toYaml fromYaml rsaDecrypt hexdec getSecretKey pemPrivateKey
+	pemCertificate base64decode base64encode fromJSON toJSON toBytes`
+
+// secretFunctions has a stand-in for each added function, since only its name matters to the parser.
 var secretFunctions = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
-	for name := range strings.FieldsSeq(`pkcs12key pkcs12keyPass pkcs12cert pkcs12certPass pemToPkcs12 pemToPkcs12Pass fullPemToPkcs12
-		fullPemToPkcs12Pass pemTruststoreToPKCS12 pemTruststoreToPKCS12Pass filterPEM filterCertChain certSANs jwkPublicKeyPem jwkPrivateKeyPem
-		toYaml fromYaml rsaDecrypt hexdec getSecretKey pemPrivateKey pemCertificate base64decode base64encode fromJSON toJSON toBytes`) {
+	for name := range strings.FieldsSeq(addedFunctions) {
 		functions[name] = strings.TrimSpace
 	}
 	return functions
@@ -31,14 +35,25 @@ var (
 	undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined`)
 )
 
+// templateRoots lists where the kinds of External Secrets keep a template, and templateParts where its texts are.
+var (
+	templateRoots = []string{"spec.target.template", "spec.externalSecretSpec.target.template", "spec.template"}
+	templateParts = []string{"data.*", "metadata.labels.*", "metadata.annotations.*", "templateFrom[].literal"}
+)
+
 func checkSecretTemplates(pass *rules.Pass, o *object.Object) {
-	for _, root := range []string{"spec.target.template", "spec.externalSecretSpec.target.template", "spec.template"} {
-		for _, part := range []string{"data.*", "metadata.labels.*", "metadata.annotations.*", "templateFrom[].literal"} {
+	for _, root := range templateRoots {
+		for _, part := range templateParts {
 			for _, text := range o.Root().Find(root + "." + part) {
 				checkSecretTemplate(pass, text)
 			}
 		}
 	}
+}
+
+// usedAsFunction reports whether a name follows a pipe or has an argument, and so is not a mistyped key.
+func usedAsFunction(name, text string) bool {
+	return regexp.MustCompile(`\|\s*` + name + `\b|\b` + name + ` +[."($]`).MatchString(text)
 }
 
 func checkSecretTemplate(pass *rules.Pass, field object.Node) {
@@ -52,13 +67,14 @@ func checkSecretTemplate(pass *rules.Pass, field object.Node) {
 	}
 	reason := templatePosition.ReplaceAllString(err.Error(), "")
 	problem := model.Problem{
-		At:      model.Field(field),
-		Message: fmt.Sprintf("`%s` will not write its Secret: the template of `%s` does not parse (%s).", field.Object.ID, field.Key(), reason),
+		At: model.Field(field),
+		Message: fmt.Sprintf("`%s` will not write its Secret: the template of `%s` does not parse (%s).",
+			field.Object.ID, field.Key(), reason),
 	}
 	switch undefined := undefinedFunction.FindStringSubmatch(reason); {
 	case undefined != nil && !field.Known():
 		return
-	case undefined != nil && regexp.MustCompile(`\|\s*`+undefined[1]+`\b|\b`+undefined[1]+` +[."($]`).MatchString(text):
+	case undefined != nil && usedAsFunction(undefined[1], text):
 		problem.Severity = model.Warning
 		problem.Message += " A newer External Secrets could have that function."
 	case undefined != nil:

@@ -12,7 +12,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
-// withoutUnfinished keeps only the faults of shape of an object that something else completes.
+// withoutUnfinished drops the faults that only mean that an object is incomplete, if a patch, an overlay or a
+// chart's user will complete it. Unknown fields and wrong types are kept.
 func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault) []schema.Fault {
 	if len(faults) == 0 {
 		return nil
@@ -24,17 +25,22 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 	if own != nil && own.Owner == nil && own.Kind == unit.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
 		faults = slices.DeleteFunc(faults, awaitsNamespace)
 	}
-	if own == nil || !isFragment(pass, own, o, faults) && !awaitsValues(pass, own, o, faults) {
+	if own == nil {
 		return faults
 	}
-	pass.Note("Only the fields and types of `" + o.String() + "` were checked: it is part of an object, or waits for values.")
+	if !isFragment(pass, own, o, faults) && !awaitsValues(pass, own, o, faults) {
+		return faults
+	}
+	pass.Note("Only the fields and types of `" + o.String() + "` were checked: " +
+		"it is part of an object, or waits for values.")
 	return slices.DeleteFunc(faults, isFineInAPatch)
 }
 
-// isFineInAPatch is true of all but the faults of shape, and of directives such as `$patch` and `$retainKeys`.
+// isFineInAPatch is true of every fault but an unknown field or a wrong type.
+// It is also true of directives such as `$patch` and `$retainKeys`.
 func isFineInAPatch(fault schema.Fault) bool {
 	isDirective := func(step object.Step) bool { return strings.HasPrefix(step.Key, "$") }
-	return !fault.OfShape() || slices.ContainsFunc(fault.At.Path(), isDirective)
+	return !fault.Misshapen() || slices.ContainsFunc(fault.At.Path(), isDirective)
 }
 
 // awaitsNamespace reports whether a binding's subject lacks only the namespace that an overlay of its base gives it.
@@ -43,17 +49,27 @@ func awaitsNamespace(fault schema.Fault) bool {
 	return fault.Missing() && len(field) == 3 && field[0].Key == "subjects" && field[2].Key == "namespace"
 }
 
-// isFragment reports whether an object lacks its very frame, and is laid over one that exists.
+// essentialFields lists the fields whose absence suggests a patch, and not a whole object with a mistake.
+var essentialFields = []string{"spec", "spec.selector", "spec.template", "spec.group", "spec.ports"}
+
+// isFragment reports whether an object lacks an essential field, and is merged into one that exists.
 func isFragment(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults []schema.Fault) bool {
-	lacksFrame := slices.ContainsFunc(faults, func(fault schema.Fault) bool {
-		return fault.Missing() && slices.Contains([]string{"spec", "spec.selector", "spec.template", "spec.group", "spec.ports"}, fault.At.Path().String())
+	lacksEssential := slices.ContainsFunc(faults, func(fault schema.Fault) bool {
+		return fault.Missing() && slices.Contains(essentialFields, fault.At.Path().String())
 	})
-	options := o.Annotation("argocd.argoproj.io/sync-options")
+	if !lacksEssential {
+		return false
+	}
 	ownersOptions := own.Owner.Get("spec", "syncPolicy", "syncOptions").Strings()
-	return lacksFrame && (strings.Contains(options, "ServerSideApply=true") ||
-		slices.Contains(ownersOptions, "ServerSideApply=true") && slices.Contains(ownersOptions, "Validate=false") ||
-		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge") ||
-		own.Owner == nil && own.Kind != unit.KindKustomize && (isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)))
+	switch {
+	case strings.Contains(o.Annotation("argocd.argoproj.io/sync-options"), "ServerSideApply=true"),
+		slices.Contains(ownersOptions, "ServerSideApply=true") && slices.Contains(ownersOptions, "Validate=false"),
+		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge"):
+		return true
+	case own.Owner == nil && own.Kind != unit.KindKustomize:
+		return isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)
+	}
+	return false
 }
 
 // wasPatch reports whether the change moved a file away from the kustomization that read it.
@@ -71,7 +87,9 @@ func wasPatch(pass *rules.Pass, file string) bool {
 // isPatchFile goes by the file's name, or by a kustomization that a chart writes for a later build.
 func isPatchFile(own *unit.Rendered, o *object.Object) bool {
 	return strings.Contains(strings.ToLower(o.Origin.Path), "patch") ||
-		slices.ContainsFunc(own.Objects, func(other *object.Object) bool { return other.Group == "kustomize.config.k8s.io" })
+		slices.ContainsFunc(own.Objects, func(other *object.Object) bool {
+			return other.Group == "kustomize.config.k8s.io"
+		})
 }
 
 // awaitsValues reports whether a chart that nothing installs has left a blank where its user must give a value.
@@ -81,10 +99,14 @@ func awaitsValues(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults
 		return false
 	}
 	blankInName := strings.HasPrefix(o.Name, "-") || strings.HasSuffix(o.Name, "-")
-	blankField := slices.ContainsFunc(faults, func(fault schema.Fault) bool { return fault.Missing() && fault.At.Written() })
+	blankField := slices.ContainsFunc(faults, func(fault schema.Fault) bool {
+		return fault.Missing() && fault.At.Written()
+	})
 	before := pass.Base.Unit(o.Unit)
 	if before == nil {
 		return blankInName || blankField
 	}
-	return blankInName && slices.ContainsFunc(before.Objects, func(old *object.Object) bool { return strings.Trim(old.Name, "-") != old.Name })
+	return blankInName && slices.ContainsFunc(before.Objects, func(old *object.Object) bool {
+		return strings.Trim(old.Name, "-") != old.Name
+	})
 }

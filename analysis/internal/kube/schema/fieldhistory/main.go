@@ -44,7 +44,8 @@ func main() {
 	}
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(spans)) {
-		if owner, _, isField := strings.Cut(name, " "); isField && spans[name] != spans[owner] && !strings.HasSuffix(owner, "Status") {
+		owner, _, isField := strings.Cut(name, " ")
+		if isField && spans[name] != spans[owner] && !strings.HasSuffix(owner, "Status") {
 			fmt.Fprintln(&text, name, spans[name].first, spans[name].last)
 		}
 	}

@@ -22,7 +22,7 @@ type Violation struct {
 	Fields []object.Node
 }
 
-// ReachesNode reports whether the violation gives a pod the run of its node.
+// ReachesNode reports whether the violation gives a pod access to its node.
 func (v Violation) ReachesNode() bool {
 	return slices.Contains([]string{"privileged", "host namespaces", "hostPath volumes"}, v.Reason)
 }
@@ -48,7 +48,9 @@ func Violations(o *object.Object, level api.LevelVersion) []Violation {
 			continue
 		}
 		fields := fieldsAtFault(template.Get("spec"), result)
-		if !slices.ContainsFunc(fields, func(field object.Node) bool { return !field.AllKnown() && field.Key() != "hostPath" }) {
+		// A host path breaks the level whatever its value. Any other field must be known to prove a violation.
+		uncertain := func(field object.Node) bool { return !field.AllKnown() && field.Key() != "hostPath" }
+		if !slices.ContainsFunc(fields, uncertain) {
 			violations = append(violations, Violation{result.ForbiddenReason, result.ForbiddenDetail, fields})
 		}
 	}
@@ -88,17 +90,26 @@ var (
 		"probe or lifecycle host": {"containers[].*.*.host", "containers[].lifecycle.*.*.host"},
 	}
 	contextFields = map[string]string{
-		"privileged": "privileged", "allowPrivilegeEscalation != false": "allowPrivilegeEscalation", "procMount": "procMount",
-		"non-default capabilities": "capabilities", "unrestricted capabilities": "capabilities", "runAsNonRoot != true": "runAsNonRoot",
-		"runAsUser=0": "runAsUser", "seLinuxOptions": "seLinuxOptions", "seccompProfile": "seccompProfile", "hostProcess": "windowsOptions",
+		"privileged":                        "privileged",
+		"allowPrivilegeEscalation != false": "allowPrivilegeEscalation",
+		"procMount":                         "procMount",
+		"non-default capabilities":          "capabilities",
+		"unrestricted capabilities":         "capabilities",
+		"runAsNonRoot != true":              "runAsNonRoot",
+		"runAsUser=0":                       "runAsUser",
+		"seLinuxOptions":                    "seLinuxOptions",
+		"seccompProfile":                    "seccompProfile",
+		"hostProcess":                       "windowsOptions",
 	}
 )
 
-// fieldsAtFault finds what a result is about. The library tells only in prose, where it quotes the names of containers and volumes.
+// fieldsAtFault finds the fields that a result is about.
+// The library says so only in prose, where it quotes the names of containers and volumes.
 func fieldsAtFault(spec object.Node, result policy.CheckResult) []object.Node {
 	var fields []object.Node
+	isOff := func(n object.Node) bool { return n.Value == false }
 	for _, pattern := range podFields[result.ForbiddenReason] {
-		fields = append(fields, slices.DeleteFunc(spec.Find(pattern), func(n object.Node) bool { return n.Value == false })...)
+		fields = append(fields, slices.DeleteFunc(spec.Find(pattern), isOff)...)
 	}
 	unnamed := func(n object.Node) bool {
 		return !strings.Contains(result.ForbiddenDetail, `"`+n.Get("name").Str()+`"`)
@@ -107,7 +118,8 @@ func fieldsAtFault(spec object.Node, result policy.CheckResult) []object.Node {
 		for _, container := range slices.DeleteFunc(spec.Object.Containers(), unnamed) {
 			fields = append(fields, container.Get("securityContext", key))
 		}
-		if shared := spec.Get("securityContext", key); shared.Exists() && (strings.HasPrefix(result.ForbiddenDetail, "pod ") || !shared.AllKnown()) {
+		shared, blamesPod := spec.Get("securityContext", key), strings.HasPrefix(result.ForbiddenDetail, "pod ")
+		if shared.Exists() && (blamesPod || !shared.AllKnown()) {
 			fields = append(fields, shared)
 		}
 	}

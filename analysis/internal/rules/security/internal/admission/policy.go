@@ -1,4 +1,5 @@
-// Package admission runs the API server's own admission checks on an object: Pod Security and ValidatingAdmissionPolicies.
+// Package admission runs the API server's own admission checks on an object:
+// Pod Security and ValidatingAdmissionPolicies.
 package admission
 
 import (
@@ -54,14 +55,16 @@ func (p *Policy) compile() (*program, error) {
 	if !p.Object.Get("spec").AllKnown() {
 		return nil, errors.New("it holds a value that git does not show")
 	}
-	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	baseEnv := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+	compiler, err := plugincel.NewCompositedCompiler(baseEnv)
 	if err != nil {
 		return nil, err
 	}
 	declared := plugincel.OptionalVariableDeclarations{HasParams: p.Spec.ParamKind != nil, HasAuthorizer: true}
 	for _, variable := range p.Spec.Variables {
 		written := expression{variable.Name, variable.Expression, []*cel.Type{cel.AnyType, cel.DynType}}
-		if result := compiler.CompileAndStoreVariable(written, declared, environment.StoredExpressions); result.Error != nil {
+		result := compiler.CompileAndStoreVariable(written, declared, environment.StoredExpressions)
+		if result.Error != nil {
 			return nil, result.Error
 		}
 	}
@@ -74,14 +77,16 @@ func (p *Policy) compile() (*program, error) {
 	}
 	for _, validation := range p.Spec.Validations {
 		validations = append(validations, expression{text: validation.Expression, returns: []*cel.Type{cel.BoolType}})
-		messages = append(messages, expression{text: cmp.Or(validation.MessageExpression, `""`), returns: []*cel.Type{cel.StringType}})
+		message := cmp.Or(validation.MessageExpression, `""`)
+		messages = append(messages, expression{text: message, returns: []*cel.Type{cel.StringType}})
 	}
 	compiled := &program{
 		conditions:  compiler.CompileCondition(conditions, declared, environment.StoredExpressions),
 		validations: compiler.CompileCondition(validations, declared, environment.StoredExpressions),
 		messages:    compiler.CompileCondition(messages, declared, environment.StoredExpressions),
 	}
-	return compiled, errors.Join(append(compiled.conditions.CompilationErrors(), compiled.validations.CompilationErrors()...)...)
+	errs := slices.Concat(compiled.conditions.CompilationErrors(), compiled.validations.CompilationErrors())
+	return compiled, errors.Join(errs...)
 }
 
 // withVariables is an expression followed by those of the variables that it uses.
@@ -97,7 +102,7 @@ func (p *Policy) withVariables(text string) string {
 // Refusal is a validation that a request fails.
 type Refusal struct {
 	Expression, Message string
-	// Field is the part of the object that the expression reads, as far as that is plain.
+	// Field is the part of the object that the expression reads, as far as its text shows.
 	Field object.Node
 }
 
@@ -113,7 +118,8 @@ func (p *Policy) Judge(ctx context.Context, r *Request, params *object.Object) (
 		return nil, err
 	}
 	for _, result := range conditions {
-		if result.EvalResult == types.False || r.leavesOpen(p.withVariables(result.ExpressionAccessor.GetExpression()), params) {
+		text := p.withVariables(result.ExpressionAccessor.GetExpression())
+		if result.EvalResult == types.False || r.readsUnknown(text, params) {
 			return nil, nil
 		}
 		err = cmp.Or(err, result.Error)
@@ -131,13 +137,18 @@ func (p *Policy) Judge(ctx context.Context, r *Request, params *object.Object) (
 		text := p.withVariables(validation.Expression)
 		switch {
 		case result.EvalResult == types.True:
-		case asksWhoApplies.MatchString(text) || r.leavesOpen(text, params):
+		case asksWhoApplies.MatchString(text) || r.readsUnknown(text, params):
 			err = errors.New("a validation depends on what git does not show")
 		case result.Error != nil && !lacksWrittenField(result.Error):
 			err = errors.New("a validation cannot be evaluated, or costs too much")
 		case result.Error == nil || p.Spec.FailurePolicy == nil || *p.Spec.FailurePolicy == admissionv1.Fail:
-			message := cmp.Or(r.message(ctx, compiled.messages, params, i), validation.Message, "failed expression: "+validation.Expression)
-			refusals = append(refusals, Refusal{validation.Expression, strings.Join(strings.Fields(message), " "), r.fieldRead(text)})
+			computed := r.message(ctx, compiled.messages, params, i)
+			message := cmp.Or(computed, validation.Message, "failed expression: "+validation.Expression)
+			refusals = append(refusals, Refusal{
+				Expression: validation.Expression,
+				Message:    strings.Join(strings.Fields(message), " "),
+				Field:      r.fieldRead(text),
+			})
 		}
 	}
 	return refusals, err
@@ -146,10 +157,11 @@ func (p *Policy) Judge(ctx context.Context, r *Request, params *object.Object) (
 var missingKey = regexp.MustCompile(`no such key: (\S+)$`)
 
 // serverWritten lists the fields that the server, or one of its own plugins, may add before a policy runs.
-var serverWritten = strings.Fields(`uid creationTimestamp generation resourceVersion managedFields status namespace serviceAccount serviceAccountName
-	priority preemptionPolicy enableServiceLinks tolerations volumes volumeMounts requests limits clusterIP clusterIPs ipFamilies ipFamilyPolicy
-	nodePort internalTrafficPolicy externalTrafficPolicy allocateLoadBalancerNodePorts storageClassName ingressClassName policyTypes protocol
-	rollingUpdate selector finalizers apiGroup podReplacementPolicy manualSelector revisionHistoryLimit persistentVolumeClaimRetentionPolicy`)
+var serverWritten = strings.Fields(`uid creationTimestamp generation resourceVersion managedFields status namespace
+	serviceAccount serviceAccountName priority preemptionPolicy enableServiceLinks tolerations volumes volumeMounts
+	requests limits clusterIP clusterIPs ipFamilies ipFamilyPolicy nodePort internalTrafficPolicy externalTrafficPolicy
+	allocateLoadBalancerNodePorts storageClassName ingressClassName policyTypes protocol rollingUpdate selector
+	finalizers apiGroup podReplacementPolicy manualSelector revisionHistoryLimit persistentVolumeClaimRetentionPolicy`)
 
 // lacksWrittenField reports whether an expression failed on a field that the real object would lack too.
 func lacksWrittenField(err error) bool {

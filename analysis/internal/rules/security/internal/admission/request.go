@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -26,7 +25,7 @@ import (
 type Request struct {
 	// Old is nil for a creation.
 	Old, Object *object.Object
-	// Namespace returns the object's Namespace, or nil if that is not in sight.
+	// Namespace returns the object's Namespace, or nil if the repository does not have it.
 	Namespace func() *object.Object
 	// Admitted returns an object's content with its defaults.
 	Admitted func(*object.Object) map[string]any
@@ -59,11 +58,12 @@ func (r *Request) Matches(match *admissionv1.MatchResources) bool {
 	covers := func(rule admissionv1.NamedRuleWithOperations) bool {
 		return r.coveredBy(rule, match.MatchPolicy != nil && *match.MatchPolicy == admissionv1.Exact)
 	}
-	if slices.ContainsFunc(match.ExcludeResourceRules, covers) || len(match.ResourceRules) > 0 && !slices.ContainsFunc(match.ResourceRules, covers) {
+	included := len(match.ResourceRules) == 0 || slices.ContainsFunc(match.ResourceRules, covers)
+	if !included || slices.ContainsFunc(match.ExcludeResourceRules, covers) {
 		return false
 	}
-	return (Selects(match.ObjectSelector, r.Object.Labels()) || r.Old != nil && Selects(match.ObjectSelector, r.Old.Labels())) &&
-		r.namespaceMatches(match.NamespaceSelector)
+	selects := func(o *object.Object) bool { return o != nil && Selects(match.ObjectSelector, o.Labels()) }
+	return (selects(r.Object) || selects(r.Old)) && r.namespaceMatches(match.NamespaceSelector)
 }
 
 func (r *Request) coveredBy(rule admissionv1.NamedRuleWithOperations, exactVersion bool) bool {
@@ -73,10 +73,13 @@ func (r *Request) coveredBy(rule admissionv1.NamedRuleWithOperations, exactVersi
 		scope = admissionv1.ClusterScope
 	}
 	resource := r.resource().Resource
-	return admits(rule.Operations, r.operation()) && admits(rule.APIGroups, o.Group) && (!exactVersion || admits(rule.APIVersions, o.Version())) &&
-		(admits(rule.Resources, resource) || slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, resource+"/*")) &&
-		(rule.Scope == nil || admits([]admissionv1.ScopeType{*rule.Scope}, scope)) &&
-		(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, o.Name))
+	versionMatches := !exactVersion || admits(rule.APIVersions, o.Version())
+	resourceMatches := admits(rule.Resources, resource) ||
+		slices.Contains(rule.Resources, "*/*") || slices.Contains(rule.Resources, resource+"/*")
+	scopeMatches := rule.Scope == nil || admits([]admissionv1.ScopeType{*rule.Scope}, scope)
+	nameMatches := len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, o.Name)
+	return admits(rule.Operations, r.operation()) && admits(rule.APIGroups, o.Group) &&
+		versionMatches && resourceMatches && scopeMatches && nameMatches
 }
 
 func admits[T ~string](listed []T, value T) bool {
@@ -94,16 +97,19 @@ func Selects(selector *metav1.LabelSelector, set map[string]string) bool {
 
 func (r *Request) namespaceMatches(selector *metav1.LabelSelector) bool {
 	o := r.Object
-	if selector == nil || selector.Size() == 0 || object.ClusterScoped(o.Group, o.Kind) && o.Kind != "Namespace" {
+	outsideNamespaces := object.ClusterScoped(o.Group, o.Kind) && o.Kind != "Namespace"
+	if selector == nil || selector.Size() == 0 || outsideNamespaces {
 		return true
 	}
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil {
 		return false
 	}
-	// Of a namespace that is not in sight, only the name is known.
+	// Of a namespace that the repository does not have, only the name is known.
 	requirements, _ := parsed.Requirements()
-	byNameOnly := !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() != corev1.LabelMetadataName })
+	byNameOnly := !slices.ContainsFunc(requirements, func(requirement labels.Requirement) bool {
+		return requirement.Key() != corev1.LabelMetadataName
+	})
 	namespace, seen := r.namespace()
 	return namespace.Name != "" && (seen || byNameOnly) && parsed.Matches(labels.Set(namespace.Labels))
 }
@@ -129,24 +135,37 @@ func (r *Request) asServed(o *object.Object) runtime.Object {
 	return served
 }
 
-func (r *Request) evaluate(ctx context.Context, expressions plugincel.ConditionEvaluator, params *object.Object, budget int64) ([]plugincel.EvaluationResult, error) {
+func (r *Request) evaluate(
+	ctx context.Context, expressions plugincel.ConditionEvaluator, params *object.Object, budget int64,
+) ([]plugincel.EvaluationResult, error) {
 	now, old, o := r.asServed(r.Object), r.asServed(r.Old), r.Object
-	record := apiadmission.NewAttributesRecord(now, old, r.kind(), o.Namespace, o.Name, r.resource(), "", apiadmission.Operation(r.operation()), nil, false, nil)
+	record := apiadmission.NewAttributesRecord(
+		now, old, r.kind(), o.Namespace, o.Name, r.resource(), "",
+		apiadmission.Operation(r.operation()), nil, false, nil,
+	)
 	attributes := &apiadmission.VersionedAttributes{
-		Attributes: record, VersionedKind: r.kind(), VersionedObject: apiadmission.NewLazyObject(now), VersionedOldObject: apiadmission.NewLazyObject(old),
+		Attributes:         record,
+		VersionedKind:      r.kind(),
+		VersionedObject:    apiadmission.NewLazyObject(now),
+		VersionedOldObject: apiadmission.NewLazyObject(old),
 	}
 	var namespace *corev1.Namespace
 	if !object.ClusterScoped(o.Group, o.Kind) {
 		namespace, _ = r.namespace()
 	}
-	request := plugincel.CreateAdmissionRequest(record, metav1.GroupVersionResource(r.resource()), metav1.GroupVersionKind(r.kind()))
-	results, _, err := expressions.ForInput(ctx, attributes, request, plugincel.OptionalVariableBindings{VersionedParams: r.asServed(params)}, namespace, budget)
+	resource, kind := metav1.GroupVersionResource(r.resource()), metav1.GroupVersionKind(r.kind())
+	request := plugincel.CreateAdmissionRequest(record, resource, kind)
+	variables := plugincel.OptionalVariableBindings{VersionedParams: r.asServed(params)}
+	results, _, err := expressions.ForInput(ctx, attributes, request, variables, namespace, budget)
 	return results, err
 }
 
-// message is the result of a validation's message expression, or "". That of a Secret could quote its values.
-func (r *Request) message(ctx context.Context, messages plugincel.ConditionEvaluator, params *object.Object, i int) string {
-	if r.Object.Kind == "Secret" || params != nil && params.Kind == "Secret" {
+// message is the result of a validation's message expression, or "".
+// It is always "" where a Secret takes part, since it could quote the Secret's values.
+func (r *Request) message(
+	ctx context.Context, messages plugincel.ConditionEvaluator, params *object.Object, i int,
+) string {
+	if r.Object.Kind == "Secret" || (params != nil && params.Kind == "Secret") {
 		return ""
 	}
 	results, err := r.evaluate(ctx, messages, params, celconfig.RuntimeCELCostBudget)
@@ -157,19 +176,20 @@ func (r *Request) message(ctx context.Context, messages plugincel.ConditionEvalu
 	return text[:min(len(text), celconfig.MaxEvaluatedMessageExpressionSizeBytes)]
 }
 
-// leavesOpen reports whether an expression mentions a field whose value is unknown.
-func (r *Request) leavesOpen(text string, params *object.Object) bool {
-	open := r.Object.Namespace == "" && !object.ClusterScoped(r.Object.Group, r.Object.Kind) && strings.Contains(text, "namespace") ||
-		strings.Contains(text, "namespaceObject") && r.Namespace() == nil
+// readsUnknown reports whether an expression mentions a field whose value is unknown.
+func (r *Request) readsUnknown(text string, params *object.Object) bool {
+	namespaceUnknown := r.Object.Namespace == "" && !object.ClusterScoped(r.Object.Group, r.Object.Kind)
+	reads := (namespaceUnknown && strings.Contains(text, "namespace")) ||
+		(strings.Contains(text, "namespaceObject") && r.Namespace() == nil)
 	for _, o := range []*object.Object{r.Object, r.Old, params} {
 		o.Root().Walk(func(n object.Node) bool {
 			if !n.Known() {
-				open = open || mentions(text, n.Path())
+				reads = reads || mentions(text, n.Path())
 			}
-			return !open
+			return !reads
 		})
 	}
-	return open
+	return reads
 }
 
 // mentions reports whether text names the field, or the free-form map that holds it.
@@ -177,7 +197,7 @@ func mentions(text string, path object.Path) bool {
 	keys := slices.DeleteFunc(path, func(step object.Step) bool { return step.Item })
 	last := len(keys) - 1
 	inMap := last > 0 && slices.Contains([]string{"labels", "annotations", "data", "stringData"}, keys[last-1].Key)
-	return strings.Contains(text, keys[last].Key) || inMap && strings.Contains(text, "."+keys[last-1].Key)
+	return strings.Contains(text, keys[last].Key) || (inMap && strings.Contains(text, "."+keys[last-1].Key))
 }
 
 var objectField = regexp.MustCompile(`\bobject((?:\.\??\w+)+)(\(?)`)
@@ -190,7 +210,9 @@ func (r *Request) fieldRead(text string) object.Node {
 		if isCall := match[2] != ""; isCall {
 			keys = keys[:len(keys)-1]
 		}
-		deepest = slices.MaxFunc([][]string{deepest, keys}, func(a, b []string) int { return cmp.Compare(len(a), len(b)) })
+		if len(keys) > len(deepest) {
+			deepest = keys
+		}
 	}
 	return r.Object.Get(deepest...)
 }

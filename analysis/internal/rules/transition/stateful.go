@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -36,12 +37,20 @@ var databases = map[string][]string{
 }
 
 func holdsData(o *object.Object) bool {
-	return o.Is("", "PersistentVolumeClaim") || o.Is("apps", "StatefulSet") && len(o.Get("spec", "volumeClaimTemplates").Items()) > 0 ||
-		slices.Contains(databases[o.Group], o.Kind) && o.Get("spec", "deletionPolicy").Str() != "Orphan"
+	switch {
+	case o.Is("", "PersistentVolumeClaim"):
+		return true
+	case o.Is("apps", "StatefulSet"):
+		return len(o.Get("spec", "volumeClaimTemplates").Items()) > 0
+	}
+	return slices.Contains(databases[o.Group], o.Kind) && o.Get("spec", "deletionPolicy").Str() != "Orphan"
 }
 
-// inhabitants are the kinds that show a namespace to be in use.
-var inhabitants = append([]string{"PersistentVolumeClaim", "HelmRelease", "Service", "ConfigMap", "Secret"}, object.WorkloadKinds...)
+// namespaceUserKinds are the kinds that show a namespace to be in use.
+var namespaceUserKinds = slices.Concat(
+	[]string{"PersistentVolumeClaim", "HelmRelease", "Service", "ConfigMap", "Secret"},
+	object.WorkloadKinds,
+)
 
 // remainingUser returns an object at head that needs, or needed, one that is removed.
 func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
@@ -53,12 +62,16 @@ func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
 				return u.Owner
 			}
 		}
-		return firstOf(after.List(inhabitants...), func(o *object.Object) bool { return o.Namespace == gone.Name })
-	case "CustomResourceDefinition":
-		return firstOf(after.List(gone.Get("spec", "names", "kind").Str()), func(o *object.Object) bool { return o.Group == gone.Get("spec", "group").Str() })
+		return firstOf(after.List(namespaceUserKinds...), func(o *object.Object) bool {
+			return o.Namespace == gone.Name
+		})
+	case schema.CRDKind:
+		return firstOf(after.List(gone.Get("spec", "names", "kind").Str()), func(o *object.Object) bool {
+			return schema.Defines(gone, o)
+		})
 	}
-	if user := firstOf(users(after, gone), func(*object.Object) bool { return true }); user != nil {
-		return user
+	if remaining := users(after, gone); len(remaining) > 0 {
+		return remaining[0]
 	}
 	for _, user := range users(before, gone) {
 		if stays := after.Get(user.ID); stays != nil {
@@ -81,7 +94,9 @@ func users(cluster model.Inventory, data *object.Object) []*object.Object {
 	if data.Kind == "StatefulSet" {
 		kinds = []string{"Service"}
 	}
-	return slices.DeleteFunc(cluster.List(kinds...), func(o *object.Object) bool { return o.Namespace != data.Namespace || !uses(o, data) })
+	return slices.DeleteFunc(cluster.List(kinds...), func(o *object.Object) bool {
+		return o.Namespace != data.Namespace || !uses(o, data)
+	})
 }
 
 var releaseName = regexp.MustCompile(`\{\{-? *\$?\.Release\.Name *-?\}\}`)
@@ -89,7 +104,8 @@ var releaseName = regexp.MustCompile(`\{\{-? *\$?\.Release\.Name *-?\}\}`)
 func uses(user, data *object.Object) bool {
 	switch data.Kind {
 	case "StatefulSet":
-		selector, labels := user.Get("spec", "selector").StringMap(), data.PodTemplate().Get("metadata", "labels").StringMap()
+		selector := user.Get("spec", "selector").StringMap()
+		labels := data.PodTemplate().Get("metadata", "labels").StringMap()
 		for key, value := range selector {
 			if labels[key] != value {
 				return false
@@ -97,12 +113,16 @@ func uses(user, data *object.Object) bool {
 		}
 		return len(selector) > 0
 	case "PersistentVolumeClaim":
-		// Charts pass such a value through tpl.
-		text := releaseName.ReplaceAllLiteral(user.JSON, []byte(cmp.Or(user.Get("spec", "releaseName").Str(), user.Name)))
-		return bytes.Contains(text, []byte(`"claimName":`+strconv.Quote(data.Name))) || bytes.Contains(text, []byte(`"existingClaim":`+strconv.Quote(data.Name)))
+		// Charts pass a claim's name through tpl, so it can hold the release's name as a template.
+		release := cmp.Or(user.Get("spec", "releaseName").Str(), user.Name)
+		text := releaseName.ReplaceAllLiteral(user.JSON, []byte(release))
+		return bytes.Contains(text, []byte(`"claimName":`+strconv.Quote(data.Name))) ||
+			bytes.Contains(text, []byte(`"existingClaim":`+strconv.Quote(data.Name)))
 	}
 	// Operators name a database's Services and Secrets after it.
-	return slices.ContainsFunc([]string{"-rw", "-app", "-primary", "-pguser"}, func(suffix string) bool { return bytes.Contains(user.JSON, []byte(data.Name+suffix)) })
+	return slices.ContainsFunc([]string{"-rw", "-app", "-primary", "-pguser"}, func(suffix string) bool {
+		return bytes.Contains(user.JSON, []byte(data.Name+suffix))
+	})
 }
 
 // successor returns the added object that is a removed one under another name or namespace.
@@ -113,29 +133,37 @@ func successor(pass *rules.Pass, gone *object.Object) *object.Object {
 			continue
 		}
 		sameUnit := o.Unit == gone.Unit
-		if o.Name == gone.Name && (sameUnit || pass.Base.Unit(o.Unit) == nil) || sameUnit && (strings.Contains(o.Name, gone.Name) || strings.Contains(gone.Name, o.Name)) {
-			return o
-		}
-		if old := programsOf(pass.Base, gone); len(old) > 0 && slices.Equal(old, programsOf(pass.Head, o)) || sameUnit && databases[o.Group] != nil {
+		similarName := strings.Contains(o.Name, gone.Name) || strings.Contains(gone.Name, o.Name)
+		switch {
+		case sameUnit && similarName,
+			o.Name == gone.Name && pass.Base.Unit(o.Unit) == nil,
+			sameImages(pass, gone, o),
+			sameUnit && databases[o.Group] != nil:
 			return o
 		}
 	}
 	return nil
 }
 
-// programsOf lists the images, without versions, that work on some data.
-func programsOf(side model.Revision, data *object.Object) []string {
+// sameImages reports whether the same images, at least one, work on the data at base and on the data at head.
+func sameImages(pass *rules.Pass, before, after *object.Object) bool {
+	old := imagesOf(pass.Base, before)
+	return len(old) > 0 && slices.Equal(old, imagesOf(pass.Head, after))
+}
+
+// imagesOf lists the images, without versions, that work on some data.
+func imagesOf(side model.Revision, data *object.Object) []string {
 	workloads := []*object.Object{data}
 	if data.Kind == "PersistentVolumeClaim" {
 		workloads = users(side.Cluster(data.Cluster), data)
 	}
-	var programs []string
+	var images []string
 	for _, workload := range workloads {
 		for _, container := range workload.Containers() {
-			programs = append(programs, object.ParseImage(container.Get("image").Str()).Repository)
+			images = append(images, object.ParseImage(container.Get("image").Str()).Repository)
 		}
 	}
-	return programs
+	return images
 }
 
 // retained reports whether a claim's volume outlives it.
@@ -146,8 +174,10 @@ func retained(pass *rules.Pass, claim *object.Object) bool {
 	cluster := pass.Base.Cluster(claim.Cluster)
 	if name := claim.Get("spec", "volumeName").Str(); name != "" {
 		// Retain is the default of a volume that is made by hand.
-		return cluster.Get(object.ID{Kind: "PersistentVolume", Name: name}).Get("spec", "persistentVolumeReclaimPolicy").Str() != "Delete"
+		volume := cluster.Get(object.ID{Kind: "PersistentVolume", Name: name})
+		return volume.Get("spec", "persistentVolumeReclaimPolicy").Str() != "Delete"
 	}
-	class := cluster.Get(object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: claim.Get("spec", "storageClassName").Str()})
+	className := claim.Get("spec", "storageClassName").Str()
+	class := cluster.Get(object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: className})
 	return class.Get("reclaimPolicy").Str() == "Retain"
 }

@@ -36,7 +36,8 @@ func structuralOf(schema object.Node) (*apiextensions.JSONSchemaProps, *structur
 		return nil, nil, err
 	}
 	var props apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &props, nil); err != nil {
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&written, &props, nil)
+	if err != nil {
 		return nil, nil, err
 	}
 	structural, err := structuralschema.NewStructural(&props)
@@ -88,22 +89,28 @@ func (v *serverValidator) received(o *object.Object) map[string]any {
 	return content
 }
 
+// blocksRules lists the errors after which the server runs no CEL rules, since those rely on the schema's types.
+var blocksRules = []field.ErrorType{
+	field.ErrorTypeRequired, field.ErrorTypeTypeInvalid, field.ErrorTypeTooLong, field.ErrorTypeTooMany,
+}
+
 // check returns the faults that known does not hold already.
 func (v *serverValidator) check(ctx context.Context, o *object.Object, known []Fault) []Fault {
 	if v == nil {
 		return nil
 	}
 	content := v.received(o)
-	errs := append(validation.ValidateCustomResource(nil, content, v.values), listtype.ValidateListSetsAndMaps(nil, v.structural, content)...)
-	// Like the server, run the rules only on values that have the types that they were compiled for.
+	errs := slices.Concat(
+		validation.ValidateCustomResource(nil, content, v.values),
+		listtype.ValidateListSetsAndMaps(nil, v.structural, content),
+	)
 	blocked := slices.ContainsFunc(errs, func(err *field.Error) bool {
-		return slices.Contains([]field.ErrorType{field.ErrorTypeRequired, field.ErrorTypeTypeInvalid, field.ErrorTypeTooLong, field.ErrorTypeTooMany}, err.Type) &&
-			fieldAt(o.Root(), err.Field).Known()
+		return slices.Contains(blocksRules, err.Type) && fieldAt(o.Root(), err.Field).Known()
 	})
 	faults := slices.DeleteFunc(faultsOf(o, errs), func(fault Fault) bool {
 		return slices.ContainsFunc(known, func(other Fault) bool { return other.At.Path().Overlaps(fault.At.Path()) })
 	})
-	if blocked || len(known) > 0 && len(errs) > 0 {
+	if blocked || (len(known) > 0 && len(errs) > 0) {
 		return faults
 	}
 	return append(faults, v.brokenRules(ctx, o, content, nil)...)
@@ -114,9 +121,11 @@ func (v *serverValidator) checkUpdate(ctx context.Context, before, after *object
 		return nil
 	}
 	content := v.received(after)
+	// A rule that the object also breaks as an update of itself is no transition rule.
 	standing := v.brokenRules(ctx, after, content, content)
 	return slices.DeleteFunc(v.brokenRules(ctx, after, content, v.received(before)), func(fault Fault) bool {
-		return !before.Root().At(fault.At.Path()).AllKnown() || slices.ContainsFunc(standing, func(other Fault) bool { return other.Code == fault.Code })
+		return !before.Root().At(fault.At.Path()).AllKnown() ||
+			slices.ContainsFunc(standing, func(other Fault) bool { return other.Code == fault.Code })
 	})
 }
 
@@ -133,7 +142,8 @@ func (v *serverValidator) brokenRules(ctx context.Context, o *object.Object, con
 }
 
 var (
-	unfinished = regexp.MustCompile(`evaluating rule|rule compile error|rule compiler initialization|cost budget|cost limit|no such overload|interrupted`)
+	unfinished = regexp.MustCompile(`evaluating rule|rule compile error|rule compiler initialization|` +
+		`cost budget|cost limit|no such overload|interrupted`)
 	// inBody matches how the validator starts a sentence about a field.
 	inBody = regexp.MustCompile(`^\S* in body `)
 	// composite matches the complaint about allOf, anyOf, oneOf or not, which names its field only in its text.
@@ -188,7 +198,9 @@ func fieldAt(n object.Node, name string) object.Node {
 	}
 	end := strings.IndexAny(name+".", ".[")
 	for key := range n.Map() {
-		if rest, starts := strings.CutPrefix(name, key); starts && len(key) > end && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		rest, starts := strings.CutPrefix(name, key)
+		endsAtStep := rest == "" || rest[0] == '.' || rest[0] == '['
+		if starts && endsAtStep && len(key) > end {
 			end = len(key)
 		}
 	}

@@ -2,13 +2,15 @@ package schema
 
 import "reflect"
 
-// Life is the releases in which a built-in API version came, was deprecated and went. 0 stands for never.
-type Life struct {
+// Lifecycle is the releases in which a built-in API version was introduced, deprecated and removed. 0 stands for never.
+type Lifecycle struct {
 	Introduced, Deprecated, Removed Release
 }
 
 // Serves reports whether a release has the version.
-func (l Life) Serves(r Release) bool { return l.Introduced <= r && (l.Removed == 0 || r < l.Removed) }
+func (l Lifecycle) Serves(r Release) bool {
+	return l.Introduced <= r && (l.Removed == 0 || r < l.Removed)
+}
 
 // Successor is the API version to use for a built-in kind in a release, or "" if the kind is gone.
 func Successor(kind string, release Release) string {
@@ -18,8 +20,8 @@ func Successor(kind string, release Release) string {
 	return currentVersion(kind, release)
 }
 
-// unrecorded lists the lives that the Go types do not tell, by "apiVersion kind".
-var unrecorded = map[string]Life{
+// unrecordedLifecycles lists, by "apiVersion kind", what the Go types do not tell.
+var unrecordedLifecycles = map[string]Lifecycle{
 	"apiextensions.k8s.io/v1beta1 CustomResourceDefinition": {Deprecated: 16, Removed: 22},
 	"apiregistration.k8s.io/v1beta1 APIService":             {Deprecated: 19, Removed: 22},
 	"autoscaling/v2beta1 HorizontalPodAutoscaler":           {Deprecated: 22, Removed: 25},
@@ -35,27 +37,27 @@ var unrecorded = map[string]Life{
 	"scheduling.k8s.io/v1alpha1 PriorityClass":              {Deprecated: 14, Removed: 23},
 }
 
-// LifeOf returns the life of a kind in a built-in API version, and false if Kubernetes never had it.
-func LifeOf(apiVersion, kind string) (Life, bool) {
-	if life, listed := unrecorded[apiVersion+" "+kind]; listed {
-		return life, true
+// LifecycleOf returns the lifecycle of a kind in a built-in API version, and false if Kubernetes never had it.
+func LifecycleOf(apiVersion, kind string) (Lifecycle, bool) {
+	if lifecycle, listed := unrecordedLifecycles[apiVersion+" "+kind]; listed {
+		return lifecycle, true
 	}
 	t := builtInType(apiVersion, kind)
 	if t == nil {
-		return Life{}, false
+		return Lifecycle{}, false
 	}
-	var life Life
+	var lifecycle Lifecycle
 	value := reflect.New(t).Interface()
 	if marked, is := value.(interface{ APILifecycleIntroduced() (int, int) }); is {
-		life.Introduced = minorOf(marked.APILifecycleIntroduced())
+		lifecycle.Introduced = minorOf(marked.APILifecycleIntroduced())
 	}
 	if marked, is := value.(interface{ APILifecycleDeprecated() (int, int) }); is {
-		life.Deprecated = minorOf(marked.APILifecycleDeprecated())
+		lifecycle.Deprecated = minorOf(marked.APILifecycleDeprecated())
 	}
 	if marked, is := value.(interface{ APILifecycleRemoved() (int, int) }); is {
-		life.Removed = minorOf(marked.APILifecycleRemoved())
+		lifecycle.Removed = minorOf(marked.APILifecycleRemoved())
 	}
-	return life, true
+	return lifecycle, true
 }
 
 func minorOf(_, minor int) Release { return Release(minor) }
