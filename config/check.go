@@ -20,16 +20,19 @@ type checker struct {
 
 var kubernetesVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
 
+// choices lists the values of each check that allows only a fixed set.
+var choices = map[string][]string{
+	"failOn":    {string(Error), string(Warning), string(Never)},
+	"inline":    {string(Error), string(Warning), string(Note), string(Never)},
+	"ruleLevel": {string(Error), string(Warning), string(Note), string(Off)},
+	"logLevel":  {"debug", "info", "warn", "error"},
+}
+
 func (c checker) value(check, text string) error {
+	if allowed, fixed := choices[check]; fixed && !slices.Contains(allowed, text) {
+		return fmt.Errorf("`%s` is not one of %s", text, strings.Join(allowed, ", "))
+	}
 	switch check {
-	case "failOn":
-		return oneOf(text, Error, Warning, Never)
-	case "inline":
-		return oneOf(text, Error, Warning, Note, Never)
-	case "ruleLevel":
-		return oneOf(text, Error, Warning, Note, Off)
-	case "logLevel":
-		return oneOf(text, "debug", "info", "warn", "error")
 	case "rule":
 		return c.rule(text)
 	case "glob":
@@ -49,17 +52,6 @@ func (c checker) rule(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown rule `%s`; the nearest known rule is `%s`", name, spelling.Closest(name, c.rules))
-}
-
-func oneOf(text string, levels ...Level) error {
-	if slices.Contains(levels, Level(text)) {
-		return nil
-	}
-	names := make([]string, len(levels))
-	for i, level := range levels {
-		names[i] = string(level)
-	}
-	return fmt.Errorf("`%s` is not one of %s", text, strings.Join(names, ", "))
 }
 
 func require(present bool, message string) error {
@@ -86,5 +78,6 @@ func (m Mirror) validate() error {
 func (c Credential) validate() error { return require(c.URL != "", "a credential needs a `url`") }
 
 func (p Plugin) validate() error {
-	return require(len(p.Command) > 0 && (p.Name != "" || p.Files != ""), "a plugin needs a `command`, and a `name` or `files`")
+	selects := p.Name != "" || p.Files != ""
+	return require(len(p.Command) > 0 && selects, "a plugin needs a `command`, and a `name` or `files`")
 }

@@ -70,7 +70,8 @@ func variable(name string, getenv func(string) string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
-// nodeFor takes text as it is, a list of texts as separated by commas, and all else as YAML.
+// nodeFor parses a variable's text for a field of that type. A string is taken as it is,
+// a list of strings is split at commas, and anything else is read as YAML.
 func nodeFor(text string, typ reflect.Type) (*yaml.Node, error) {
 	switch {
 	case typ.Kind() == reflect.String:
@@ -102,7 +103,8 @@ func StrayVariables(environ []string) []string {
 	})
 	var stray []string
 	for _, entry := range environ {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "LEADLINE_") && !known[name] && !serviceVariable.MatchString(name) {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "LEADLINE_") && !known[name] && !serviceVariable.MatchString(name) {
 			stray = append(stray, name)
 		}
 	}

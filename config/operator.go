@@ -21,7 +21,7 @@ func RuleNames(rules []Rule) []string {
 	return names
 }
 
-// RepoConfig reads a repository's file over the operator's defaults, and puts the minimums under it.
+// RepoConfig reads a repository's file over the operator's defaults, and enforces the operator's minimums.
 // With a faulty file it returns the error together with the configuration for a repository without one.
 func (s Server) RepoConfig(data []byte, rules []Rule) (Repo, error) {
 	repo := s.Defaults

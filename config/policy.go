@@ -23,7 +23,7 @@ func ParseRepo(data []byte, knownRules []string) (Repo, error) {
 func (r Repo) Threshold(cluster, branch, author string) Level {
 	level := cmp.Or(r.FailOn, Error)
 	for _, gate := range r.Gates {
-		if admits(gate.Clusters, cluster) && admits(gate.Branches, branch) && admits(gate.Authors, author) {
+		if gate.applies(cluster, branch, author) {
 			level = gate.FailOn
 		}
 	}
@@ -33,10 +33,14 @@ func (r Repo) Threshold(cluster, branch, author string) Level {
 	return level
 }
 
+func (g Gate) applies(cluster, branch, author string) bool {
+	return passesFilter(g.Clusters, cluster) && passesFilter(g.Branches, branch) && passesFilter(g.Authors, author)
+}
+
 // RuleLevel is the severity set for a rule or else for its family, and "" when neither is set.
 func (r Repo) RuleLevel(id, family string) Level {
 	level := cmp.Or(r.Rules[id], r.Rules[family])
-	if r.floor != nil && gravity(r.floor.Rules[id]) > gravity(level) {
+	if r.floor != nil && severityRank(r.floor.Rules[id]) > severityRank(level) {
 		return r.floor.Rules[id]
 	}
 	return level
@@ -49,13 +53,13 @@ func (r Repo) Ignores(file string) bool {
 
 // SilenceReason says whether, and why, a rule is silenced for a file and an object.
 func (r Repo) SilenceReason(rule, file, kind, namespace, name string) (string, bool) {
-	if r.floor != nil && gravity(r.floor.Rules[rule]) > 0 {
+	if r.floor != nil && severityRank(r.floor.Rules[rule]) > 0 {
 		return "", false
 	}
 	for _, s := range r.Silence {
 		inPath := s.Path == "" || matchesPath(s.Path, file)
-		onObject := s.Object == "" ||
-			kind != "" && (matches(s.Object, kind+"/"+name) || matches(s.Object, kind+"/"+namespace+"/"+name))
+		byName := matches(s.Object, kind+"/"+name) || matches(s.Object, kind+"/"+namespace+"/"+name)
+		onObject := s.Object == "" || (kind != "" && byName)
 		if s.Rule == rule && inPath && onObject {
 			return s.Reason, true
 		}
@@ -73,16 +77,17 @@ func (r Repo) Cluster(name string) Cluster {
 	return Cluster{Name: name}
 }
 
-// gravity orders a rule's levels, and strictness orders thresholds.
-func gravity(l Level) int    { return slices.Index([]Level{Note, Warning, Error}, l) + 1 }
-func strictness(l Level) int { return slices.Index([]Level{Error, Warning, Note}, l) + 1 }
+// severityRank orders a rule's levels, and strictness orders thresholds. Any other level ranks 0.
+func severityRank(l Level) int { return slices.Index([]Level{Note, Warning, Error}, l) + 1 }
+func strictness(l Level) int   { return slices.Index([]Level{Error, Warning, Note}, l) + 1 }
 
 // matches also takes the glob literally, so that "renovate[bot]" means what it says.
 func matches(glob, name string) bool {
 	return glob == name || doublestar.MatchUnvalidated(glob, name)
 }
 
-func admits(globs []string, name string) bool {
+// passesFilter reports whether name matches one of the globs. An empty list lets every name pass.
+func passesFilter(globs []string, name string) bool {
 	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, name) })
 }
 

@@ -18,7 +18,9 @@ func mustParse(t *testing.T, text string) Repo {
 }
 
 func TestParseRepoReadsFilesAsPeopleSaveThem(t *testing.T) {
-	const clean = "rules:\n  source-unpinned: off\nclusters:\n  - &c {name: prod, kubernetesVersion: 1.30, variables: {N: 3}}\n  - <<: *c\n    name: lab\n"
+	const clean = "rules:\n  source-unpinned: off\n" +
+		"clusters:\n  - &c {name: prod, kubernetesVersion: 1.30, variables: {N: 3}}\n" +
+		"  - <<: *c\n    name: lab\n"
 	for name, text := range map[string]string{
 		"clean":           clean,
 		"CRLF and BOM":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
@@ -26,7 +28,8 @@ func TestParseRepoReadsFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		repo := mustParse(t, text)
 		lab := repo.Cluster("lab")
-		if repo.RuleLevel("source-unpinned", "") != Off || lab.KubernetesVersion != "1.30" || lab.Variables["N"] != "3" {
+		off := repo.RuleLevel("source-unpinned", "") == Off
+		if !off || lab.KubernetesVersion != "1.30" || lab.Variables["N"] != "3" {
 			t.Errorf("%s: got %+v", name, repo)
 		}
 	}
@@ -39,9 +42,10 @@ func TestParseRepoReadsFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestParseRepoNamesTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"ignore: []\nfailon: never":              "line 2: unknown key `failon`; the nearest known key is `failOn`",
-		"clusters:\n- name: a\n  path: [x]":      "line 3: unknown key `path`; the nearest known key is `paths`",
-		"rules:\n  schema-invald: note":          "line 2: unknown rule `schema-invald`; the nearest known rule is `schema-invalid`",
+		"ignore: []\nfailon: never":         "line 2: unknown key `failon`; the nearest known key is `failOn`",
+		"clusters:\n- name: a\n  path: [x]": "line 3: unknown key `path`; the nearest known key is `paths`",
+		"rules:\n  schema-invald: note": "line 2: unknown rule `schema-invald`; " +
+			"the nearest known rule is `schema-invalid`",
 		"rules:\n  schema: never":                "line 2: `schema`: `never` is not one of error, warning, note, off",
 		"failOn: warn":                           "line 1: `failOn`: `warn` is not one of error, warning, never",
 		"failOnSkipped: maybe":                   "line 1: `failOnSkipped` must be true or false, not `maybe`",
@@ -87,12 +91,15 @@ ignore: [vendor/, ./docs/**, "**/*.tmp.yaml"]
 silence:
   - {rule: schema-invalid, path: legacy, object: Deployment/old-*, reason: retired soon}
 `)
-	for file, want := range map[string]bool{"vendor/a/b.yaml": true, "docs/a.yaml": true, "a/b.tmp.yaml": true, "vendors/a.yaml": false} {
+	for file, want := range map[string]bool{
+		"vendor/a/b.yaml": true, "docs/a.yaml": true, "a/b.tmp.yaml": true, "vendors/a.yaml": false,
+	} {
 		if repo.Ignores(file) != want {
 			t.Errorf("Ignores(%s) = %v", file, !want)
 		}
 	}
-	if reason, _ := repo.SilenceReason("schema-invalid", "legacy/a.yaml", "Deployment", "web", "old-shop"); reason != "retired soon" {
+	reason, _ := repo.SilenceReason("schema-invalid", "legacy/a.yaml", "Deployment", "web", "old-shop")
+	if reason != "retired soon" {
 		t.Errorf("reason %q", reason)
 	}
 	if _, silenced := repo.SilenceReason("schema-invalid", "legacy/a.yaml", "Deployment", "web", "shop"); silenced {

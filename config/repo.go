@@ -69,7 +69,7 @@ type Repo struct {
 	Comments Comments `yaml:"comments"`
 	Accept   Accept   `yaml:"accept"`
 
-	// floor holds the operator's minimums, which nothing above can lower.
+	// floor holds the operator's minimums, which the fields above cannot lower.
 	floor *Minimums
 }
 

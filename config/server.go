@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -35,7 +36,7 @@ type Server struct {
 	ReviewTime  time.Duration `yaml:"reviewTime"`
 	// DrainTime is how long running reviews may go on after SIGTERM.
 	DrainTime time.Duration `yaml:"drainTime"`
-	// CatchUpEvery is the time between looks at the open merge requests of known repositories.
+	// CatchUpEvery is the time between checks of the open merge requests of known repositories.
 	CatchUpEvery time.Duration `yaml:"catchUpEvery"`
 
 	GitHub GitHub `yaml:"github"`
@@ -51,7 +52,7 @@ type Server struct {
 	Plugins   []Plugin  `yaml:"plugins"`
 }
 
-// Forge is the way into GitLab or Gitea.
+// Forge holds the address and the credentials of GitLab or Gitea.
 type Forge struct {
 	URL           string `yaml:"url"`
 	Token         string `yaml:"token"`
@@ -61,7 +62,7 @@ type Forge struct {
 // Enabled reports whether the forge's credentials are set.
 func (f Forge) Enabled() bool { return f.Token != "" }
 
-// GitHub is the way into GitHub: a token, or an App's id and private key.
+// GitHub holds GitHub's address and credentials: a token, or an App's id and private key.
 type GitHub struct {
 	URL           string `yaml:"url"`
 	Token         string `yaml:"token"`
@@ -131,16 +132,21 @@ func LoadServer(file string, getenv func(string) string, knownRules []string) (S
 
 // Validate says what keeps the server from starting with these settings.
 func (s Server) Validate() error {
+	positive := s.Concurrency > 0 && s.WebhookSize > 0 && s.ReviewTime > 0 && s.CatchUpEvery > 0
 	problems := []error{
 		require(s.GitHub.Enabled() || s.GitLab.Enabled() || s.Gitea.Enabled(),
-			"no forge is configured: set LEADLINE_GITHUB_TOKEN (or LEADLINE_GITHUB_APP_ID), LEADLINE_GITLAB_TOKEN or LEADLINE_GITEA_TOKEN"),
-		require(s.Concurrency > 0 && s.WebhookSize > 0 && s.ReviewTime > 0 && s.CatchUpEvery > 0 && s.Retention.ReportAge >= time.Hour,
-			"concurrency, webhookSize, reviewTime and catchUpEvery must be above zero, and retention.reportAge at least 1h"),
-		require(s.PublicURL == "" || isWebAddress(s.PublicURL), "LEADLINE_PUBLIC_URL must start with https:// or http://"),
+			"no forge is configured: set LEADLINE_GITHUB_TOKEN (or LEADLINE_GITHUB_APP_ID), "+
+				"LEADLINE_GITLAB_TOKEN or LEADLINE_GITEA_TOKEN"),
+		require(positive && s.Retention.ReportAge >= time.Hour,
+			"concurrency, webhookSize, reviewTime and catchUpEvery must be above zero, "+
+				"and retention.reportAge at least 1h"),
+		require(s.PublicURL == "" || IsWebAddress(s.PublicURL),
+			"LEADLINE_PUBLIC_URL must start with https:// or http://"),
 	}
 	if g := s.GitHub; g.Enabled() {
 		problems = append(problems, checkForge("GITHUB", g.URL, g.WebhookSecret),
-			require((g.AppID != 0) == (g.PrivateKey != ""), "a GitHub App needs both LEADLINE_GITHUB_APP_ID and LEADLINE_GITHUB_PRIVATE_KEY"),
+			require((g.AppID != 0) == (g.PrivateKey != ""),
+				"a GitHub App needs both LEADLINE_GITHUB_APP_ID and LEADLINE_GITHUB_PRIVATE_KEY"),
 			require(g.Token == "" || g.AppID == 0, "set LEADLINE_GITHUB_TOKEN or LEADLINE_GITHUB_APP_ID, not both"))
 	}
 	if s.GitLab.Enabled() {
@@ -154,22 +160,22 @@ func (s Server) Validate() error {
 
 func checkForge(name, address, secret string) error {
 	return errors.Join(
-		require(isWebAddress(address), "LEADLINE_"+name+"_URL must be the forge's address, starting with https:// or http://"),
+		require(IsWebAddress(address),
+			"LEADLINE_"+name+"_URL must be the forge's address, starting with https:// or http://"),
 		require(secret != "", "LEADLINE_"+name+"_WEBHOOK_SECRET is not set; without it anyone could send events"))
 }
 
-func isWebAddress(address string) bool {
+// IsWebAddress reports whether address is an HTTP or HTTPS URL with a host.
+func IsWebAddress(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
 }
 
 // Serves reports whether the repository "host/owner/name" is served. Case does not count, as on the forges.
 func (s Server) Serves(repository string) bool {
-	globs := make([]string, len(s.Repositories))
-	for i, glob := range s.Repositories {
-		globs[i] = strings.ToLower(glob)
-	}
-	return admits(globs, strings.ToLower(repository))
+	return len(s.Repositories) == 0 || slices.ContainsFunc(s.Repositories, func(glob string) bool {
+		return matches(strings.ToLower(glob), strings.ToLower(repository))
+	})
 }
 
 // Level is the least level that is logged.

@@ -23,7 +23,8 @@ type environment map[string]string
 func (e environment) get(name string) string { return e[name] }
 
 func TestEnvironmentWinsOverTheFile(t *testing.T) {
-	file := write(t, "listen: ':1'\npublicURL: https://bot.example.test/\nlimits: {chartTime: 5s, fileSize: 1MiB}\ngitlab: {token: old}\n")
+	file := write(t, "listen: ':1'\npublicURL: https://bot.example.test/\n"+
+		"limits: {chartTime: 5s, fileSize: 1MiB}\ngitlab: {token: old}\n")
 	s, err := LoadServer(file, environment{
 		"LEADLINE_LISTEN":                ":2",
 		"LEADLINE_GITLAB_TOKEN_FILE":     write(t, "new\r\n"),
@@ -60,14 +61,18 @@ func TestEnvironmentWinsOverTheFile(t *testing.T) {
 
 func TestBadSettingsNameTheirCause(t *testing.T) {
 	for want, env := range map[string]environment{
-		"no forge is configured":                     {},
-		"LEADLINE_GITLAB_WEBHOOK_SECRET is not set":  {"LEADLINE_GITLAB_TOKEN": "t"},
-		"LEADLINE_GITEA_URL must be":                 {"LEADLINE_GITEA_TOKEN": "t", "LEADLINE_GITEA_WEBHOOK_SECRET": "s"},
-		"needs both":                                 {"LEADLINE_GITHUB_APP_ID": "1"},
+		"no forge is configured":                    {},
+		"LEADLINE_GITLAB_WEBHOOK_SECRET is not set": {"LEADLINE_GITLAB_TOKEN": "t"},
+		"LEADLINE_GITEA_URL must be": {
+			"LEADLINE_GITEA_TOKEN": "t", "LEADLINE_GITEA_WEBHOOK_SECRET": "s",
+		},
+		"needs both": {"LEADLINE_GITHUB_APP_ID": "1"},
 		"LEADLINE_SHADOW: the value must be true or": {"LEADLINE_SHADOW": "perhaps"},
 		"must be a duration":                         {"LEADLINE_REVIEW_TIME": "15"},
 		"nearest known rule is `schema`":             {"LEADLINE_DEFAULTS_RULES": "{shema: note}"},
-		"LEADLINE_GITEA_TOKEN_FILE: open":            {"LEADLINE_GITEA_TOKEN_FILE": filepath.Join(t.TempDir(), "absent")},
+		"LEADLINE_GITEA_TOKEN_FILE: open": {
+			"LEADLINE_GITEA_TOKEN_FILE": filepath.Join(t.TempDir(), "absent"),
+		},
 	} {
 		s, err := LoadServer("", env.get, testRules)
 		if err == nil {
@@ -81,16 +86,27 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 
 func TestServes(t *testing.T) {
 	s := Server{Repositories: []string{"git.example.test/Acme/**"}}
-	if !s.Serves("git.example.test/acme/team/gitops") || s.Serves("git.example.test/acme2/gitops") || !(Server{}).Serves("a/b/c") {
+	if !s.Serves("git.example.test/acme/team/gitops") ||
+		s.Serves("git.example.test/acme2/gitops") ||
+		!(Server{}).Serves("a/b/c") {
 		t.Error("the list of served repositories is not honoured")
 	}
 }
 
 func TestRepositoriesCannotGoBelowTheMinimums(t *testing.T) {
-	rules := []Rule{{"schema-invalid", "schema", Error}, {"schema-odd", "schema", Note}, {"source-unpinned", "source", Warning}, {"source-old", "source", Note}}
+	rules := []Rule{
+		{"schema-invalid", "schema", Error}, {"schema-odd", "schema", Note},
+		{"source-unpinned", "source", Warning}, {"source-old", "source", Note},
+	}
 	s := Server{
-		Defaults: Repo{FailOn: Warning, Ignore: []string{"vendor"}, Comments: Comments{Inline: Error}, Rules: map[string]Level{"source-unpinned": Error}},
-		Minimums: Minimums{FailOn: Error, Rules: map[string]Level{"schema": Warning}, ForbidIgnore: true, Accept: Accept{RequireNonAuthor: true}},
+		Defaults: Repo{
+			FailOn: Warning, Ignore: []string{"vendor"}, Comments: Comments{Inline: Error},
+			Rules: map[string]Level{"source-unpinned": Error},
+		},
+		Minimums: Minimums{
+			FailOn: Error, Rules: map[string]Level{"schema": Warning},
+			ForbidIgnore: true, Accept: Accept{RequireNonAuthor: true},
+		},
 	}
 	lowered, err := s.RepoConfig([]byte(`
 gates: [{failOn: never}]

@@ -35,7 +35,7 @@ func errorAt(node *yaml.Node, format string, args ...any) error {
 	return &ParseError{Line: node.Line, Message: fmt.Sprintf(format, args...)}
 }
 
-// decodeStrict decodes data over target, refusing unknown keys and values that checks dislikes.
+// decodeStrict decodes data over target, refusing unknown keys and values that fail their check.
 func decodeStrict(data []byte, target any, checks checker) error {
 	root, err := singleDocument(data)
 	if err != nil || root == nil {
@@ -97,12 +97,12 @@ func resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-type entry struct{ key, value *yaml.Node }
+type keyValue struct{ key, value *yaml.Node }
 
 // entries lists a mapping's entries, with those that merge keys bring in.
-func entries(node *yaml.Node) []entry {
+func entries(node *yaml.Node) []keyValue {
 	node = resolve(node)
-	var all []entry
+	var all []keyValue
 	if node.Kind == yaml.SequenceNode {
 		for _, item := range node.Content {
 			all = append(all, entries(item)...)
@@ -113,13 +113,13 @@ func entries(node *yaml.Node) []entry {
 		if pair[0].ShortTag() == "!!merge" {
 			all = append(all, entries(pair[1])...)
 		} else {
-			all = append(all, entry{resolve(pair[0]), pair[1]})
+			all = append(all, keyValue{resolve(pair[0]), pair[1]})
 		}
 	}
 	return all
 }
 
-// walk holds node against the Go type it is to become. The name is for messages,
+// walk checks node against the Go type it is to become. The name is for messages,
 // and check is the field's `check` tag, which applies to each scalar beneath it.
 func (c checker) walk(node *yaml.Node, typ reflect.Type, name, check string) error {
 	node = resolve(node)
@@ -196,7 +196,8 @@ func (c checker) scalar(node *yaml.Node, typ reflect.Type, name, check string) e
 		return errorAt(node, "%s must be a single value", name)
 	}
 	value := reflect.New(typ)
-	if err := node.Decode(value.Interface()); err != nil || (value.Elem().CanInt() && value.Elem().Int() < 0) {
+	err := node.Decode(value.Interface())
+	if err != nil || (value.Elem().CanInt() && value.Elem().Int() < 0) {
 		return errorAt(node, "%s must be %s, not `%s`", name, describe(typ), node.Value)
 	}
 	if err := c.value(check, node.Value); err != nil {

@@ -72,7 +72,8 @@ func (m *Map[K, V]) Get(ctx context.Context, key K, compute func() (V, error)) (
 	if found {
 		return known.(answer[V]).value, known.(answer[V]).err
 	}
-	if value, err = compute(); err == nil || (!m.ForgetErrors && ctx.Err() == nil) {
+	value, err = compute()
+	if err == nil || (!m.ForgetErrors && ctx.Err() == nil) {
 		m.answers.Store(key, answer[V]{value, err})
 	}
 	return value, err

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// GitEnv adds to env what holds git to the network's rules when it talks to address.
+// GitEnv adds to env the settings that make git follow the network's rules when it talks to address.
 //
 // Under the guard, git may use only HTTP and HTTPS, connects only to the IP addresses
 // checked here, and follows no redirect: follow those first, with Client.
@@ -21,7 +21,7 @@ func (n *Network) GitEnv(ctx context.Context, env []string, address string) ([]s
 		env = append(env, "GIT_SSL_CAINFO="+n.caBundle, "GIT_SSL_CAPATH=/etc/ssl/certs")
 	}
 	target, err := url.Parse(address)
-	if err != nil || target.Scheme != "http" && target.Scheme != "https" {
+	if err != nil || (target.Scheme != "http" && target.Scheme != "https") {
 		if n.guard {
 			return nil, errors.New("git may use only HTTP and HTTPS here")
 		}
@@ -59,7 +59,8 @@ func (n *Network) pinGit(ctx context.Context, env []string, target *url.URL) ([]
 	}
 	addresses := make([]string, len(checked))
 	for i, ip := range checked {
-		if addresses[i] = ip.String(); ip.Is6() {
+		addresses[i] = ip.String()
+		if ip.Is6() {
 			addresses[i] = "[" + addresses[i] + "]"
 		}
 	}

@@ -85,10 +85,10 @@ func (n *Network) addressesOf(ctx context.Context, host string) ([]netip.Addr, e
 }
 
 func (n *Network) allows(host, port string) bool {
-	ip, notAddress := netip.ParseAddr(host)
+	ip, parseErr := netip.ParseAddr(host)
 	return slices.ContainsFunc(n.allowed, func(entry string) bool {
 		if prefix, err := netip.ParsePrefix(entry); err == nil {
-			return notAddress == nil && prefix.Contains(ip)
+			return parseErr == nil && prefix.Contains(ip)
 		}
 		matches, _ := path.Match(entry, host)
 		return matches || entry == net.JoinHostPort(host, port)

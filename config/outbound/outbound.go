@@ -1,4 +1,4 @@
-// Package outbound holds HTTP clients and the git program to the operator's rules for
+// Package outbound makes HTTP clients and the git program follow the operator's rules for
 // outgoing connections: the proxy variables, a CA bundle and the guard on private addresses.
 //
 // The package serves leadline's own programs, and its names may change in any release.
@@ -118,7 +118,13 @@ func (n *Network) CloseIdleConnections() {
 }
 
 // dialChecked dials the very addresses that it checked, so that a second answer from DNS cannot differ.
-func (n *Network) dialChecked(ctx context.Context, network, address string) (net.Conn, error) {
+func (n *Network) dialChecked(ctx context.Context, network, address string) (_ net.Conn, err error) {
+	// net/http dials on a goroutine of its own, where a panic would end the program.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("dial %s: panic: %v", address, cause)
+		}
+	}()
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
