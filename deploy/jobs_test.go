@@ -49,12 +49,14 @@ func newJob(t *testing.T, kind forgetest.Kind) job {
 func (j job) wantReview(t *testing.T, script string, env ...string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testprogram.Need(t, "bash"), "-e", "-c", script)
-	command.Dir, command.Env = j.dir, append(env, "HOME="+t.TempDir(), "PATH="+filepath.Dir(leadline)+":"+os.Getenv("PATH"))
+	command.Dir = j.dir
+	command.Env = append(env, "HOME="+t.TempDir(), "PATH="+filepath.Dir(leadline)+":"+os.Getenv("PATH"))
 	out, err := command.CombinedOutput()
 	if command.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte("`schema-invalid`")) {
 		t.Fatalf("want exit status 1 and the finding in Markdown, got %v\n%s", err, out)
 	}
-	if threads := j.request.Threads(); len(threads) != 1 || !strings.Contains(threads[0].Comments[0].Body, "schema-invalid") {
+	threads := j.request.Threads()
+	if len(threads) != 1 || !strings.Contains(threads[0].Comments[0].Body, "schema-invalid") {
 		t.Errorf("want one thread for the finding, got %v\n%s", threads, out)
 	}
 }
@@ -76,10 +78,16 @@ func TestTheActionPostsAReview(t *testing.T) {
 
 	event := filepath.Join(t.TempDir(), "event.json")
 	must(t, os.WriteFile(event, fmt.Appendf(nil,
-		`{"pull_request": {"number": %d, "head": {"sha": %q}, "base": {"ref": "main"}}}`, j.request.Ref.Number, j.request.Head()), 0o600))
-	env := []string{"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL=" + j.forge.URL, "GITHUB_REPOSITORY=" + j.request.Ref.Repo.Path, "GITHUB_EVENT_PATH=" + event}
+		`{"pull_request": {"number": %d, "head": {"sha": %q}, "base": {"ref": "main"}}}`,
+		j.request.Ref.Number, j.request.Head()), 0o600))
+	env := []string{
+		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL=" + j.forge.URL,
+		"GITHUB_REPOSITORY=" + j.request.Ref.Repo.Path, "GITHUB_EVENT_PATH=" + event,
+	}
 	expressions := map[string]string{
-		"${{ inputs.token }}": j.settings.GitHub.Token, "${{ inputs.path }}": j.dir, "${{ inputs.arguments }}": "--format markdown",
+		"${{ inputs.token }}":                                  j.settings.GitHub.Token,
+		"${{ inputs.path }}":                                   j.dir,
+		"${{ inputs.arguments }}":                              "--format markdown",
 		"${{ inputs.program || steps.build.outputs.program }}": leadline,
 	}
 	for name, expression := range step.Env {
@@ -95,12 +103,16 @@ func TestTheGitLabTemplatePostsAReview(t *testing.T) {
 	_, content, _ = bytes.Cut(content, []byte("\n---\n"))
 	var jobs map[string]struct{ Script []string }
 	must(t, yaml.Unmarshal(content, &jobs))
-	script := strings.ReplaceAll(strings.Join(jobs["leadline-review"].Script, "\n"), "$[[ inputs.arguments ]]", "--format markdown")
+	script := strings.Join(jobs["leadline-review"].Script, "\n")
+	script = strings.ReplaceAll(script, "$[[ inputs.arguments ]]", "--format markdown")
 
 	j := newJob(t, forgetest.GitLab)
-	j.wantReview(t, script, "GITLAB_CI=true", "CI_SERVER_URL="+j.forge.URL, "CI_PROJECT_DIR="+j.dir, "CI_PROJECT_PATH="+j.request.Ref.Repo.Path,
+	j.wantReview(t, script,
+		"GITLAB_CI=true", "CI_SERVER_URL="+j.forge.URL,
+		"CI_PROJECT_DIR="+j.dir, "CI_PROJECT_PATH="+j.request.Ref.Repo.Path,
 		fmt.Sprint("CI_PROJECT_ID=", j.request.Ref.Repo.ID), fmt.Sprint("CI_MERGE_REQUEST_IID=", j.request.Ref.Number),
-		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_COMMIT_SHA="+j.request.Head(), "LEADLINE_GITLAB_TOKEN="+j.settings.GitLab.Token,
+		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_COMMIT_SHA="+j.request.Head(),
+		"LEADLINE_GITLAB_TOKEN="+j.settings.GitLab.Token,
 		// Git's own switch for a checkout that belongs to another user.
 		"GIT_TEST_ASSUME_DIFFERENT_OWNER=true")
 }

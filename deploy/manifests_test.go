@@ -32,7 +32,10 @@ type installation struct {
 
 func installations(t *testing.T) []installation {
 	t.Helper()
-	all := []installation{{"base", []string{"kustomize", "build", "kustomize"}}, {"defaults", []string{"helm", "template", "leadline", "helm"}}}
+	all := []installation{
+		{"base", []string{"kustomize", "build", "kustomize"}},
+		{"defaults", []string{"helm", "template", "leadline", "helm"}},
+	}
 	files, err := filepath.Glob("helm/ci/*-values.yaml")
 	must(t, err)
 	for _, file := range files {
@@ -72,7 +75,9 @@ func encode[T any](t *testing.T, value T) []byte {
 // only returns the one object of a kind.
 func only[T any](t *testing.T, objects []*unstructured.Unstructured, kind string) (found T) {
 	t.Helper()
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return o.GetKind() != kind })
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool {
+		return o.GetKind() != kind
+	})
 	if len(objects) != 1 {
 		t.Fatalf("there are %d objects of kind %s", len(objects), kind)
 	}
@@ -83,10 +88,13 @@ func only[T any](t *testing.T, objects []*unstructured.Unstructured, kind string
 const restrictedNamespace = `{"apiVersion": "v1", "kind": "Namespace",
 	"metadata": {"name": %q, "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`
 
+const priorityClass = `{"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass",
+	"metadata": {"name": "important"}, "value": 1}`
+
 func TestAnAPIServerAcceptsEveryObject(t *testing.T) {
 	t.Parallel()
 	server := kubetest.Start(t)
-	must(t, server.Apply([]byte(`{"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "important"}, "value": 1}`)))
+	must(t, server.Apply([]byte(priorityClass)))
 	undefined := defineKinds(t, server)
 	for _, i := range installations(t) {
 		t.Run(i.name, func(t *testing.T) {
@@ -104,11 +112,15 @@ func TestAnAPIServerAcceptsEveryObject(t *testing.T) {
 
 			// Pod Security only warns of a Deployment. It is the pod that it refuses.
 			template := only[appsv1.Deployment](t, objects, "Deployment").Spec.Template
-			pod := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"}, ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+			pod := corev1.Pod{
+				TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+				ObjectMeta: template.ObjectMeta, Spec: template.Spec,
+			}
 			pod.Name, pod.Namespace = "leadline", i.name
 			must(t, server.TryCreate(encode(t, pod)))
 			pod.Spec.Containers[0].SecurityContext = nil
-			if err := server.TryCreate(encode(t, pod)); err == nil || !strings.Contains(err.Error(), `violates PodSecurity "restricted`) {
+			err := server.TryCreate(encode(t, pod))
+			if err == nil || !strings.Contains(err.Error(), `violates PodSecurity "restricted`) {
 				t.Errorf("the namespace does not enforce Pod Security: a pod without a security context got %v", err)
 			}
 		})

@@ -80,7 +80,8 @@ func TestThePodAgreesWithItsSettings(t *testing.T) {
 			if port := fmt.Sprint(":", p.pod.Containers[0].Ports[0].ContainerPort); settings.Listen != port {
 				t.Errorf("it listens on %s, and the pod's port is %s", settings.Listen, port)
 			}
-			if grace := time.Duration(*p.pod.TerminationGracePeriodSeconds) * time.Second; grace < settings.DrainTime+5*time.Second {
+			grace := time.Duration(*p.pod.TerminationGracePeriodSeconds) * time.Second
+			if grace < settings.DrainTime+5*time.Second {
 				t.Errorf("it is killed after %s, and drains for %s", grace, settings.DrainTime)
 			}
 		})
@@ -92,21 +93,25 @@ func TestThePodsCommandAnswersItsProbes(t *testing.T) {
 	// The others need a database or a proxy.
 	for _, i := range installations(t)[:2] {
 		t.Run(i.name, func(t *testing.T) {
-			p, forge, address := i.process(t), forgetest.Start(t, forgetest.GitLab), "127.0.0.1:"+kubetest.FreePorts(t, 1)[0]
+			p, forge := i.process(t), forgetest.Start(t, forgetest.GitLab)
+			address := "127.0.0.1:" + kubetest.FreePorts(t, 1)[0]
 			var secret config.Server
 			forge.Configure(&secret)
 			env := []string{
 				"PATH=" + os.Getenv("PATH"), "LEADLINE_LISTEN=" + address, "LEADLINE_GITLAB_URL=" + forge.URL,
-				"LEADLINE_GITLAB_TOKEN=" + secret.GitLab.Token, "LEADLINE_GITLAB_WEBHOOK_SECRET=" + secret.GitLab.WebhookSecret,
+				"LEADLINE_GITLAB_TOKEN=" + secret.GitLab.Token,
+				"LEADLINE_GITLAB_WEBHOOK_SECRET=" + secret.GitLab.WebhookSecret,
 			}
 			for name, value := range p.env {
 				env = append(env, name+"="+value)
 			}
 			log, ended := kubetest.Run(t, env, leadline, p.args...)
 			container := p.pod.Containers[0]
-			for _, probe := range []*corev1.Probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe} {
+			probes := []*corev1.Probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe}
+			for _, probe := range probes {
 				answer, err := http.Get("http://" + address + probe.HTTPGet.Path)
-				for deadline := time.Now().Add(time.Minute); err != nil && len(ended) == 0 && time.Now().Before(deadline); {
+				deadline := time.Now().Add(time.Minute)
+				for err != nil && len(ended) == 0 && time.Now().Before(deadline) {
 					time.Sleep(50 * time.Millisecond)
 					answer, err = http.Get("http://" + address + probe.HTTPGet.Path)
 				}

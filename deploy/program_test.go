@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	leadline = filepath.Join(dir, "leadline")
-	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", leadline, "../cmd/leadline").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-ldflags=-w", "-o", leadline, "../cmd/leadline")
+	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
 	m.Run()

@@ -76,9 +76,7 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	t.Helper()
 	server, err := Run(testprogram.Need(t, "gitea"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testprogram.Must(t, err)
 	t.Cleanup(func() {
 		if err := server.Close(); err != nil {
 			t.Error(err)
@@ -121,7 +119,8 @@ func (s *Server) install(ctx context.Context) error {
 	s.URL = "http://" + listener.Addr().String()
 	file := filepath.Join(s.dir, "app.ini")
 	content := fmt.Appendf(nil, settings, listener.Addr().(*net.TCPAddr).Port)
-	if err := errors.Join(listener.Close(), os.WriteFile(file, content, 0o600), handOver(s.dir), handOver(file)); err != nil {
+	err = errors.Join(listener.Close(), os.WriteFile(file, content, 0o600), chownForGitea(s.dir), chownForGitea(file))
+	if err != nil {
 		return err
 	}
 	if out, err := s.command(ctx, "migrate").CombinedOutput(); err != nil {
@@ -150,7 +149,8 @@ func (s *Server) serve(ctx context.Context) error {
 		close(s.ended)
 	}()
 	for deadline := time.Now().Add(startTime); time.Now().Before(deadline); {
-		if resp, err := http.Get(s.URL + "/api/healthz"); err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK {
+		resp, err := http.Get(s.URL + "/api/healthz")
+		if err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK {
 			return nil
 		}
 		select {
@@ -163,7 +163,8 @@ func (s *Server) serve(ctx context.Context) error {
 }
 
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, s.program, append([]string{"--work-path", s.dir, "--config", filepath.Join(s.dir, "app.ini")}, args...)...)
+	paths := []string{"--work-path", s.dir, "--config", filepath.Join(s.dir, "app.ini")}
+	cmd := exec.CommandContext(ctx, s.program, append(paths, args...)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir}, time.Second
 	confine(cmd)
 	return cmd

@@ -4,6 +4,6 @@ package giteatest
 
 import "os/exec"
 
-func handOver(string) error { return nil }
+func chownForGitea(string) error { return nil }
 
 func confine(*exec.Cmd) {}

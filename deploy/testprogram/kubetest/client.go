@@ -3,6 +3,7 @@ package kubetest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Refusal is the server's answer to a request that it does not grant. Any other error is a failure to ask.
+// Refusal is the server's answer to a request that it does not grant. Any other error means that no answer came.
 type Refusal struct {
 	Code    int
 	Message string
@@ -62,7 +63,9 @@ func (s *Server) send(method string, object []byte, suffix, contentType string) 
 	if !strings.Contains(head.APIVersion, "/") {
 		path = "/api/" + head.APIVersion
 	}
-	resource, err := s.resource(path, head.Kind)
+	resource, err := s.resources.Get(context.Background(), path+" "+head.Kind, func() (metav1.APIResource, error) {
+		return s.awaitResource(path, head.Kind)
+	})
 	if err != nil {
 		return err
 	}
@@ -80,10 +83,7 @@ func (s *Server) send(method string, object []byte, suffix, contentType string) 
 // establishTime is how long a kind may take to be served after its definition was applied.
 const establishTime = 15 * time.Second
 
-func (s *Server) resource(path, kind string) (metav1.APIResource, error) {
-	if known, found := s.resources.Load(path + " " + kind); found {
-		return known.(metav1.APIResource), nil
-	}
+func (s *Server) awaitResource(path, kind string) (metav1.APIResource, error) {
 	for deadline := time.Now().Add(establishTime); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		var list metav1.APIResourceList
 		if answer, err := s.call(http.MethodGet, path, "", nil); err != nil || json.Unmarshal(answer, &list) != nil {
@@ -91,7 +91,6 @@ func (s *Server) resource(path, kind string) (metav1.APIResource, error) {
 		}
 		for _, resource := range list.APIResources {
 			if resource.Kind == kind && !strings.Contains(resource.Name, "/") {
-				s.resources.Store(path+" "+kind, resource)
 				return resource, nil
 			}
 		}

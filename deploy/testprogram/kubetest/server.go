@@ -18,12 +18,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
+	"github.com/leadline-bot/leadline/config/memo"
 	"github.com/leadline-bot/leadline/deploy/testprogram"
 )
 
@@ -44,7 +45,7 @@ type Server struct {
 
 	url, token string
 	client     *http.Client
-	resources  sync.Map
+	resources  memo.Map[string, metav1.APIResource]
 }
 
 // Start runs an API server until the test ends, which takes some seconds: share it
@@ -54,40 +55,49 @@ func Start(t testing.TB) *Server {
 	etcd, apiServer, dir := testprogram.Need(t, "etcd"), testprogram.Need(t, "kube-apiserver"), t.TempDir()
 	ports := FreePorts(t, 3)
 	store, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	Run(t, nil, etcd, "--data-dir="+filepath.Join(dir, "etcd"), "--listen-client-urls="+store, "--advertise-client-urls="+store,
+	Run(t, nil, etcd, "--data-dir="+filepath.Join(dir, "etcd"),
+		"--listen-client-urls="+store, "--advertise-client-urls="+store,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 
 	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
-	must(t, err)
+	testprogram.Must(t, err)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
-	s := &Server{url: "https://127.0.0.1:" + ports[2], token: rand.Text(), client: &http.Client{
-		Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
-	}}
+	s := &Server{
+		url: "https://127.0.0.1:" + ports[2], token: rand.Text(),
+		client: &http.Client{
+			Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+		},
+		resources: memo.Map[string, metav1.APIResource]{ForgetErrors: true},
+	}
 	file := func(name string, content []byte) string {
-		must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+		testprogram.Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 		return filepath.Join(dir, name)
 	}
 	s.Kubeconfig = file("kubeconfig", fmt.Appendf(nil, kubeconfig, s.url, file("ca.crt", certificate), s.token))
 	signingKey := file("accounts.key", newKey(t))
-	log, ended := Run(t, nil, apiServer, "--etcd-servers="+store, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
-		"--tls-cert-file="+file("tls.crt", certificate), "--tls-private-key-file="+file("tls.key", key), "--cert-dir="+dir,
+	log, ended := Run(t, nil, apiServer, "--etcd-servers="+store,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
+		"--tls-cert-file="+file("tls.crt", certificate), "--tls-private-key-file="+file("tls.key", key),
+		"--cert-dir="+dir,
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
-		"--service-account-key-file="+signingKey, "--service-account-signing-key-file="+signingKey, "--service-account-issuer="+s.url,
-		"--token-auth-file="+file("tokens.csv", []byte(s.token+",tester,1,system:masters\n")), "--authorization-mode=RBAC",
+		"--service-account-key-file="+signingKey, "--service-account-signing-key-file="+signingKey,
+		"--service-account-issuer="+s.url,
+		"--token-auth-file="+file("tokens.csv", []byte(s.token+",tester,1,system:masters\n")),
+		"--authorization-mode=RBAC",
 		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 
 	for deadline := time.Now().Add(startTime); !s.ready(); time.Sleep(200 * time.Millisecond) {
 		if len(ended) > 0 || time.Now().After(deadline) {
 			written, err := os.ReadFile(log)
-			must(t, err)
+			testprogram.Must(t, err)
 			t.Fatalf("kube-apiserver did not start:\n%s", written[max(0, len(written)-4096):])
 		}
 	}
 	answer, err := s.call(http.MethodGet, "/version", "", nil)
-	must(t, err)
+	testprogram.Must(t, err)
 	var version struct{ GitVersion string }
-	must(t, json.Unmarshal(answer, &version))
+	testprogram.Must(t, json.Unmarshal(answer, &version))
 	s.Version = version.GitVersion
 	return s
 }
@@ -106,15 +116,15 @@ func (s *Server) ready() bool {
 func Run(t testing.TB, env []string, program string, args ...string) (string, chan error) {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), filepath.Base(program)+".log"))
-	must(t, err)
+	testprogram.Must(t, err)
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Stdout, command.Stderr, command.Env = log, log, append([]string{}, env...)
-	must(t, command.Start())
+	testprogram.Must(t, command.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
 	t.Cleanup(func() {
 		<-ended
-		must(t, log.Close())
+		testprogram.Must(t, log.Close())
 	})
 	return log.Name(), ended
 }
@@ -125,11 +135,11 @@ func FreePorts(t testing.TB, count int) []string {
 	var ports []string
 	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
+		testprogram.Must(t, err)
 		// All stay open until the last is chosen, so that they differ.
-		defer func() { must(t, listener.Close()) }()
+		defer func() { testprogram.Must(t, listener.Close()) }()
 		_, port, err := net.SplitHostPort(listener.Addr().String())
-		must(t, err)
+		testprogram.Must(t, err)
 		ports = append(ports, port)
 	}
 	return ports
@@ -138,15 +148,8 @@ func FreePorts(t testing.TB, count int) []string {
 func newKey(t testing.TB) []byte {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	testprogram.Must(t, err)
 	encoded, err := x509.MarshalECPrivateKey(key)
-	must(t, err)
+	testprogram.Must(t, err)
 	return pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded})
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
