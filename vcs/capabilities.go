@@ -27,7 +27,7 @@ const (
 // maxOffset is where GitLab silently cuts a suggestion's offsets.
 const maxOffset = 100
 
-// Capabilities is where forges differ in ways that a caller must know.
+// Capabilities describes the differences between forges that a caller must know.
 type Capabilities struct {
 	Name string
 	// Site is the address that a browser uses, without a final slash.
@@ -35,7 +35,7 @@ type Capabilities struct {
 	// MaxBody is the longest comment, in bytes.
 	MaxBody     int
 	Suggestions SuggestionSyntax
-	// QuickActions tells that a line starting with "/" runs with our rights.
+	// QuickActions tells that the forge runs a comment's line that starts with "/" as a command of its author.
 	QuickActions bool
 }
 

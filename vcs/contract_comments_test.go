@@ -32,10 +32,12 @@ func TestComments(t *testing.T) {
 			equal(t, "the event's comments", bodies(got), []string{want})
 		}
 
-		for _, reaction := range []vcs.Reaction{vcs.ReactionSeen, vcs.ReactionSeen, vcs.ReactionDone, vcs.ReactionRefused} {
+		reactions := []vcs.Reaction{vcs.ReactionSeen, vcs.ReactionDone, vcs.ReactionRefused}
+		check(t, s.client.React(t.Context(), s.Ref, theirs, vcs.ReactionSeen)) // the loop repeats it
+		for _, reaction := range reactions {
 			check(t, s.client.React(t.Context(), s.Ref, theirs, reaction))
 		}
-		equal(t, "reactions", s.Reactions(theirs), []vcs.Reaction{vcs.ReactionSeen, vcs.ReactionDone, vcs.ReactionRefused})
+		equal(t, "reactions", s.Reactions(theirs), reactions)
 
 		check(t, s.client.EditComment(t.Context(), s.Ref, ours, strings.Repeat("x", s.client.Capabilities().MaxBody)))
 		err = s.client.EditComment(t.Context(), s.Ref, vcs.Comment{ID: 987654}, "Gone")
@@ -90,7 +92,8 @@ func TestFailuresNeverDoubleAComment(t *testing.T) {
 		equal(t, "the comments", bodies(listed), []string{"us: Saved", "us: Limited"})
 
 		f.Inject(forgetest.Fault{Method: http.MethodPost, Path: threads, Saved: true})
-		_, err = s.client.CreateThreads(t.Context(), s.Ref, vcs.Review{Head: s.Head(), Comments: []vcs.InlineComment{onLine(5, "Once")}})
+		review := vcs.Review{Head: s.Head(), Comments: []vcs.InlineComment{onLine(5, "Once")}}
+		_, err = s.client.CreateThreads(t.Context(), s.Ref, review)
 		_, retry = vcs.Retryable(err)
 		equal(t, "left to the caller to retry", retry, true)
 		equal(t, "threads", len(s.Threads()), 1)

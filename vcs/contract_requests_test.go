@@ -36,7 +36,8 @@ func TestLifeOfAMergeRequest(t *testing.T) {
 		}
 		opened := awaitEvent(t, f, vcs.Opened, nil)
 		equal(t, "the event", opened, vcs.Event{
-			Kind: vcs.Opened, Delivery: opened.Delivery, Repo: vcs.Repo{ID: s.repo.ID, Path: s.repo.Path, Installation: opened.Repo.Installation},
+			Kind: vcs.Opened, Delivery: opened.Delivery,
+			Repo:   vcs.Repo{ID: s.repo.ID, Path: s.repo.Path, Installation: opened.Repo.Installation},
 			Number: 1, Sender: f.Account(forgetest.Author), Head: s.Head(), Branch: "main",
 		})
 		equal(t, "has a delivery id", opened.Delivery != "", true)
@@ -47,7 +48,8 @@ func TestLifeOfAMergeRequest(t *testing.T) {
 		awaitEvent(t, f, vcs.Pushed, func(e vcs.Event) bool { return e.Head == head })
 		request := read()
 		equal(t, "the merge request", request, vcs.MergeRequest{
-			Ref: s.Ref, Title: "Scale the shop", Author: f.Account(forgetest.Author), Open: true, SourceBranch: "scale", TargetBranch: "main",
+			Ref: s.Ref, Title: "Scale the shop", Author: f.Account(forgetest.Author), Open: true,
+			SourceBranch: "scale", TargetBranch: "main",
 			Head: head, URL: request.URL, HeadRef: request.HeadRef, FilesURL: request.FilesURL,
 		})
 
@@ -81,7 +83,8 @@ func TestAForksHeadIsFetchedFromTheTarget(t *testing.T) {
 		remote, err := url.Parse(access.URL)
 		check(t, err)
 		remote.User = url.UserPassword(access.Username, access.Password)
-		equal(t, "the head's ref", strings.Fields(s.repo.Git("ls-remote", remote.String(), request.HeadRef))[0], s.Head())
+		listed := s.repo.Git("ls-remote", remote.String(), request.HeadRef)
+		equal(t, "the head's ref", strings.Fields(listed)[0], s.Head())
 	})
 }
 
@@ -93,7 +96,9 @@ func TestRoles(t *testing.T) {
 			check(t, err)
 			return role
 		}
-		for user, want := range map[forgetest.User]vcs.Role{forgetest.Reader: vcs.RoleRead, forgetest.Writer: vcs.RoleWrite, forgetest.Maintainer: vcs.RoleMaintain} {
+		for user, want := range map[forgetest.User]vcs.Role{
+			forgetest.Reader: vcs.RoleRead, forgetest.Writer: vcs.RoleWrite, forgetest.Maintainer: vcs.RoleMaintain,
+		} {
 			equal(t, string(user), role(f.Account(user)), want)
 		}
 		equal(t, "an outsider may write", role(f.Account(forgetest.Outsider)) >= vcs.RoleWrite, false)
@@ -104,6 +109,23 @@ func TestRoles(t *testing.T) {
 		if got != vcs.RoleNone || err == nil {
 			t.Errorf("in an outage: role %v, error %v", got, err)
 		}
+	})
+}
+
+func TestTheAccountIsAskedForUntilItIsKnown(t *testing.T) {
+	forgetest.Each(t, func(t *testing.T, f *forgetest.Forge) {
+		client := f.Client()
+		f.Inject(forgetest.Fault{Times: 9})
+		_, err := client.Account(t.Context())
+		equal(t, "fails in an outage", err != nil, true)
+		f.Heal()
+		_, err = client.Account(t.Context())
+		check(t, err)
+		calls := len(f.Requests())
+		login, err := client.Account(t.Context())
+		check(t, err)
+		equal(t, "the login", strings.TrimSuffix(login, "[bot]"), "leadline")
+		equal(t, "calls once it is known", len(f.Requests()), calls)
 	})
 }
 

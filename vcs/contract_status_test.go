@@ -27,7 +27,8 @@ func TestOnlySuccessOpensTheGate(t *testing.T) {
 		check(t, s.setStatus(t, vcs.StateSuccess))
 		former := s.Head()
 		s.Push(forgetest.Files{"b.yaml": "b: 1\n"})
-		check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{Commit: former, Number: 1, State: vcs.StateSuccess, Description: "Late"}))
+		late := vcs.Status{Commit: former, Number: 1, State: vcs.StateSuccess, Description: "Late"}
+		check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, late))
 		equal(t, "merged on the former head's status", s.Merge(), false)
 
 		check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{
@@ -64,7 +65,9 @@ var withCI = forgetest.Files{".gitlab-ci.yml": "test: {script: [make]}\n"}
 func TestGitLabsStatusFollowsTheHeadPipeline(t *testing.T) {
 	f := forgetest.Start(t, forgetest.GitLab)
 	s := open(f, forgetest.Change{Files: withCI})
-	for _, kind := range []forgetest.PipelineKind{forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults, forgetest.MergeTrain} {
+	for _, kind := range []forgetest.PipelineKind{
+		forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults, forgetest.MergeTrain,
+	} {
 		s.StartPipeline(kind)
 		deliveries := f.Deliveries()
 		last := deliveries[len(deliveries)-1]
@@ -89,7 +92,8 @@ func TestGitLabsStatusIsNeverTheOnlyGreenPipeline(t *testing.T) {
 	f := forgetest.Start(t, forgetest.GitLab)
 	repo := f.NewRepo(withCI)
 	// Deleting the file must not help.
-	s := scene{repo.Open(forgetest.Change{Files: forgetest.Files{".gitlab-ci.yml": forgetest.Deleted}}), repo, f.Client()}
+	request := repo.Open(forgetest.Change{Files: forgetest.Files{".gitlab-ci.yml": forgetest.Deleted}})
+	s := fixture{request, repo, f.Client()}
 	s.StartPipeline(forgetest.MergedResults)
 	s.Push(forgetest.Files{"b.yaml": "b: 1\n"})
 	for _, before := range []vcs.State{vcs.StatePending, vcs.StateFailure} {

@@ -12,9 +12,10 @@ import (
 
 var fakes = []forgetest.Kind{forgetest.GitHubApp, forgetest.GitHubToken, forgetest.GitLab}
 
-func places(threads []vcs.Thread) (lines []string) {
+func anchors(threads []vcs.Thread) (lines []string) {
 	for _, thread := range threads {
-		lines = append(lines, fmt.Sprintf("%s %s %d", thread.Anchor.Path, []string{"head", "base"}[thread.Anchor.Side], thread.Anchor.Line))
+		side := []string{"head", "base"}[thread.Anchor.Side]
+		lines = append(lines, fmt.Sprintf("%s %s %d", thread.Anchor.Path, side, thread.Anchor.Line))
 	}
 	return lines
 }
@@ -30,14 +31,17 @@ func TestThreads(t *testing.T) {
 			vcs.InlineComment{Anchor: vcs.Anchor{Path: app, Side: vcs.SideBase, Line: 20}, Body: "Removed"},
 		), nil)
 		threads := s.listThreads(t)
-		equal(t, "the places", places(threads), []string{app + " head 5", app + " head 5", app + " head 7", app + " head 9", app + " base 20"})
+		equal(t, "the anchors", anchors(threads), []string{
+			app + " head 5", app + " head 5", app + " head 7", app + " head 9", app + " base 20",
+		})
 
 		question := s.Reply(forgetest.Writer, threads[2], "Why?")
 		kind := vcs.Commented
 		if f.Kind == forgetest.Gitea {
 			kind = vcs.Reviewed
 		}
-		asked, err := s.client.EventComments(t.Context(), awaitEvent(t, f, kind, func(e vcs.Event) bool { return e.Sender == f.Account(forgetest.Writer) }))
+		event := awaitEvent(t, f, kind, func(e vcs.Event) bool { return e.Sender == f.Account(forgetest.Writer) })
+		asked, err := s.client.EventComments(t.Context(), event)
 		check(t, err)
 		equal(t, "the event's comments", bodies(asked), []string{"writer: Why?"})
 		equal(t, "their thread", asked[0].Thread, threads[2].ID)
@@ -77,12 +81,13 @@ func TestAThreadOutlivesPushesAndARebase(t *testing.T) {
 		equal(t, "threads", len(threads), 2)
 		if f.Kind != forgetest.Gitea {
 			equal(t, "outdated", []bool{threads[0].Outdated, threads[1].Outdated}, []bool{true, false})
-			equal(t, "the places", places(threads), []string{app + " head 5", app + " head 8"})
+			equal(t, "the anchors", anchors(threads), []string{app + " head 5", app + " head 8"})
 		}
 		check(t, s.client.Reply(t.Context(), s.Ref, threads[0].ID, "Fixed"))
 		equal(t, "the first", bodies(s.Threads()[0].Comments), []string{"us: Goes", "us: Fixed"})
 
-		_, err := s.client.CreateThreads(t.Context(), s.Ref, vcs.Review{Head: former, Comments: []vcs.InlineComment{onLine(5, "Late")}})
+		late := vcs.Review{Head: former, Comments: []vcs.InlineComment{onLine(5, "Late")}}
+		_, err := s.client.CreateThreads(t.Context(), s.Ref, late)
 		if !errors.Is(err, vcs.ErrStale) || len(s.Threads()) != 2 {
 			t.Errorf("a review of the former head: %v", err)
 		}
@@ -103,7 +108,8 @@ func TestABadAnchorCostsOnlyItsOwnComment(t *testing.T) {
 	eachOf(t, func(t *testing.T, f *forgetest.Forge) {
 		const renamed = "apps/new name.yaml"
 		large := strings.Repeat("key: a value that makes the diff large\n", 6000)
-		s := open(f, forgetest.Change{Files: forgetest.Files{app: forgetest.Deleted, renamed: numbered(edited), "large.yaml": large}})
+		files := forgetest.Files{app: forgetest.Deleted, renamed: numbered(edited), "large.yaml": large}
+		s := open(f, forgetest.Change{Files: files})
 		at := func(path, oldPath string, line int, body string) vcs.InlineComment {
 			return vcs.InlineComment{Anchor: vcs.Anchor{Path: path, OldPath: oldPath, Line: line}, Body: body}
 		}
@@ -115,7 +121,7 @@ func TestABadAnchorCostsOnlyItsOwnComment(t *testing.T) {
 			at(renamed, app, 6, strings.Repeat("x", s.client.Capabilities().MaxBody+2)),
 			at(renamed, app, 7, "Fine too"),
 		), []int{0, 2, 3, 4})
-		equal(t, "the places", places(s.Threads()), []string{renamed + " head 5", renamed + " head 7"})
+		equal(t, "the anchors", anchors(s.Threads()), []string{renamed + " head 5", renamed + " head 7"})
 	}, fakes...)
 }
 

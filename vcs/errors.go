@@ -23,7 +23,7 @@ var (
 	ErrForbidden = errors.New("the credentials lack the right to do this")
 	// ErrInvalid means that the forge refused what was sent.
 	ErrInvalid = errors.New("the forge refused the request")
-	// ErrUnsupported means that this server or these credentials never can do this.
+	// ErrUnsupported means that this server or these credentials can never do this.
 	ErrUnsupported = errors.New("the forge does not support this")
 	// ErrStale means that the forge's head of the merge request is another commit.
 	ErrStale = errors.New("the merge request is at another commit")
@@ -57,21 +57,21 @@ func (e *Error) Unwrap() error {
 	if e.Err != nil || e.Wait > 0 {
 		return e.Err
 	}
-	switch e.Status {
-	case http.StatusUnauthorized:
-		return ErrUnauthorized
-	case http.StatusForbidden:
-		return ErrForbidden
-	case http.StatusNotFound, http.StatusGone:
-		return ErrNotFound
-	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:
-		return ErrInvalid
-	}
-	return nil
+	return statusErrors[e.Status]
+}
+
+var statusErrors = map[int]error{
+	http.StatusUnauthorized:          ErrUnauthorized,
+	http.StatusForbidden:             ErrForbidden,
+	http.StatusNotFound:              ErrNotFound,
+	http.StatusGone:                  ErrNotFound,
+	http.StatusBadRequest:            ErrInvalid,
+	http.StatusUnprocessableEntity:   ErrInvalid,
+	http.StatusRequestEntityTooLarge: ErrInvalid,
 }
 
 // Retryable reports whether err is an outage, a conflict or a rate limit, and for
-// a rate limit how long to wait. A write that failed so may have been saved.
+// a rate limit how long to wait. A write that failed in this way may have been saved.
 func Retryable(err error) (wait time.Duration, ok bool) {
 	var e *Error
 	if !errors.As(err, &e) {

@@ -19,8 +19,8 @@ const (
 	// Closed is sent for a merge too.
 	Closed EventKind = "closed"
 
-	// Commented carries Number and Comment. Edits are Ignored. The comment may be
-	// our own or lack its thread: Forge.EventComments knows.
+	// Commented carries Number and Comment. Edits are Ignored. The payload does not tell
+	// whether the comment is our own, and may leave out its thread: Forge.EventComments fills in both.
 	Commented EventKind = "commented"
 	// Reviewed carries Number. The payload leaves out the review's comments, which
 	// Forge.EventComments fetches. Only Gitea sends it.

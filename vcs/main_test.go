@@ -31,37 +31,39 @@ func numbered(replaced map[int]string) string {
 // edited changes line 5, adds lines 6 and 7, and removes line 20 of the base.
 var edited = map[int]string{5: "key5: five\nadded: 1\nadded: 2\n", 20: ""}
 
-// scene is an open merge request with that edit, and the bot's client.
-type scene struct {
+// fixture is an open merge request with that edit, and the bot's client.
+type fixture struct {
 	*forgetest.MergeRequest
 	repo   *forgetest.Repo
 	client vcs.Forge
 }
 
-func open(f *forgetest.Forge, change forgetest.Change) scene {
+func open(f *forgetest.Forge, change forgetest.Change) fixture {
 	repo := f.NewRepo(forgetest.Files{app: numbered(nil)})
 	if change.Files == nil {
 		change.Files = forgetest.Files{app: numbered(edited)}
 	}
-	return scene{repo.Open(change), repo, f.Client()}
+	return fixture{repo.Open(change), repo, f.Client()}
 }
 
-func (s scene) post(t *testing.T, comments ...vcs.InlineComment) (refused []int) {
+func (s fixture) post(t *testing.T, comments ...vcs.InlineComment) (refused []int) {
 	t.Helper()
 	refused, err := s.client.CreateThreads(t.Context(), s.Ref, vcs.Review{Head: s.Head(), Comments: comments})
 	check(t, err)
 	return refused
 }
 
-func (s scene) listThreads(t *testing.T) []vcs.Thread {
+func (s fixture) listThreads(t *testing.T) []vcs.Thread {
 	t.Helper()
 	threads, err := s.client.Threads(t.Context(), s.Ref)
 	check(t, err)
 	return threads
 }
 
-func (s scene) setStatus(t *testing.T, state vcs.State) error {
-	return s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{Commit: s.Head(), Number: s.Ref.Number, State: state, Description: "It is " + string(state)})
+func (s fixture) setStatus(t *testing.T, state vcs.State) error {
+	return s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{
+		Commit: s.Head(), Number: s.Ref.Number, State: state, Description: "It is " + string(state),
+	})
 }
 
 func onLine(line int, body string) vcs.InlineComment {

@@ -71,7 +71,7 @@ type Comment struct {
 	// Thread is the ID of the thread, or empty for a top-level comment.
 	Thread string `json:"thread,omitempty"`
 	Author User   `json:"author"`
-	// Own tells that these credentials wrote it. Anyone can paste a marker.
+	// Own tells that these credentials wrote it. A marker in the body is no proof, since anyone can paste one.
 	Own     bool      `json:"own,omitempty"`
 	Body    string    `json:"body"`
 	Created time.Time `json:"created,omitzero"`
@@ -80,7 +80,7 @@ type Comment struct {
 // Thread is a conversation on lines of the diff.
 type Thread struct {
 	ID string
-	// Handle is the forge's second name for the thread, where it has one.
+	// Handle is the thread's id in GitHub's GraphQL API, and empty on other forges.
 	Handle string
 	// Anchor is where the forge shows the thread now, or last did when Outdated.
 	Anchor   Anchor

@@ -47,7 +47,8 @@ func signed(secret, event string, body []byte) http.Header {
 
 func TestOnlyTheSecretMakesADeliveryAuthentic(t *testing.T) {
 	body := []byte(`{"ok":true}`)
-	equal(t, "the known signature", signed(secret, "", body).Get("X-Gitea-Signature"), "71a4bb06bae1138a46928ce96f7d1da338b69d742d0d3b092746ac8483780200")
+	const known = "71a4bb06bae1138a46928ce96f7d1da338b69d742d0d3b092746ac8483780200"
+	equal(t, "the known signature", signed(secret, "", body).Get("X-Gitea-Signature"), known)
 	for name, receiver := range receivers(t, secret) {
 		event, err := receiver.ParseWebhook(signed(secret, "ping", body), body)
 		check(t, err)
@@ -69,8 +70,11 @@ func TestOnlyTheSecretMakesADeliveryAuthentic(t *testing.T) {
 }
 
 func TestForgejosOwnHeadersAreEnough(t *testing.T) {
-	body := []byte(`{"ref": "refs/heads/main", "before": "9876543210987654321098765432109876543210", "after": "0123456789012345678901234567890123456789", "repository": {"id": 1, "full_name": "acme/fleet"}}`)
-	header := http.Header{"X-Forgejo-Event": {"push"}, "X-Forgejo-Signature": signed(secret, "", body)["X-Gitea-Signature"]}
+	body := []byte(`{"ref": "refs/heads/main", "before": "9876543210987654321098765432109876543210", ` +
+		`"after": "0123456789012345678901234567890123456789", "repository": {"id": 1, "full_name": "acme/fleet"}}`)
+	header := http.Header{
+		"X-Forgejo-Event": {"push"}, "X-Forgejo-Signature": signed(secret, "", body)["X-Gitea-Signature"],
+	}
 	event, err := receivers(t, secret)[vcs.Gitea].ParseWebhook(header, body)
 	check(t, err)
 	equal(t, "the kind", event.Kind, vcs.BranchPushed)
@@ -97,7 +101,8 @@ func TestABrokenPayloadSaysWhatIsWrong(t *testing.T) {
 		`{"action":"opened",` + repo + `,"issue":[]}`: "cannot unmarshal",
 		`{"action":"opened",` + repo + `,"pull_request":{"number":1,"head":{"sha":"--upload-pack=x"}}}`: "no commit",
 	} {
-		_, err := receivers(t, secret)[vcs.GitHub].ParseWebhook(signed(secret, "pull_request", []byte(body)), []byte(body))
+		header := signed(secret, "pull_request", []byte(body))
+		_, err := receivers(t, secret)[vcs.GitHub].ParseWebhook(header, []byte(body))
 		if !errors.Is(err, vcs.ErrPayload) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", body, err, want)
 		}
@@ -196,22 +201,30 @@ func FuzzWebhook(f *testing.F) {
 	commit := `"` + strings.Repeat("a1", 20) + `"`
 	const repo = `"repository":{"id":1,"full_name":"acme/fleet"},"project":{"id":1,"path_with_namespace":"acme/fleet"}}`
 	for _, seed := range [][2]string{
-		{"pull_request", `{"action":"opened","pull_request":{"number":1,"head":{"sha":` + commit + `},"base":{"ref":"main"}},`},
-		{"issue_comment", `{"action":"created","is_pull":true,"issue":{"number":1,"pull_request":{}},"comment":{"id":1,"body":"hi"},`},
-		{"check_run", `{"action":"rerequested","check_run":{"name":"leadline","external_id":"-1","head_sha":` + commit + `},`},
-		{"merge_group", `{"action":"checks_requested","merge_group":{"head_ref":"refs/heads/q/pr-99999999999999999999-a1","head_sha":` + commit + `},`},
+		{"pull_request", `{"action":"opened",` +
+			`"pull_request":{"number":1,"head":{"sha":` + commit + `},"base":{"ref":"main"}},`},
+		{"issue_comment", `{"action":"created","is_pull":true,"issue":{"number":1,"pull_request":{}},` +
+			`"comment":{"id":1,"body":"hi"},`},
+		{"check_run", `{"action":"rerequested",` +
+			`"check_run":{"name":"leadline","external_id":"-1","head_sha":` + commit + `},`},
+		{"merge_group", `{"action":"checks_requested",` +
+			`"merge_group":{"head_ref":"refs/heads/q/pr-99999999999999999999-a1","head_sha":` + commit + `},`},
 		{"push", `{"object_kind":"push","ref":"refs/heads/main","before":` + commit + `,"after":` + commit + `,`},
 		{"push", `{"object_kind":"push","ref":"refs/heads/main","before":"--output=x","after":` + commit + `,`},
 		{"pull_request", `{"action":"closed","pull_request":{"number":1,"head":{"sha":"--output=x"}},`},
-		{"", `{"object_kind":"merge_request","object_attributes":{"iid":1,"action":"open","source":{},"last_commit":{"id":` + commit + `}},`},
-		{"", `{"object_kind":"note","object_attributes":{"noteable_type":"MergeRequest","note":"hi"},"merge_request":{"iid":1},`},
+		{"", `{"object_kind":"merge_request",` +
+			`"object_attributes":{"iid":1,"action":"open","source":{},"last_commit":{"id":` + commit + `}},`},
+		{"", `{"object_kind":"note",` +
+			`"object_attributes":{"noteable_type":"MergeRequest","note":"hi"},"merge_request":{"iid":1},`},
 		{"", `{"object_kind":"pipeline","object_attributes":{"source":"push","sha":` + commit + `},"builds":[null],`},
 	} {
 		f.Add(seed[0], []byte(seed[1]+repo))
 	}
-	f.Add("push", []byte(`{"ref":"refs/heads/main","before":`+commit+`,"after":`+commit+`,"repository":{"full_name":"acme/../../x"}}`))
+	f.Add("push", []byte(`{"ref":"refs/heads/main","before":`+commit+`,"after":`+commit+`,`+
+		`"repository":{"full_name":"acme/../../x"}}`))
 	parsers := receivers(f, secret)
-	isCommit, leavesPath := regexp.MustCompile(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})?$`), regexp.MustCompile(`(^|/)\.{0,2}(/|$)|[?#%\\\s]`)
+	isCommit := regexp.MustCompile(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})?$`)
+	leavesPath := regexp.MustCompile(`(^|/)\.{0,2}(/|$)|[?#%\\\s]`)
 	f.Fuzz(func(t *testing.T, name string, body []byte) {
 		for forge, parser := range parsers {
 			if _, err := parser.ParseWebhook(signed("other", name, body), body); !errors.Is(err, vcs.ErrSignature) {
@@ -219,7 +232,8 @@ func FuzzWebhook(f *testing.F) {
 			}
 			switch event, err := parser.ParseWebhook(signed(secret, name, body), body); {
 			case errors.Is(err, vcs.ErrPayload), event.Kind == vcs.Ignored && event.Reason != "":
-			case err != nil, event.Kind == "", event.Number < 0, leavesPath.MatchString(event.Repo.Path), !isCommit.MatchString(event.Head), !isCommit.MatchString(event.Base):
+			case err != nil, event.Kind == "", event.Number < 0, leavesPath.MatchString(event.Repo.Path),
+				!isCommit.MatchString(event.Head), !isCommit.MatchString(event.Base):
 				t.Errorf("%s: %+v, %v", forge, event, err)
 			}
 		}

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
-// dialect is where the two fakes differ beneath their APIs. The lock is held.
+// dialect is what the two fakes do differently, apart from their APIs. Its methods are called with the lock held.
 type dialect interface {
 	// gitAccess tells whether the bot's git may read, and write, with this password.
 	gitAccess(repo *fakeRepo, password string) (read, write bool)
@@ -35,12 +35,13 @@ type dialect interface {
 // fake holds what GitHub and GitLab have in common: repositories, merge requests
 // and conversations. One lock guards it all.
 type fake struct {
+	*http.ServeMux
 	t       testing.TB
 	url     string
 	hooks   *hooks
 	dialect dialect
 	dir     string
-	// usersURL serves git round the forge's front, so that faults hit only the bot.
+	// usersURL serves git to the users. It bypasses the injected faults, so that they hit only the bot.
 	usersURL string
 
 	mu       sync.Mutex
@@ -61,7 +62,8 @@ type fakeRepo struct {
 }
 
 func newFake(f *Forge, d dialect) *fake {
-	core := &fake{t: f.t, url: f.URL, hooks: f.hooks, dialect: d, dir: f.t.TempDir()}
+	core := &fake{ServeMux: http.NewServeMux(), t: f.t, url: f.URL, hooks: f.hooks, dialect: d, dir: f.t.TempDir()}
+	core.HandleFunc("/", core.serveUnrouted)
 	forUsers := httptest.NewServer(http.HandlerFunc(core.runGit))
 	f.t.Cleanup(forUsers.Close)
 	core.usersURL = forUsers.URL
@@ -82,7 +84,7 @@ func (f *Forge) Lag(reads int) {
 // Only the fakes have it.
 func (f *Forge) ReadOnly() {
 	f.t.Helper()
-	fake := only[interface{ core() *fake }](f, "read-only token", f.backend).core()
+	fake := offering[interface{ core() *fake }](f, "read-only token", f.backend).core()
 	defer fake.lock()()
 	fake.readOnly = true
 }
@@ -94,7 +96,7 @@ func (f *fake) lock() (unlock func()) {
 	return f.mu.Unlock
 }
 
-// newID returns ids that do not fit 32 bits, as GitHub's no longer do.
+// newID returns ids that do not fit 32 bits, like GitHub's own.
 func newID() int64 { return 1<<32 + serial.Add(1) }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
@@ -128,10 +130,10 @@ func (f *fake) find(name string) *fakeRepo {
 }
 
 func (f *fake) addRepo(path string) *fakeRepo {
-	repo := &fakeRepo{Repo: vcs.Repo{ID: newID(), Path: path}, dir: filepath.Join(f.dir, path+".git"), required: map[string]bool{}}
-	if err := os.MkdirAll(repo.dir, 0o755); err != nil {
-		f.t.Fatal(err)
+	repo := &fakeRepo{
+		Repo: vcs.Repo{ID: newID(), Path: path}, dir: filepath.Join(f.dir, path+".git"), required: map[string]bool{},
 	}
+	testprogram.Must(f.t, os.MkdirAll(repo.dir, 0o755))
 	f.git(repo, "init", "--quiet", "--bare", "--template=", "--initial-branch", mainBranch)
 	f.repos = append(f.repos, repo)
 	return repo
@@ -148,8 +150,7 @@ func (f *fake) createRepo(name string) (vcs.Repo, string) {
 
 func (f *fake) fork(of vcs.Repo, by User) string {
 	defer f.lock()()
-	_, name := rest.SplitPath(of.Path)
-	fork := f.addRepo(string(by) + "/" + name)
+	fork := f.addRepo(string(by) + "/" + repoName(of))
 	f.find(of.Path).fork = fork
 	return f.remote(fork)
 }
@@ -178,11 +179,12 @@ func (f *fake) open(repo vcs.Repo, change Change) (int, request) {
 	return r.number, r
 }
 
-// notice finds the branches that moved, and updates their merge requests.
-func (f *fake) notice(repo *fakeRepo) {
+// scanBranches finds the branches that moved, and updates their merge requests.
+func (f *fake) scanBranches(repo *fakeRepo) {
 	before := repo.branches
 	repo.branches = map[string]string{}
-	for line := range strings.Lines(f.git(repo, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")) {
+	listing := f.git(repo, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
+	for line := range strings.Lines(listing) {
 		branch, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
 		repo.branches[branch] = commit
 		switch before[branch] {
@@ -195,7 +197,8 @@ func (f *fake) notice(repo *fakeRepo) {
 	}
 	for _, target := range f.repos {
 		for _, r := range target.requests {
-			if former := r.version.head; r.isOpen && r.source == repo && repo.branches[r.Branch] != former {
+			former := r.version.head
+			if r.isOpen && r.source == repo && repo.branches[r.Branch] != former {
 				r.newVersion()
 				f.dialect.requestChanged(r, vcs.Pushed, former)
 			}

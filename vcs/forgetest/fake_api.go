@@ -26,8 +26,8 @@ func refuse(status int, message string) answer { return answer{status, object{"m
 
 var notFound = refuse(http.StatusNotFound, "Not Found")
 
-// call is one API request, with the repository and merge request that its path names.
-type call struct {
+// apiCall is one API request, with the repository and merge request that its path names.
+type apiCall struct {
 	*http.Request
 	header  http.Header
 	body    []byte
@@ -35,46 +35,42 @@ type call struct {
 	request *fakeRequest
 }
 
-func (c call) query(name string) string { return c.URL.Query().Get(name) }
+func (c apiCall) query(name string) string { return c.URL.Query().Get(name) }
 
-// decode leaves the zero value for a body that is no JSON, which each handler refuses.
-func decode[T any](c call) (value T) {
+// decode leaves the zero value for a body that is not JSON, which each handler refuses.
+func decode[T any](c apiCall) (value T) {
 	_ = json.Unmarshal(c.body, &value)
 	return value
 }
 
-type handler func(call) answer
+type handler func(apiCall) answer
 
-// newMux routes what is no API call to git, and fails the test on an unknown call.
-func (f *fake) newMux() *http.ServeMux {
-	mux := http.NewServeMux()
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/api/") {
-			f.serveGit(w, r)
-			return
-		}
-		f.t.Errorf("the fake has no %s %s", r.Method, r.URL)
-		w.WriteHeader(http.StatusNotImplemented)
-	})
-	return mux
+// serveUnrouted hands a request outside the API to git, and fails the test on an unknown API call.
+func (f *fake) serveUnrouted(w http.ResponseWriter, r *http.Request) {
+	if !strings.HasPrefix(r.URL.Path, "/api/") {
+		f.serveGit(w, r)
+		return
+	}
+	f.t.Errorf("the fake has no %s %s", r.Method, r.URL)
+	w.WriteHeader(http.StatusNotImplemented)
 }
 
 // api serves handle under the lock, if admit lets the call in and its path names what exists.
-func (f *fake) api(admit func(call) *answer, handle handler) http.HandlerFunc {
+func (f *fake) api(admit func(apiCall) *answer, handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		result := f.dispatch(call{Request: r, header: w.Header(), body: body}, admit, handle)
+		result := f.dispatch(apiCall{Request: r, header: w.Header(), body: body}, admit, handle)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(result.status)
 		_ = json.NewEncoder(w).Encode(result.body) // the client may have gone
 	}
 }
 
-func (f *fake) dispatch(c call, admit func(call) *answer, handle handler) answer {
+func (f *fake) dispatch(c apiCall, admit func(apiCall) *answer, handle handler) answer {
 	defer f.lock()()
 	name := c.PathValue("project")
 	if c.PathValue("owner") != "" {
@@ -88,16 +84,17 @@ func (f *fake) dispatch(c call, admit func(call) *answer, handle handler) answer
 		return notFound
 	}
 	if text := c.PathValue("number"); text != "" {
-		if n := number(text); n < 1 || n > len(c.repo.requests) {
+		n := number(text)
+		if n < 1 || n > len(c.repo.requests) {
 			return notFound
 		}
-		c.request = c.repo.requests[number(text)-1]
+		c.request = c.repo.requests[n-1]
 	}
 	return handle(c)
 }
 
 // page returns the page that a call asks for, and the next one's number or 0.
-func page(c call, items []object, defaultSize int) (_ []object, next int) {
+func page(c apiCall, items []object, defaultSize int) (_ []object, next int) {
 	size, n := min(cmp.Or(number(c.query("per_page")), defaultSize), 100), max(number(c.query("page")), 1)
 	if n*size < len(items) {
 		next = n + 1

@@ -69,7 +69,7 @@ func diffLines(patch string) []diffLine {
 	return lines
 }
 
-// number returns 0 for what is none.
+// number returns 0 for text that is not a number.
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n

@@ -36,7 +36,8 @@ func (r *fakeRequest) ready() {
 func (r *fakeRequest) setOpen(open bool) {
 	defer r.lock()()
 	kind := vcs.Closed
-	if r.isOpen = open; open {
+	r.isOpen = open
+	if open {
 		kind = vcs.Reopened
 		r.newVersion()
 	}
@@ -51,16 +52,16 @@ func (r *fakeRequest) merge() bool {
 	r.git(r.repo, "update-ref", "refs/heads/"+r.Target, r.mergeCommit())
 	r.isOpen = false
 	r.dialect.requestChanged(r, vcs.Closed, "")
-	r.notice(r.repo)
+	r.scanBranches(r.repo)
 	return true
 }
 
 func (r *fakeRequest) comment(by User, thread *vcs.Thread, body string) vcs.Comment {
 	defer r.lock()()
 	if thread == nil {
-		return r.neutral(r.start(by, vcs.Anchor{}, version{}, body))
+		return r.vcsComment(r.start(by, vcs.Anchor{}, version{}, body))
 	}
-	return r.neutral(r.add(r.conversation(thread.ID), by, body))
+	return r.vcsComment(r.add(r.conversation(thread.ID), by, body))
 }
 
 func (r *fakeRequest) edit(comment vcs.Comment, body string) {
@@ -73,7 +74,7 @@ func (r *fakeRequest) comments() (comments []vcs.Comment) {
 	for _, c := range r.conversations {
 		if !c.inline() {
 			for _, comment := range c.comments {
-				comments = append(comments, r.neutral(comment))
+				comments = append(comments, r.vcsComment(comment))
 			}
 		}
 	}
@@ -86,7 +87,7 @@ func (r *fakeRequest) threads() (threads []vcs.Thread) {
 		if c.inline() {
 			thread := vcs.Thread{ID: c.id, Anchor: c.anchor, Outdated: c.outdated, Resolved: c.resolvedBy != ""}
 			for _, comment := range c.comments {
-				thread.Comments = append(thread.Comments, r.neutral(comment))
+				thread.Comments = append(thread.Comments, r.vcsComment(comment))
 			}
 			threads = append(threads, thread)
 		}

@@ -42,7 +42,8 @@ func (f *fake) admitGit(r *http.Request) int {
 		return http.StatusForbidden
 	case r.URL.Query().Get("service") == "git-upload-pack":
 		for _, request := range repo.requests {
-			if request.refLag--; request.refLag == -1 {
+			request.refLag--
+			if request.refLag == -1 {
 				request.moveHeadRef()
 			}
 		}
@@ -61,15 +62,19 @@ func (f *fake) runGit(w http.ResponseWriter, r *http.Request) {
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	backend := cgi.Handler{
 		Path: program, Dir: f.dir, Stderr: io.Discard,
-		Args: []string{"-c", "uploadpack.allowFilter", "-c", "uploadpack.allowAnySHA1InWant", "-c", "receive.hideRefs=refs", "-c", "receive.hideRefs=!refs/heads", "http-backend"},
-		Env:  append(gitEnvironment(), "GIT_PROJECT_ROOT="+f.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=user"),
+		Args: []string{
+			"-c", "uploadpack.allowFilter", "-c", "uploadpack.allowAnySHA1InWant",
+			"-c", "receive.hideRefs=refs", "-c", "receive.hideRefs=!refs/heads",
+			"http-backend",
+		},
+		Env: append(gitEnvironment(), "GIT_PROJECT_ROOT="+f.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=user"),
 	}
 	// The answer is held back, so that a push is known by the time it returns.
 	answer := httptest.NewRecorder()
 	backend.ServeHTTP(answer, r)
 	if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
 		f.mu.Lock()
-		f.notice(f.gitRepo(r))
+		f.scanBranches(f.gitRepo(r))
 		f.mu.Unlock()
 	}
 	maps.Copy(w.Header(), answer.Header())

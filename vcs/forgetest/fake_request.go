@@ -71,6 +71,7 @@ func (r *fakeRequest) moveHeadRef() {
 	r.git(r.repo, "update-ref", r.dialect.headRef(r.number), r.version.head)
 }
 
+// carry moves a thread to the newest version, or marks it outdated if its lines did not last.
 func (r *fakeRequest) carry(c *conversation) {
 	from, to, moved := c.at.head, r.version.head, c.anchor
 	if moved.Side == vcs.SideBase {
@@ -83,7 +84,8 @@ func (r *fakeRequest) carry(c *conversation) {
 	if moved.OldLine != 0 {
 		moved.OldLine = r.follow(r.repo, c.at.base, r.version.base, moved.Path, moved.OldLine)
 	}
-	if c.outdated = moved.Line == 0 || moved.Line-moved.First() != c.anchor.Line-c.anchor.First(); !c.outdated {
+	c.outdated = moved.Line == 0 || moved.Line-moved.First() != c.anchor.Line-c.anchor.First()
+	if !c.outdated {
 		c.anchor, c.at = moved, r.version
 	}
 }
@@ -113,7 +115,8 @@ func (r *fakeRequest) start(by User, anchor vcs.Anchor, at version, body string)
 
 func (r *fakeRequest) add(c *conversation, by User, body string) *fakeComment {
 	comment := &fakeComment{id: newID(), in: c, author: by, body: body, created: time.Now().UTC().Truncate(time.Second)}
-	if c.comments = append(c.comments, comment); c.id == "" {
+	c.comments = append(c.comments, comment)
+	if c.id == "" {
 		c.id = formatID(comment.id)
 	}
 	r.dialect.commented(r, comment, false)
@@ -152,8 +155,10 @@ func (c *fakeComment) react(reaction vcs.Reaction) bool {
 	return isNew
 }
 
-func (r *fakeRequest) neutral(c *fakeComment) vcs.Comment {
-	comment := vcs.Comment{ID: c.id, Author: r.account(c.author), Own: c.author == bot, Body: c.body, Created: c.created}
+func (r *fakeRequest) vcsComment(c *fakeComment) vcs.Comment {
+	comment := vcs.Comment{
+		ID: c.id, Author: r.account(c.author), Own: c.author == bot, Body: c.body, Created: c.created,
+	}
 	if c.in.inline() {
 		comment.Thread = c.in.id
 	}

@@ -14,18 +14,17 @@ package forgetest
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
-// Kind is a forge and a way into it.
+// Kind is a forge and the type of credentials that the bot has for it.
 type Kind string
 
 // The kinds of forge.
@@ -54,8 +53,8 @@ var users = []User{Outsider, Reader, Author, Writer, Maintainer, bot}
 
 const (
 	webhookSecret = "webhook-secret-of-the-test"
-	// patience is long because it only bounds a test that is failing anyway.
-	patience = 2 * time.Minute
+	// waitLimit is long because it only bounds a test that is failing anyway.
+	waitLimit = 2 * time.Minute
 )
 
 // backend is the half of the driver that differs between a fake and a real forge.
@@ -141,10 +140,10 @@ func (f *Forge) Account(user User) vcs.User { return f.backend.account(user) }
 // Eventually waits until the condition holds.
 func (f *Forge) Eventually(what string, condition func() bool) {
 	f.t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(waitLimit)
 	for pause := 5 * time.Millisecond; !condition(); pause = min(2*pause, 200*time.Millisecond) {
 		if time.Now().After(deadline) {
-			f.t.Fatalf("waited %s for %s", patience, what)
+			f.t.Fatalf("waited %s for %s", waitLimit, what)
 		}
 		time.Sleep(pause)
 	}
@@ -152,41 +151,15 @@ func (f *Forge) Eventually(what string, condition func() bool) {
 
 func (f *Forge) must(err error) {
 	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	testprogram.Must(f.t, err)
 }
 
-// only returns a backend or a request as the type that offers a feature.
-func only[T any](f *Forge, feature string, value any) T {
+// offering returns a backend or a request as the type that offers a feature, and fails the test if it is another.
+func offering[T any](f *Forge, feature string, value any) T {
 	f.t.Helper()
 	offered, ok := value.(T)
 	if !ok {
 		f.t.Fatalf("%s has no %s", f.Kind, feature)
 	}
 	return offered
-}
-
-// Data returns the folder of third-party forge data (github-openapi.json and
-// payloads), or "" without one. It is LEADLINE_FORGE_DATA, or else shared/forges
-// beside the clone.
-func Data() string {
-	if dir := os.Getenv("LEADLINE_FORGE_DATA"); dir != "" {
-		return dir
-	}
-	// A test runs in its package's folder, at any depth of the clone.
-	for dir, _ := os.Getwd(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "go.mod")) {
-			if data := filepath.Join(dir, "..", "shared", "forges"); exists(data) {
-				return data
-			}
-			break
-		}
-	}
-	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

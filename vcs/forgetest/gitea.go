@@ -19,7 +19,6 @@ import (
 	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/deploy/testprogram/giteatest"
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
 const owner = "acme"
@@ -52,7 +51,8 @@ func startSharedGitea(program string) (err error) {
 	sharedGitea.accounts = map[User]vcs.User{}
 	for _, login := range users {
 		user, _, err := giteaAs("").AdminCreateUser(gt.CreateUserOption{
-			Username: string(login), Email: string(login) + "@example.com", Password: giteatest.Password, MustChangePassword: new(false),
+			Username: string(login), Email: string(login) + "@example.com",
+			Password: giteatest.Password, MustChangePassword: new(false),
 		})
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func giteaAs(user User) *gt.Client {
 	return api
 }
 
-// realGitea stands between the bot and the shared Gitea, in both directions.
+// realGitea relays the bot's requests to the shared Gitea, and Gitea's webhooks to the bot.
 type realGitea struct {
 	http.Handler
 	forge *Forge
@@ -129,7 +129,8 @@ func (g *realGitea) createRepo(name string) (vcs.Repo, string) {
 	repo, _, err := api.CreateOrgRepo(owner, gt.CreateRepoOption{Name: name, DefaultBranch: mainBranch})
 	g.forge.must(err)
 	for user, mode := range map[User]gt.AccessMode{
-		Reader: gt.AccessModeRead, Author: gt.AccessModeWrite, Writer: gt.AccessModeWrite, Maintainer: gt.AccessModeAdmin, bot: gt.AccessModeAdmin,
+		Reader: gt.AccessModeRead, Author: gt.AccessModeWrite, Writer: gt.AccessModeWrite,
+		Maintainer: gt.AccessModeAdmin, bot: gt.AccessModeAdmin,
 	} {
 		_, err = api.AddCollaborator(owner, name, string(user), gt.AddCollaboratorOption{Permission: &mode})
 		g.forge.must(err)
@@ -146,7 +147,7 @@ func (g *realGitea) createRepo(name string) (vcs.Repo, string) {
 
 func (g *realGitea) removeWebhook(repo vcs.Repo) {
 	api := giteaAs("")
-	_, name := rest.SplitPath(repo.Path)
+	name := repoName(repo)
 	hooks, _, err := api.ListRepoHooks(owner, name, gt.ListHooksOptions{})
 	g.forge.must(err)
 	for _, hook := range hooks {
@@ -156,13 +157,12 @@ func (g *realGitea) removeWebhook(repo vcs.Repo) {
 }
 
 func (g *realGitea) fork(repo vcs.Repo, by User) string {
-	_, name := rest.SplitPath(repo.Path)
-	fork, _, err := giteaAs(by).CreateFork(owner, name, gt.CreateForkOption{})
+	fork, _, err := giteaAs(by).CreateFork(owner, repoName(repo), gt.CreateForkOption{})
 	g.forge.must(err)
 	return giteaRemote(fork.FullName)
 }
 
-// awaitBranch waits until Gitea has worked off the push that made a branch.
+// awaitBranch waits until Gitea has processed the push that made a branch.
 func (g *realGitea) awaitBranch(owner, name, branch string) {
 	g.forge.Eventually("Gitea to see the branch "+branch, func() bool {
 		repo, _, err := giteaAs("").GetRepo(owner, name)
@@ -174,7 +174,7 @@ func (g *realGitea) awaitBranch(owner, name, branch string) {
 }
 
 func (g *realGitea) requireStatus(repo vcs.Repo, branch string, required bool) {
-	_, name := rest.SplitPath(repo.Path)
+	name := repoName(repo)
 	g.awaitBranch(owner, name, branch)
 	var err error
 	if required {
@@ -188,8 +188,7 @@ func (g *realGitea) requireStatus(repo vcs.Repo, branch string, required bool) {
 }
 
 func (g *realGitea) status(repo vcs.Repo, commit string) vcs.Status {
-	_, name := rest.SplitPath(repo.Path)
-	combined, _, err := giteaAs("").GetCombinedStatus(owner, name, commit)
+	combined, _, err := giteaAs("").GetCombinedStatus(owner, repoName(repo), commit)
 	g.forge.must(err)
 	for _, s := range combined.Statuses {
 		if s.Context == vcs.CheckName {
@@ -200,8 +199,9 @@ func (g *realGitea) status(repo vcs.Repo, commit string) vcs.Status {
 }
 
 func (g *realGitea) open(repo vcs.Repo, change Change) (int, request) {
-	_, name := rest.SplitPath(repo.Path)
-	options, sourceOwner := gt.CreatePullRequestOption{Head: change.Branch, Base: change.Target, Title: change.Title}, owner
+	name := repoName(repo)
+	options := gt.CreatePullRequestOption{Head: change.Branch, Base: change.Target, Title: change.Title}
+	sourceOwner := owner
 	if change.Fork {
 		sourceOwner = string(change.Author)
 		options.Head = sourceOwner + ":" + change.Branch

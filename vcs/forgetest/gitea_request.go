@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -20,7 +21,7 @@ type giteaRequest struct {
 	change Change
 }
 
-// head reads the ref, which Gitea moves only after it has worked off a push.
+// head reads the ref, which Gitea moves only after it has processed a push.
 func (r *giteaRequest) head() string {
 	refs, _, err := giteaAs("").GetRepoRefs(owner, r.name, "pull/"+formatID(r.index)+"/head")
 	r.forge.must(err)
@@ -53,7 +54,7 @@ func (r *giteaRequest) merge() bool {
 	// The SDK drops the answer, which alone tells a refusal from "not yet known".
 	transport := rest.NewTransport(vcs.Gitea, nil, nil)
 	server := sharedGitea.server
-	address := server.URL + "/api/v1/repos/" + r.repo.Path + "/pulls/" + formatID(r.index) + "/merge?sudo=" + string(Writer)
+	address := fmt.Sprintf("%s/api/v1/repos/%s/pulls/%d/merge?sudo=%s", server.URL, r.repo.Path, r.index, Writer)
 	var refusal error
 	r.forge.Eventually("Gitea to check for conflicts", func() bool {
 		req, err := http.NewRequest(http.MethodPost, address, strings.NewReader(`{"Do":"merge"}`))
@@ -79,15 +80,20 @@ func (r *giteaRequest) comment(by User, thread *vcs.Thread, body string) vcs.Com
 	if thread.Anchor.Side == vcs.SideBase {
 		reply.OldLineNum, reply.NewLineNum = reply.NewLineNum, 0
 	}
-	review, _, err := api.CreatePullReview(owner, r.name, r.index, gt.CreatePullReviewOptions{State: gt.ReviewStateComment, Comments: []gt.CreatePullReviewComment{reply}})
+	review, _, err := api.CreatePullReview(owner, r.name, r.index, gt.CreatePullReviewOptions{
+		State: gt.ReviewStateComment, Comments: []gt.CreatePullReviewComment{reply},
+	})
 	r.forge.must(err)
 	created, _, err := api.ListPullReviewComments(owner, r.name, r.index, review.ID)
 	r.forge.must(err)
-	return vcs.Comment{ID: created[0].ID, Thread: thread.ID, Author: r.account(by), Body: body, Created: created[0].Created}
+	return vcs.Comment{
+		ID: created[0].ID, Thread: thread.ID, Author: r.account(by), Body: body, Created: created[0].Created,
+	}
 }
 
 func (r *giteaRequest) edit(comment vcs.Comment, body string) {
-	_, _, err := giteaAs(User(comment.Author.Login)).EditIssueComment(owner, r.name, comment.ID, gt.EditIssueCommentOption{Body: body})
+	api := giteaAs(User(comment.Author.Login))
+	_, _, err := api.EditIssueComment(owner, r.name, comment.ID, gt.EditIssueCommentOption{Body: body})
 	r.forge.must(err)
 }
 
@@ -97,12 +103,14 @@ func (r *giteaRequest) comments() []vcs.Comment {
 	var comments []vcs.Comment
 	for _, c := range listed {
 		author := User(c.Poster.UserName)
-		comments = append(comments, vcs.Comment{ID: c.ID, Author: r.account(author), Own: author == bot, Body: c.Body, Created: c.Created})
+		comments = append(comments, vcs.Comment{
+			ID: c.ID, Author: r.account(author), Own: author == bot, Body: c.Body, Created: c.Created,
+		})
 	}
 	return comments
 }
 
-// threads asks the client, since threads on Gitea are its own notion.
+// threads asks the bot's client, because Gitea has no threads and the client makes them up from comments.
 func (r *giteaRequest) threads() []vcs.Thread {
 	client, err := gitea.New(config.Forge{URL: sharedGitea.server.URL, Token: sharedGitea.botToken}, nil, nil)
 	r.forge.must(err)

@@ -14,7 +14,6 @@ import (
 // fakeGitHub is a GitHub Enterprise Server on which the bot is an App or has a token.
 type fakeGitHub struct {
 	*fake
-	*http.ServeMux
 	isApp bool
 	// permissions and events are the App's.
 	permissions map[string]string
@@ -31,11 +30,11 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		isApp: f.Kind == GitHubApp, tokens: map[string]installationToken{}, manifests: map[string]manifest{},
 		events: []string{"issue_comment", "merge_group", "pull_request", "pull_request_review_comment", "push"},
 		permissions: map[string]string{
-			"checks": "write", "contents": "write", "issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
+			"checks": "write", "contents": "write",
+			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
 		},
 	}
 	g.fake = newFake(f, g)
-	g.ServeMux = g.newMux()
 	const repo, pull = "/repos/{owner}/{repo}", "/repos/{owner}/{repo}/pulls/{number}"
 	// Each route names the App permission that it needs.
 	for _, route := range []struct {
@@ -73,14 +72,14 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		{"POST", repo + "/check-runs", "checks", g.saveCheckRun},
 		{"PATCH", repo + "/check-runs/{id}", "checks", g.saveCheckRun},
 	} {
-		g.Handle(route.method+" /api/v3"+route.path, g.api(func(c call) *answer {
+		g.Handle(route.method+" /api/v3"+route.path, g.api(func(c apiCall) *answer {
 			if err := checkAgainstDescription(c); err != nil {
 				g.t.Errorf("%s %s breaks GitHub's API description: %v", c.Method, c.URL.Path, err)
 			}
 			return g.admit(c, route.permission, c.Method != http.MethodGet)
 		}, route.handle))
 	}
-	g.Handle("POST /api/graphql", g.api(func(c call) *answer { return g.admit(c, "metadata", false) }, g.graphQL))
+	g.Handle("POST /api/graphql", g.api(func(c apiCall) *answer { return g.admit(c, "metadata", false) }, g.graphQL))
 	g.HandleFunc("POST /settings/apps/new", g.registerApp)
 	g.HandleFunc("POST /organizations/{organization}/settings/apps/new", g.registerApp)
 	return g
@@ -98,7 +97,7 @@ func (g *fakeGitHub) configure(settings *config.Server) {
 func (g *fakeGitHub) headRef(number int) string { return fmt.Sprintf("refs/pull/%d/head", number) }
 
 // page links to the next page, as GitHub does.
-func (g *fakeGitHub) page(c call, items []object) answer {
+func (g *fakeGitHub) page(c apiCall, items []object) answer {
 	items, next := page(c, items, 30)
 	if next != 0 {
 		query := c.URL.Query()
@@ -109,7 +108,9 @@ func (g *fakeGitHub) page(c call, items []object) answer {
 }
 
 func invalid(problem string) answer {
-	return answer{http.StatusUnprocessableEntity, object{"message": "Unprocessable Entity", "errors": []string{problem}}}
+	return answer{http.StatusUnprocessableEntity, object{
+		"message": "Unprocessable Entity", "errors": []string{problem},
+	}}
 }
 
 func (g *fakeGitHub) userJSON(user User) object {
@@ -129,7 +130,8 @@ func (g *fakeGitHub) pullJSON(r *fakeRequest, v version) object {
 		state = "open"
 	}
 	return object{
-		"number": r.number, "title": r.Title, "body": nil, "state": state, "draft": r.Draft, "user": g.userJSON(r.Author),
+		"number": r.number, "title": r.Title, "body": nil,
+		"state": state, "draft": r.Draft, "user": g.userJSON(r.Author),
 		"html_url": fmt.Sprintf("%s/%s/pull/%d", g.url, r.repo.Path, r.number),
 		"head":     object{"ref": r.Branch, "sha": v.head, "repo": g.repoJSON(r.source)},
 		// This is neither the target's tip nor the merge base, once the target moves.
@@ -137,7 +139,7 @@ func (g *fakeGitHub) pullJSON(r *fakeRequest, v version) object {
 	}
 }
 
-func (g *fakeGitHub) getRepo(c call) answer {
+func (g *fakeGitHub) getRepo(c apiCall) answer {
 	repo := g.repoJSON(c.repo)
 	if !g.isApp {
 		repo["permissions"] = object{"pull": true, "push": !g.readOnly, "admin": !g.readOnly}
@@ -145,8 +147,8 @@ func (g *fakeGitHub) getRepo(c call) answer {
 	return ok(repo)
 }
 
-func (g *fakeGitHub) getBranch(c call) answer {
-	// The App's repositories have rulesets instead, so that both ways are met.
+func (g *fakeGitHub) getBranch(c apiCall) answer {
+	// The App's repositories have rulesets instead, so that the tests cover both ways.
 	branch, contexts := c.PathValue("branch"), []string{}
 	if c.repo.branches[branch] == "" {
 		return notFound
@@ -154,22 +156,29 @@ func (g *fakeGitHub) getBranch(c call) answer {
 	if c.repo.required[branch] && !g.isApp {
 		contexts = append(contexts, vcs.CheckName)
 	}
-	return ok(object{"name": branch, "protected": c.repo.required[branch], "protection": object{"required_status_checks": object{"contexts": contexts}}})
+	return ok(object{
+		"name": branch, "protected": c.repo.required[branch],
+		"protection": object{"required_status_checks": object{"contexts": contexts}},
+	})
 }
 
-func (g *fakeGitHub) listRules(c call) answer {
+func (g *fakeGitHub) listRules(c apiCall) answer {
 	rules := []object{{"type": "deletion"}}
 	if c.repo.required[c.PathValue("branch")] && g.isApp {
 		checks := []object{{"context": "build"}, {"context": vcs.CheckName, "integration_id": appID}}
-		rules = append(rules, object{"type": "required_status_checks", "parameters": object{"required_status_checks": checks}})
+		rules = append(rules, object{
+			"type": "required_status_checks", "parameters": object{"required_status_checks": checks},
+		})
 	}
 	return ok(rules)
 }
 
-func (g *fakeGitHub) getPermission(c call) answer {
+func (g *fakeGitHub) getPermission(c apiCall) answer {
 	// The repository is public, so that a stranger reads too.
 	level, known := map[User][2]string{
-		Outsider: {"read", "read"}, Reader: {"read", "triage"}, Author: {"write", "write"}, Writer: {"write", "write"}, Maintainer: {"write", "maintain"},
+		Outsider: {"read", "read"}, Reader: {"read", "triage"},
+		Author: {"write", "write"}, Writer: {"write", "write"},
+		Maintainer: {"write", "maintain"},
 	}[User(c.PathValue("user"))]
 	if !known {
 		return notFound
@@ -177,7 +186,7 @@ func (g *fakeGitHub) getPermission(c call) answer {
 	return ok(object{"permission": level[0], "role_name": level[1]})
 }
 
-func (g *fakeGitHub) getPull(c call) answer {
+func (g *fakeGitHub) getPull(c apiCall) answer {
 	v := c.request.read()
 	if v.head == "" {
 		return notFound
@@ -185,7 +194,7 @@ func (g *fakeGitHub) getPull(c call) answer {
 	return ok(g.pullJSON(c.request, v))
 }
 
-func (g *fakeGitHub) listPulls(c call) answer {
+func (g *fakeGitHub) listPulls(c apiCall) answer {
 	var pulls []object
 	for _, r := range c.repo.requests {
 		if r.isOpen {
@@ -195,7 +204,7 @@ func (g *fakeGitHub) listPulls(c call) answer {
 	return g.page(c, pulls)
 }
 
-func (g *fakeGitHub) listFiles(c call) answer {
+func (g *fakeGitHub) listFiles(c apiCall) answer {
 	var files []object
 	v := c.request.version
 	for _, file := range g.changedFiles(c.repo, v.base, v.head) {
@@ -211,5 +220,5 @@ func (g *fakeGitHub) listFiles(c call) answer {
 // validURL tells whether a link is absent or one that a forge takes.
 func validURL(link string) bool {
 	u, err := url.Parse(link)
-	return link == "" || err == nil && u.Host != "" && strings.HasPrefix(u.Scheme, "http")
+	return link == "" || (err == nil && u.Host != "" && strings.HasPrefix(u.Scheme, "http"))
 }

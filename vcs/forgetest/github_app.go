@@ -53,12 +53,12 @@ func (f *Forge) ExpireTokens() {
 // Grant changes a permission of the GitHub App to "read", "write" or "".
 func (f *Forge) Grant(permission, level string) {
 	f.t.Helper()
-	g := only[*fakeGitHub](f, "App", f.backend)
+	g := offering[*fakeGitHub](f, "App", f.backend)
 	defer g.lock()()
 	g.permissions[permission] = level
 }
 
-func (g *fakeGitHub) admit(c call, permission string, write bool) *answer {
+func (g *fakeGitHub) admit(c apiCall, permission string, write bool) *answer {
 	c.header.Set("X-RateLimit-Remaining", "4999")
 	_, credential, _ := strings.Cut(c.Header.Get("Authorization"), " ")
 	switch {
@@ -79,12 +79,16 @@ func (g *fakeGitHub) opens(repo *fakeRepo, token string) bool {
 		return token == personalToken
 	}
 	scope, issued := g.tokens[token]
-	return issued && (repo == nil || scope.Repositories == nil || slices.Contains(scope.Repositories, strings.TrimPrefix(repo.Path, owner+"/")))
+	unrestricted := repo == nil || scope.Repositories == nil
+	return issued && (unrestricted || slices.Contains(scope.Repositories, strings.TrimPrefix(repo.Path, owner+"/")))
 }
 
 func (g *fakeGitHub) may(permission string, write bool) bool {
 	level := g.permissions[permission]
-	return (!write || !g.readOnly) && (!g.isApp || level == "write" || level == "read" && !write)
+	if write {
+		return !g.readOnly && (!g.isApp || level == "write")
+	}
+	return !g.isApp || level == "write" || level == "read"
 }
 
 func (g *fakeGitHub) gitAccess(repo *fakeRepo, password string) (read, write bool) {
@@ -96,7 +100,7 @@ func validJWT(token string) bool {
 	if len(parts) != 3 {
 		return false
 	}
-	// What is no base64 fails the checks below.
+	// Text that is not base64 fails the checks below.
 	payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
 	signature, _ := base64.RawURLEncoding.DecodeString(parts[2])
 	digest := sha256.Sum256([]byte(parts[0] + "." + parts[1]))
@@ -105,19 +109,24 @@ func validJWT(token string) bool {
 		Iat, Exp int64
 	}
 	now := time.Now().Unix()
-	return rsa.VerifyPKCS1v15(&appKey().PublicKey, crypto.SHA256, digest[:], signature) == nil && json.Unmarshal(payload, &claims) == nil &&
-		claims.Iss.String() == formatID(appID) && claims.Iat <= now && now < claims.Exp && claims.Exp <= now+600
+	return rsa.VerifyPKCS1v15(&appKey().PublicKey, crypto.SHA256, digest[:], signature) == nil &&
+		json.Unmarshal(payload, &claims) == nil &&
+		claims.Iss.String() == formatID(appID) &&
+		claims.Iat <= now && now < claims.Exp && claims.Exp <= now+600
 }
 
-func (g *fakeGitHub) getApp(call) answer {
-	return ok(object{"id": appID, "slug": bot, "html_url": g.url + "/apps/" + string(bot), "permissions": g.permissions, "events": g.events})
+func (g *fakeGitHub) getApp(apiCall) answer {
+	return ok(object{
+		"id": appID, "slug": bot, "html_url": g.url + "/apps/" + string(bot),
+		"permissions": g.permissions, "events": g.events,
+	})
 }
 
-func (g *fakeGitHub) getInstallation(call) answer {
+func (g *fakeGitHub) getInstallation(apiCall) answer {
 	return ok(object{"id": installationID, "app_id": appID, "permissions": g.permissions, "events": g.events})
 }
 
-func (g *fakeGitHub) createToken(c call) answer {
+func (g *fakeGitHub) createToken(c apiCall) answer {
 	if c.PathValue("id") != formatID(installationID) {
 		return notFound
 	}
@@ -140,22 +149,27 @@ var eventNeeds = map[string]string{
 	"pull_request": "pull_requests", "pull_request_review_comment": "pull_requests", "push": "contents",
 }
 
+func (m manifest) valid() bool {
+	return m.URL != "" && m.Hook.URL != "" && m.RedirectURL != "" &&
+		!slices.ContainsFunc(m.Events, func(event string) bool { return m.Permissions[eventNeeds[event]] == "" })
+}
+
 // registerApp is the page that a manifest is posted to, with its button pressed.
 func (g *fakeGitHub) registerApp(w http.ResponseWriter, r *http.Request) {
 	defer g.lock()()
 	var m manifest
-	if json.Unmarshal([]byte(r.PostFormValue("manifest")), &m) != nil || m.URL == "" || m.Hook.URL == "" || m.RedirectURL == "" ||
-		slices.ContainsFunc(m.Events, func(event string) bool { return m.Permissions[eventNeeds[event]] == "" }) {
+	if json.Unmarshal([]byte(r.PostFormValue("manifest")), &m) != nil || !m.valid() {
 		http.Error(w, "Invalid GitHub App configuration", http.StatusUnprocessableEntity)
 		return
 	}
 	code := rand.Text()
 	g.manifests[code] = m
-	http.Redirect(w, r, m.RedirectURL+"?"+url.Values{"code": {code}, "state": {r.URL.Query().Get("state")}}.Encode(), http.StatusFound)
+	query := url.Values{"code": {code}, "state": {r.URL.Query().Get("state")}}
+	http.Redirect(w, r, m.RedirectURL+"?"+query.Encode(), http.StatusFound)
 }
 
 // convertManifest gives the App the manifest's permissions. A code works once.
-func (g *fakeGitHub) convertManifest(c call) answer {
+func (g *fakeGitHub) convertManifest(c apiCall) answer {
 	m, registered := g.manifests[c.PathValue("code")]
 	if !registered {
 		return notFound

@@ -22,7 +22,7 @@ type commitStatus struct {
 	TargetURL   string    `json:"target_url"`
 }
 
-func (g *fakeGitHub) createStatus(c call) answer {
+func (g *fakeGitHub) createStatus(c apiCall) answer {
 	status := decode[commitStatus](c)
 	status.repo, status.commit = c.repo, c.PathValue("sha")
 	switch {
@@ -41,11 +41,13 @@ func (g *fakeGitHub) createStatus(c call) answer {
 	return created(status)
 }
 
-func (g *fakeGitHub) listStatuses(c call) answer {
+func (g *fakeGitHub) listStatuses(c apiCall) answer {
 	var newestFirst []object
 	for _, s := range slices.Backward(g.statuses) {
 		if s.repo == c.repo && s.commit == c.PathValue("sha") {
-			newestFirst = append(newestFirst, object{"context": s.Context, "state": s.State, "description": s.Description, "target_url": orNull(s.TargetURL)})
+			newestFirst = append(newestFirst, object{
+				"context": s.Context, "state": s.State, "description": s.Description, "target_url": orNull(s.TargetURL),
+			})
 		}
 	}
 	return g.page(c, newestFirst)
@@ -69,7 +71,7 @@ type checkRun struct {
 }
 
 // saveCheckRun creates a run, or lays the fields sent over one.
-func (g *fakeGitHub) saveCheckRun(c call) answer {
+func (g *fakeGitHub) saveCheckRun(c apiCall) answer {
 	stored, status := &checkRun{repo: c.repo, ID: newID(), Status: "queued"}, http.StatusCreated
 	if id := c.PathValue("id"); id != "" {
 		i := slices.IndexFunc(g.runs, func(run *checkRun) bool { return formatID(run.ID) == id })
@@ -93,11 +95,12 @@ func (g *fakeGitHub) saveCheckRun(c call) answer {
 	case len(run.Output.Annotations) > 50:
 		return invalid("No more than 50 items are allowed")
 	}
-	// So a finished run stays finished.
+	// A run with a conclusion stays finished, whatever status is sent.
 	if run.Conclusion != "" {
 		run.Status = "completed"
 	}
-	if *stored = run; status == http.StatusCreated {
+	*stored = run
+	if status == http.StatusCreated {
 		g.runs = append(g.runs, stored)
 	}
 	return answer{status, run}
@@ -112,7 +115,7 @@ func (g *fakeGitHub) lastRun(repo *fakeRepo, commit, name string) *checkRun {
 	return nil
 }
 
-func (g *fakeGitHub) listCheckRuns(c call) answer {
+func (g *fakeGitHub) listCheckRuns(c apiCall) answer {
 	runs := []checkRun{}
 	if run := g.lastRun(c.repo, c.PathValue("sha"), c.query("check_name")); run != nil {
 		runs = append(runs, *run)
@@ -125,10 +128,13 @@ func (g *fakeGitHub) status(repo vcs.Repo, commit string) vcs.Status {
 	return g.statusOf(g.find(repo.Path), commit)
 }
 
+var conclusionStates = map[string]vcs.State{
+	"": vcs.StatePending, "success": vcs.StateSuccess, "neutral": vcs.StateSuccess, "skipped": vcs.StateSuccess,
+}
+
 func (g *fakeGitHub) statusOf(repo *fakeRepo, commit string) vcs.Status {
 	if run := g.lastRun(repo, commit, vcs.CheckName); run != nil {
-		states := map[string]vcs.State{"": vcs.StatePending, "success": vcs.StateSuccess, "neutral": vcs.StateSuccess, "skipped": vcs.StateSuccess}
-		state := cmp.Or(states[run.Conclusion], vcs.StateFailure)
+		state := cmp.Or(conclusionStates[run.Conclusion], vcs.StateFailure)
 		return vcs.Status{
 			Commit: commit, State: state, Partial: run.Conclusion == "neutral",
 			Description: run.Output.Title, Summary: run.Output.Summary, URL: run.DetailsURL,

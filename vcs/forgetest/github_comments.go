@@ -2,7 +2,6 @@ package forgetest
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,11 @@ import (
 )
 
 const maxGitHubComment = 65536
+
+var (
+	gitHubSides     = map[vcs.Side]string{vcs.SideHead: "RIGHT", vcs.SideBase: "LEFT"}
+	gitHubReactions = []vcs.Reaction{"+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"}
+)
 
 func bodyProblem(body string) string {
 	switch {
@@ -28,7 +32,7 @@ func (g *fakeGitHub) commentJSON(c *fakeComment) object {
 		return comment
 	}
 	at := c.in.anchor
-	comment["path"], comment["side"] = at.Path, map[vcs.Side]string{vcs.SideHead: "RIGHT", vcs.SideBase: "LEFT"}[at.Side]
+	comment["path"], comment["side"] = at.Path, gitHubSides[at.Side]
 	comment["original_line"], comment["original_start_line"] = at.Line, orNull(at.StartLine)
 	comment["line"], comment["start_line"] = nil, nil
 	if !c.in.outdated {
@@ -41,7 +45,7 @@ func (g *fakeGitHub) commentJSON(c *fakeComment) object {
 }
 
 // findComment keeps the two kinds of comment apart, as their ids are.
-func (g *fakeGitHub) findComment(c call, inline bool) (*fakeRequest, *fakeComment) {
+func (g *fakeGitHub) findComment(c apiCall, inline bool) (*fakeRequest, *fakeComment) {
 	for _, r := range c.repo.requests {
 		if comment := r.findComment(c.PathValue("id")); comment != nil && comment.in.inline() == inline {
 			return r, comment
@@ -51,7 +55,7 @@ func (g *fakeGitHub) findComment(c call, inline bool) (*fakeRequest, *fakeCommen
 }
 
 func (g *fakeGitHub) listComments(inline bool) handler {
-	return func(c call) answer {
+	return func(c apiCall) answer {
 		var comments []object
 		for _, conversation := range c.request.conversations {
 			if conversation.inline() == inline {
@@ -70,7 +74,7 @@ type commentBody struct {
 	InReplyTo int64 `json:"in_reply_to"`
 }
 
-func (g *fakeGitHub) createComment(c call) answer {
+func (g *fakeGitHub) createComment(c apiCall) answer {
 	body := decode[commentBody](c).Body
 	if problem := bodyProblem(body); problem != "" {
 		return invalid(problem)
@@ -78,7 +82,7 @@ func (g *fakeGitHub) createComment(c call) answer {
 	return created(g.commentJSON(c.request.start(bot, vcs.Anchor{}, version{}, body)))
 }
 
-func (g *fakeGitHub) createReply(c call) answer {
+func (g *fakeGitHub) createReply(c apiCall) answer {
 	reply := decode[commentBody](c)
 	thread := c.request.conversation(formatID(reply.InReplyTo))
 	if thread == nil || !thread.inline() {
@@ -91,7 +95,7 @@ func (g *fakeGitHub) createReply(c call) answer {
 }
 
 func (g *fakeGitHub) editComment(inline bool) handler {
-	return func(c call) answer {
+	return func(c apiCall) answer {
 		r, comment := g.findComment(c, inline)
 		body := decode[commentBody](c).Body
 		switch {
@@ -109,79 +113,17 @@ func (g *fakeGitHub) editComment(inline bool) handler {
 }
 
 func (g *fakeGitHub) createReaction(inline bool) handler {
-	return func(c call) answer {
+	return func(c apiCall) answer {
 		_, comment := g.findComment(c, inline)
 		content := decode[struct{ Content vcs.Reaction }](c).Content
 		switch {
 		case comment == nil:
 			return notFound
-		case !slices.Contains([]vcs.Reaction{"+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"}, content):
+		case !slices.Contains(gitHubReactions, content):
 			return invalid("Content is not included in the list")
 		case comment.react(content):
-			return answer{http.StatusCreated, object{"content": content}}
+			return created(object{"content": content})
 		}
 		return ok(object{"content": content})
 	}
-}
-
-// graphQL knows three operations by their names, and checks none against a schema.
-func (g *fakeGitHub) graphQL(c call) answer {
-	q := decode[struct {
-		Query     string
-		Variables struct {
-			Owner, Name, After, Thread string
-			Number                     int
-		}
-	}](c)
-	vars := q.Variables
-	switch repo := g.find(vars.Owner + "/" + vars.Name); {
-	case strings.Contains(q.Query, "viewer {"):
-		return ok(object{"data": object{"viewer": object{"login": g.userJSON(bot)["login"]}}})
-	case strings.Contains(q.Query, "unresolveReviewThread("):
-		return g.resolveThread(vars.Thread, "")
-	case strings.Contains(q.Query, "resolveReviewThread("):
-		return g.resolveThread(vars.Thread, bot)
-	case strings.Contains(q.Query, "reviewThreads(first: 100") && repo != nil && vars.Number > 0 && vars.Number <= len(repo.requests):
-		return g.listThreads(repo.requests[vars.Number-1], number(vars.After))
-	}
-	return graphQLError("NOT_FOUND", "Could not resolve to a node")
-}
-
-func graphQLError(kind, message string) answer {
-	return ok(object{"data": nil, "errors": []object{{"type": kind, "message": message}}})
-}
-
-const threadPrefix = "PRRT_"
-
-func (g *fakeGitHub) listThreads(r *fakeRequest, after int) answer {
-	nodes := []object{}
-	for _, c := range r.conversations {
-		if !c.inline() {
-			continue
-		}
-		node := object{
-			"id": threadPrefix + c.id, "isResolved": c.resolvedBy != "", "isOutdated": c.outdated,
-			"comments": object{"nodes": []object{{"fullDatabaseId": c.id}}},
-		}
-		nodes = append(nodes, node)
-	}
-	end := min(after+100, len(nodes))
-	threads := object{"nodes": nodes[after:end], "pageInfo": object{"hasNextPage": end < len(nodes), "endCursor": formatID(int64(end))}}
-	return ok(object{"data": object{"repository": object{"pullRequest": object{"reviewThreads": threads}}}})
-}
-
-func (g *fakeGitHub) resolveThread(handle string, by User) answer {
-	if !g.may("contents", true) || !g.may("pull_requests", true) {
-		return graphQLError("FORBIDDEN", "Resource not accessible by integration")
-	}
-	id, isThread := strings.CutPrefix(handle, threadPrefix)
-	for _, repo := range g.repos {
-		for _, r := range repo.requests {
-			if c := r.conversation(id); c != nil && isThread {
-				c.resolvedBy = by
-				return ok(object{"data": object{}})
-			}
-		}
-	}
-	return graphQLError("NOT_FOUND", "Could not resolve to a node")
 }

@@ -13,7 +13,8 @@ import (
 
 // undescribed are the reads that the pruned description leaves out.
 var undescribed = []string{
-	"/app/hook/config", "/repos/{owner}/{repo}/hooks", "/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
+	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
+	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
 }
 
 var description = sync.OnceValues(func() (*openapi3.T, error) {
@@ -21,7 +22,7 @@ var description = sync.OnceValues(func() (*openapi3.T, error) {
 })
 
 // checkAgainstDescription checks a call's path, query and body, if Data has the description.
-func checkAgainstDescription(c call) error {
+func checkAgainstDescription(c apiCall) error {
 	_, pattern, _ := strings.Cut(c.Pattern, " /api/v3")
 	if Data() == "" || slices.Contains(undescribed, pattern) {
 		return nil
@@ -44,10 +45,11 @@ func checkAgainstDescription(c call) error {
 		}
 	}
 	if route.Operation.OperationID == "pulls/create-review-comment" && decode[commentBody](c).InReplyTo != 0 {
-		// The schema requires a place, which the text beside it says a reply goes without.
+		// The schema requires a position, but its own description says that a reply needs none.
 		return nil
 	}
 	return openapi3filter.ValidateRequest(c.Context(), &openapi3filter.RequestValidationInput{
-		Request: c.Request, Route: route, PathParams: parameters, Options: &openapi3filter.Options{SkipSettingDefaults: true},
+		Request: c.Request, Route: route, PathParams: parameters,
+		Options: &openapi3filter.Options{SkipSettingDefaults: true},
 	})
 }

@@ -22,7 +22,10 @@ func (g *fakeGitHub) emit(repo *fakeRepo, event string, by User, payload object)
 	g.send(payload, func(body []byte) map[string]string {
 		mac := hmac.New(sha256.New, []byte(webhookSecret))
 		mac.Write(body)
-		return map[string]string{"X-GitHub-Event": event, "X-GitHub-Delivery": rand.Text(), "X-Hub-Signature-256": fmt.Sprintf("sha256=%x", mac.Sum(nil))}
+		return map[string]string{
+			"X-GitHub-Event": event, "X-GitHub-Delivery": rand.Text(),
+			"X-Hub-Signature-256": fmt.Sprintf("sha256=%x", mac.Sum(nil)),
+		}
 	})
 }
 
@@ -53,7 +56,9 @@ func (g *fakeGitHub) commented(r *fakeRequest, c *fakeComment, edited bool) {
 		g.emit(r.repo, "pull_request_review_comment", c.author, payload)
 		return
 	}
-	payload["issue"] = object{"number": r.number, "pull_request": object{"html_url": g.pullJSON(r, r.version)["html_url"]}}
+	payload["issue"] = object{
+		"number": r.number, "pull_request": object{"html_url": g.pullJSON(r, r.version)["html_url"]},
+	}
 	g.emit(r.repo, "issue_comment", c.author, payload)
 }
 
@@ -78,29 +83,31 @@ func (g *fakeGitHub) enqueue(r *fakeRequest) string {
 	commit, tip := r.mergeCommit(), r.repo.branches[r.Target]
 	ref := fmt.Sprintf("refs/heads/gh-readonly-queue/%s/pr-%d-%s", r.Target, r.number, tip)
 	g.git(r.repo, "update-ref", ref, commit)
-	g.notice(r.repo)
+	g.scanBranches(r.repo)
 	g.emit(r.repo, "merge_group", Writer, object{"action": "checks_requested", "merge_group": object{
 		"head_sha": commit, "head_ref": ref, "base_sha": tip, "base_ref": "refs/heads/" + r.Target,
 	}})
 	return commit
 }
 
-func (g *fakeGitHub) getAppHook(call) answer {
+func (g *fakeGitHub) getAppHook(apiCall) answer {
 	target, _, _ := g.hooks.state()
 	return ok(object{"url": target, "content_type": "json", "secret": "********"})
 }
 
-func (g *fakeGitHub) listAppDeliveries(c call) answer {
+func (g *fakeGitHub) listAppDeliveries(c apiCall) answer {
 	_, sent, _ := g.hooks.state()
 	var newestFirst []object
 	for i, delivery := range slices.Backward(sent) {
-		newestFirst = append(newestFirst, object{"id": i + 1, "event": delivery.Header.Get("X-GitHub-Event"), "status_code": delivery.Status})
+		newestFirst = append(newestFirst, object{
+			"id": i + 1, "event": delivery.Header.Get("X-GitHub-Event"), "status_code": delivery.Status,
+		})
 	}
 	items, _ := page(c, newestFirst, 30)
 	return ok(items)
 }
 
-func (g *fakeGitHub) listHooks(c call) answer {
+func (g *fakeGitHub) listHooks(c apiCall) answer {
 	_, sent, _ := g.hooks.state()
 	switch {
 	case g.readOnly:
@@ -112,5 +119,7 @@ func (g *fakeGitHub) listHooks(c call) answer {
 	if len(sent) > 0 {
 		last = object{"code": orNull(sent[len(sent)-1].Status), "status": "active"}
 	}
-	return ok([]object{{"id": 1, "active": true, "events": g.events, "config": g.getAppHook(c).body, "last_response": last}})
+	return ok([]object{{
+		"id": 1, "active": true, "events": g.events, "config": g.getAppHook(c).body, "last_response": last,
+	}})
 }

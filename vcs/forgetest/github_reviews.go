@@ -32,7 +32,7 @@ func (c reviewComment) anchor() vcs.Anchor {
 }
 
 // createReview stores nothing if anything is wrong, and does not say which comment is.
-func (g *fakeGitHub) createReview(c call) answer {
+func (g *fakeGitHub) createReview(c apiCall) answer {
 	sent := decode[struct {
 		Body, Event string
 		CommitID    string `json:"commit_id"`
@@ -86,7 +86,7 @@ func (g *fakeGitHub) shownLines(r *fakeRequest, at version, path string) []diffL
 func anchorProblem(c reviewComment, shown []diffLine) string {
 	hunk := func(side string, line int) int {
 		for _, l := range shown {
-			if line > 0 && (side == "LEFT" && l.old == line || side != "LEFT" && l.new == line) {
+			if line > 0 && ((side == "LEFT" && l.old == line) || (side != "LEFT" && l.new == line)) {
 				return l.hunk
 			}
 		}
@@ -105,7 +105,7 @@ func anchorProblem(c reviewComment, shown []diffLine) string {
 	return ""
 }
 
-func (g *fakeGitHub) listReviews(c call) answer {
+func (g *fakeGitHub) listReviews(c apiCall) answer {
 	var reviews []object
 	for _, stored := range g.reviews {
 		if stored.on == c.request {
@@ -115,7 +115,7 @@ func (g *fakeGitHub) listReviews(c call) answer {
 	return g.page(c, reviews)
 }
 
-func (g *fakeGitHub) deleteReview(c call) answer {
+func (g *fakeGitHub) deleteReview(c apiCall) answer {
 	for i, stored := range g.reviews {
 		if formatID(stored.id) == c.PathValue("id") && stored.state == "PENDING" {
 			g.reviews = slices.Delete(g.reviews, i, i+1)

@@ -1,13 +1,11 @@
 package forgetest
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/vcs"
 )
 
 const gitLabToken = "glpat-token-of-the-test"
@@ -15,7 +13,6 @@ const gitLabToken = "glpat-token-of-the-test"
 // fakeGitLab is a GitLab on which the bot is a Maintainer of every project but forks.
 type fakeGitLab struct {
 	*fake
-	*http.ServeMux
 	pipelines []*pipeline
 }
 
@@ -24,14 +21,13 @@ var accessLevels = map[User]int{Reader: 20, Author: 30, Writer: 30, Maintainer: 
 func newFakeGitLab(f *Forge) *fakeGitLab {
 	g := &fakeGitLab{}
 	g.fake = newFake(f, g)
-	g.ServeMux = g.newMux()
 	g.hooks.pauseAfter = 4
 	const project, request = "/projects/{project}", "/projects/{project}/merge_requests/{number}"
 	for _, route := range []struct {
 		method, path string
 		handle       handler
 	}{
-		{"GET", "/user", func(call) answer { return ok(g.userJSON(bot)) }},
+		{"GET", "/user", func(apiCall) answer { return ok(g.userJSON(bot)) }},
 		{"GET", "/personal_access_tokens/self", g.getToken},
 		{"GET", project, g.getProject},
 		{"GET", project + "/hooks", g.listHooks},
@@ -41,7 +37,7 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"GET", project + "/repository/commits/{sha}/statuses", g.listJobs},
 		{"POST", project + "/statuses/{sha}", g.setJob},
 		{"GET", project + "/merge_requests", g.listRequests},
-		{"GET", request, func(c call) answer { return ok(g.requestJSON(c.request, c.request.read())) }},
+		{"GET", request, func(c apiCall) answer { return ok(g.requestJSON(c.request, c.request.read())) }},
 		{"POST", request + "/notes", g.createNote},
 		{"PUT", request + "/notes/{id}", g.editNote},
 		{"POST", request + "/notes/{id}/award_emoji", g.awardEmoji},
@@ -55,12 +51,12 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 	return g
 }
 
-func (g *fakeGitLab) admit(c call) *answer {
+func (g *fakeGitLab) admit(c apiCall) *answer {
 	write := c.Method != http.MethodGet && c.Method != http.MethodHead
 	switch {
 	case c.Header.Get("Private-Token") != gitLabToken:
 		return new(refuse(http.StatusUnauthorized, "401 Unauthorized"))
-	case write && (g.readOnly || c.repo != nil && c.repo.isFork()):
+	case write && (g.readOnly || (c.repo != nil && c.repo.isFork())):
 		return new(refuse(http.StatusForbidden, "403 Forbidden"))
 	}
 	return nil
@@ -79,7 +75,7 @@ func (g *fakeGitLab) headRef(number int) string {
 }
 
 // page sends no totals, as GitLab does not for long lists.
-func (g *fakeGitLab) page(c call, items []object) answer {
+func (g *fakeGitLab) page(c apiCall, items []object) answer {
 	items, next := page(c, items, 20)
 	if next != 0 {
 		c.header.Set("X-Next-Page", strconv.Itoa(next))
@@ -99,20 +95,21 @@ func (g *fakeGitLab) projectJSON(repo *fakeRepo) object {
 	return object{"id": repo.ID, "path_with_namespace": repo.Path, "default_branch": mainBranch}
 }
 
-func (g *fakeGitLab) getToken(call) answer {
+func (g *fakeGitLab) getToken(apiCall) answer {
 	if g.readOnly {
 		return ok(object{"active": true, "scopes": []string{"read_api", "read_repository"}})
 	}
 	return ok(object{"active": true, "scopes": []string{"api"}})
 }
 
-func (g *fakeGitLab) getProject(c call) answer {
+func (g *fakeGitLab) getProject(c apiCall) answer {
 	project := g.projectJSON(c.repo)
-	project["builds_access_level"], project["only_allow_merge_if_pipeline_succeeds"] = "enabled", c.repo.required[mainBranch]
+	project["builds_access_level"] = "enabled"
+	project["only_allow_merge_if_pipeline_succeeds"] = c.repo.required[mainBranch]
 	return ok(project)
 }
 
-func (g *fakeGitLab) getMember(c call) answer {
+func (g *fakeGitLab) getMember(c apiCall) answer {
 	for user, level := range accessLevels {
 		if formatID(g.account(user).ID) == c.PathValue("user") {
 			member := g.userJSON(user)
@@ -123,7 +120,7 @@ func (g *fakeGitLab) getMember(c call) answer {
 	return notFound
 }
 
-func (g *fakeGitLab) findFile(c call) answer {
+func (g *fakeGitLab) findFile(c apiCall) answer {
 	if !c.repo.has(c.query("ref") + ":" + c.PathValue("path")) {
 		return notFound
 	}
@@ -132,9 +129,11 @@ func (g *fakeGitLab) findFile(c call) answer {
 
 func (g *fakeGitLab) requestJSON(r *fakeRequest, v version) object {
 	request := object{
-		"iid": r.number, "title": r.Title, "state": "closed", "draft": r.Draft, "author": g.userJSON(r.Author), "labels": []string{},
+		"iid": r.number, "title": r.Title, "state": "closed", "draft": r.Draft,
+		"author": g.userJSON(r.Author), "labels": []string{},
 		"web_url":       fmt.Sprintf("%s/%s/-/merge_requests/%d", g.url, r.repo.Path, r.number),
-		"source_branch": r.Branch, "target_branch": r.Target, "source_project_id": r.source.ID, "target_project_id": r.repo.ID,
+		"source_branch": r.Branch, "target_branch": r.Target,
+		"source_project_id": r.source.ID, "target_project_id": r.repo.ID,
 		"sha": orNull(v.head), "diff_refs": nil, "head_pipeline": nil,
 	}
 	if r.isOpen {
@@ -149,7 +148,7 @@ func (g *fakeGitLab) requestJSON(r *fakeRequest, v version) object {
 	return request
 }
 
-func (g *fakeGitLab) listRequests(c call) answer {
+func (g *fakeGitLab) listRequests(c apiCall) answer {
 	var requests []object
 	for _, r := range c.repo.requests {
 		if r.isOpen || c.query("state") != "opened" {
@@ -160,68 +159,4 @@ func (g *fakeGitLab) listRequests(c call) answer {
 		}
 	}
 	return g.page(c, requests)
-}
-
-func (g *fakeGitLab) listHooks(c call) answer {
-	if !c.repo.hooked {
-		return ok([]object{})
-	}
-	target, _, paused := g.hooks.state()
-	hook := object{"id": 1, "url": target, "alert_status": "executable", "merge_requests_events": true, "note_events": true, "pipeline_events": true, "push_events": true}
-	if paused {
-		hook["alert_status"] = "temporarily_disabled"
-	}
-	return ok([]object{hook})
-}
-
-func (g *fakeGitLab) emit(repo *fakeRepo, event string, by User, payload object) {
-	if repo.hooked {
-		payload["project"], payload["user"] = g.projectJSON(repo), g.userJSON(by)
-		g.send(payload, func([]byte) map[string]string {
-			return map[string]string{"X-Gitlab-Event": event, "X-Gitlab-Token": webhookSecret, "Idempotency-Key": rand.Text()}
-		})
-	}
-}
-
-func (g *fakeGitLab) branchPushed(repo *fakeRepo, branch, before, after string) {
-	g.emit(repo, "Push Hook", Author, object{"object_kind": "push", "ref": "refs/heads/" + branch, "before": before, "after": after})
-}
-
-func (g *fakeGitLab) requestChanged(r *fakeRequest, kind vcs.EventKind, former string) {
-	attributes, changes := g.hookRequest(r), object{}
-	attributes["action"] = "update"
-	switch kind {
-	case vcs.Opened:
-		attributes["action"] = "open"
-	case vcs.Reopened:
-		attributes["action"] = "reopen"
-	case vcs.Closed:
-		attributes["action"] = "close"
-	case vcs.Pushed:
-		attributes["oldrev"] = former
-	case vcs.Retargeted:
-		changes["target_branch"] = object{"previous": former, "current": r.Target}
-	case vcs.Ready:
-		changes["draft"] = object{"previous": true, "current": false}
-	}
-	g.emit(r.repo, "Merge Request Hook", r.Author, object{"object_kind": "merge_request", "object_attributes": attributes, "changes": changes})
-}
-
-func (g *fakeGitLab) hookRequest(r *fakeRequest) object {
-	return object{
-		"iid": r.number, "title": r.Title, "draft": r.Draft, "last_commit": object{"id": r.version.head},
-		"source_branch": r.Branch, "source_project_id": r.source.ID, "source": g.projectJSON(r.source),
-		"target_branch": r.Target, "target_project_id": r.repo.ID, "target": g.projectJSON(r.repo),
-	}
-}
-
-func (g *fakeGitLab) commented(r *fakeRequest, c *fakeComment, edited bool) {
-	note := object{
-		"id": c.id, "note": c.body, "noteable_type": "MergeRequest", "author_id": g.account(c.author).ID, "action": "create",
-		"type": noteType(c.in), "discussion_id": c.in.id, "created_at": c.created.Format("2006-01-02 15:04:05 MST"),
-	}
-	if edited {
-		note["action"] = "update"
-	}
-	g.emit(r.repo, "Note Hook", c.author, object{"object_kind": "note", "object_attributes": note, "merge_request": g.hookRequest(r)})
 }

@@ -15,8 +15,10 @@ import (
 const maxNote = 1_000_000
 
 var (
-	quickAction = regexp.MustCompile(`(?i)^/(approve|unapprove|merge|rebase|draft|ready|target_branch|submit_review|request_review|assign_reviewer|` +
-		`run_pipeline|close|reopen|title|label|unlabel|relabel|todo|done|subscribe|award|shrug|assign|unassign|milestone|spend|lock|unlock)( |$)`)
+	quickAction = regexp.MustCompile(`(?i)^/(approve|unapprove|merge|rebase|draft|ready|target_branch|` +
+		`submit_review|request_review|assign_reviewer|` +
+		`run_pipeline|close|reopen|title|label|unlabel|relabel|todo|done|subscribe|award|shrug|` +
+		`assign|unassign|milestone|spend|lock|unlock)( |$)`)
 	fenceLine = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})(.*)")
 )
 
@@ -42,7 +44,7 @@ func quickActions(body string) (text string, commands []string) {
 }
 
 // withNote hands save the text of a note as GitLab stores it.
-func (g *fakeGitLab) withNote(c call, save func(text string) answer) answer {
+func (g *fakeGitLab) withNote(c apiCall, save func(text string) answer) answer {
 	text, commands := quickActions(decode[struct{ Body string }](c).Body)
 	if len(commands) > 0 {
 		g.t.Errorf("the bot ran the quick actions %q", commands)
@@ -112,26 +114,28 @@ func (g *fakeGitLab) discussionJSON(c *conversation) object {
 	return object{"id": c.id, "individual_note": noteType(c) == nil, "notes": notes}
 }
 
-// systemNote is credited to the bot, as those are that its own actions cause.
+// systemNote has the bot as its author, like the system notes that the bot's own actions cause.
 func (g *fakeGitLab) systemNote(body string) object {
 	return object{"id": 1, "system": true, "body": body, "author": g.userJSON(bot)}
 }
 
-func (g *fakeGitLab) listDiscussions(c call) answer {
-	discussions := []object{{"id": "system", "individual_note": true, "notes": []object{g.systemNote("added 1 commit")}}}
+func (g *fakeGitLab) listDiscussions(c apiCall) answer {
+	discussions := []object{
+		{"id": "system", "individual_note": true, "notes": []object{g.systemNote("added 1 commit")}},
+	}
 	for _, conversation := range c.request.conversations {
 		discussions = append(discussions, g.discussionJSON(conversation))
 	}
 	return g.page(c, discussions)
 }
 
-func (g *fakeGitLab) createNote(c call) answer {
+func (g *fakeGitLab) createNote(c apiCall) answer {
 	return g.withNote(c, func(text string) answer {
 		return created(g.noteJSON(c.request.start(bot, vcs.Anchor{}, version{}, text)))
 	})
 }
 
-func (g *fakeGitLab) editNote(c call) answer {
+func (g *fakeGitLab) editNote(c apiCall) answer {
 	comment := c.request.findComment(c.PathValue("id"))
 	switch {
 	case comment == nil:
@@ -145,7 +149,7 @@ func (g *fakeGitLab) editNote(c call) answer {
 	})
 }
 
-func (g *fakeGitLab) createReply(c call) answer {
+func (g *fakeGitLab) createReply(c apiCall) answer {
 	thread := c.request.conversation(c.PathValue("id"))
 	if thread == nil {
 		return notFound
@@ -153,15 +157,16 @@ func (g *fakeGitLab) createReply(c call) answer {
 	return g.withNote(c, func(text string) answer { return created(g.noteJSON(c.request.add(thread, bot, text))) })
 }
 
-func (g *fakeGitLab) createDiscussion(c call) answer {
+func (g *fakeGitLab) createDiscussion(c apiCall) answer {
 	at, v := decode[struct{ Position position }](c).Position, c.request.version
-	file := changedFile{at.OldPath, at.NewPath}
+	file, line := changedFile{at.OldPath, at.NewPath}, diffLine{1, at.OldLine, at.NewLine}
 	if at.Type != "text" || (version{at.StartSHA, at.BaseSHA, at.HeadSHA}) != v {
 		return badRequest(`Note {:position=>["is incomplete"]}`)
 	}
 	// Unchanged lines outside the hunks count too, if both their numbers are right.
-	if !slices.Contains(g.changedFiles(c.repo, v.base, v.head), file) || len(g.patch(c.repo, v.base, v.head, file, shownContext)) > maxPatch ||
-		!slices.Contains(diffLines(g.patch(c.repo, v.base, v.head, file, wholeFile)), diffLine{1, at.OldLine, at.NewLine}) {
+	if !slices.Contains(g.changedFiles(c.repo, v.base, v.head), file) ||
+		len(g.patch(c.repo, v.base, v.head, file, shownContext)) > maxPatch ||
+		!slices.Contains(diffLines(g.patch(c.repo, v.base, v.head, file, wholeFile)), line) {
 		return badRequest(`Note {:line_code=>["can't be blank", "must be a valid line code"]}`)
 	}
 	anchor := vcs.Anchor{Path: at.NewPath, Line: at.NewLine, OldLine: at.OldLine}
@@ -171,10 +176,12 @@ func (g *fakeGitLab) createDiscussion(c call) answer {
 	if at.OldPath != at.NewPath {
 		anchor.OldPath = at.OldPath
 	}
-	return g.withNote(c, func(text string) answer { return created(g.discussionJSON(c.request.start(bot, anchor, v, text).in)) })
+	return g.withNote(c, func(text string) answer {
+		return created(g.discussionJSON(c.request.start(bot, anchor, v, text).in))
+	})
 }
 
-func (g *fakeGitLab) resolveDiscussion(c call) answer {
+func (g *fakeGitLab) resolveDiscussion(c apiCall) answer {
 	thread := c.request.conversation(c.PathValue("id"))
 	switch {
 	case thread == nil:
@@ -185,16 +192,21 @@ func (g *fakeGitLab) resolveDiscussion(c call) answer {
 	thread.resolvedBy = ""
 	if decode[struct{ Resolved bool }](c).Resolved {
 		thread.resolvedBy = bot
-		if !slices.ContainsFunc(c.request.conversations, func(other *conversation) bool { return noteType(other) != nil && other.resolvedBy == "" }) {
+		unresolved := func(other *conversation) bool { return noteType(other) != nil && other.resolvedBy == "" }
+		if !slices.ContainsFunc(c.request.conversations, unresolved) {
 			g.requestChanged(c.request, vcs.Updated, "")
 		}
 	}
 	return ok(g.discussionJSON(thread))
 }
 
-func (g *fakeGitLab) awardEmoji(c call) answer {
+var gitLabEmoji = map[string]vcs.Reaction{
+	"eyes": vcs.ReactionSeen, "thumbsup": vcs.ReactionDone, "confused": vcs.ReactionRefused,
+}
+
+func (g *fakeGitLab) awardEmoji(c apiCall) answer {
 	comment, name := c.request.findComment(c.PathValue("id")), decode[struct{ Name string }](c).Name
-	reaction := map[string]vcs.Reaction{"eyes": vcs.ReactionSeen, "thumbsup": vcs.ReactionDone, "confused": vcs.ReactionRefused}[name]
+	reaction := gitLabEmoji[name]
 	switch {
 	case comment == nil, reaction == "":
 		return notFound

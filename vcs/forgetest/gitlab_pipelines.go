@@ -53,13 +53,18 @@ func (p *pipeline) state() string {
 }
 
 func (p *pipeline) json() object {
-	return object{"id": p.id, "project_id": p.project.ID, "source": p.source, "ref": p.ref, "sha": p.sha, "status": p.state(), "tag": false}
+	return object{
+		"id": p.id, "project_id": p.project.ID, "source": p.source,
+		"ref": p.ref, "sha": p.sha, "status": p.state(), "tag": false,
+	}
 }
 
 func (p *pipeline) jobJSON(name string) object {
 	j := p.jobs[name]
 	return object{
-		"id": j.id, "name": name, "status": j.state, "description": orNull(j.description), "target_url": orNull(j.url), "sha": p.sha, "ref": p.ref, "pipeline_id": p.id,
+		"id": j.id, "name": name, "status": j.state, "description": orNull(j.description),
+		"target_url": orNull(j.url),
+		"sha":        p.sha, "ref": p.ref, "pipeline_id": p.id,
 	}
 }
 
@@ -87,7 +92,10 @@ func (g *fakeGitLab) headPipeline(r *fakeRequest, head string) (best *pipeline) 
 func (g *fakeGitLab) startPipeline(r *fakeRequest, kind PipelineKind) {
 	defer g.lock()()
 	head := r.version.head
-	p := &pipeline{id: newID(), project: r.source, source: "push", ref: r.Branch, sha: head, head: head, jobs: map[string]job{ciJob: {id: newID(), state: "success"}}}
+	p := &pipeline{
+		id: newID(), project: r.source, source: "push", ref: r.Branch, sha: head, head: head,
+		jobs: map[string]job{ciJob: {id: newID(), state: "success"}},
+	}
 	if kind != BranchPipeline {
 		p.request, p.source, p.ref = r, "merge_request_event", fmt.Sprintf("refs/merge-requests/%d/%s", r.number, kind)
 	}
@@ -100,17 +108,19 @@ func (g *fakeGitLab) startPipeline(r *fakeRequest, kind PipelineKind) {
 }
 
 func (g *fakeGitLab) pipelineChanged(p *pipeline) {
-	payload, builds := object{"object_kind": "pipeline", "object_attributes": p.json(), "merge_request": nil}, []object{}
+	payload := object{"object_kind": "pipeline", "object_attributes": p.json(), "merge_request": nil}
+	builds := []object{}
 	for name := range p.jobs {
 		builds = append(builds, p.jobJSON(name))
 	}
-	if payload["builds"] = builds; p.request != nil {
+	payload["builds"] = builds
+	if p.request != nil {
 		payload["merge_request"] = g.hookRequest(p.request)
 	}
 	g.emit(p.project, "Pipeline Hook", Author, payload)
 }
 
-func (g *fakeGitLab) getCommit(c call) answer {
+func (g *fakeGitLab) getCommit(c apiCall) answer {
 	commit := c.PathValue("sha")
 	if !c.repo.has(commit) {
 		return notFound
@@ -118,7 +128,7 @@ func (g *fakeGitLab) getCommit(c call) answer {
 	return ok(object{"id": commit, "parent_ids": strings.Fields(g.git(c.repo, "rev-parse", commit+"^@"))})
 }
 
-func (g *fakeGitLab) listJobs(c call) answer {
+func (g *fakeGitLab) listJobs(c apiCall) answer {
 	if !c.repo.has(c.PathValue("sha")) {
 		return notFound
 	}
@@ -139,7 +149,10 @@ type jobRequest struct {
 	PipelineID                    int64  `json:"pipeline_id"`
 }
 
-func (g *fakeGitLab) setJob(c call) answer {
+// refusedTransitions lists, for the state of a job, the states that it cannot be set to.
+var refusedTransitions = map[string][]string{"pending": {"pending"}, "running": {"pending", "running"}}
+
+func (g *fakeGitLab) setJob(c apiCall) answer {
 	sent, commit := decode[jobRequest](c), c.PathValue("sha")
 	switch {
 	case !c.repo.has(commit):
@@ -156,7 +169,7 @@ func (g *fakeGitLab) setJob(c call) answer {
 		return refuse(http.StatusNotFound, "404 Pipeline for pipeline_id, sha and ref Not Found")
 	}
 	last, before := p.jobs[sent.Name], p.state()
-	if sent.State == "pending" && last.state == "pending" || (sent.State == "pending" || sent.State == "running") && last.state == "running" {
+	if slices.Contains(refusedTransitions[last.state], sent.State) {
 		return refuse(http.StatusBadRequest, "Cannot transition status via :enqueue from :"+last.state)
 	}
 	if last.state != "pending" && last.state != "running" {
@@ -172,20 +185,30 @@ func (g *fakeGitLab) setJob(c call) answer {
 // pipelineFor returns the pipeline that a job joins, which may be a new, external one.
 func (g *fakeGitLab) pipelineFor(project *fakeRepo, commit string, sent jobRequest) *pipeline {
 	for _, p := range slices.Backward(g.pipelines) {
-		if p.project == project && p.sha == commit && cmp.Or(sent.Ref, p.ref) == p.ref && cmp.Or(sent.PipelineID, p.id) == p.id {
+		named := cmp.Or(sent.Ref, p.ref) == p.ref && cmp.Or(sent.PipelineID, p.id) == p.id
+		if p.project == project && p.sha == commit && named {
 			return p
 		}
 	}
 	ref := sent.Ref
 	if ref == "" {
-		ref = g.git(project, "for-each-ref", "--count=1", "--format=%(refname:lstrip=2)", "--contains", commit, "refs/heads")
+		ref = g.git(
+			project, "for-each-ref", "--count=1", "--format=%(refname:lstrip=2)",
+			"--contains", commit, "refs/heads",
+		)
 	}
 	if sent.PipelineID != 0 || ref == "" {
 		return nil
 	}
-	p := &pipeline{id: newID(), project: project, source: "external", ref: ref, sha: commit, head: commit, jobs: map[string]job{}}
+	p := &pipeline{
+		id: newID(), project: project, source: "external", ref: ref, sha: commit, head: commit, jobs: map[string]job{},
+	}
 	g.pipelines = append(g.pipelines, p)
 	return p
+}
+
+var jobStates = map[string]vcs.State{
+	"pending": vcs.StatePending, "running": vcs.StatePending, "success": vcs.StateSuccess,
 }
 
 func (p *pipeline) status() vcs.Status {
@@ -193,8 +216,9 @@ func (p *pipeline) status() vcs.Status {
 	if !found {
 		return vcs.Status{}
 	}
-	states := map[string]vcs.State{"pending": vcs.StatePending, "running": vcs.StatePending, "success": vcs.StateSuccess}
-	return vcs.Status{Commit: p.head, State: cmp.Or(states[j.state], vcs.StateFailure), Description: j.description, URL: j.url}
+	return vcs.Status{
+		Commit: p.head, State: cmp.Or(jobStates[j.state], vcs.StateFailure), Description: j.description, URL: j.url,
+	}
 }
 
 func (g *fakeGitLab) status(repo vcs.Repo, commit string) vcs.Status {

@@ -40,7 +40,7 @@ func (h *hooks) send(header http.Header, body []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	target, previous, done := h.target, h.last, make(chan struct{})
-	if h.pauseAfter > 0 && h.failures >= h.pauseAfter {
+	if h.paused() {
 		target = ""
 	}
 	h.last = done
@@ -60,6 +60,9 @@ func (h *hooks) send(header http.Header, body []byte) {
 	}()
 }
 
+// paused is called with the lock held.
+func (h *hooks) paused() bool { return h.pauseAfter > 0 && h.failures >= h.pauseAfter }
+
 func (h *hooks) post(target string, delivery Delivery) int {
 	req, err := http.NewRequestWithContext(h.ctx, http.MethodPost, target, bytes.NewReader(delivery.Body))
 	if target == "" || err != nil {
@@ -77,7 +80,7 @@ func (h *hooks) post(target string, delivery Delivery) int {
 func (h *hooks) state() (target string, sent []Delivery, paused bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.target, slices.Clone(h.sent), h.pauseAfter > 0 && h.failures >= h.pauseAfter
+	return h.target, slices.Clone(h.sent), h.paused()
 }
 
 // SendWebhooksTo sets where later events go. With "", as at first, they are lost.

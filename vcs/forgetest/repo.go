@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -89,13 +90,13 @@ func (r *Repo) checkOut(remote, branch string) {
 func (r *Repo) commit(remote, branch string, files Files) string {
 	r.forge.t.Helper()
 	for name, content := range files {
-		path := filepath.Join(r.clone, name)
+		file := filepath.Join(r.clone, name)
 		if content == Deleted {
-			r.forge.must(os.Remove(path))
+			r.forge.must(os.Remove(file))
 			continue
 		}
-		r.forge.must(os.MkdirAll(filepath.Dir(path), 0o755))
-		r.forge.must(os.WriteFile(path, []byte(content), 0o644))
+		r.forge.must(os.MkdirAll(filepath.Dir(file), 0o755))
+		r.forge.must(os.WriteFile(file, []byte(content), 0o644))
 	}
 	r.Git("add", "--all", "--force")
 	r.Git("commit", "--quiet", "--allow-empty", "--message", fmt.Sprint("Change ", serial.Add(1)))
@@ -119,7 +120,8 @@ type Change struct {
 func (r *Repo) Open(change Change) *MergeRequest {
 	r.forge.t.Helper()
 	change.Title, change.Author = cmp.Or(change.Title, "Update the fleet"), cmp.Or(change.Author, Author)
-	change.Branch, change.Target = cmp.Or(change.Branch, fmt.Sprint("change-", serial.Add(1))), cmp.Or(change.Target, mainBranch)
+	change.Branch = cmp.Or(change.Branch, fmt.Sprint("change-", serial.Add(1)))
+	change.Target = cmp.Or(change.Target, mainBranch)
 	m := &MergeRequest{repo: r, forge: r.forge, remote: r.remote, branch: change.Branch, target: change.Target}
 	if change.Fork {
 		if r.forkRemote == "" {
@@ -141,8 +143,10 @@ func (r *Repo) Open(change Change) *MergeRequest {
 // gitEnvironment leaves out the settings and proxies of whoever runs the tests.
 func gitEnvironment() []string {
 	return []string{
-		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1",
-		"GIT_AUTHOR_NAME=Author", "GIT_AUTHOR_EMAIL=author@example.com", "GIT_COMMITTER_NAME=Author", "GIT_COMMITTER_EMAIL=author@example.com",
+		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1",
+		"GIT_AUTHOR_NAME=Author", "GIT_AUTHOR_EMAIL=author@example.com",
+		"GIT_COMMITTER_NAME=Author", "GIT_COMMITTER_EMAIL=author@example.com",
 		"GIT_CONFIG_PARAMETERS='maintenance.auto=false' 'receive.autogc=false' 'core.fsync=none'",
 	}
 }
@@ -157,3 +161,6 @@ func git(dir string, args ...string) (string, error) {
 	}
 	return string(out), nil
 }
+
+// repoName is the path without the owner.
+func repoName(repo vcs.Repo) string { return path.Base(repo.Path) }

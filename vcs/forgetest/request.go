@@ -133,14 +133,14 @@ func (m *MergeRequest) AwaitStatus(states ...vcs.State) (status vcs.Status) {
 // Resolve resolves a thread by hand. Gitea has no API for it.
 func (m *MergeRequest) Resolve(by User, thread vcs.Thread) {
 	m.forge.t.Helper()
-	only[*fakeRequest](m.forge, "way to resolve a thread", m.request).resolve(by, thread)
+	offering[*fakeRequest](m.forge, "way to resolve a thread", m.request).resolve(by, thread)
 }
 
 // ApplySuggestion commits the suggestion of a thread's first comment as the forge
 // would, and returns the new head. Gitea has no suggestions.
 func (m *MergeRequest) ApplySuggestion(thread vcs.Thread) string {
 	m.forge.t.Helper()
-	files, err := only[*fakeRequest](m.forge, "suggestions", m.request).suggested(thread)
+	files, err := offering[*fakeRequest](m.forge, "suggestions", m.request).suggested(thread)
 	m.forge.must(err)
 	return m.Push(files)
 }
@@ -148,17 +148,17 @@ func (m *MergeRequest) ApplySuggestion(thread vcs.Thread) string {
 // Rerun presses the re-run button of GitHub's check run.
 func (m *MergeRequest) Rerun() {
 	m.forge.t.Helper()
-	m.forge.must(only[*fakeGitHub](m.forge, "re-run button", m.forge.backend).rerun(m.request.(*fakeRequest)))
+	m.forge.must(offering[*fakeGitHub](m.forge, "re-run button", m.forge.backend).rerun(m.request.(*fakeRequest)))
 }
 
 // Enqueue adds the request to GitHub's merge queue, and returns the commit to check.
 func (m *MergeRequest) Enqueue() string {
 	m.forge.t.Helper()
-	return only[*fakeGitHub](m.forge, "merge queue", m.forge.backend).enqueue(m.request.(*fakeRequest))
+	return offering[*fakeGitHub](m.forge, "merge queue", m.forge.backend).enqueue(m.request.(*fakeRequest))
 }
 
 // StartPipeline runs GitLab's CI for the head. Its own job passes.
 func (m *MergeRequest) StartPipeline(kind PipelineKind) {
 	m.forge.t.Helper()
-	only[*fakeGitLab](m.forge, "pipelines", m.forge.backend).startPipeline(m.request.(*fakeRequest), kind)
+	offering[*fakeGitLab](m.forge, "pipelines", m.forge.backend).startPipeline(m.request.(*fakeRequest), kind)
 }

@@ -12,20 +12,20 @@ import (
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
-// witness keeps the failures that a fake reports.
-type witness struct {
+// failureRecorder keeps the failures that a fake reports.
+type failureRecorder struct {
 	testing.TB
 	mu       sync.Mutex
 	failures []string
 }
 
-func (w *witness) Errorf(format string, args ...any) {
+func (w *failureRecorder) Errorf(format string, args ...any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.failures = append(w.failures, fmt.Sprintf(format, args...))
 }
 
-func (w *witness) take() string {
+func (w *failureRecorder) take() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	failures := strings.Join(w.failures, "\n")
@@ -36,14 +36,18 @@ func (w *witness) take() string {
 // twoHunks opens a request that changes lines 1 and 20 of a.txt.
 func twoHunks(f *Forge) *MergeRequest {
 	middle := strings.Repeat("same\n", 18)
-	return f.NewRepo(Files{"a.txt": "1\n" + middle + "20\n"}).Open(Change{Files: Files{"a.txt": "one\n" + middle + "twenty\n"}})
+	repo := f.NewRepo(Files{"a.txt": "1\n" + middle + "20\n"})
+	return repo.Open(Change{Files: Files{"a.txt": "one\n" + middle + "twenty\n"}})
 }
 
 // post returns the status of a refusal, or 0.
 func post(f *Forge, path, body string) int {
 	req, err := http.NewRequestWithContext(f.t.Context(), http.MethodPost, f.URL+path, strings.NewReader(body))
 	f.must(err)
-	req.Header = http.Header{"Authorization": {"Bearer " + personalToken}, "Private-Token": {gitLabToken}, "Content-Type": {"application/json"}}
+	req.Header = http.Header{
+		"Authorization": {"Bearer " + personalToken}, "Private-Token": {gitLabToken},
+		"Content-Type": {"application/json"},
+	}
 	if _, err := rest.NewTransport(f.Name, nil, nil).RoundTrip(req); err != nil {
 		return err.(*vcs.Error).Status
 	}
@@ -55,9 +59,12 @@ func TestGitHubRefusesAWholeReviewForOneBadAnchor(t *testing.T) {
 	m := twoHunks(f)
 	review := func(anchor string) int {
 		return post(f, "/api/v3/repos/"+m.Ref.Repo.Path+"/pulls/1/reviews",
-			`{"event":"COMMENT","body":"b","comments":[{"path":"a.txt","body":"b","line":1},{"path":"a.txt","body":"b",`+anchor+`}]}`)
+			`{"event":"COMMENT","body":"b","comments":[{"path":"a.txt","body":"b","line":1},`+
+				`{"path":"a.txt","body":"b",`+anchor+`}]}`)
 	}
-	for _, anchor := range []string{`"line":5`, `"line":21`, `"line":0`, `"start_line":2,"line":2`, `"start_line":4,"line":17`} {
+	for _, anchor := range []string{
+		`"line":5`, `"line":21`, `"line":0`, `"start_line":2,"line":2`, `"start_line":4,"line":17`,
+	} {
 		if status := review(anchor); status != http.StatusUnprocessableEntity || len(m.Threads()) > 0 {
 			t.Errorf("%s: status %d, %d threads", anchor, status, len(m.Threads()))
 		}
@@ -71,10 +78,14 @@ func TestALeftOverPendingReviewBlocksUntilItIsDeleted(t *testing.T) {
 	f := Start(t, GitHubToken)
 	m := twoHunks(f)
 	reviews := "/api/v3/repos/" + m.Ref.Repo.Path + "/pulls/1/reviews"
-	if first, second := post(f, reviews, `{"body":"Ours"}`), post(f, reviews, `{"event":"COMMENT","body":"b"}`); first != 0 || second != http.StatusUnprocessableEntity {
+	first, second := post(f, reviews, `{"body":"Ours"}`), post(f, reviews, `{"event":"COMMENT","body":"b"}`)
+	if first != 0 || second != http.StatusUnprocessableEntity {
 		t.Fatalf("statuses %d and %d", first, second)
 	}
-	review := vcs.Review{Head: m.Head(), Body: "Not that draft", Comments: []vcs.InlineComment{{Anchor: vcs.Anchor{Path: "a.txt", Line: 1}, Body: "b"}}}
+	review := vcs.Review{
+		Head: m.Head(), Body: "Not that draft",
+		Comments: []vcs.InlineComment{{Anchor: vcs.Anchor{Path: "a.txt", Line: 1}, Body: "b"}},
+	}
 	if _, err := f.Client().CreateThreads(t.Context(), m.Ref, review); err == nil {
 		t.Error("the client deleted a draft that may be a person's")
 	}
@@ -88,7 +99,7 @@ func TestARequestThatBreaksGitHubsDescriptionFailsTheTest(t *testing.T) {
 	if Data() == "" {
 		t.Skip("no forge data: set LEADLINE_FORGE_DATA")
 	}
-	w := &witness{TB: t}
+	w := &failureRecorder{TB: t}
 	f := Start(w, GitHubToken)
 	post(f, "/api/v3/repos/"+twoHunks(f).Ref.Repo.Path+"/pulls/1/reviews", `{"event":"COMMENTED","body":"b"}`)
 	if failure := w.take(); !strings.Contains(failure, "breaks GitHub's API description") {
@@ -100,20 +111,22 @@ func TestGitLabWantsTheExactPosition(t *testing.T) {
 	f := Start(t, GitLab)
 	m := twoHunks(f)
 	base := m.request.(*fakeRequest).version.base
-	for place, want := range map[string]int{
+	for position, want := range map[string]int{
 		`"new_line":1`: 0, `"old_line":1`: 0, `"old_line":10,"new_line":10`: 0,
 		`"new_line":2`: 400, `"old_line":1,"new_line":1`: 400, `"old_line":9,"new_line":10`: 400,
 		`"new_line":1,"old_path":"/dev/null"`: 400, `"new_line":1,"head_sha":"` + base + `"`: 400,
 	} {
-		body := fmt.Sprintf(`{"body":"b","position":{"position_type":"text","base_sha":%[1]q,"start_sha":%[1]q,"head_sha":%q,"old_path":"a.txt","new_path":"a.txt",%s}}`, base, m.Head(), place)
-		if got := post(f, fmt.Sprintf("/api/v4/projects/%d/merge_requests/1/discussions", m.Ref.Repo.ID), body); got != want {
-			t.Errorf("%s: status %d", place, got)
+		body := fmt.Sprintf(`{"body":"b","position":{"position_type":"text","base_sha":%[1]q,"start_sha":%[1]q,`+
+			`"head_sha":%q,"old_path":"a.txt","new_path":"a.txt",%s}}`, base, m.Head(), position)
+		discussions := fmt.Sprintf("/api/v4/projects/%d/merge_requests/1/discussions", m.Ref.Repo.ID)
+		if got := post(f, discussions, body); got != want {
+			t.Errorf("%s: status %d", position, got)
 		}
 	}
 }
 
 func TestAQuickActionFailsTheTest(t *testing.T) {
-	w := &witness{TB: t}
+	w := &failureRecorder{TB: t}
 	f := Start(w, GitLab)
 	m := twoHunks(f)
 	for body, runs := range map[string]bool{

@@ -50,13 +50,15 @@ func (m *Mirrors) Open(key string) *Mirror {
 	return &Mirror{Repo: &Repo{dir: dir, bare: true}, writing: use.writing, release: func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if use.users--; use.users == 0 {
+		use.users--
+		if use.users == 0 {
 			delete(m.inUse, dir)
 		}
 	}}
 }
 
-// Remove deletes the mirror in dir, unless it is open. A folder's time of change is that of its last fetch.
+// Remove deletes the mirror in dir, unless it is open.
+// A mirror's folder has the modification time of its last fetch, by which a caller can choose.
 func (m *Mirrors) Remove(dir string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -106,8 +108,10 @@ func (m *Mirror) fetch(ctx context.Context, remote Remote, refs []string) error 
 			return err
 		}
 	}
-	args := []string{"fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", "--end-of-options",
-		remote.URL, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
+	args := []string{
+		"fetch", "--quiet", "--prune", "--no-write-fetch-head", "--no-recurse-submodules",
+		"--end-of-options", remote.URL, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*",
+	}
 	for _, ref := range refs {
 		args = append(args, "+"+ref+":"+ref)
 	}
@@ -127,7 +131,7 @@ func (m *Mirror) noteDefaultBranch(ctx context.Context, remote Remote, env []str
 	return err
 }
 
-// ownGitDir keeps git from taking a repository further up for a mirror that it cannot read.
+// ownGitDir keeps git from falling back to a repository in a parent folder when it cannot read the mirror.
 const ownGitDir = "GIT_DIR=."
 
 // Repair empties the mirror if it is damaged, so that the next Fetch makes it anew.

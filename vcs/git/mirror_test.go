@@ -29,7 +29,8 @@ func mirrorOf(t *testing.T, files forgetest.Files) mirrored {
 	m := mirrored{t: t, mirrors: git.NewMirrors(t.TempDir()), origin: forge.NewRepo(files)}
 	access, err := forge.Client().CloneAccess(t.Context(), m.origin.Repo)
 	m.must(err)
-	m.Mirror, m.remote = m.mirrors.Open("key"), git.Remote{URL: access.URL, Username: access.Username, Password: access.Password}
+	m.Mirror = m.mirrors.Open("key")
+	m.remote = git.Remote{URL: access.URL, Username: access.Username, Password: access.Password}
 	m.must(m.Fetch(t.Context(), m.remote))
 	return m
 }
@@ -53,7 +54,8 @@ func TestMirrorKnowsTheDefaultBranchAndKeepsNoPassword(t *testing.T) {
 		t.Errorf("the default branch is %q", name)
 	}
 	settings, err := os.ReadFile(filepath.Join(m.Dir(), "config"))
-	if m.must(err); strings.Contains(string(settings), m.remote.Password) || strings.Contains(string(settings), "Authorization") {
+	m.must(err)
+	if strings.Contains(string(settings), m.remote.Password) || strings.Contains(string(settings), "Authorization") {
 		t.Errorf("the mirror's settings are:\n%s", settings)
 	}
 }
@@ -86,10 +88,13 @@ func TestHunksFollowARenamedFile(t *testing.T) {
 	}
 	m := mirrorOf(t, forgetest.Files{"old [1].yaml": strings.Join(lines, "")})
 	lines = slices.Insert(slices.Delete(lines, 19, 20), 4, "@@ -1 +1 @@\r\n", "++ added\r\n")
-	head := m.commit("change", forgetest.Files{"old [1].yaml": forgetest.Deleted, "new é.yaml": strings.Join(lines, "")})
+	head := m.commit("change", forgetest.Files{
+		"old [1].yaml": forgetest.Deleted, "new é.yaml": strings.Join(lines, ""),
+	})
 
 	files, err := m.ChangedFiles(t.Context(), "main", head)
-	if m.must(err); !slices.Equal(files, []git.ChangedFile{{OldPath: "old [1].yaml", Path: "new é.yaml"}}) {
+	m.must(err)
+	if !slices.Equal(files, []git.ChangedFile{{OldPath: "old [1].yaml", Path: "new é.yaml"}}) {
 		t.Fatalf("changed: %v", files)
 	}
 	hunks, err := m.Hunks(t.Context(), "main", head, files[0])
@@ -99,7 +104,9 @@ func TestHunksFollowARenamedFile(t *testing.T) {
 			t.Errorf("line %d was %d, want %d", line, got, want)
 		}
 	}
-	for span, want := range map[[2]int]bool{{2, 9}: true, {1, 2}: false, {9, 10}: false, {19, 24}: true, {5, 22}: false, {25, 25}: false} {
+	for span, want := range map[[2]int]bool{
+		{2, 9}: true, {1, 2}: false, {9, 10}: false, {19, 24}: true, {5, 22}: false, {25, 25}: false,
+	} {
 		if got := hunks.Shows(span[0], span[1]); got != want {
 			t.Errorf("the diff shows %v: %t", span, got)
 		}
@@ -108,7 +115,8 @@ func TestHunksFollowARenamedFile(t *testing.T) {
 
 func TestMergeJoinsOrConflicts(t *testing.T) {
 	m := mirrorOf(t, forgetest.Files{"a": "a\n", "b": "b\n"})
-	apart, clashing := m.commit("apart", forgetest.Files{"b": "apart\n"}), m.commit("clashing", forgetest.Files{"a": "clashing\n"})
+	apart := m.commit("apart", forgetest.Files{"b": "apart\n"})
+	clashing := m.commit("clashing", forgetest.Files{"a": "clashing\n"})
 	tip := m.commit("main", forgetest.Files{"a": "main\n"})
 	merge, err := m.Merge(t.Context(), tip, apart)
 	m.must(err)
@@ -124,7 +132,8 @@ func TestPushMovesABranchOnlyFromWhereItWas(t *testing.T) {
 	m := mirrorOf(t, forgetest.Files{"a": "a\n"})
 	seen := m.commit("change", forgetest.Files{"a": "seen\n"})
 	push := func(parent string) error {
-		commit, err := m.CommitFiles(t.Context(), parent, map[string][]byte{"a": []byte("fixed\n")}, "Fix", git.Signature{Name: "bot", When: time.Now()})
+		files, by := map[string][]byte{"a": []byte("fixed\n")}, git.Signature{Name: "bot", When: time.Now()}
+		commit, err := m.CommitFiles(t.Context(), parent, files, "Fix", by)
 		m.must(err)
 		return m.Push(t.Context(), m.remote, commit, "change", parent)
 	}

@@ -61,8 +61,10 @@ type session struct {
 }
 
 func (c *Client) session(ctx context.Context, repo vcs.Repo) session {
-	// Forgejo counts versions differently, so none is checked. Nothing else can fail.
-	api, _ := gt.NewClient(c.site, gt.SetGiteaVersion(""), gt.SetHTTPClient(c.http), gt.SetToken(c.settings.Token), gt.SetContext(ctx))
+	// Forgejo counts versions differently, so none is checked. Without that check, this cannot fail.
+	api, _ := gt.NewClient(
+		c.site, gt.SetGiteaVersion(""), gt.SetHTTPClient(c.http), gt.SetToken(c.settings.Token), gt.SetContext(ctx),
+	)
 	owner, name := rest.SplitPath(repo.Path)
 	return session{api, owner, name}
 }
@@ -84,7 +86,8 @@ func pages[T any](list func(gt.ListOptions) ([]T, *gt.Response, error)) ([]T, er
 			return nil, 0, err
 		}
 		seen += len(items)
-		if total, err := strconv.Atoi(resp.Header.Get("X-Total-Count")); err == nil && seen < total && len(items) > 0 {
+		total, err := strconv.Atoi(resp.Header.Get("X-Total-Count"))
+		if err == nil && seen < total && len(items) > 0 {
 			return items, page + 1, nil
 		}
 		return items, resp.NextPage, nil

@@ -29,7 +29,9 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 
 func issueComment(comment *gt.Comment, self vcs.User) vcs.Comment {
 	author := user(comment.Poster)
-	return vcs.Comment{ID: comment.ID, Author: author, Own: author.ID == self.ID, Body: comment.Body, Created: comment.Created}
+	return vcs.Comment{
+		ID: comment.ID, Author: author, Own: author.ID == self.ID, Body: comment.Body, Created: comment.Created,
+	}
 }
 
 // CreateComment implements vcs.Forge.

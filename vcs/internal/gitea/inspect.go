@@ -31,7 +31,9 @@ func (c *Client) Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs
 	if rights := settings.Permissions; rights == nil || !rights.Push {
 		setup.Lacks = append(setup.Lacks, vcs.Right{Name: "write access", For: "set the status"})
 	} else if !rights.Admin {
-		setup.Lacks = append(setup.Lacks, vcs.Right{Name: "administrator access", For: "check the rights of someone who gives a command", Optional: true})
+		setup.Lacks = append(setup.Lacks, vcs.Right{
+			Name: "administrator access", For: "check the rights of someone who gives a command", Optional: true,
+		})
 	}
 	setup.Hooks, setup.HooksErr = s.hooks()
 	setup.Required, setup.RequiredErr = s.requires(setup.Branch)
@@ -44,7 +46,9 @@ func (s session) hooks() ([]vcs.Hook, error) {
 	})
 	var hooks []vcs.Hook
 	for _, hook := range listed {
-		hooks = append(hooks, vcs.Hook{URL: hook.Config["url"], Active: hook.Active, LacksEvents: rest.Lacking(hookEvents, hook.Events)})
+		hooks = append(hooks, vcs.Hook{
+			URL: hook.Config["url"], Active: hook.Active, LacksEvents: rest.Lacking(hookEvents, hook.Events),
+		})
 	}
 	return hooks, err
 }

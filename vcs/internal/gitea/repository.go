@@ -8,18 +8,18 @@ import (
 	gt "code.gitea.io/sdk/gitea"
 
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
-
-const maxDescription = 255
 
 // CloneAccess implements vcs.Forge.
 func (c *Client) CloneAccess(_ context.Context, repo vcs.Repo) (vcs.CloneAccess, error) {
-	return vcs.CloneAccess{URL: c.site + "/" + repo.Path + ".git", Username: vcs.CheckName, Password: c.settings.Token}, nil
+	return vcs.CloneAccess{
+		URL: c.site + "/" + repo.Path + ".git", Username: vcs.CheckName, Password: c.settings.Token,
+	}, nil
 }
 
 var roles = map[gt.AccessMode]vcs.Role{
-	gt.AccessModeRead: vcs.RoleRead, gt.AccessModeWrite: vcs.RoleWrite, gt.AccessModeAdmin: vcs.RoleMaintain, gt.AccessModeOwner: vcs.RoleMaintain,
+	gt.AccessModeRead: vcs.RoleRead, gt.AccessModeWrite: vcs.RoleWrite,
+	gt.AccessModeAdmin: vcs.RoleMaintain, gt.AccessModeOwner: vcs.RoleMaintain,
 }
 
 // Role implements vcs.Forge.
@@ -51,7 +51,9 @@ func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeReques
 func (c *Client) OpenMergeRequests(ctx context.Context, repo vcs.Repo) ([]vcs.MergeRequest, error) {
 	s := c.session(ctx, repo)
 	pulls, err := pages(func(page gt.ListOptions) ([]*gt.PullRequest, *gt.Response, error) {
-		return s.ListRepoPullRequests(s.owner, s.name, gt.ListPullRequestsOptions{State: gt.StateOpen, ListOptions: page})
+		return s.ListRepoPullRequests(s.owner, s.name, gt.ListPullRequestsOptions{
+			State: gt.StateOpen, ListOptions: page,
+		})
 	})
 	var open []vcs.MergeRequest
 	for _, pull := range pulls {
@@ -81,26 +83,4 @@ func (c *Client) mergeRequest(repo vcs.Repo, pull *gt.PullRequest) vcs.MergeRequ
 		request.SourceBranch, request.TargetBranch, request.Head = head.Name, base.Name, head.Sha
 	}
 	return request
-}
-
-// SetStatus implements vcs.Forge.
-func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status) error {
-	if status.State == vcs.StateCancelled {
-		status.State = vcs.StateError
-	}
-	s := c.session(rest.Repeatable(ctx), repo)
-	want := gt.CreateStatusOption{
-		Context: vcs.CheckName, State: gt.StatusState(status.State), Description: rest.OneLine(status.Description, maxDescription), TargetURL: status.URL,
-	}
-	combined, _, err := s.GetCombinedStatus(s.owner, s.name, status.Commit)
-	if err != nil {
-		return err
-	}
-	for _, last := range combined.Statuses {
-		if want == (gt.CreateStatusOption{Context: last.Context, State: last.State, Description: last.Description, TargetURL: last.TargetURL}) {
-			return nil
-		}
-	}
-	_, _, err = s.CreateStatus(s.owner, s.name, status.Commit, want)
-	return err
 }

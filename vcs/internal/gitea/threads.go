@@ -30,7 +30,7 @@ func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error)
 		return nil, err
 	}
 	comments, err := c.session(ctx, ref.Repo).codeComments(ref.Number)
-	return group(comments, self), err
+	return groupIntoThreads(comments, self), err
 }
 
 func (s session) reviews(number int) ([]*gt.PullReview, error) {
@@ -60,12 +60,14 @@ func (s session) codeComments(number int) ([]*gt.PullReviewComment, error) {
 	return all, nil
 }
 
-func group(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thread {
+func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thread {
 	var threads []vcs.Thread
 	byID, newestAt := map[string]int{}, map[vcs.Anchor]int{}
 	for _, item := range comments {
 		author, at := user(item.Reviewer), anchor(item)
-		comment := vcs.Comment{ID: item.ID, Author: author, Own: author.ID == self.ID, Body: item.Body, Created: item.Created}
+		comment := vcs.Comment{
+			ID: item.ID, Author: author, Own: author.ID == self.ID, Body: item.Body, Created: item.Created,
+		}
 		index, joins := newestAt[at]
 		if comment.Own {
 			joins = false
@@ -116,7 +118,9 @@ func (c *Client) submit(ctx context.Context, ref vcs.Ref, review vcs.Review) err
 	}
 	options := gt.CreatePullReviewOptions{State: gt.ReviewStateComment, CommitID: review.Head, Body: review.Body}
 	for _, comment := range review.Comments {
-		draft := gt.CreatePullReviewComment{Path: comment.Anchor.Path, Body: comment.Body, NewLineNum: int64(comment.Anchor.Line)}
+		draft := gt.CreatePullReviewComment{
+			Path: comment.Anchor.Path, Body: comment.Body, NewLineNum: int64(comment.Anchor.Line),
+		}
 		if comment.Anchor.Side == vcs.SideBase {
 			draft.OldLineNum, draft.NewLineNum = draft.NewLineNum, 0
 		}
@@ -145,7 +149,7 @@ func (c *Client) dropPendingReview(ctx context.Context, ref vcs.Ref) error {
 }
 
 // Reply implements vcs.Forge. It comments on the thread's line, which every
-// version shows as a reply, where only the newest have an endpoint for that.
+// version shows as a reply. Only the newest versions have an endpoint for replies.
 func (c *Client) Reply(ctx context.Context, ref vcs.Ref, thread, body string) error {
 	threads, err := c.Threads(ctx, ref)
 	if err != nil {
@@ -167,7 +171,8 @@ func (c *Client) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, re
 		set = s.ResolvePullReviewComment
 	}
 	_, err := set(s.owner, s.name, thread.Comments[0].ID)
-	if errors.Is(err, vcs.ErrNotFound) || errors.Is(err, vcs.ErrForbidden) || rest.Refused(err, http.StatusMethodNotAllowed, "") {
+	noEndpoint := errors.Is(err, vcs.ErrNotFound) || rest.Refused(err, http.StatusMethodNotAllowed, "")
+	if noEndpoint || errors.Is(err, vcs.ErrForbidden) {
 		return fmt.Errorf("%w: resolving a thread needs Gitea 1.26 and write access", vcs.ErrUnsupported)
 	}
 	return err

@@ -37,7 +37,7 @@ type payload struct {
 	Ref, Before, After string
 }
 
-// readers goes by X-Gitea-Event, where "pull_request_comment" is a review.
+// readers is keyed by the header X-Gitea-Event, where "pull_request_comment" is a review.
 var readers = map[string]func(payload) vcs.Event{
 	"pull_request":          payload.pullRequest,
 	"issue_comment":         payload.comment,
@@ -66,7 +66,9 @@ func (c *Client) ParseWebhook(header http.Header, body []byte) (vcs.Event, error
 	return rest.Checked(event)
 }
 
-var pullActions = map[string]vcs.EventKind{"opened": vcs.Opened, "synchronized": vcs.Pushed, "reopened": vcs.Reopened, "closed": vcs.Closed}
+var pullActions = map[string]vcs.EventKind{
+	"opened": vcs.Opened, "synchronized": vcs.Pushed, "reopened": vcs.Reopened, "closed": vcs.Closed,
+}
 
 func (p payload) pullRequest() vcs.Event {
 	kind, ok := pullActions[p.Action]
@@ -78,7 +80,9 @@ func (p payload) pullRequest() vcs.Event {
 	case !ok:
 		return rest.Ignore("the action " + p.Action)
 	}
-	return vcs.Event{Kind: kind, Number: p.PullRequest.Number, Head: p.PullRequest.Head.SHA, Branch: p.PullRequest.Base.Ref}
+	return vcs.Event{
+		Kind: kind, Number: p.PullRequest.Number, Head: p.PullRequest.Head.SHA, Branch: p.PullRequest.Base.Ref,
+	}
 }
 
 func (p payload) comment() vcs.Event {
@@ -109,7 +113,7 @@ func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comm
 		return nil, err
 	}
 	threadOf := map[int64]vcs.Comment{}
-	for _, thread := range group(all, self) {
+	for _, thread := range groupIntoThreads(all, self) {
 		for _, comment := range thread.Comments {
 			threadOf[comment.ID] = comment
 		}
@@ -132,7 +136,8 @@ func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comm
 func (s session) newestReview(number int, by vcs.User) (int64, error) {
 	reviews, err := s.reviews(number)
 	for _, review := range slices.Backward(reviews) {
-		if user(review.Reviewer).ID == by.ID && review.State != gt.ReviewStatePending && review.State != gt.ReviewStateRequestReview {
+		submitted := review.State != gt.ReviewStatePending && review.State != gt.ReviewStateRequestReview
+		if submitted && user(review.Reviewer).ID == by.ID {
 			return review.ID, nil
 		}
 	}

@@ -50,7 +50,9 @@ func (c *Client) installation(ctx context.Context, repo vcs.Repo) (*installation
 
 // withInstallation runs call, and once more on an installation looked up anew if
 // its token was revoked or the App was installed again under another id.
-func withInstallation[T any](ctx context.Context, c *Client, repo vcs.Repo, call func(*installation) (T, error)) (result T, err error) {
+func withInstallation[T any](
+	ctx context.Context, c *Client, repo vcs.Repo, call func(*installation) (T, error),
+) (result T, err error) {
 	for range 2 {
 		var in *installation
 		if in, err = c.installation(ctx, repo); err != nil {
@@ -68,7 +70,7 @@ func withInstallation[T any](ctx context.Context, c *Client, repo vcs.Repo, call
 }
 
 // tokenError says why no token was issued. A 404 here is about the installation,
-// and must not pass for a missing comment or merge request.
+// and must not be mistaken for a missing comment or merge request.
 func tokenError(err error) error {
 	var wrapper *ghinstallation.HTTPError
 	if errors.As(err, &wrapper) && wrapper.RootCause != nil {

@@ -84,10 +84,6 @@ func (c *Client) accountTransport() *rest.Transport {
 
 func (c *Client) asApp() *gh.Client { return c.site.REST(c.direct.Client(c.app)) }
 
-func (c *Client) asToken() *gh.Client {
-	return c.site.REST(c.direct.Client(c.direct)).WithAuthToken(c.settings.Token)
-}
-
 // session is the API as it may be used on one repository.
 type session struct {
 	*gh.Client
@@ -99,22 +95,24 @@ func (c *Client) session(repo vcs.Repo) session {
 	s := session{graphQLURL: c.site.graphQL}
 	s.owner, s.name = rest.SplitPath(repo.Path)
 	if c.app == nil {
-		s.Client = c.asToken()
+		s.Client = c.site.REST(c.direct.Client(c.direct)).WithAuthToken(c.settings.Token)
 	} else {
 		s.Client = c.site.REST(c.direct.Client(installationAuth{c, repo}))
 	}
 	return s
 }
 
-// ownLogin returns the login that our comments carry.
-func (c *Client) ownLogin(ctx context.Context) (string, error) {
+type viewer struct{ Viewer struct{ Login string } }
+
+// Account implements vcs.Forge. It returns the login that our comments carry.
+func (c *Client) Account(ctx context.Context) (string, error) {
 	return c.login.Get(ctx, struct{}{}, func() (string, error) {
 		if c.app != nil {
 			app, _, err := c.asApp().Apps.Get(ctx, "")
 			return app.GetSlug() + "[bot]", err
 		}
 		// GET /user refuses the token of a GitHub Actions job.
-		data, err := graphQL[struct{ Viewer struct{ Login string } }](ctx, c.session(vcs.Repo{}), `query { viewer { login } }`, variables{})
+		data, err := graphQL[viewer](ctx, c.session(vcs.Repo{}), `query { viewer { login } }`, variables{})
 		return data.Viewer.Login, err
 	})
 }

@@ -8,11 +8,21 @@ import (
 
 func TestEachEditionsAddresses(t *testing.T) {
 	for address, want := range map[string][3]string{
-		"":                                {"https://github.com", "https://api.github.com/", "https://api.github.com/graphql"},
-		"https://api.github.com/":         {"https://github.com", "https://api.github.com/", "https://api.github.com/graphql"},
-		"https://acme.ghe.com":            {"https://acme.ghe.com", "https://api.acme.ghe.com/", "https://api.acme.ghe.com/graphql"},
-		"https://git.example.com/api/v3/": {"https://git.example.com", "https://git.example.com/api/v3/", "https://git.example.com/api/graphql"},
-		"https://api.example.com":         {"https://api.example.com", "https://api.example.com/api/v3/", "https://api.example.com/api/graphql"},
+		"": {
+			"https://github.com", "https://api.github.com/", "https://api.github.com/graphql",
+		},
+		"https://api.github.com/": {
+			"https://github.com", "https://api.github.com/", "https://api.github.com/graphql",
+		},
+		"https://acme.ghe.com": {
+			"https://acme.ghe.com", "https://api.acme.ghe.com/", "https://api.acme.ghe.com/graphql",
+		},
+		"https://git.example.com/api/v3/": {
+			"https://git.example.com", "https://git.example.com/api/v3/", "https://git.example.com/api/graphql",
+		},
+		"https://api.example.com": {
+			"https://api.example.com", "https://api.example.com/api/v3/", "https://api.example.com/api/graphql",
+		},
 	} {
 		s, err := ParseSite(address)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Comments implements vcs.Forge.
 func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, error) {
-	self, err := c.ownLogin(ctx)
+	self, err := c.Account(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,10 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 
 func issueComment(comment *gh.IssueComment, self string) vcs.Comment {
 	author := user(comment.GetUser())
-	return vcs.Comment{ID: comment.GetID(), Author: author, Own: author.Login == self, Body: comment.GetBody(), Created: comment.GetCreatedAt().Time}
+	return vcs.Comment{
+		ID: comment.GetID(), Author: author, Own: author.Login == self,
+		Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
+	}
 }
 
 // CreateComment implements vcs.Forge.

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -16,6 +17,16 @@ type variables struct {
 	Number int    `json:"number,omitempty"`
 	After  string `json:"after,omitempty"`
 	Thread string `json:"thread,omitempty"`
+}
+
+// errorStatuses gives each type of error the HTTP status that it stands for. GraphQL itself refuses with status 200.
+var errorStatuses = map[string]int{
+	"FORBIDDEN":           http.StatusForbidden,
+	"INSUFFICIENT_SCOPES": http.StatusForbidden,
+	"NOT_FOUND":           http.StatusNotFound,
+	"":                    http.StatusBadGateway,
+	"INTERNAL":            http.StatusBadGateway,
+	"SERVICE_UNAVAILABLE": http.StatusBadGateway,
 }
 
 // graphQL runs a query, or a mutation that is harmless to repeat.
@@ -35,17 +46,12 @@ func graphQL[T any](ctx context.Context, s session, query string, vars variables
 	if err != nil || len(answer.Errors) == 0 {
 		return answer.Data, err
 	}
-	// GraphQL refuses with status 200.
-	refusal := &vcs.Error{Status: http.StatusUnprocessableEntity, Message: answer.Errors[0].Message}
-	switch answer.Errors[0].Type {
-	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
-		refusal.Status = http.StatusForbidden
-	case "NOT_FOUND":
-		refusal.Status = http.StatusNotFound
-	case "RATE_LIMITED":
+	first := answer.Errors[0]
+	refusal := &vcs.Error{
+		Status: cmp.Or(errorStatuses[first.Type], http.StatusUnprocessableEntity), Message: first.Message,
+	}
+	if first.Type == "RATE_LIMITED" {
 		refusal.Wait = max(rest.QuotaWait(resp.Header), time.Minute)
-	case "", "INTERNAL", "SERVICE_UNAVAILABLE":
-		refusal.Status = http.StatusBadGateway
 	}
 	return answer.Data, refusal
 }

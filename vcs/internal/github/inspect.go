@@ -14,9 +14,6 @@ import (
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
-// Account implements vcs.Forge.
-func (c *Client) Account(ctx context.Context) (string, error) { return c.ownLogin(ctx) }
-
 // Inspect implements vcs.Forge.
 func (c *Client) Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs.Setup, error) {
 	s := c.session(repo)
@@ -81,7 +78,10 @@ func (s session) hooks(ctx context.Context) ([]vcs.Hook, error) {
 	var hooks []vcs.Hook
 	for _, hook := range listed {
 		code, _ := hook.LastResponse["code"].(float64) // null before the first delivery
-		hooks = append(hooks, vcs.Hook{URL: hook.GetConfig().GetURL(), Active: hook.GetActive(), LacksEvents: rest.Lacking(hookEvents, hook.Events), LastStatus: int(code)})
+		hooks = append(hooks, vcs.Hook{
+			URL: hook.GetConfig().GetURL(), Active: hook.GetActive(),
+			LacksEvents: rest.Lacking(hookEvents, hook.Events), LastStatus: int(code),
+		})
 	}
 	return hooks, err
 }

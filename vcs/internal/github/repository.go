@@ -22,6 +22,8 @@ func (c *Client) CloneAccess(ctx context.Context, repo vcs.Repo) (vcs.CloneAcces
 	return vcs.CloneAccess{URL: c.site.Web + "/" + repo.Path + ".git", Username: "x-access-token", Password: token}, nil
 }
 
+var roles = map[string]vcs.Role{"read": vcs.RoleRead, "write": vcs.RoleWrite, "admin": vcs.RoleMaintain}
+
 // Role implements vcs.Forge.
 func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Role, error) {
 	// go-github drops role_name, which alone tells a maintainer from a writer.
@@ -34,14 +36,10 @@ func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Ro
 		return vcs.RoleNone, nil
 	case err != nil:
 		return vcs.RoleNone, err
-	case level.Permission == "admin", level.RoleName == "maintain":
+	case level.RoleName == "maintain":
 		return vcs.RoleMaintain, nil
-	case level.Permission == "write":
-		return vcs.RoleWrite, nil
-	case level.Permission == "read":
-		return vcs.RoleRead, nil
 	}
-	return vcs.RoleNone, nil
+	return roles[level.Permission], nil
 }
 
 // get reads what go-github's own types leave out.

@@ -41,8 +41,8 @@ func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Revi
 	return s.submitWhatFits(ctx, ref.Number, review)
 }
 
-// submitWhatFits follows a refusal, which one bad anchor causes and which does
-// not say which. It tries those inside GitHub's own hunks together, then singly.
+// submitWhatFits runs after GitHub refused a whole review. One bad anchor causes that, and GitHub
+// does not say which. It submits the comments inside GitHub's own hunks together, or else one by one.
 func (s session) submitWhatFits(ctx context.Context, number int, review vcs.Review) (refused []int, err error) {
 	hunks, err := s.hunks(ctx, number)
 	if err != nil {

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,23 +29,27 @@ func (s session) setCommitStatus(ctx context.Context, status vcs.Status) error {
 		status.State = vcs.StateError
 	}
 	// GitHub refuses the 1001st status of a commit, so a repeat is not sent.
-	newestFirst, _, err := s.Repositories.ListStatuses(ctx, s.owner, s.name, status.Commit, &gh.ListOptions{PerPage: pageSize})
+	newestFirst, _, err := s.Repositories.ListStatuses(
+		ctx, s.owner, s.name, status.Commit, &gh.ListOptions{PerPage: pageSize},
+	)
 	if err != nil {
 		return err
 	}
-	for _, last := range newestFirst {
-		if !strings.EqualFold(last.GetContext(), vcs.CheckName) {
-			continue
-		}
-		if last.GetState() == string(status.State) && last.GetDescription() == status.Description && last.GetTargetURL() == status.URL {
-			return nil
-		}
-		break
+	isOurs := func(s *gh.RepoStatus) bool { return strings.EqualFold(s.GetContext(), vcs.CheckName) }
+	if i := slices.IndexFunc(newestFirst, isOurs); i >= 0 && sameStatus(newestFirst[i], status) {
+		return nil
 	}
 	_, _, err = s.Repositories.CreateStatus(rest.Repeatable(ctx), s.owner, s.name, status.Commit, &gh.RepoStatus{
-		Context: new(vcs.CheckName), State: new(string(status.State)), Description: &status.Description, TargetURL: optional(status.URL),
+		Context: new(vcs.CheckName), State: new(string(status.State)),
+		Description: &status.Description, TargetURL: optional(status.URL),
 	})
 	return err
+}
+
+func sameStatus(last *gh.RepoStatus, status vcs.Status) bool {
+	return last.GetState() == string(status.State) &&
+		last.GetDescription() == status.Description &&
+		last.GetTargetURL() == status.URL
 }
 
 // setCheckRun finishes the run in progress, or starts another: a finished run
@@ -64,12 +69,12 @@ func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status
 	}
 	switch {
 	case last == nil:
-	case last.GetConclusion() == run.GetConclusion() && last.GetOutput().GetTitle() == run.Output.GetTitle() &&
-		last.GetOutput().GetSummary() == run.Output.GetSummary() && (status.URL == "" || last.GetDetailsURL() == status.URL):
+	case sameRun(last, run):
 		return nil
 	case last.GetStatus() != "completed":
 		_, _, err := s.Checks.UpdateCheckRun(ctx, s.owner, s.name, last.GetID(), gh.UpdateCheckRunOptions{
-			Name: run.Name, ExternalID: run.ExternalID, DetailsURL: run.DetailsURL, Status: run.Status, Conclusion: run.Conclusion, Output: run.Output,
+			Name: run.Name, ExternalID: run.ExternalID, DetailsURL: run.DetailsURL,
+			Status: run.Status, Conclusion: run.Conclusion, Output: run.Output,
 		})
 		return err
 	}
@@ -77,10 +82,20 @@ func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status
 	return err
 }
 
+// sameRun reports whether sending run would change nothing. A run without a link keeps the last one's.
+func sameRun(last *gh.CheckRun, run gh.CreateCheckRunOptions) bool {
+	return last.GetConclusion() == run.GetConclusion() &&
+		last.GetOutput().GetTitle() == run.Output.GetTitle() &&
+		last.GetOutput().GetSummary() == run.Output.GetSummary() &&
+		(run.DetailsURL == nil || last.GetDetailsURL() == run.GetDetailsURL())
+}
+
 func checkRun(status vcs.Status) gh.CreateCheckRunOptions {
 	run := gh.CreateCheckRunOptions{
 		Name: vcs.CheckName, HeadSHA: status.Commit, DetailsURL: optional(status.URL), Status: new("completed"),
-		Output: &gh.CheckRunOutput{Title: &status.Description, Summary: new(rest.Cut(cmp.Or(status.Summary, status.Description), maxBody))},
+		Output: &gh.CheckRunOutput{
+			Title: &status.Description, Summary: new(rest.Cut(cmp.Or(status.Summary, status.Description), maxBody)),
+		},
 	}
 	if status.Number != 0 {
 		// The re-run button's event names no pull request for a fork, but returns this.
@@ -90,7 +105,8 @@ func checkRun(status vcs.Status) gh.CreateCheckRunOptions {
 	case vcs.StatePending:
 		run.Status = new("in_progress")
 	case vcs.StateSuccess:
-		if run.Conclusion = new("success"); status.Partial {
+		run.Conclusion = new("success")
+		if status.Partial {
 			run.Conclusion = new("neutral")
 		}
 	case vcs.StateCancelled:

@@ -16,13 +16,15 @@ import (
 // Threads implements vcs.Forge. A thread's ID is that of its first comment, as
 // in webhooks, and its Handle is the one that GraphQL knows it by.
 func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error) {
-	self, err := c.ownLogin(ctx)
+	self, err := c.Account(ctx)
 	if err != nil {
 		return nil, err
 	}
 	s := c.session(ref.Repo)
 	listed, err := pages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return s.PullRequests.ListComments(ctx, s.owner, s.name, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
+		return s.PullRequests.ListComments(ctx, s.owner, s.name, ref.Number, &gh.PullRequestListCommentsOptions{
+			ListOptions: page,
+		})
 	})
 	if err != nil || len(listed) == 0 {
 		return nil, err
@@ -39,7 +41,8 @@ func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error)
 			index[comment.Thread] = len(threads)
 			state := states[comment.Thread]
 			threads = append(threads, vcs.Thread{
-				ID: comment.Thread, Handle: state.ID, Anchor: anchor(item), Outdated: state.IsOutdated, Resolved: state.IsResolved,
+				ID: comment.Thread, Handle: state.ID, Anchor: anchor(item),
+				Outdated: state.IsOutdated, Resolved: state.IsResolved,
 			})
 		}
 		thread := &threads[index[comment.Thread]]

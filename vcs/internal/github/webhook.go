@@ -95,7 +95,7 @@ func (c *Client) ParseWebhook(header http.Header, body []byte) (vcs.Event, error
 
 // EventComments implements vcs.Forge.
 func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error) {
-	self, err := c.ownLogin(ctx)
+	self, err := c.Account(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,9 @@ func (p payload) pullRequest() vcs.Event {
 	} else if !ok {
 		return p.ignoreAction()
 	}
-	return vcs.Event{Kind: kind, Number: p.PullRequest.Number, Head: p.PullRequest.Head.SHA, Branch: p.PullRequest.Base.Ref}
+	return vcs.Event{
+		Kind: kind, Number: p.PullRequest.Number, Head: p.PullRequest.Head.SHA, Branch: p.PullRequest.Base.Ref,
+	}
 }
 
 func (p payload) ignoreAction() vcs.Event { return rest.Ignore("the action " + p.Action) }
@@ -161,18 +163,19 @@ func (p payload) rerun(c check) vcs.Event {
 	return event
 }
 
+var mergeGroupActions = map[string]vcs.EventKind{"checks_requested": vcs.MergeQueued, "destroyed": vcs.MergeDequeued}
+
 var queuedPull = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
 
 func (p payload) mergeGroup() vcs.Event {
-	group := p.MergeGroup
-	event := vcs.Event{Head: group.HeadSHA, GitRef: group.HeadRef, Base: group.BaseSHA, Branch: strings.TrimPrefix(group.BaseRef, "refs/heads/")}
-	switch p.Action {
-	case "checks_requested":
-		event.Kind = vcs.MergeQueued
-	case "destroyed":
-		event.Kind = vcs.MergeDequeued
-	default:
+	kind, ok := mergeGroupActions[p.Action]
+	if !ok {
 		return p.ignoreAction()
+	}
+	group := p.MergeGroup
+	event := vcs.Event{
+		Kind: kind, Head: group.HeadSHA, GitRef: group.HeadRef,
+		Base: group.BaseSHA, Branch: strings.TrimPrefix(group.BaseRef, "refs/heads/"),
 	}
 	if match := queuedPull.FindStringSubmatch(group.HeadRef); match != nil {
 		event.Number, _ = strconv.Atoi(match[1]) // digits only

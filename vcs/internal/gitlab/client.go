@@ -47,7 +47,10 @@ func New(settings config.Forge, client *http.Client, observe func(vcs.Call)) (*C
 	if err != nil {
 		return nil, err
 	}
-	return &Client{settings: settings, site: site, api: api, self: memo.Map[struct{}, vcs.User]{ForgetErrors: true}}, nil
+	return &Client{
+		settings: settings, site: site, api: api,
+		self: memo.Map[struct{}, vcs.User]{ForgetErrors: true},
+	}, nil
 }
 
 // unthrottled leaves rate limits to the transport.
@@ -57,7 +60,9 @@ func (unthrottled) Wait(context.Context) error { return nil }
 
 // Capabilities implements vcs.Forge.
 func (c *Client) Capabilities() vcs.Capabilities {
-	return vcs.Capabilities{Name: vcs.GitLab, Site: c.site, MaxBody: maxBody, Suggestions: vcs.SuggestOffset, QuickActions: true}
+	return vcs.Capabilities{
+		Name: vcs.GitLab, Site: c.site, MaxBody: maxBody, Suggestions: vcs.SuggestOffset, QuickActions: true,
+	}
 }
 
 // project names a repository to the API: by id where it can, which survives a move.

@@ -24,7 +24,7 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 	return comments, err
 }
 
-// discussions lists those that a person or a bot started, and tells who we are.
+// discussions lists the discussions that a person or a bot started, and returns our own account too.
 func (c *Client) discussions(ctx context.Context, ref vcs.Ref) ([]*gl.Discussion, vcs.User, error) {
 	self, err := c.ownUser(ctx)
 	if err != nil {
@@ -32,7 +32,9 @@ func (c *Client) discussions(ctx context.Context, ref vcs.Ref) ([]*gl.Discussion
 	}
 	listed, err := pages(func(page gl.ListOptions) ([]*gl.Discussion, *gl.Response, error) {
 		options := gl.ListMergeRequestDiscussionsOptions(page)
-		return c.api.Discussions.ListMergeRequestDiscussions(project(ref.Repo), ref.Number, &options, gl.WithContext(ctx))
+		return c.api.Discussions.ListMergeRequestDiscussions(
+			project(ref.Repo), ref.Number, &options, gl.WithContext(ctx),
+		)
 	})
 	var written []*gl.Discussion
 	for _, discussion := range listed {
@@ -52,22 +54,29 @@ func comment(note *gl.Note, thread string, self int64) vcs.Comment {
 	return c
 }
 
-// CreateComment implements vcs.Forge. It makes a plain note, which blocks no
-// merge as an open thread can.
+// CreateComment implements vcs.Forge. It makes a plain note, because an
+// open thread can block the merge.
 func (c *Client) CreateComment(ctx context.Context, ref vcs.Ref, body string) (vcs.Comment, error) {
-	note, _, err := c.api.Notes.CreateMergeRequestNote(project(ref.Repo), ref.Number, &gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
+	note, _, err := c.api.Notes.CreateMergeRequestNote(
+		project(ref.Repo), ref.Number, &gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx),
+	)
 	if err != nil {
 		return vcs.Comment{}, err
 	}
 	if note.ID == 0 {
-		return vcs.Comment{}, fmt.Errorf("%w: GitLab took the comment for quick actions and saved nothing", vcs.ErrInvalid)
+		return vcs.Comment{}, fmt.Errorf(
+			"%w: GitLab took the comment for quick actions and saved nothing", vcs.ErrInvalid,
+		)
 	}
 	return comment(note, "", int64(note.Author.ID)), nil
 }
 
 // EditComment implements vcs.Forge.
 func (c *Client) EditComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment, body string) error {
-	_, _, err := c.api.Notes.UpdateMergeRequestNote(project(ref.Repo), ref.Number, int(comment.ID), &gl.UpdateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
+	_, _, err := c.api.Notes.UpdateMergeRequestNote(
+		project(ref.Repo), ref.Number, int(comment.ID),
+		&gl.UpdateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx),
+	)
 	return err
 }
 
@@ -77,7 +86,9 @@ func (c *Client) React(ctx context.Context, ref vcs.Ref, comment vcs.Comment, re
 	if reaction == vcs.ReactionDone {
 		emoji.Name = "thumbsup"
 	}
-	_, _, err := c.api.AwardEmoji.CreateMergeRequestAwardEmojiOnNote(project(ref.Repo), ref.Number, int(comment.ID), emoji, gl.WithContext(rest.Repeatable(ctx)))
+	_, _, err := c.api.AwardEmoji.CreateMergeRequestAwardEmojiOnNote(
+		project(ref.Repo), ref.Number, int(comment.ID), emoji, gl.WithContext(rest.Repeatable(ctx)),
+	)
 	if rest.Refused(err, http.StatusNotFound, "has already been taken") {
 		return nil
 	}

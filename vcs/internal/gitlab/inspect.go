@@ -24,7 +24,9 @@ func (c *Client) Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs
 	if err != nil {
 		return vcs.Setup{}, err
 	}
-	setup := vcs.Setup{Branch: cmp.Or(branch, settings.DefaultBranch), Required: settings.OnlyAllowMergeIfPipelineSucceeds}
+	setup := vcs.Setup{
+		Branch: cmp.Or(branch, settings.DefaultBranch), Required: settings.OnlyAllowMergeIfPipelineSucceeds,
+	}
 	setup.Hooks, setup.HooksErr = c.hooks(ctx, repo)
 	setup.Lacks, err = c.lackingRights(ctx, repo)
 	return setup, err
@@ -54,13 +56,16 @@ func (c *Client) lackingRights(ctx context.Context, repo vcs.Repo) (lacks []vcs.
 
 func (c *Client) hooks(ctx context.Context, repo vcs.Repo) ([]vcs.Hook, error) {
 	listed, err := pages(func(page gl.ListOptions) ([]*gl.ProjectHook, *gl.Response, error) {
-		return c.api.Projects.ListProjectHooks(project(repo), new(gl.ListProjectHooksOptions(page)), gl.WithContext(ctx))
+		return c.api.Projects.ListProjectHooks(
+			project(repo), new(gl.ListProjectHooksOptions(page)), gl.WithContext(ctx),
+		)
 	})
 	var hooks []vcs.Hook
 	for _, h := range listed {
 		hook := vcs.Hook{URL: h.URL, Active: !strings.HasSuffix(h.AlertStatus, "disabled")}
 		for event, sent := range map[string]bool{
-			"Merge request events": h.MergeRequestsEvents, "Comments": h.NoteEvents, "Pipeline events": h.PipelineEvents, "Push events": h.PushEvents,
+			"Merge request events": h.MergeRequestsEvents, "Comments": h.NoteEvents,
+			"Pipeline events": h.PipelineEvents, "Push events": h.PushEvents,
 		} {
 			if !sent {
 				hook.LacksEvents = append(hook.LacksEvents, event)

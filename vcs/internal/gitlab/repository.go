@@ -48,7 +48,9 @@ func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeReques
 
 // awaitRequest reads a merge request until it is ready or time is up: GitLab
 // updates one in the background, after its webhook has gone out.
-func (c *Client) awaitRequest(ctx context.Context, ref vcs.Ref, ready func(*gl.MergeRequest) bool) (*gl.MergeRequest, error) {
+func (c *Client) awaitRequest(
+	ctx context.Context, ref vcs.Ref, ready func(*gl.MergeRequest) bool,
+) (*gl.MergeRequest, error) {
 	return rest.Poll(ctx, func() (*gl.MergeRequest, error) { return c.readRequest(ctx, ref) },
 		func(mr *gl.MergeRequest, err error) bool { return err != nil || ready(mr) })
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,10 +41,7 @@ func signed(secret string, header http.Header, body []byte, now time.Time) bool 
 	mac.Write([]byte(header.Get("Webhook-Id") + "." + timestamp + "."))
 	mac.Write(body)
 	want := "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
-	for signature := range strings.FieldsSeq(header.Get("Webhook-Signature")) {
-		if hmac.Equal([]byte(signature), []byte(want)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Fields(header.Get("Webhook-Signature")), func(signature string) bool {
+		return hmac.Equal([]byte(signature), []byte(want))
+	})
 }

@@ -26,16 +26,16 @@ var jobStates = map[vcs.State]gl.BuildStateValue{
 	vcs.StateCancelled: gl.Canceled,
 }
 
-// place is where a status goes: a job in a pipeline or, without one, on a branch.
-type place struct {
+// jobTarget is where a status goes: a job in a pipeline or, without one, on a branch.
+type jobTarget struct {
 	project  string
 	commit   string
 	pipeline int
 	branch   string
 }
 
-func inPipeline(p *gl.Pipeline) place {
-	return place{project: fmt.Sprint(p.ProjectID), commit: p.SHA, pipeline: p.ID}
+func inPipeline(p *gl.Pipeline) jobTarget {
+	return jobTarget{project: fmt.Sprint(p.ProjectID), commit: p.SHA, pipeline: p.ID}
 }
 
 // SetStatus implements vcs.Forge. A status is a job, and only the merge
@@ -48,7 +48,7 @@ func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status
 	}
 	if mr.SHA != status.Commit {
 		// Either the commit is superseded and its job is to be closed, or GitLab lags.
-		at := place{project: project(repo), commit: status.Commit}
+		at := jobTarget{project: project(repo), commit: status.Commit}
 		if job, err := c.lastJob(ctx, at); err == nil && job != nil {
 			at.pipeline, at.branch = job.PipelineId, job.Ref
 			return c.postJob(ctx, at, jobStates[status.State], status)
@@ -56,9 +56,11 @@ func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status
 		if status.State == vcs.StateCancelled {
 			return nil
 		}
-		if mr, err = c.awaitRequest(ctx, ref, func(mr *gl.MergeRequest) bool { return mr.SHA == status.Commit }); err != nil {
+		mr, err = c.awaitRequest(ctx, ref, func(mr *gl.MergeRequest) bool { return mr.SHA == status.Commit })
+		if err != nil {
 			return err
-		} else if mr.SHA != status.Commit {
+		}
+		if mr.SHA != status.Commit {
 			return vcs.ErrStale
 		}
 	}
@@ -67,11 +69,16 @@ func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status
 		return err
 	}
 	if mr.SourceProjectID != mr.TargetProjectID {
-		return fmt.Errorf("%w: the pipeline belongs to the fork, where the token has no rights; a maintainer can run it in this project", vcs.ErrNoGate)
+		return fmt.Errorf(
+			"%w: the pipeline belongs to the fork, where the token has no rights; "+
+				"a maintainer can run it in this project",
+			vcs.ErrNoGate,
+		)
 	}
 	return fmt.Errorf("%w: the token may not update pipelines of the source branch (%w)", vcs.ErrNoGate, err)
 }
 
+// gate puts the status where it gates the merge of the current head.
 func (c *Client) gate(ctx context.Context, ref vcs.Ref, mr *gl.MergeRequest, status vcs.Status) error {
 	current, err := c.testsHead(ctx, mr)
 	if err != nil {
@@ -80,7 +87,7 @@ func (c *Client) gate(ctx context.Context, ref vcs.Ref, mr *gl.MergeRequest, sta
 	if current && mr.HeadPipeline.Source != external {
 		return c.postJob(ctx, inPipeline(mr.HeadPipeline), jobStates[status.State], status)
 	}
-	at := place{project: fmt.Sprint(mr.SourceProjectID), commit: mr.SHA, branch: mr.SourceBranch}
+	at := jobTarget{project: fmt.Sprint(mr.SourceProjectID), commit: mr.SHA, branch: mr.SourceBranch}
 	if current {
 		at = inPipeline(mr.HeadPipeline)
 	}
@@ -91,7 +98,7 @@ func (c *Client) gate(ctx context.Context, ref vcs.Ref, mr *gl.MergeRequest, sta
 	case !expected, status.State != vcs.StatePending && status.State != vcs.StateSuccess:
 		return c.postJob(ctx, at, jobStates[status.State], status)
 	case status.State == vcs.StatePending:
-		// No pipeline blocks the merge as well, and its event brings us back here.
+		// A missing pipeline blocks the merge too. When it starts, its event has the status set again.
 		return nil
 	}
 	// A green pipeline of our own would let a request through that CI never tested.
@@ -100,7 +107,9 @@ func (c *Client) gate(ctx context.Context, ref vcs.Ref, mr *gl.MergeRequest, sta
 			return err
 		}
 	}
-	return fmt.Errorf("%w: the project's own pipeline has not started, and the status joins it when it does", vcs.ErrNoGate)
+	return fmt.Errorf(
+		"%w: the project's own pipeline has not started, and the status joins it when it does", vcs.ErrNoGate,
+	)
 }
 
 // testsHead reports whether the head pipeline is that of the current head. One
@@ -137,7 +146,9 @@ func (c *Client) expectsCI(ctx context.Context, repo vcs.Repo, mr *gl.MergeReque
 		return true, nil // kept in another project
 	}
 	for _, revision := range []string{mr.TargetBranch, mr.SHA} {
-		_, _, err := c.api.RepositoryFiles.GetFileMetaData(project(repo), file, &gl.GetFileMetaDataOptions{Ref: &revision}, gl.WithContext(ctx))
+		_, _, err := c.api.RepositoryFiles.GetFileMetaData(
+			project(repo), file, &gl.GetFileMetaDataOptions{Ref: &revision}, gl.WithContext(ctx),
+		)
 		if !errors.Is(err, vcs.ErrNotFound) {
 			return err == nil, err
 		}
@@ -145,10 +156,11 @@ func (c *Client) expectsCI(ctx context.Context, repo vcs.Repo, mr *gl.MergeReque
 	return false, nil
 }
 
-// lastJob returns our newest job at that place, or nil.
-func (c *Client) lastJob(ctx context.Context, at place) (*gl.CommitStatus, error) {
+// lastJob returns our newest job at that target, or nil.
+func (c *Client) lastJob(ctx context.Context, at jobTarget) (*gl.CommitStatus, error) {
 	jobs, err := pages(func(page gl.ListOptions) ([]*gl.CommitStatus, *gl.Response, error) {
-		return c.api.Commits.GetCommitStatuses(at.project, at.commit, &gl.GetCommitStatusesOptions{Name: new(vcs.CheckName), ListOptions: page}, gl.WithContext(ctx))
+		filter := &gl.GetCommitStatusesOptions{Name: new(vcs.CheckName), ListOptions: page}
+		return c.api.Commits.GetCommitStatuses(at.project, at.commit, filter, gl.WithContext(ctx))
 	})
 	var last *gl.CommitStatus
 	for _, job := range jobs {
@@ -160,8 +172,10 @@ func (c *Client) lastJob(ctx context.Context, at place) (*gl.CommitStatus, error
 	return last, err
 }
 
-func (c *Client) postJob(ctx context.Context, at place, state gl.BuildStateValue, status vcs.Status) error {
-	job := &gl.SetCommitStatusOptions{Name: new(vcs.CheckName), State: state, Description: new(rest.OneLine(status.Description, maxStatusField))}
+func (c *Client) postJob(ctx context.Context, at jobTarget, state gl.BuildStateValue, status vcs.Status) error {
+	job := &gl.SetCommitStatusOptions{
+		Name: new(vcs.CheckName), State: state, Description: new(rest.OneLine(status.Description, maxStatusField)),
+	}
 	if status.URL != "" && len(status.URL) <= maxStatusField {
 		job.TargetURL = &status.URL
 	}
@@ -175,7 +189,7 @@ func (c *Client) postJob(ctx context.Context, at place, state gl.BuildStateValue
 	if err != nil {
 		return err
 	}
-	if last != nil && last.Status == string(state) && last.Description == *job.Description && (job.TargetURL == nil || last.TargetURL == status.URL) {
+	if last != nil && sameJob(last, job) {
 		return nil
 	}
 	_, _, err = c.api.Commits.SetCommitStatus(at.project, at.commit, job, gl.WithContext(rest.Repeatable(ctx)))
@@ -183,7 +197,17 @@ func (c *Client) postJob(ctx context.Context, at place, state gl.BuildStateValue
 	case state == gl.Pending && rest.Refused(err, http.StatusBadRequest, "Cannot transition"):
 		return nil
 	case errors.Is(err, vcs.ErrInvalid):
-		return fmt.Errorf("%w: GitLab refuses it, as it does when a CI job is named %s too (%w)", vcs.ErrNoGate, vcs.CheckName, err)
+		return fmt.Errorf(
+			"%w: GitLab refuses it, as it does when a CI job is named %s too (%w)",
+			vcs.ErrNoGate, vcs.CheckName, err,
+		)
 	}
 	return err
+}
+
+// sameJob reports whether posting job would change nothing. A job without a link keeps the last one's.
+func sameJob(last *gl.CommitStatus, job *gl.SetCommitStatusOptions) bool {
+	return last.Status == string(job.State) &&
+		last.Description == *job.Description &&
+		(job.TargetURL == nil || last.TargetURL == *job.TargetURL)
 }

@@ -71,7 +71,9 @@ func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Revi
 	}
 	for i, comment := range review.Comments {
 		options := &gl.CreateMergeRequestDiscussionOptions{Body: &comment.Body, Position: position(mr, comment.Anchor)}
-		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(project(ref.Repo), ref.Number, options, gl.WithContext(ctx))
+		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(
+			project(ref.Repo), ref.Number, options, gl.WithContext(ctx),
+		)
 		if errors.Is(err, vcs.ErrInvalid) {
 			refused = append(refused, i)
 		} else if err != nil {
@@ -84,7 +86,8 @@ func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Revi
 // position is the last line of the anchor, from which a suggestion counts back.
 func position(mr *gl.MergeRequest, a vcs.Anchor) *gl.PositionOptions {
 	at := &gl.PositionOptions{
-		PositionType: new("text"), BaseSHA: &mr.DiffRefs.BaseSha, StartSHA: &mr.DiffRefs.StartSha, HeadSHA: &mr.DiffRefs.HeadSha,
+		PositionType: new("text"),
+		BaseSHA:      &mr.DiffRefs.BaseSha, StartSHA: &mr.DiffRefs.StartSha, HeadSHA: &mr.DiffRefs.HeadSha,
 		NewPath: &a.Path, OldPath: new(cmp.Or(a.OldPath, a.Path)),
 	}
 	switch {
@@ -101,14 +104,18 @@ func position(mr *gl.MergeRequest, a vcs.Anchor) *gl.PositionOptions {
 // Reply implements vcs.Forge.
 func (c *Client) Reply(ctx context.Context, ref vcs.Ref, thread, body string) error {
 	options := &gl.AddMergeRequestDiscussionNoteOptions{Body: &body}
-	_, _, err := c.api.Discussions.AddMergeRequestDiscussionNote(project(ref.Repo), ref.Number, thread, options, gl.WithContext(ctx))
+	_, _, err := c.api.Discussions.AddMergeRequestDiscussionNote(
+		project(ref.Repo), ref.Number, thread, options, gl.WithContext(ctx),
+	)
 	return err
 }
 
 // Resolve implements vcs.Forge.
 func (c *Client) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, resolved bool) error {
 	options := &gl.ResolveMergeRequestDiscussionOptions{Resolved: &resolved}
-	_, _, err := c.api.Discussions.ResolveMergeRequestDiscussion(project(ref.Repo), ref.Number, thread.ID, options, gl.WithContext(ctx))
+	_, _, err := c.api.Discussions.ResolveMergeRequestDiscussion(
+		project(ref.Repo), ref.Number, thread.ID, options, gl.WithContext(ctx),
+	)
 	if errors.Is(err, vcs.ErrForbidden) {
 		return fmt.Errorf("%w: resolving a thread needs the Developer role", vcs.ErrUnsupported)
 	}

@@ -64,7 +64,8 @@ type attributes struct {
 	Tag    bool
 }
 
-// hookSource is a word in a pipeline event. In a merge request's it is a project.
+// hookSource is the field "source": a string in a pipeline's event, and in a merge request's an object,
+// which is ignored.
 type hookSource string
 
 func (s *hookSource) UnmarshalJSON(data []byte) error {
@@ -117,16 +118,18 @@ func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comm
 	return []vcs.Comment{event.Comment}, nil
 }
 
+var requestActions = map[string]vcs.EventKind{
+	"open": vcs.Opened, "reopen": vcs.Reopened, "close": vcs.Closed, "merge": vcs.Closed,
+}
+
 func (p payload) mergeRequest() vcs.Event {
 	a := p.Attributes
-	event := vcs.Event{Repo: vcs.Repo{ID: a.TargetProjectID, Path: a.Target.Path}, Number: a.IID, Head: a.LastCommit.ID, Branch: a.TargetBranch}
+	event := vcs.Event{
+		Kind: requestActions[a.Action], Repo: vcs.Repo{ID: a.TargetProjectID, Path: a.Target.Path},
+		Number: a.IID, Head: a.LastCommit.ID, Branch: a.TargetBranch,
+	}
 	switch {
-	case a.Action == "open":
-		event.Kind = vcs.Opened
-	case a.Action == "reopen":
-		event.Kind = vcs.Reopened
-	case a.Action == "close", a.Action == "merge":
-		event.Kind = vcs.Closed
+	case event.Kind != "": // the action says it all
 	case a.Action != "update" && a.Action != "":
 		return rest.Ignore("the action " + a.Action)
 	case a.Oldrev != "":

@@ -37,7 +37,7 @@ func readRefusal(req *http.Request, resp *http.Response) *vcs.Error {
 	return &vcs.Error{Status: resp.StatusCode, Message: message, Wait: limitWait(resp, message)}
 }
 
-// explanation finds the forge's words in an error body. A proxy's page has none.
+// explanation finds the forge's message in an error body. It is empty for a body that is not JSON, such as a proxy's.
 func explanation(body []byte) string {
 	var fields struct{ Message, Error, Errors json.RawMessage }
 	if json.Unmarshal(body, &fields) != nil {
@@ -56,7 +56,7 @@ func explanation(body []byte) string {
 	return OneLine(strings.Join(parts, ": "), 500)
 }
 
-// limitWait returns how long a rate limit lasts, or 0 when the refusal is none.
+// limitWait returns how long a rate limit lasts, or 0 for any other refusal.
 // GitHub sends its limits as 403 too.
 func limitWait(resp *http.Response, message string) time.Duration {
 	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode != http.StatusForbidden {

@@ -1,8 +1,6 @@
 package rest
 
 import (
-	"fmt"
-	"net/url"
 	"strings"
 	"unicode/utf8"
 )
@@ -30,20 +28,4 @@ func OneLine(text string, limit int) string {
 		return r
 	}, text)
 	return Cut(strings.Join(strings.Fields(text), " "), limit)
-}
-
-// SiteURL checks a forge's address and returns it as a browser shows it, whether
-// it was given so or as the API's address.
-func SiteURL(address, apiPath string) (string, error) {
-	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil {
-		return "", fmt.Errorf("the forge's address must look like https://HOST, without credentials")
-	}
-	return strings.TrimSuffix(strings.TrimRight(address, "/"), apiPath), nil
-}
-
-// SplitPath splits "owner/name".
-func SplitPath(path string) (owner, name string) {
-	owner, name, _ = strings.Cut(path, "/")
-	return owner, name
 }

@@ -1,6 +1,6 @@
 // Package rest holds what the forge clients share: one HTTP transport that
-// retries, obeys rate limits and turns refusals into *vcs.Error, so that the
-// three client libraries' own, differing ways are never used.
+// retries, respects rate limits and turns refusals into *vcs.Error. It replaces
+// what the three client libraries do about these, each in a different way.
 package rest
 
 import (
@@ -17,7 +17,7 @@ import (
 const (
 	attempts   = 3
 	firstPause = 100 * time.Millisecond
-	// longestWait is the longest rate limit that is sat out within a call. A longer
+	// longestWait is the longest rate limit that is waited out within a call. A longer
 	// one goes to the caller, whose worker has other things to do.
 	longestWait    = 5 * time.Second
 	defaultTimeout = time.Minute
@@ -52,11 +52,12 @@ func (t *Transport) Client(via http.RoundTripper) *http.Client {
 	return &http.Client{Transport: via, Timeout: cmp.Or(t.client.Timeout, defaultTimeout), CheckRedirect: checkRedirect}
 }
 
-// checkRedirect keeps the token on the forge, and a write from passing for done
-// after it was turned into a read.
+// checkRedirect refuses a redirect that would send the token to another site, or
+// turn a write into a read, which would then look like a successful write.
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	first := via[0]
-	if req.URL.Host != first.URL.Host || req.URL.Scheme != first.URL.Scheme || req.Method != first.Method || len(via) > 5 {
+	sameSite := req.URL.Host == first.URL.Host && req.URL.Scheme == first.URL.Scheme
+	if !sameSite || req.Method != first.Method || len(via) > 5 {
 		return fmt.Errorf("redirected to %s: check the forge's address and the repository's name", req.URL.Redacted())
 	}
 	return nil
@@ -76,11 +77,12 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp, err := t.send(req)
 		wait, retryable := vcs.Retryable(err)
 		// A rate limit refuses before anything is saved, so even a comment may go again.
-		if !retryable || attempt == attempts || wait > longestWait || (wait == 0 && !repeatable) {
+		harmless := repeatable || wait != 0
+		if !retryable || !harmless || attempt == attempts || wait > longestWait {
 			return resp, err
 		}
 		next, ok := rewind(req)
-		if !ok || Sleep(req.Context(), cmp.Or(wait, firstPause*time.Duration(attempt*attempt))) != nil {
+		if !ok || sleep(req.Context(), cmp.Or(wait, firstPause*time.Duration(attempt*attempt))) != nil {
 			return nil, err
 		}
 		req = next
@@ -107,7 +109,7 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 	if t.WriteInterval > 0 && req.Method != http.MethodGet {
 		t.writing.Lock()
 		defer t.writing.Unlock()
-		if err := Sleep(req.Context(), t.WriteInterval-time.Since(t.lastWrite)); err != nil {
+		if err := sleep(req.Context(), t.WriteInterval-time.Since(t.lastWrite)); err != nil {
 			return nil, err
 		}
 		t.lastWrite = time.Now()
@@ -153,14 +155,4 @@ func (t *Transport) report(req *http.Request, resp *http.Response) {
 		}
 	}
 	t.observe(call)
-}
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

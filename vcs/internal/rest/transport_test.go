@@ -35,11 +35,17 @@ func TestRateLimitsAreToldFromRefusals(t *testing.T) {
 		message string
 		want    time.Duration
 	}{
-		"a spent quota":       {403, map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": reset}, "", time.Hour},
-		"GitLab's headers":    {429, map[string]string{"RateLimit-Remaining": "0", "RateLimit-Reset": reset}, "", time.Hour},
+		"a spent quota": {
+			403, map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": reset}, "", time.Hour,
+		},
+		"GitLab's headers": {
+			429, map[string]string{"RateLimit-Remaining": "0", "RateLimit-Reset": reset}, "", time.Hour,
+		},
 		"a secondary limit":   {403, nil, "You have exceeded a secondary rate limit", time.Minute},
 		"no word of how long": {429, nil, "", time.Minute},
-		"a missing right":     {403, map[string]string{"X-RateLimit-Remaining": "9", "X-RateLimit-Reset": reset}, "Forbidden", 0},
+		"a missing right": {
+			403, map[string]string{"X-RateLimit-Remaining": "9", "X-RateLimit-Reset": reset}, "Forbidden", 0,
+		},
 	} {
 		err := call(t, http.MethodGet, func(w http.ResponseWriter, _ *http.Request) {
 			for key, value := range test.header {
@@ -54,7 +60,9 @@ func TestRateLimitsAreToldFromRefusals(t *testing.T) {
 }
 
 func TestRedirects(t *testing.T) {
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the token left the forge") }))
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("the token left the forge")
+	}))
 	defer other.Close()
 	for _, test := range []struct {
 		method, to string

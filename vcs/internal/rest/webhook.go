@@ -57,7 +57,7 @@ func BranchPush(ref, before, after string) vcs.Event {
 	return vcs.Event{Kind: vcs.BranchPushed, Branch: branch, Base: before, Head: after}
 }
 
-// Checked returns the event if it has what its kind promises.
+// Checked returns the event if it has the fields that its kind needs, and otherwise vcs.ErrPayload.
 func Checked(event vcs.Event) (vcs.Event, error) {
 	needsNumber, needsHead := true, true
 	switch event.Kind {
@@ -81,7 +81,7 @@ func Checked(event vcs.Event) (vcs.Event, error) {
 
 var repoPath = regexp.MustCompile(`^[\w.+-]+(/[\w.+-]+)+$`)
 
-// isRepoPath admits only what stays a path when it is put into an address.
+// isRepoPath accepts only a path that is safe to put into a URL.
 func isRepoPath(path string) bool { return repoPath.MatchString(path) && fs.ValidPath(path) }
 
 func isCommitID(s string) bool {

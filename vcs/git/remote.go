@@ -20,8 +20,9 @@ func (r Remote) String() string { return r.URL }
 
 // environment hands git the credentials where no process list or file shows them.
 func (r Remote) environment() []string {
+	login := base64.StdEncoding.EncodeToString([]byte(r.Username + ":" + r.Password))
 	settings := [][2]string{
-		{"http.extraHeader", "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(r.Username+":"+r.Password))},
+		{"http.extraHeader", "Authorization: Basic " + login},
 		// A redirect would take the credentials to an address that nobody configured.
 		{"http.followRedirects", "false"},
 		{"credential.helper", ""},
@@ -40,6 +41,7 @@ func (r Remote) environment() []string {
 func (r *Repo) Push(ctx context.Context, remote Remote, commit, branch, expected string) error {
 	ref := "refs/heads/" + branch
 	_, err := r.runWith(ctx, remote.environment(), nil,
-		"push", "--quiet", "--no-verify", "--force-with-lease="+ref+":"+expected, "--end-of-options", remote.URL, commit+":"+ref)
+		"push", "--quiet", "--no-verify", "--force-with-lease="+ref+":"+expected,
+		"--end-of-options", remote.URL, commit+":"+ref)
 	return err
 }

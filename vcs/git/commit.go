@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -37,7 +36,9 @@ func (r *Repo) Merge(ctx context.Context, target, head string) (string, error) {
 
 // CommitFiles returns a commit on top of parent in which existing regular files have new content.
 // No branch moves.
-func (r *Repo) CommitFiles(ctx context.Context, parent string, files map[string][]byte, message string, by Signature) (string, error) {
+func (r *Repo) CommitFiles(
+	ctx context.Context, parent string, files map[string][]byte, message string, by Signature,
+) (string, error) {
 	scratch, err := os.MkdirTemp("", "leadline-index-")
 	if err != nil {
 		return "", err
@@ -76,26 +77,14 @@ func (r *Repo) CommitFiles(ctx context.Context, parent string, files map[string]
 func (r *Repo) commitTree(ctx context.Context, tree, message string, by Signature, parents ...string) (string, error) {
 	var env []string
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		env = append(env, role+"_NAME="+by.Name, role+"_EMAIL="+by.Email, fmt.Sprintf("%s_DATE=@%d +0000", role, by.When.Unix()))
+		env = append(env,
+			role+"_NAME="+by.Name, role+"_EMAIL="+by.Email,
+			fmt.Sprintf("%s_DATE=@%d +0000", role, by.When.Unix()),
+		)
 	}
 	args := []string{"commit-tree", "--no-gpg-sign", tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
 	return r.runWith(ctx, env, []byte(message), args...)
-}
-
-// runWith is line with further environment and standard input.
-func (r *Repo) runWith(ctx context.Context, env []string, input []byte, args ...string) (string, error) {
-	cmd := r.Command(ctx, args...)
-	var stderr bytes.Buffer
-	cmd.Env, cmd.Stdin, cmd.Stderr = append(cmd.Env, env...), bytes.NewReader(input), &stderr
-	// An interrupt lets git remove its lock files. Its helpers can outlive it and hold the pipes open.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
-	}
-	return strings.TrimSpace(string(out)), err
 }
