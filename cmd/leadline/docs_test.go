@@ -34,7 +34,8 @@ func printed(t *testing.T, args ...string) (output string, status int) {
 }
 
 func TestTheReadmeShowsWhatItsCommandPrints(t *testing.T) {
-	parts := regexp.MustCompile("(?s)go run ./cmd/leadline ([^\n]+)\n.*?\n\n```\n(.+?)```").FindStringSubmatch(readDoc(t, "README.md"))
+	commandAndSample := regexp.MustCompile("(?s)go run ./cmd/leadline ([^\n]+)\n.*?\n\n```\n(.+?)```")
+	parts := commandAndSample.FindStringSubmatch(readDoc(t, "README.md"))
 	if parts == nil {
 		t.Fatal("the README lacks the command or its sample")
 	}
@@ -56,7 +57,8 @@ func TestLinksInTheManualLeadToFiles(t *testing.T) {
 		t.Fatalf("no pages: %v", err)
 	}
 	for _, page := range append(pages, top+"/README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(readDoc(t, strings.TrimPrefix(page, top)), -1) {
+		text := readDoc(t, strings.TrimPrefix(page, top))
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(text, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}

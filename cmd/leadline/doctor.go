@@ -15,7 +15,8 @@ func doctorCommand() *cobra.Command {
 		Long: "Check the credentials, rights, webhook and gate, and say how to mend them.\n\n" +
 			"It reads the same settings as `leadline serve`, and changes nothing.\n" +
 			"The exit status is 1 when something is broken.",
-		Example: "  leadline doctor acme/fleet\n  leadline doctor --branch production https://gitlab.com/acme/platform/fleet",
+		Example: "  leadline doctor acme/fleet\n" +
+			"  leadline doctor --branch production https://gitlab.com/acme/platform/fleet",
 		RunE: func(cmd *cobra.Command, repositories []string) (err error) {
 			if examination.Settings, err = bot.LoadSettings(file); err != nil {
 				return err
@@ -29,6 +30,7 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", "the server's settings, as a YAML `FILE`")
-	cmd.Flags().StringVar(&examination.Branch, "branch", "", "the `BRANCH` that should require the status, in place of the default one")
+	cmd.Flags().StringVar(&examination.Branch, "branch", "",
+		"the `BRANCH` that should require the status, in place of the default one")
 	return cmd
 }

@@ -41,11 +41,11 @@ func writeFixes(
 	if err != nil {
 		return err
 	}
-	outcome := "; the report and the exit status are from before them"
+	caveat := "; the report and the exit status are from before them"
 	if slices.ContainsFunc(after.Findings, func(f report.Finding) bool { return f.Fix != nil }) {
-		outcome += "; another run has more fixes"
+		caveat += "; another run has more fixes"
 	}
-	_, err = fmt.Fprintf(messages, "leadline: with the fixes, the verdict is %s%s\n", after.Verdict, outcome)
+	_, err = fmt.Fprintf(messages, "leadline: with the fixes, the verdict is %s%s\n", after.Verdict, caveat)
 	return err
 }
 
@@ -60,7 +60,7 @@ func overwrite(dir string, reviewed *analysis.Tree, files map[string][]byte) err
 	names, suffix := slices.Sorted(maps.Keys(files)), ".leadline-"+rand.Text()[:8]
 	defer func() {
 		for _, name := range names {
-			_ = root.Remove(name + suffix) // only those that were not renamed are left
+			_ = root.Remove(name + suffix) // this finds only the files that were not renamed
 		}
 	}()
 	for _, name := range names {
@@ -117,7 +117,8 @@ func writeLike(root *os.Root, original, name string, content []byte) error {
 		return err
 	}
 	if owner, known := info.Sys().(*syscall.Stat_t); known {
-		// Root in a container must not take the user's file. Anyone else may be refused, and keeps it.
+		// When root runs this in a container, the file must stay the user's. Other users may be refused,
+		// and then own the new file.
 		_ = file.Chown(int(owner.Uid), int(owner.Gid))
 	}
 	_, err = file.Write(content)

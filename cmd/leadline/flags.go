@@ -2,15 +2,14 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/leadline-bot/leadline/analysis"
+	"github.com/leadline-bot/leadline/bot"
 	"github.com/leadline-bot/leadline/config"
 )
 
@@ -24,14 +23,17 @@ type sharedFlags struct {
 func (f *sharedFlags) register(cmd *cobra.Command, formats []string, defaultFormat string) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.repo, "repo", ".", "the git repository, bare or not")
-	flags.StringVar(&f.format, "format", defaultFormat, "one of "+strings.Join(formats, ", "))
+	flags.StringVar(&f.format, "format", defaultFormat, formatHelp(formats))
 	flags.StringVar(&f.configFile, "config", "", "use this `file` in place of the repository's "+config.RepoFile)
 	flags.StringVar(&f.settingsFile, "settings", "", "take limits, plugins and sources from this operator's `file`")
 	flags.StringVar(&f.cacheDir, "cache-dir", defaultCacheDir(), "where fetched sources and renders are kept")
-	flags.StringVar(&f.targetBranch, "target-branch", "", "the `branch` that the change is for, where environments are branches")
-	flags.BoolVar(&f.offline, "offline", false, "open no connection, and skip what is in neither the cache nor a mirror folder")
-	flags.StringArrayVar(&f.mirrors, "mirror", nil, "take sources under `URL=PLACE` from another URL or a folder; repeatable")
-	// The flag was defined just above.
+	flags.StringVar(&f.targetBranch, "target-branch", "",
+		"the `branch` that the change is for, where environments are branches")
+	flags.BoolVar(&f.offline, "offline", false,
+		"open no connection, and skip what is in neither the cache nor a mirror folder")
+	flags.StringArrayVar(&f.mirrors, "mirror", nil,
+		"take sources under `URL=PLACE` from another URL or a folder; repeatable")
+	// This fails only for an unknown flag, and the flag is defined above.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -44,14 +46,15 @@ func defaultCacheDir() string {
 	return filepath.Join(dir, "leadline")
 }
 
-// options starts the workers, which the caller closes.
+// options turns the flags and the operator's settings into options. It starts the workers, which the caller closes.
 func (f *sharedFlags) options() (analysis.Options, error) {
-	settings, err := config.LoadServer(f.settingsFile, os.Getenv, ruleNames())
+	settings, err := bot.LoadSettings(f.settingsFile)
 	if err != nil {
 		return analysis.Options{}, err
 	}
 	options := analysis.Options{
-		CacheDir: f.cacheDir, TargetBranch: f.targetBranch, Sources: settings.Sources, Limits: settings.Limits, Plugins: settings.Plugins,
+		CacheDir: f.cacheDir, TargetBranch: f.targetBranch,
+		Sources: settings.Sources, Limits: settings.Limits, Plugins: settings.Plugins,
 	}
 	options.Sources.Offline = options.Sources.Offline || f.offline
 	options.Sources.UserCredentials, options.Sources.Guard = true, false
@@ -83,22 +86,4 @@ func (f *sharedFlags) readConfig(target, head *analysis.Tree) (settings config.R
 		err = fmt.Errorf("%s: %w", f.configFile, err)
 	}
 	return settings, "", err
-}
-
-func ruleNames() []string {
-	var names []string
-	for _, rule := range analysis.Rules() {
-		names = append(names, rule.ID, rule.Family)
-	}
-	return names
-}
-
-func formatNames[W any](formats map[string]W) []string { return slices.Sorted(maps.Keys(formats)) }
-
-func chooseFormat[W any](formats map[string]W, name string) (W, error) {
-	write, known := formats[name]
-	if !known {
-		return write, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(formatNames(formats), ", "))
-	}
-	return write, nil
 }

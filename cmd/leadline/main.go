@@ -31,7 +31,8 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// heapFloor is never touched, so it takes no memory. It puts off the first garbage collections, which are a fifth of a short review.
+// heapFloor puts off the first garbage collections, which take a fifth of a short review.
+// It is never touched, so it takes no memory.
 var heapFloor = make([]byte, 32<<20)
 
 func main() { os.Exit(run()) }

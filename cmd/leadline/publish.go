@@ -2,27 +2,28 @@ package main
 
 import (
 	"cmp"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/leadline-bot/leadline/analysis"
-	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot"
 	"github.com/leadline-bot/leadline/vcs/git"
 )
 
 // runInJob is review --publish, where the job's environment says what to review.
-func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, write func(io.Writer, *report.Report) error) error {
-	// A job talks to its forge whatever --offline says of sources, and fetches the history that it lacks.
+func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, format reportFormat) error {
+	// --offline applies only to sources here: a job still talks to its forge, and fetches the history that it lacks.
 	repo, err := git.Open(cmd.Context(), f.repo)
 	if err != nil {
 		return err
 	}
 	describeRepo(cmd.Context(), repo, &options)
 	defer func() { _ = repo.Close() }()
-	job := bot.Job{Repo: repo, Base: f.base, Head: f.head, Options: options, OwnConfig: f.configFile != "", Getenv: os.Getenv, Log: cmd.ErrOrStderr()}
+	job := bot.Job{
+		Repo: repo, Base: f.base, Head: f.head, Options: options, OwnConfig: f.configFile != "",
+		Getenv: os.Getenv, Log: cmd.ErrOrStderr(),
+	}
 	if job.OwnConfig {
 		if job.Options.Config, _, err = f.readConfig(nil, nil); err != nil {
 			return err
@@ -32,5 +33,5 @@ func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, wri
 	if result == nil {
 		return err
 	}
-	return cmp.Or(write(cmd.OutOrStdout(), result), err, verdictStatus[result.Verdict])
+	return cmp.Or(format.write(cmd.OutOrStdout(), result), err, verdictStatus[result.Verdict])
 }

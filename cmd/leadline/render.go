@@ -17,12 +17,6 @@ import (
 	"github.com/leadline-bot/leadline/vcs/git"
 )
 
-var renderFormats = map[string]func(*report.Rendering, io.Writer) error{
-	"yaml":  (*report.Rendering).WriteYAML,
-	"json":  (*report.Rendering).WriteJSON,
-	"units": (*report.Rendering).WriteUnits,
-}
-
 type renderFlags struct {
 	sharedFlags
 	rev, path   string
@@ -41,7 +35,7 @@ func renderCommand() *cobra.Command {
 		Args:    noArguments("--path names a chart or a kustomization"),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
-	f.register(cmd, formatNames(renderFormats), "yaml")
+	f.register(cmd, renderFormats.names(), "yaml")
 	flags := cmd.Flags()
 	flags.StringVar(&f.rev, "rev", "", "the `revision` (default: the working tree)")
 	flags.StringVar(&f.path, "path", "", "render only the chart or kustomization in this `folder`")
@@ -51,7 +45,7 @@ func renderCommand() *cobra.Command {
 }
 
 func (f *renderFlags) run(cmd *cobra.Command) error {
-	write, err := chooseFormat(renderFormats, f.format)
+	write, err := renderFormats.choose(f.format)
 	if err != nil {
 		return err
 	}
@@ -67,7 +61,8 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 	options.Progress, options.ShowSecrets = progress.show, f.showSecrets
 
 	render := f.fromRepository
-	if f.path != "" && f.rev == "" && (!cmd.Flags().Changed("repo") || filepath.IsAbs(f.path)) {
+	relativeToRepo := cmd.Flags().Changed("repo") && !filepath.IsAbs(f.path)
+	if f.path != "" && f.rev == "" && !relativeToRepo {
 		render = f.fromDisk
 	}
 	rendering, err := render(cmd.Context(), options)
@@ -81,6 +76,7 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 	return f.status(cmd.ErrOrStderr(), rendering)
 }
 
+// status reports the units that did not render, and returns the exit status for them.
 func (f *renderFlags) status(messages io.Writer, rendering *report.Rendering) error {
 	var status exitStatus
 	for _, u := range rendering.Units {
@@ -107,7 +103,7 @@ func (f *renderFlags) fromRepository(ctx context.Context, options analysis.Optio
 	limits := analysis.WithLimits(options.Limits)
 	repo, err := openRepo(ctx, f.repo, &options)
 	switch {
-	case err != nil && f.rev != "":
+	case err != nil && f.rev != "": // a revision needs a repository, so the error stands
 	case err != nil:
 		files, err = analysis.Folder(f.repo, limits)
 	case f.rev == "" && !repo.Bare():
@@ -147,13 +143,16 @@ func (f *renderFlags) fromDisk(ctx context.Context, options analysis.Options) (*
 			return nil, err
 		}
 		rendering, err := f.renderPath(ctx, files, "./"+strings.TrimPrefix(dir, top), options)
-		if err != nil || inRepository || strings.Count(top, "/") < 2 || !strings.Contains(rendering.Units[0].Reason, "outside the repository") {
+		canWiden := !inRepository && strings.Count(top, "/") >= 2
+		if err != nil || !canWiden || !strings.Contains(rendering.Units[0].Reason, "outside the repository") {
 			return rendering, err
 		}
 	}
 }
 
-func (f *renderFlags) renderPath(ctx context.Context, files *analysis.Tree, dir string, options analysis.Options) (*report.Rendering, error) {
+func (f *renderFlags) renderPath(
+	ctx context.Context, files *analysis.Tree, dir string, options analysis.Options,
+) (*report.Rendering, error) {
 	var values []analysis.ValuesFile
 	for _, name := range f.values {
 		content, err := os.ReadFile(name)

@@ -8,14 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/leadline-bot/leadline/analysis"
-	"github.com/leadline-bot/leadline/analysis/report"
 )
-
-var rulesFormats = map[string]func(io.Writer, []report.Rule) error{
-	"text":     report.WriteRulesText,
-	"json":     report.WriteRulesJSON,
-	"markdown": report.WriteRulesMarkdown,
-}
 
 func rulesCommand() *cobra.Command {
 	var format string
@@ -24,14 +17,14 @@ func rulesCommand() *cobra.Command {
 		Short: "List the rules, with their default severities",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			write, err := chooseFormat(rulesFormats, format)
+			write, err := rulesFormats.choose(format)
 			if err != nil {
 				return err
 			}
 			return write(cmd.OutOrStdout(), analysis.Rules())
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "one of json, markdown, text")
+	cmd.Flags().StringVar(&format, "format", "text", formatHelp(rulesFormats.names()))
 	return cmd
 }
 

@@ -54,9 +54,11 @@ func setupGitHubCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&registration.PublicURL, "public-url", "", "the `URL` at which GitHub will reach the server")
 	flags.StringVar(&registration.Organization, "org", "", "the `ORGANISATION` that will own the App, in place of you")
-	flags.StringVar(&registration.Name, "name", "leadline", "the App's `NAME`, which GitHub lets you change if it is taken")
+	flags.StringVar(&registration.Name, "name", "leadline",
+		"the App's `NAME`, which GitHub lets you change if it is taken")
 	flags.StringVar(&registration.URL, "github-url", "", "the `URL` of GitHub Enterprise, in place of github.com")
-	flags.BoolVar(&registration.ReadOnlyContents, "read-only-contents", false, "do without resolving threads and committing fixes")
+	flags.BoolVar(&registration.ReadOnlyContents, "read-only-contents", false,
+		"do without resolving threads and committing fixes")
 	flags.StringVar(&file, "out", "leadline-github.yaml", "the `FILE` to save the server's settings in")
 	flags.StringVar(&listen, "listen", "127.0.0.1:0", "the `ADDRESS` of the page that your browser opens")
 	return cmd

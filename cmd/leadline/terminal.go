@@ -18,7 +18,7 @@ func isTerminal(w io.Writer) bool {
 
 func wantsColour(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
 
-// progress says what a long run is doing: in one line that it rewrites on a terminal, and now and then in a log.
+// progress says what a long run is doing. On a terminal it rewrites one line, and in a log it adds one now and then.
 type progress struct {
 	out      io.Writer
 	terminal bool
@@ -27,15 +27,15 @@ type progress struct {
 }
 
 const (
-	terminalPatience = time.Second
-	terminalRefresh  = 100 * time.Millisecond
-	logInterval      = 10 * time.Second
-	eraseLine        = "\r\x1b[K"
+	terminalDelay   = time.Second
+	terminalRefresh = 100 * time.Millisecond
+	logInterval     = 10 * time.Second
+	eraseLine       = "\r\x1b[K"
 )
 
 func newProgress(out io.Writer) *progress {
 	if isTerminal(out) {
-		return &progress{out: out, terminal: true, next: time.Now().Add(terminalPatience)}
+		return &progress{out: out, terminal: true, next: time.Now().Add(terminalDelay)}
 	}
 	return &progress{out: out, next: time.Now().Add(logInterval)}
 }
@@ -44,7 +44,8 @@ func (p *progress) show(state analysis.Progress) {
 	if time.Now().Before(p.next) {
 		return
 	}
-	line, wait := fmt.Sprintf("leadline: %s (%d rendered, %d from the cache)", state.Stage, state.Rendered, state.Cached), logInterval
+	line := fmt.Sprintf("leadline: %s (%d rendered, %d from the cache)", state.Stage, state.Rendered, state.Cached)
+	wait := logInterval
 	if p.terminal {
 		line, wait = eraseLine+line, terminalRefresh
 	} else {

@@ -11,7 +11,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -26,10 +25,13 @@ import (
 // GitHub takes a browser, through a page on listener, to GitHub's form for a new
 // App. It saves the App's credentials in file, which must not exist, as settings
 // for the server. Instructions go to out.
-func GitHub(ctx context.Context, registration connect.GitHubRegistration, listener net.Listener, file string, out io.Writer) error {
+func GitHub(
+	ctx context.Context, registration connect.GitHubRegistration, listener net.Listener, file string, out io.Writer,
+) error {
 	registration.PublicURL = strings.TrimRight(registration.PublicURL, "/")
-	if u, err := url.Parse(registration.PublicURL); err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
-		return errors.New("--public-url must be the address at which GitHub will reach the server, such as https://leadline.example.com")
+	if !config.IsWebAddress(registration.PublicURL) {
+		return errors.New("--public-url must be the address at which GitHub will reach the server, " +
+			"such as https://leadline.example.com")
 	}
 	// GitHub shows the key once, so the file is claimed before the App exists.
 	settings, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -41,11 +43,14 @@ func GitHub(ctx context.Context, registration connect.GitHubRegistration, listen
 		return errors.Join(err, settings.Close(), os.Remove(file))
 	}
 	if err := errors.Join(save(settings, registration, app), settings.Close()); err != nil {
-		return fmt.Errorf("the App %d was created, but its key was not saved; make a new key and webhook secret in its settings: %w", app.ID, err)
+		return fmt.Errorf("the App %d was created, but its key was not saved; "+
+			"make a new key and webhook secret in its settings: %w", app.ID, err)
 	}
 	_, err = fmt.Fprintf(out, nextSteps, app.ID, file, app.InstallURL)
 	return err
 }
+
+const openPrompt = "Open this in a browser that is signed in to GitHub:\n\n  %s/%s\n\n"
 
 const nextSteps = `Created App %d. Its key and webhook secret are in %[2]s: keep that file out of git.
 
@@ -58,7 +63,12 @@ func save(w io.Writer, registration connect.GitHubRegistration, app connect.GitH
 	return yaml.NewEncoder(w).Encode(struct {
 		PublicURL string        `yaml:"publicURL"`
 		GitHub    config.GitHub `yaml:"github"`
-	}{registration.PublicURL, config.GitHub{URL: registration.URL, AppID: app.ID, PrivateKey: app.PrivateKey, WebhookSecret: app.WebhookSecret}})
+	}{
+		PublicURL: registration.PublicURL,
+		GitHub: config.GitHub{
+			URL: registration.URL, AppID: app.ID, PrivateKey: app.PrivateKey, WebhookSecret: app.WebhookSecret,
+		},
+	})
 }
 
 var page = template.Must(template.New("").Parse(`<!doctype html>
@@ -75,8 +85,10 @@ var page = template.Must(template.New("").Parse(`<!doctype html>
 `))
 
 // register serves the page and waits until GitHub sends the browser back.
-func register(ctx context.Context, registration connect.GitHubRegistration, listener net.Listener, out io.Writer) (app connect.GitHubApp, err error) {
-	// Only who was shown the address knows the state, so no other page can plant an App.
+func register(
+	ctx context.Context, registration connect.GitHubRegistration, listener net.Listener, out io.Writer,
+) (app connect.GitHubApp, err error) {
+	// Only the user who is shown the address knows the state, so no other web page can hand us its own App.
 	address, state := "http://"+listener.Addr().String(), rand.Text()
 	var form struct{ Action, Manifest string }
 	if form.Action, form.Manifest, err = registration.Form(address+"/created", state); err != nil {
@@ -103,7 +115,7 @@ func register(ctx context.Context, registration connect.GitHubRegistration, list
 		}
 		http.Redirect(w, r, app.InstallURL, http.StatusFound)
 	})
-	if _, err := fmt.Fprintf(out, "Open this in a browser that is signed in to GitHub:\n\n  %s/%s\n\n", address, state); err != nil {
+	if _, err := fmt.Fprintf(out, openPrompt, address, state); err != nil {
 		return app, err
 	}
 	server, stopped := &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second}, make(chan error, 1)
@@ -119,7 +131,9 @@ func register(ctx context.Context, registration connect.GitHubRegistration, list
 	case app.ID != 0:
 		return app, nil
 	case failure != nil:
-		return app, fmt.Errorf("GitHub did not hand over the App; delete it there if it exists, and try again: %w", failure)
+		return app, fmt.Errorf(
+			"GitHub did not hand over the App; delete it there if it exists, and try again: %w", failure,
+		)
 	}
 	return app, errors.Join(errors.New("stopped before GitHub created the App"), err)
 }

@@ -49,7 +49,7 @@ var browser = &http.Client{CheckRedirect: func(req *http.Request, _ []*http.Requ
 	return nil
 }}
 
-func visit(t *testing.T, address string, form url.Values) (status int, body string) {
+func browse(t *testing.T, address string, form url.Values) (status int, body string) {
 	t.Helper()
 	send := browser.Get
 	if form != nil {
@@ -64,7 +64,11 @@ func start(ctx context.Context, t *testing.T, registration connect.GitHubRegistr
 	t.Helper()
 	registration.PublicURL = "https://leadline.example.com/"
 	listener := must[net.Listener](t)(net.Listen("tcp", "127.0.0.1:0"))
-	f := flow{file: filepath.Join(t.TempDir(), "settings.yaml"), local: "http://" + listener.Addr().String(), ended: make(chan error, 1)}
+	f := flow{
+		file:  filepath.Join(t.TempDir(), "settings.yaml"),
+		local: "http://" + listener.Addr().String(),
+		ended: make(chan error, 1),
+	}
 	terminal, out := io.Pipe()
 	go func() {
 		f.ended <- setup.GitHub(ctx, registration, listener, f.file, out)
@@ -74,7 +78,7 @@ func start(ctx context.Context, t *testing.T, registration connect.GitHubRegistr
 	for lines.Scan() && !strings.Contains(lines.Text(), f.local) {
 	}
 	go func() { _, _ = io.Copy(io.Discard, terminal) }()
-	_, page := visit(t, strings.TrimSpace(lines.Text()), nil)
+	_, page := browse(t, strings.TrimSpace(lines.Text()), nil)
 	form := regexp.MustCompile(`(?s)action="(.*?)".*value="(.*?)"`).FindStringSubmatch(page)
 	f.action, f.manifest = html.UnescapeString(form[1]), html.UnescapeString(form[2])
 	return f
@@ -86,10 +90,10 @@ func TestTheAppWorksWithTheSavedSettings(t *testing.T) {
 	if want := forge.URL + "/organizations/acme/settings/apps/new?state="; !strings.HasPrefix(f.action, want) {
 		t.Errorf("the form goes to %s", f.action)
 	}
-	if status, _ := visit(t, f.local+"/created?code=planted&state=guessed", nil); status != http.StatusForbidden {
+	if status, _ := browse(t, f.local+"/created?code=planted&state=guessed", nil); status != http.StatusForbidden {
 		t.Errorf("an answer with another state got %d", status)
 	}
-	if status, body := visit(t, f.action, url.Values{"manifest": {f.manifest}}); status != http.StatusFound {
+	if status, body := browse(t, f.action, url.Values{"manifest": {f.manifest}}); status != http.StatusFound {
 		t.Fatalf("%d %s", status, body)
 	}
 	if err := <-f.ended; err != nil {
@@ -111,16 +115,25 @@ func TestTheAppWorksWithTheSavedSettings(t *testing.T) {
 
 func TestTheManifestAsksForNoMoreThanIsNeeded(t *testing.T) {
 	for readOnly, contents := range map[bool]string{false: "write", true: "read"} {
-		_, manifest, err := connect.GitHubRegistration{PublicURL: "https://leadline.example.com", ReadOnlyContents: readOnly}.Form("", "")
+		registration := connect.GitHubRegistration{
+			PublicURL: "https://leadline.example.com", ReadOnlyContents: readOnly,
+		}
+		_, manifest, err := registration.Form("", "")
 		var got struct {
 			Permissions map[string]string    `json:"default_permissions"`
 			Hook        struct{ URL string } `json:"hook_attributes"`
 			Public      bool
 		}
-		if err != nil || json.Unmarshal([]byte(manifest), &got) != nil || got.Public || got.Hook.URL != "https://leadline.example.com/webhooks/github" {
+		if err != nil || json.Unmarshal([]byte(manifest), &got) != nil {
 			t.Fatalf("%s: %v", manifest, err)
 		}
-		want := map[string]string{"checks": "write", "contents": contents, "issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write"}
+		if got.Public || got.Hook.URL != "https://leadline.example.com/webhooks/github" {
+			t.Fatalf("%s: %v", manifest, err)
+		}
+		want := map[string]string{
+			"checks": "write", "contents": contents,
+			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
+		}
 		if diff := cmp.Diff(want, got.Permissions); diff != "" {
 			t.Error(diff)
 		}
@@ -132,7 +145,7 @@ func TestASetUpThatFailsLeavesNoFile(t *testing.T) {
 		"stopped before": func(_ *forgetest.Forge, _ flow, interrupt context.CancelFunc) { interrupt() },
 		"did not hand over": func(forge *forgetest.Forge, f flow, _ context.CancelFunc) {
 			forge.Inject(forgetest.Fault{Path: "/conversions"})
-			visit(t, f.action, url.Values{"manifest": {f.manifest}})
+			browse(t, f.action, url.Values{"manifest": {f.manifest}})
 		},
 	} {
 		forge := forgetest.Start(t, forgetest.GitHubApp)
@@ -154,7 +167,9 @@ func TestBadInputIsRefusedBeforeAnAppExists(t *testing.T) {
 	if err := os.WriteFile(file, []byte("an earlier key"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for publicURL, want := range map[string]string{"": "--public-url", "leadline.example.com": "--public-url", "https://leadline.example.com": "--out"} {
+	for publicURL, want := range map[string]string{
+		"": "--public-url", "leadline.example.com": "--public-url", "https://leadline.example.com": "--out",
+	} {
 		err := setup.GitHub(t.Context(), connect.GitHubRegistration{PublicURL: publicURL}, nil, file, io.Discard)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", publicURL, err)
