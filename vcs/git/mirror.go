@@ -58,7 +58,7 @@ func (m *Mirrors) Open(key string) *Mirror {
 }
 
 // Remove deletes the mirror in dir, unless it is open.
-// A mirror's folder has the modification time of its last fetch, by which a caller can choose.
+// A mirror's folder has the modification time of its last fetch, so a caller can tell which are idle.
 func (m *Mirrors) Remove(dir string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()

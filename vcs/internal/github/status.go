@@ -82,7 +82,7 @@ func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status
 	return err
 }
 
-// sameRun reports whether sending run would change nothing. A run without a link keeps the last one's.
+// sameRun reports whether sending run would change nothing. The link counts only if run has one.
 func sameRun(last *gh.CheckRun, run gh.CreateCheckRunOptions) bool {
 	return last.GetConclusion() == run.GetConclusion() &&
 		last.GetOutput().GetTitle() == run.Output.GetTitle() &&

@@ -205,7 +205,7 @@ func (c *Client) postJob(ctx context.Context, at jobTarget, state gl.BuildStateV
 	return err
 }
 
-// sameJob reports whether posting job would change nothing. A job without a link keeps the last one's.
+// sameJob reports whether posting job would change nothing. The link counts only if job has one.
 func sameJob(last *gl.CommitStatus, job *gl.SetCommitStatusOptions) bool {
 	return last.Status == string(job.State) &&
 		last.Description == *job.Description &&
