@@ -37,13 +37,13 @@ func (r *Repo) ChangedFiles(ctx context.Context, from, to string) ([]ChangedFile
 	return files, nil
 }
 
-// hunk replaces the old lines [oldStart, oldEnd) with the new lines [newStart, newEnd), counted from 1.
-type hunk struct {
-	oldStart, oldEnd, newStart, newEnd int
+// Hunk replaces the old lines [Old, OldEnd) with the new lines [New, NewEnd), counted from 1.
+type Hunk struct {
+	Old, OldEnd, New, NewEnd int
 }
 
 // Hunks are the changes to one file, in order and without context.
-type Hunks []hunk
+type Hunks []Hunk
 
 // Hunks returns the changes to one file. A binary file has none.
 func (r *Repo) Hunks(ctx context.Context, from, to string, file ChangedFile) (Hunks, error) {
@@ -65,8 +65,8 @@ func (r *Repo) Hunks(ctx context.Context, from, to string, file ChangedFile) (Hu
 	}
 	hunks := make(Hunks, len(parsed))
 	for i, h := range parsed {
-		hunks[i].oldStart, hunks[i].oldEnd = halfOpen(h.OrigStartLine, h.OrigLines)
-		hunks[i].newStart, hunks[i].newEnd = halfOpen(h.NewStartLine, h.NewLines)
+		hunks[i].Old, hunks[i].OldEnd = halfOpen(h.OrigStartLine, h.OrigLines)
+		hunks[i].New, hunks[i].NewEnd = halfOpen(h.NewStartLine, h.NewLines)
 	}
 	return hunks, nil
 }
@@ -83,7 +83,7 @@ func halfOpen(start, count int32) (int, int) {
 func (hunks Hunks) Reversed() Hunks {
 	reversed := make(Hunks, len(hunks))
 	for i, h := range hunks {
-		reversed[i] = hunk{oldStart: h.newStart, oldEnd: h.newEnd, newStart: h.oldStart, newEnd: h.oldEnd}
+		reversed[i] = Hunk{Old: h.New, OldEnd: h.NewEnd, New: h.Old, NewEnd: h.OldEnd}
 	}
 	return reversed
 }
@@ -92,13 +92,13 @@ func (hunks Hunks) Reversed() Hunks {
 func (hunks Hunks) OldLine(line int) int {
 	shift := 0
 	for _, h := range hunks {
-		if line < h.newStart {
+		if line < h.New {
 			break
 		}
-		if line < h.newEnd {
+		if line < h.NewEnd {
 			return 0
 		}
-		shift = h.oldEnd - h.newEnd
+		shift = h.OldEnd - h.NewEnd
 	}
 	return line + shift
 }
@@ -107,10 +107,10 @@ func (hunks Hunks) OldLine(line int) int {
 func (hunks Hunks) Shows(first, last int) bool {
 	start, end := 0, 0
 	for i, h := range hunks {
-		if i == 0 || h.newStart-contextLines > end {
-			start = h.newStart - contextLines
+		if i == 0 || h.New-contextLines > end {
+			start = h.New - contextLines
 		}
-		end = h.newEnd + contextLines
+		end = h.NewEnd + contextLines
 		if first >= max(start, 1) && last < end {
 			return true
 		}
@@ -120,7 +120,5 @@ func (hunks Hunks) Shows(first, last int) bool {
 
 // RemovesWithin reports whether the diff shows removed lines among the new lines first to last.
 func (hunks Hunks) RemovesWithin(first, last int) bool {
-	return slices.ContainsFunc(hunks, func(h hunk) bool {
-		return h.oldEnd > h.oldStart && h.newStart > first && h.newStart <= last
-	})
+	return slices.ContainsFunc(hunks, func(h Hunk) bool { return h.OldEnd > h.Old && h.New > first && h.New <= last })
 }
