@@ -48,8 +48,9 @@ var _ = Family.Add(&rules.Rule{
      - ports:
          - port: 6379
 `,
-	Fixes: true,
-	Check: checkHBONE,
+	Fixes:    true,
+	Requires: []rules.Requirement{clusterMesh, clusterPolicies, clusterPods, mesh.UnitLabels},
+	Check:    checkHBONE,
 })
 
 var hbone = netpol.Port{Protocol: "TCP", Number: 15008}
@@ -69,11 +70,11 @@ func checkHBONE(pass *rules.Pass) {
 		return podsDiffer(change) || change.Either().Kind == "Namespace" && change.Touches(object.Keys("metadata", "labels"))
 	})
 	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), mesh.Enrolling(pass), holding(pass, "NetworkPolicy", everyday)) {
-		t := tunnels{Network: netpol.Of(pass.Head, pass.Base, name), cluster: pass.Head.Cluster(name), namespaces: map[string]selector.Labels{}}
+		t := tunnels{Network: clusterPolicies.Get(pass, atHead(pass, name)), cluster: pass.Head.Cluster(name), namespaces: map[string]selector.Labels{}}
 		if len(t.Policies) == 0 {
 			continue
 		}
-		t.mesh, t.pods = mesh.Of(pass.Head, name), podsOf(t.cluster)
+		t.mesh, t.pods = clusterMesh.Get(pass, atHead(pass, name)), clusterPods.Get(pass, atHead(pass, name))
 		for _, policy := range t.Policies {
 			for _, d := range []netpol.Direction{netpol.Ingress, netpol.Egress} {
 				for _, pod := range t.selected(policy, d) {

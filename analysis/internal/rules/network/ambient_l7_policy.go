@@ -42,6 +42,7 @@ var _ = Family.Add(&rules.Rule{
      - from: [{source: {namespaces: [web]}}]
 +      to: [{operation: {methods: [GET]}}]
 `,
+	Requires: []rules.Requirement{clusterMesh, clusterPods, mesh.UnitLabels},
 	Check: func(pass *rules.Pass) {
 		checkL7Policies(pass)
 		checkWaypoints(pass)
@@ -67,7 +68,7 @@ func checkL7Policies(pass *rules.Pass) {
 		if len(policies) == 0 {
 			continue
 		}
-		m, pods := mesh.Of(pass.Head, name), podsOf(cluster)
+		m, pods := clusterMesh.Get(pass, atHead(pass, name)), clusterPods.Get(pass, atHead(pass, name))
 		for _, policy := range policies {
 			if pod, found := ambientTarget(policy, m, pods); found {
 				reportL7(pass, policy, pod, m.Ambient(pod))
@@ -165,7 +166,7 @@ func waypointChanges(change model.Change) bool {
 
 func checkWaypoints(pass *rules.Pass) {
 	for _, name := range distinct(clustersOf(pass, waypointChanges), mesh.Enrolling(pass)) {
-		cluster, m := pass.Head.Cluster(name), mesh.Of(pass.Head, name)
+		cluster, m := pass.Head.Cluster(name), clusterMesh.Get(pass, atHead(pass, name))
 		check := func(user, namespace string, label object.Node, home string) {
 			id := object.ID{Group: "gateway.networking.k8s.io", Kind: "Gateway", Namespace: cmp.Or(home, namespace), Name: label.Str()}
 			if id.Name == "" || id.Name == "none" || object.HasPlaceholder(id.String()) || m.Namespace(namespace) == nil ||

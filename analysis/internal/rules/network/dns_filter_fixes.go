@@ -12,10 +12,10 @@ import (
 )
 
 // asWritten traces the arguments that a chart makes of its domainFilters back to that list.
-func asWritten(lab *whatif.Lab, head model.Revision, filter []externaldns.Setting) []externaldns.Setting {
+func asWritten(renderer *whatif.Renderer, head model.Revision, filter []externaldns.Setting) []externaldns.Setting {
 	filter = slices.Clone(filter)
 	for i, setting := range filter {
-		for _, release := range lab.Releases(head, head.Unit(setting.At.Unit)) {
+		for _, release := range renderer.Releases(head, head.Unit(setting.At.Unit)) {
 			for _, item := range append(release.Values().Find("domainFilters[]"), release.Values().Find("external-dns.domainFilters[]")...) {
 				if item.Str() == setting.Value {
 					filter[i].At, filter[i].Prefix = release.Subject(item.Path()), ""

@@ -15,10 +15,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
 )
 
-const dnsFilterMismatchID = "dns-filter-mismatch"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       dnsFilterMismatchID,
+	ID:       "dns-filter-mismatch",
 	Severity: model.Warning,
 	Summary:  "A host name lies outside the domain filter of every external-dns instance.",
 	Why: "external-dns skips a name outside its filter without an error, so no record appears and no certificate is issued. " +
@@ -47,8 +45,9 @@ var _ = Family.Add(&rules.Rule{
    type: LoadBalancer
    ports: [{port: 443}]
 `,
-	Fixes: true,
-	Check: checkDNSFilters,
+	Fixes:    true,
+	Requires: []rules.Requirement{whatif.Charts, whatif.Values},
+	Check:    checkDNSFilters,
 })
 
 // zone is the external-dns instances of one cluster or unit, and its hosts.
@@ -59,7 +58,7 @@ type zone struct {
 	unseen bool
 }
 
-func (z *zone) add(lab *whatif.Lab, side model.Revision, u *unit.Rendered) {
+func (z *zone) add(renderer *whatif.Renderer, side model.Revision, u *unit.Rendered) {
 	if u == nil {
 		return
 	}
@@ -67,7 +66,7 @@ func (z *zone) add(lab *whatif.Lab, side model.Revision, u *unit.Rendered) {
 	if u.Stop == nil {
 		return
 	}
-	releases := lab.Releases(side, u)
+	releases := renderer.Releases(side, u)
 	instances := externaldns.InUnseen(u, releases)
 	z.instances, z.unseen = append(z.instances, instances...), z.unseen || len(instances) == 0
 	for _, release := range releases {
@@ -75,7 +74,7 @@ func (z *zone) add(lab *whatif.Lab, side model.Revision, u *unit.Rendered) {
 	}
 }
 
-func zoneOf(lab *whatif.Lab, side model.Revision, cluster string) zone {
+func zoneOf(renderer *whatif.Renderer, side model.Revision, cluster string) zone {
 	kinds := append(externaldns.HostKinds(), object.WorkloadKinds...)
 	var units []string
 	for _, o := range side.Cluster(cluster).List(kinds...) {
@@ -86,7 +85,7 @@ func zoneOf(lab *whatif.Lab, side model.Revision, cluster string) zone {
 	}
 	var z zone
 	for _, id := range distinct(units) {
-		z.add(lab, side, side.Unit(id))
+		z.add(renderer, side, side.Unit(id))
 	}
 	return z
 }
@@ -97,28 +96,28 @@ func (z zone) same(other zone) bool {
 }
 
 func checkDNSFilters(pass *rules.Pass) {
-	lab := whatif.New(pass, dnsFilterMismatchID)
-	followHosts := checkFilterValues(pass, lab)
+	renderer := whatif.New(pass)
+	followHosts := checkFilterValues(pass, renderer)
 	var clusters []string
 	for _, sides := range pass.Units {
 		var before, after zone
-		before.add(lab, pass.Base, sides.Before)
-		if after.add(lab, pass.Head, sides.After); !before.same(after) {
+		before.add(renderer, pass.Base, sides.Before)
+		if after.add(renderer, pass.Head, sides.After); !before.same(after) {
 			clusters = append(clusters, cmp.Or(sides.After, sides.Before).Cluster)
 		}
 	}
 	for _, cluster := range distinct(clusters) {
-		now := zoneOf(lab, pass.Head, cluster)
+		now := zoneOf(renderer, pass.Head, cluster)
 		if len(now.instances) == 0 {
 			continue
 		}
-		before := zoneOf(lab, pass.Base, cluster)
+		before := zoneOf(renderer, pass.Base, cluster)
 		for _, host := range now.hosts {
 			if instance := now.missing(host, before); instance != nil {
 				problem := now.problem(instance, host, before)
 				problem.Fixes = followHosts[host.At.Unit]
 				if !instance.UsesRegex() {
-					problem.Fixes = slices.Concat(problem.Fixes, filterFixes(asWritten(lab, pass.Head, instance.Filter()), host, before, now.idle(instance)))
+					problem.Fixes = slices.Concat(problem.Fixes, filterFixes(asWritten(renderer, pass.Head, instance.Filter()), host, before, now.idle(instance)))
 				}
 
 				pass.Report(problem)

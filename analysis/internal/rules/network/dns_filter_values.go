@@ -32,9 +32,9 @@ func zoneIn(objects []*object.Object) zone {
 
 // checkFilterValues reports charts whose hosts and filter come from different values.
 // It returns, by unit, the fix that builds the filter from the hosts' value.
-func checkFilterValues(pass *rules.Pass, lab *whatif.Lab) map[string][]model.Fix {
+func checkFilterValues(pass *rules.Pass, renderer *whatif.Renderer) map[string][]model.Fix {
 	fixes := map[string][]model.Fix{}
-	for _, pair := range lab.Reached() {
+	for _, pair := range renderer.Reached() {
 		z := zoneIn(pair.After.Unit.Objects)
 		values := domainValues(pair.After)
 		var filterValue *domainValue

@@ -37,7 +37,8 @@ var _ = Family.Add(&rules.Rule{
 +  policyTypes: [Egress]
 +  egress: [{ports: [{port: 5432}]}]
 `,
-	Check: checkBlocks,
+	Requires: []rules.Requirement{clusterPolicies, clusterPods},
+	Check:    checkBlocks,
 })
 
 var routeKinds = []string{"Ingress", "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"}
@@ -53,11 +54,11 @@ type traffic struct {
 func checkBlocks(pass *rules.Pass) {
 	everyday := append(clustersOf(pass, podsDiffer), clustersOf(pass, alters(append([]string{"Service"}, routeKinds...)...))...)
 	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), holding(pass, "NetworkPolicy", everyday)) {
-		t := traffic{pass: pass, cluster: name, now: netpol.Of(pass.Head, pass.Base, name)}
+		t := traffic{pass: pass, cluster: name, now: clusterPolicies.Get(pass, atHead(pass, name))}
 		if len(t.now.Policies) == 0 {
 			continue
 		}
-		t.before, t.pods = netpol.Of(pass.Base, pass.Head, name), podsOf(pass.Head.Cluster(name))
+		t.before, t.pods = clusterPolicies.Get(pass, atBase(pass, name)), clusterPods.Get(pass, atHead(pass, name))
 		t.checkDNS()
 		for _, route := range pass.Head.Cluster(name).List(routeKinds...) {
 			for _, ref := range reference.From(route) {

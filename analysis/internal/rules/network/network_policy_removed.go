@@ -35,6 +35,7 @@ var _ = Family.Add(&rules.Rule{
 -  ingress: [{from: [{podSelector: {}}]}]
 `,
 	Transition: true,
+	Requires:   []rules.Requirement{clusterPolicies, clusterPods},
 	Check:      checkIsolation,
 })
 
@@ -50,8 +51,8 @@ func checkIsolation(pass *rules.Pass) {
 		return change.Before != nil && change.After != nil && podsDiffer(change)
 	}
 	for _, name := range distinct(clustersOf(pass, policyAltered), holding(pass, "NetworkPolicy", clustersOf(pass, relabelled))) {
-		before, after := netpol.Of(pass.Base, pass.Head, name), netpol.Of(pass.Head, pass.Base, name)
-		for _, pod := range stayingPods(pass.Base.Cluster(name), pass.Head.Cluster(name)) {
+		before, after := clusterPolicies.Get(pass, atBase(pass, name)), clusterPolicies.Get(pass, atHead(pass, name))
+		for _, pod := range stayingPods(pass, name) {
 			for _, d := range []netpol.Direction{netpol.Ingress, netpol.Egress} {
 				restricting := before.Isolating(pod.before, d, selector.Yes)
 				if len(restricting) == 0 || slices.ContainsFunc(before.Allowing(pod.before, d), allowsAll) || len(after.Unmodelled(pod.after)) > 0 {
@@ -74,9 +75,10 @@ func checkIsolation(pass *rules.Pass) {
 func allowsAll(rule netpol.Rule) bool { return len(rule.Peers) == 0 && len(rule.Ports) == 0 }
 
 // stayingPods includes those of charts that are out of reach, whose labels are unknown.
-func stayingPods(base, head model.Inventory) []staying {
+func stayingPods(pass *rules.Pass, name string) []staying {
+	base, head := pass.Base.Cluster(name), pass.Head.Cluster(name)
 	var pods []staying
-	for _, pod := range podsOf(head) {
+	for _, pod := range clusterPods.Get(pass, atHead(pass, name)) {
 		for _, was := range selector.Pods(base.Get(pod.Workload.ID)) {
 			pods = append(pods, staying{named(pod.Workload), was, pod})
 		}

@@ -25,10 +25,6 @@ func podsNamed(pod selector.Pod) string {
 	return "pods in `" + pod.Namespace + "`"
 }
 
-func podsOf(cluster model.Inventory) []selector.Pod {
-	return selector.Pods(cluster.List(object.WorkloadKinds...)...)
-}
-
 // supposed is a pod that a selector would pick, for when git shows none.
 func supposed(namespace string, picking object.Node) selector.Pod {
 	labels := selector.Labels{}

@@ -12,12 +12,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const proxyBypassID = "proxy-bypass"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       proxyBypassID,
+	ID:       "proxy-bypass",
 	Severity: model.Warning,
 	Summary:  "A proxy is set, and `NO_PROXY` loses or lacks the cluster's own names.",
 	Why: "Calls to other Services then go to a proxy that cannot resolve them. A trailing dot counts: Flux's controllers call each " +
@@ -40,6 +39,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Fixes:      true,
 	Transition: true,
+	Requires:   []rules.Requirement{whatif.Charts, whatif.Values},
 	Check: func(pass *rules.Pass) {
 		for _, pair := range proxyChanges(pass) {
 			if problem, found := pair.problem(); found {

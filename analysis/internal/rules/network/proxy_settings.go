@@ -96,7 +96,7 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 			pair(inContainers(pass.Base, change.Before), inContainers(pass.Head, o))
 		}
 	}
-	for _, releases := range whatif.New(pass, proxyBypassID).Reached() {
+	for _, releases := range whatif.New(pass).Reached() {
 		if releases.After.Unit.Stop != nil {
 			pair(inValues(releases.Before), inValues(releases.After))
 		}

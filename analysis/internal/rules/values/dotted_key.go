@@ -12,10 +12,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const dottedKeyID = "values-dotted-key"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       dottedKeyID,
+	ID:       "values-dotted-key",
 	Severity: model.Warning,
 	Summary:  "A path of Helm values is written as one key with dots in it.",
 	Why: "`--set a.b=c` nests its keys, and a chart's README lists them that way, but in YAML `a.b: c` is one key " +
@@ -26,14 +24,15 @@ var _ = Family.Add(&rules.Rule{
  replicaCount: 3
 +service.type: NodePort
 `,
-	Fixes: true,
-	Check: checkDottedKeys,
+	Fixes:    true,
+	Requires: []rules.Requirement{whatif.Charts, whatif.Values},
+	Check:    checkDottedKeys,
 })
 
 func checkDottedKeys(pass *rules.Pass) {
-	lab := whatif.New(pass, dottedKeyID)
+	renderer := whatif.New(pass)
 	proven := proofs{}
-	for _, pair := range checkable(lab) {
+	for _, pair := range checkable(renderer) {
 		strays := slices.DeleteFunc(newStrays(pair), func(s stray) bool { return s.nested() == nil })
 		if pair.After.Unit.Stop == nil {
 			strays = proven.confirmed(strays)

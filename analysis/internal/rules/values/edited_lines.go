@@ -20,7 +20,7 @@ type editedChart struct {
 }
 
 // localCharts groups the reached releases by their chart, for the charts in which a file changed.
-func localCharts(pass *rules.Pass, lab *whatif.Lab) []*editedChart {
+func localCharts(pass *rules.Pass, renderer *whatif.Renderer) []*editedChart {
 	if !slices.ContainsFunc(pass.Files, func(name string) bool {
 		return strings.Contains("/"+name, "/templates/") || path.Base(name) == "values.yaml"
 	}) {
@@ -28,7 +28,7 @@ func localCharts(pass *rules.Pass, lab *whatif.Lab) []*editedChart {
 	}
 	var charts []*editedChart
 	byDir := map[string]*editedChart{}
-	for _, pair := range checkable(lab) {
+	for _, pair := range checkable(renderer) {
 		release := pair.After
 		if !release.Source.Local() || release.Unit.Stop != nil || release.Describe() == nil {
 			continue

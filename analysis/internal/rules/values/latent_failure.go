@@ -13,10 +13,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const latentFailureID = "latent-render-failure"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       latentFailureID,
+	ID:       "latent-render-failure",
 	Severity: model.Warning,
 	Summary:  "Changed template lines break the chart once a value that nobody sets yet is switched on.",
 	Why: "Lines behind a condition that no known values reach are never rendered, so the fault waits for the first person " +
@@ -29,6 +27,7 @@ var _ = Family.Add(&rules.Rule{
 +  {{- end }}
 `,
 	Transition: true,
+	Requires:   []rules.Requirement{whatif.Charts, whatif.Values},
 	Check:      checkLatentFailures,
 })
 
@@ -43,7 +42,7 @@ type trial struct {
 }
 
 func checkLatentFailures(pass *rules.Pass) {
-	for _, chart := range localCharts(pass, whatif.New(pass, latentFailureID)) {
+	for _, chart := range localCharts(pass, whatif.New(pass)) {
 		if len(chart.lines) == 0 {
 			continue
 		}

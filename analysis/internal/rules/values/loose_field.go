@@ -13,8 +13,8 @@ import (
 
 // reportLooseFields explains a release that fails because an entry's field is written beside the entries,
 // as route.hostnames for route.main.hostnames. Helm's own error names neither key.
-func reportLooseFields(pass *rules.Pass, lab *whatif.Lab) {
-	for _, pair := range lab.Reached() {
+func reportLooseFields(pass *rules.Pass, renderer *whatif.Renderer) {
+	for _, pair := range renderer.Reached() {
 		release := pair.After
 		if release.Unit.Status() != unit.StatusFailed || release.Describe() == nil {
 			continue

@@ -10,10 +10,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const noEffectID = "values-no-effect"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       noEffectID,
+	ID:       "values-no-effect",
 	Severity: model.Note,
 	Summary:  "A Helm value changed, and no rendered object did.",
 	Why:      "The value belongs to a feature that is switched off, or other values override it. Merging changes nothing in the cluster.",
@@ -25,7 +23,8 @@ var _ = Family.Add(&rules.Rule{
 +  port: 9102
 `,
 	Transition: true,
-	YieldsTo:   []string{dottedKeyID, unknownKeyID, wrongTypeID, latentFailureID},
+	YieldsTo:   []string{"values-dotted-key", "values-unknown-key", "values-type", "latent-render-failure"},
+	Requires:   []rules.Requirement{whatif.Charts, whatif.Values},
 	Check:      checkEffects,
 })
 
@@ -37,7 +36,7 @@ func checkEffects(pass *rules.Pass) {
 	// Values that several releases share have an effect if they have one anywhere.
 	var idle []whatif.Pair
 	busy := map[string]bool{}
-	for _, pair := range whatif.New(pass, noEffectID).Reached() {
+	for _, pair := range whatif.New(pass).Reached() {
 		if pair.Before != nil && pair.Before.Unit.Stop == nil && pair.After.Unit.Stop == nil && !changed[pair.After.Unit.ID] {
 			idle = append(idle, pair)
 			continue

@@ -66,16 +66,16 @@ func anchorUnder(text []byte, name string) bool {
 
 // sharing knows who else reads the values that a stray is written in.
 type sharing struct {
-	lab *whatif.Lab
+	renderer *whatif.Renderer
 	// readers lists, by place, one release of each chart that is given the values there.
 	readers map[string][]*whatif.Release
 	// foreign says, by file, whether something reads it as other than values.
 	foreign map[string]bool
 }
 
-func newSharing(lab *whatif.Lab) *sharing {
-	s := &sharing{lab: lab, readers: map[string][]*whatif.Release{}, foreign: map[string]bool{}}
-	for _, pair := range lab.Reached() {
+func newSharing(renderer *whatif.Renderer) *sharing {
+	s := &sharing{renderer: renderer, readers: map[string][]*whatif.Release{}, foreign: map[string]bool{}}
+	for _, pair := range renderer.Reached() {
 		s.add(pair.After)
 	}
 	return s
@@ -99,7 +99,7 @@ func (s *sharing) alsoData(w written) bool {
 		s.foreign[file] = false
 		for _, reader := range w.release.Revision.Readers(file) {
 			s.foreign[file] = s.foreign[file] || reader.Generator
-			for _, release := range s.lab.Releases(w.release.Revision, reader) {
+			for _, release := range s.renderer.Releases(w.release.Revision, reader) {
 				s.add(release)
 			}
 		}

@@ -14,10 +14,8 @@ import (
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
-const undefinedID = "values-undefined"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       undefinedID,
+	ID:       "values-undefined",
 	Severity: model.Warning,
 	Summary:  "A template prints a value that nothing defines.",
 	Why: "Helm prints nothing, or `null`, for a key that no values have. The object is often still valid, " +
@@ -29,6 +27,7 @@ var _ = Family.Add(&rules.Rule{
 	Fixes:      true,
 	Transition: true,
 	YieldsTo:   []string{"schema-invalid"},
+	Requires:   []rules.Requirement{whatif.Charts, whatif.Values},
 	Check:      checkUndefined,
 })
 
@@ -36,7 +35,7 @@ var _ = Family.Add(&rules.Rule{
 const probe = "leadlineprobe"
 
 func checkUndefined(pass *rules.Pass) {
-	for _, chart := range localCharts(pass, whatif.New(pass, undefinedID)) {
+	for _, chart := range localCharts(pass, whatif.New(pass)) {
 		for _, reference := range chart.pairs[0].After.Describe().References {
 			for _, pair := range chart.lacking(reference) {
 				if field, found := printedEmpty(pair.After, reference); found {

@@ -11,10 +11,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const unknownKeyID = "values-unknown-key"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       unknownKeyID,
+	ID:       "values-unknown-key",
 	Severity: model.Warning,
 	Summary:  "A Helm value is set under a key that the chart never reads.",
 	Why: "Helm accepts any key. One that is misspelt, at the wrong level or left behind by an upgrade of the chart " +
@@ -28,7 +26,8 @@ var _ = Family.Add(&rules.Rule{
    type: NodePort
 `,
 	Fixes:    true,
-	YieldsTo: []string{undefinedID},
+	YieldsTo: []string{"values-undefined"},
+	Requires: []rules.Requirement{whatif.Charts, whatif.Values},
 	Check:    checkUnknownKeys,
 })
 
@@ -57,10 +56,10 @@ const exampleChart = `
    {{- end }}`
 
 func checkUnknownKeys(pass *rules.Pass) {
-	lab := whatif.New(pass, unknownKeyID)
-	reportLooseFields(pass, lab)
-	shared, proven := newSharing(lab), proofs{}
-	for _, pair := range checkable(lab) {
+	renderer := whatif.New(pass)
+	reportLooseFields(pass, renderer)
+	shared, proven := newSharing(renderer), proofs{}
+	for _, pair := range checkable(renderer) {
 		strays := slices.DeleteFunc(newStrays(pair), func(s stray) bool {
 			return s.nested() != nil || s.holdsAnchor() || shared.forAnotherChart(s) || pair.Before == nil && s.oldDefault(pass.Base)
 		})

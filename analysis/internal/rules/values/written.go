@@ -85,8 +85,8 @@ func (w written) move(from, to object.Path) model.Edit {
 }
 
 // checkable lists the reached releases, but for those that fail: their failure is the news.
-func checkable(lab *whatif.Lab) []whatif.Pair {
-	return slices.DeleteFunc(lab.Reached(), func(pair whatif.Pair) bool {
+func checkable(renderer *whatif.Renderer) []whatif.Pair {
+	return slices.DeleteFunc(renderer.Reached(), func(pair whatif.Pair) bool {
 		return pair.After.Unit.Status() == unit.StatusFailed ||
 			pair.Before != nil && pair.Before.Unit.Result == pair.After.Unit.Result
 	})

@@ -13,10 +13,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-const wrongTypeID = "values-type"
-
 var _ = Family.Add(&rules.Rule{
-	ID:       wrongTypeID,
+	ID:       "values-type",
 	Severity: model.Warning,
 	Summary:  "A single value replaces a map or list of the chart's defaults, or the reverse.",
 	Why: "Helm lets any value replace any other. The chart then prints a map as the text `map[…]`, or a single value " +
@@ -32,6 +30,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Fixes:    true,
 	YieldsTo: []string{"schema-invalid", "render-failed"},
+	Requires: []rules.Requirement{whatif.Charts, whatif.Values},
 	Check:    checkTypes,
 })
 
@@ -42,7 +41,7 @@ type mismatch struct {
 }
 
 func checkTypes(pass *rules.Pass) {
-	for _, pair := range checkable(whatif.New(pass, wrongTypeID)) {
+	for _, pair := range checkable(whatif.New(pass)) {
 		reportLostNumbers(pass, pair)
 		reportLostZeros(pass, pair)
 		for _, m := range mismatches(pair.After) {

@@ -17,9 +17,8 @@ type Release struct {
 	Unit     *unit.Rendered
 	Revision model.Revision
 
-	lab         *Lab
+	renderer    *Renderer
 	description *helm.Description
-	values      object.Node
 }
 
 // Setting gives a key a value in a trial. A nil value removes the chart's default too.
@@ -28,42 +27,28 @@ type Setting struct {
 	Value any
 }
 
-// Describe says which values the chart has and reads. It is nil when the chart is unseen.
+// Describe says which values the chart has and reads. It is nil when the chart could not be read.
+// Other rules get the same description, so the caller must not change it.
 func (r *Release) Describe() *helm.Description {
 	if r.description == nil && r.Chart != "" {
-		r.description = r.lab.describe(r, helm.DescribeChartOf(*r.Release))
+		r.description = r.describe(helm.DescribeChartOf(*r.Release))
 	}
 	return r.description
 }
 
 // DescribeLines is Describe with the branches that lead to some lines of templates, given by file.
 func (r *Release) DescribeLines(lines map[string][]int) *helm.Description {
-	return r.lab.describe(r, helm.Describe{Source: r.Source, Dir: r.Dir, NoDefaults: r.NoDefaults, Watched: lines})
+	return r.describe(helm.Describe{Source: r.Source, Dir: r.Dir, NoDefaults: r.NoDefaults, Watched: lines})
+}
+
+func (r *Release) describe(question helm.Describe) *helm.Description {
+	return Charts.Get(r.renderer.pass, r.Revision.Render(r.Unit.Cluster, question))
 }
 
 // Values is the release's values laid over the chart's defaults, if those are known.
+// Other rules get the same maps, so the caller must not change them.
 func (r *Release) Values() object.Node {
-	if !r.values.Exists() {
-		var defaults map[string]any
-		if chart := r.Describe(); chart != nil {
-			defaults = chart.Defaults
-		}
-		r.values = object.Wrap(laidOver(defaults, helm.Merge(r.Layers)))
-	}
-	return r.values
-}
-
-func laidOver(below, above map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, below)
-	for key, value := range above {
-		upper, upperIsMap := value.(map[string]any)
-		if lower, lowerIsMap := below[key].(map[string]any); upperIsMap && lowerIsMap {
-			value = laidOver(lower, upper)
-		}
-		merged[key] = value
-	}
-	return merged
+	return Values.Get(r.renderer.pass, valuesKey{r.Release, r.Describe()})
 }
 
 // Render renders the chart alone, without post-renderers and its values schema, with the settings on top of its values.
@@ -77,7 +62,7 @@ func (r *Release) RenderWithAPIs(apis []string, settings ...Setting) *unit.Resul
 	if len(settings) > 0 {
 		trial.Layers = append(slices.Clip(trial.Layers), r.layerOf(settings))
 	}
-	return r.lab.render(r, helm.Spec{Release: trial})
+	return r.renderer.render(r, helm.Spec{Release: trial})
 }
 
 // RenderWithout is Render as if the release's values did not have some keys. A null would leave each key in its map.
@@ -92,7 +77,7 @@ func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 	}
 	trial := *r.Release
 	trial.SkipSchemaValidation, trial.Layers = true, []unit.Layer{{Values: object.Wrap(values).JSON()}}
-	return r.lab.render(r, helm.Spec{Release: trial})
+	return r.renderer.render(r, helm.Spec{Release: trial})
 }
 
 // layerOf turns settings into values. Helm replaces a list as a whole, so one in a list brings the whole list.

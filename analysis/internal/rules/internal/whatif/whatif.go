@@ -7,26 +7,25 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // maxRenders is how many trial renders one rule gets in one review.
 const maxRenders = 150
 
-// Lab holds one rule's budget, and what it has learnt of charts. It is for one goroutine.
-type Lab struct {
-	pass   *rules.Pass
-	ruleID string
+// Renderer makes the trial renders of one rule, and counts them against that rule's budget.
+// It and its releases are for one goroutine.
+type Renderer struct {
+	pass *rules.Pass
 	// tried holds the results of the trials. One that was rendered before costs nothing.
-	tried  map[*unit.Result]bool
-	noted  bool
-	charts map[*unit.Result]*helm.Description
+	tried map[*unit.Result]bool
+	// noted is set once the reader has been told that the budget is spent.
+	noted bool
 }
 
-// New makes the lab for one check of a rule.
-func New(pass *rules.Pass, ruleID string) *Lab {
-	return &Lab{pass: pass, ruleID: ruleID, tried: map[*unit.Result]bool{}, charts: map[*unit.Result]*helm.Description{}}
+// New starts the budget for one check of a rule. The rule must list Charts and Values under Requires.
+func New(pass *rules.Pass) *Renderer {
+	return &Renderer{pass: pass, tried: map[*unit.Result]bool{}}
 }
 
 // Pair is a release at head, with the same release at base if that has it.
@@ -35,13 +34,13 @@ type Pair struct {
 }
 
 // Reached lists the releases at head of the units that the change reaches.
-func (l *Lab) Reached() []Pair {
+func (r *Renderer) Reached() []Pair {
 	var pairs []Pair
-	for _, sides := range l.pass.Units {
-		before := l.Releases(l.pass.Base, sides.Before)
-		for _, after := range l.Releases(l.pass.Head, sides.After) {
+	for _, sides := range r.pass.Units {
+		before := r.Releases(r.pass.Base, sides.Before)
+		for _, after := range r.Releases(r.pass.Head, sides.After) {
 			pair := Pair{After: after}
-			if i := slices.IndexFunc(before, func(r *Release) bool { return r.Name == after.Name }); i >= 0 {
+			if i := slices.IndexFunc(before, func(was *Release) bool { return was.Name == after.Name }); i >= 0 {
 				pair.Before = before[i]
 			} else if len(before) == 1 && len(after.Unit.Releases) == 1 {
 				pair.Before = before[0]
@@ -53,37 +52,31 @@ func (l *Lab) Reached() []Pair {
 }
 
 // Releases lists the releases of a unit, which can be nil.
-func (l *Lab) Releases(revision model.Revision, rendered *unit.Rendered) []*Release {
+func (r *Renderer) Releases(revision model.Revision, rendered *unit.Rendered) []*Release {
 	if rendered == nil {
 		return nil
 	}
 	var releases []*Release
 	for i := range rendered.Releases {
-		releases = append(releases, &Release{Release: &rendered.Releases[i], Unit: rendered, Revision: revision, lab: l})
+		releases = append(releases, &Release{
+			Release: &rendered.Releases[i], Unit: rendered, Revision: revision,
+			renderer: r,
+		})
 	}
 	return releases
 }
 
-func (l *Lab) render(r *Release, spec unit.Spec) *unit.Result {
-	if len(l.tried) >= maxRenders {
-		reason := fmt.Sprintf("The rule `%s` stopped after %d trial renders, and did not check the rest.", l.ruleID, maxRenders)
-		if !l.noted {
-			l.noted = true
-			l.pass.Note(reason)
+func (r *Renderer) render(release *Release, spec unit.Spec) *unit.Result {
+	if len(r.tried) >= maxRenders {
+		reason := fmt.Sprintf("The rule `%s` stopped after %d trial renders, and did not check the rest.",
+			r.pass.Rule.ID, maxRenders)
+		if !r.noted {
+			r.noted = true
+			r.pass.Note(reason)
 		}
 		return unit.Stopped(unit.Skipped("%s", reason))
 	}
-	result := r.Revision.Render(r.Unit.Cluster, spec)
-	l.tried[result] = true
+	result := release.Revision.Render(release.Unit.Cluster, spec)
+	r.tried[result] = true
 	return result
-}
-
-func (l *Lab) describe(r *Release, question helm.Describe) *helm.Description {
-	result := r.Revision.Render(r.Unit.Cluster, question)
-	description, known := l.charts[result]
-	if !known {
-		description = helm.Described(result)
-		l.charts[result] = description
-	}
-	return description
 }

@@ -152,6 +152,7 @@ func (m *Mesh) Sidecar(pod selector.Pod) bool {
 }
 
 // Enrolling lists the clusters in which the change alters Istio's labels on a namespace, or what a script enrols.
+// The rule must list UnitLabels under Requires.
 func Enrolling(pass *rules.Pass) []string {
 	var clusters []string
 	for _, change := range pass.Changes {
@@ -160,7 +161,7 @@ func Enrolling(pass *rules.Pass) []string {
 		}
 	}
 	for _, sides := range pass.Units {
-		if !slices.Equal(labelledBy(sides.Before), labelledBy(sides.After)) {
+		if !slices.Equal(UnitLabels.Get(pass, sides.Before), UnitLabels.Get(pass, sides.After)) {
 			clusters = append(clusters, cmp.Or(sides.After, sides.Before).Cluster)
 		}
 	}
@@ -177,7 +178,9 @@ func istioLabels(labels object.Node) []string {
 	return found
 }
 
-// labelledBy sums up what a unit does to namespaces that it does not hold.
+// UnitLabels sums up how a unit labels namespaces that it does not hold, through its Application or its Jobs' scripts.
+var UnitLabels = &rules.Shared[*unit.Rendered, []string]{Name: "a unit's mesh labels", Do: labelledBy}
+
 func labelledBy(u *unit.Rendered) []string {
 	if u == nil {
 		return nil
