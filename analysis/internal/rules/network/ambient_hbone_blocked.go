@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 )
@@ -18,10 +19,12 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "ambient-hbone-blocked",
 	Severity: model.Error,
 	Summary:  "A NetworkPolicy in an Istio ambient mesh opens an application's port, and not the mesh's port 15008.",
-	Why: "In ambient mode, all traffic between pods of the mesh travels in a tunnel to TCP port 15008. A NetworkPolicy sees that " +
-		"port and not the application's, so the connections that it means to allow hang. A namespace is in the mesh by its label, " +
-		"or by `ambientNamespaces` in the configuration. If only a Job's script labels it, the finding is a warning.",
-	Remedy: "Add TCP port 15008 to the rule, which keeps its peers. Restrict application ports with an AuthorizationPolicy.",
+	Why: "In ambient mode, all traffic between pods of the mesh travels in a tunnel to TCP port 15008. A " +
+		"NetworkPolicy sees that port and not the application's, so the connections that it means to allow hang. A " +
+		"namespace is in the mesh by its label, or by `ambientNamespaces` in the configuration. If only a Job's " +
+		"script labels it, the finding is a warning.",
+	Remedy: "Add TCP port 15008 to the rule, which keeps its peers. Restrict " +
+		"application ports with an AuthorizationPolicy.",
 	Example: `
 -- shop/kustomization.yaml --
  namespace: shop
@@ -53,35 +56,43 @@ var _ = Family.Add(&rules.Rule{
 	Check:    checkHBONE,
 })
 
+// hbone is the port of the tunnel between pods of the ambient mesh.
 var hbone = netpol.Port{Protocol: "TCP", Number: 15008}
 
-// tunnels is one cluster's mesh and policies.
-type tunnels struct {
+// meshTraffic is one cluster's mesh, policies and pods.
+type meshTraffic struct {
 	*netpol.Network
+	pass    *rules.Pass
 	mesh    *mesh.Mesh
 	cluster model.Inventory
 	pods    []selector.Pod
-	// namespaces holds the labels of each namespace that git tells of.
+	// namespaces caches the labels of namespaces. Unlike the network, the mesh and the pods, it is this rule's own.
 	namespaces map[string]selector.Labels
 }
 
 func checkHBONE(pass *rules.Pass) {
-	everyday := clustersOf(pass, func(change model.Change) bool {
-		return podsDiffer(change) || change.Either().Kind == "Namespace" && change.Touches(object.Keys("metadata", "labels"))
-	})
-	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), mesh.Enrolling(pass), holding(pass, "NetworkPolicy", everyday)) {
-		t := tunnels{Network: clusterPolicies.Get(pass, atHead(pass, name)), cluster: pass.Head.Cluster(name), namespaces: map[string]selector.Labels{}}
-		if len(t.Policies) == 0 {
+	routine := clustersWithKind(pass, "NetworkPolicy", clustersOf(pass, func(change model.Change) bool {
+		return podsDiffer(change) ||
+			(change.Either().Kind == "Namespace" && change.Touches(object.Keys("metadata", "labels")))
+	}))
+	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), mesh.Enrolling(pass), routine) {
+		network := clusterPolicies.Get(pass, atHead(pass, name))
+		if len(network.Policies) == 0 {
 			continue
 		}
-		t.mesh, t.pods = clusterMesh.Get(pass, atHead(pass, name)), clusterPods.Get(pass, atHead(pass, name))
+		t := meshTraffic{
+			Network:    network,
+			pass:       pass,
+			mesh:       clusterMesh.Get(pass, atHead(pass, name)),
+			cluster:    pass.Head.Cluster(name),
+			pods:       clusterPods.Get(pass, atHead(pass, name)),
+			namespaces: map[string]selector.Labels{},
+		}
 		for _, policy := range t.Policies {
 			for _, d := range []netpol.Direction{netpol.Ingress, netpol.Egress} {
 				for _, pod := range t.selected(policy, d) {
 					for _, rule := range policy.Rules(d) {
-						if blocked, found := t.blocked(rule, d, pod); found {
-							pass.Report(t.problem(blocked))
-						}
+						t.checkRule(rule, d, pod)
 					}
 				}
 			}
@@ -89,7 +100,7 @@ func checkHBONE(pass *rules.Pass) {
 	}
 }
 
-func (t tunnels) labels(namespace string) selector.Labels {
+func (t meshTraffic) labels(namespace string) selector.Labels {
 	if t.namespaces[namespace] == nil {
 		t.namespaces[namespace] = t.mesh.Labels(namespace)
 	}
@@ -97,13 +108,8 @@ func (t tunnels) labels(namespace string) selector.Labels {
 }
 
 // selected lists the ambient pods that a policy restricts.
-func (t tunnels) selected(policy netpol.Policy, d netpol.Direction) []selector.Pod {
-	pods := slices.DeleteFunc(slices.Clone(t.pods), func(pod selector.Pod) bool {
-		return pod.Namespace != policy.Namespace || selector.Match(policy.Selector(), pod.Labels) == selector.No
-	})
-	if len(pods) == 0 {
-		pods = append(pods, supposed(policy.Namespace, policy.Selector()))
-	}
+func (t meshTraffic) selected(policy netpol.Policy, d netpol.Direction) []selector.Pod {
+	pods := selectedOrAssumed(t.pods, policy.Namespace, policy.Selector(), false)
 	return slices.DeleteFunc(pods, func(pod selector.Pod) bool {
 		return policy.Isolates(pod, d) != selector.Yes || t.mesh.Ambient(pod) == nil
 	})
@@ -118,16 +124,20 @@ type blockage struct {
 	port      object.Node
 }
 
-func (t tunnels) blocked(rule netpol.Rule, d netpol.Direction, pod selector.Pod) (blockage, bool) {
-	if rule.Opens(hbone) != selector.No || d == netpol.Egress && len(rule.Peers) == 0 {
-		return blockage{}, false
+// checkRule reports the first peer that a rule means to connect with a pod, and that cannot use the tunnel.
+func (t meshTraffic) checkRule(rule netpol.Rule, d netpol.Direction, pod selector.Pod) {
+	if rule.Opens(hbone) != selector.No || (d == netpol.Egress && len(rule.Peers) == 0) {
+		return
 	}
-	open := slices.DeleteFunc(t.Allowing(pod, d), func(other netpol.Rule) bool { return other.Opens(hbone) == selector.No })
+	mentionsPort := func(o *object.Object) bool { return bytes.Contains(o.JSON, []byte(hbone.String())) }
+	if slices.ContainsFunc(t.Unmodelled(pod), mentionsPort) {
+		return
+	}
+	open := slices.DeleteFunc(t.Allowing(pod, d), func(r netpol.Rule) bool { return r.Opens(hbone) == selector.No })
 	tunnelled := func(peer selector.Pod) bool {
-		return slices.ContainsFunc(open, func(other netpol.Rule) bool { return other.Admits(peer, t.labels(peer.Namespace)) != selector.No })
-	}
-	if slices.ContainsFunc(t.Unmodelled(pod), func(o *object.Object) bool { return bytes.Contains(o.JSON, []byte(hbone.String())) }) {
-		return blockage{}, false
+		return slices.ContainsFunc(open, func(r netpol.Rule) bool {
+			return r.Admits(peer, t.labels(peer.Namespace)) != selector.No
+		})
 	}
 	for _, peer := range t.peers(rule, pod) {
 		server, inMesh := pod, t.mesh.Ambient(peer) != nil || t.mesh.Sidecar(peer)
@@ -135,16 +145,19 @@ func (t tunnels) blocked(rule netpol.Rule, d netpol.Direction, pod selector.Pod)
 			server, inMesh = peer, t.mesh.Ambient(peer) != nil
 		}
 		port := applicationPort(rule, server, d == netpol.Egress)
-		if inMesh && port.Exists() && !tunnelled(peer) && !slices.ContainsFunc(t.waypoints(server.Namespace), tunnelled) {
-			return blockage{rule, d, pod, peer, port}, true
+		if inMesh && port.Exists() && !tunnelled(peer) &&
+			!slices.ContainsFunc(t.waypoints(server.Namespace), tunnelled) {
+			t.pass.Report(t.problem(blockage{rule, d, pod, peer, port}))
+			return
 		}
 	}
-	return blockage{}, false
 }
 
 // peers lists the pods that a rule names: first those of the pod's own namespace, and the pod itself last.
-func (t tunnels) peers(rule netpol.Rule, pod selector.Pod) []selector.Pod {
-	peers := slices.DeleteFunc(slices.Clone(t.pods), func(peer selector.Pod) bool { return rule.Admits(peer, t.labels(peer.Namespace)) != selector.Yes })
+func (t meshTraffic) peers(rule netpol.Rule, pod selector.Pod) []selector.Pod {
+	peers := slices.DeleteFunc(slices.Clone(t.pods), func(peer selector.Pod) bool {
+		return rule.Admits(peer, t.labels(peer.Namespace)) != selector.Yes
+	})
 	if len(peers) == 0 && len(rule.Peers) == 0 {
 		peers = append(peers, selector.Pod{Namespace: pod.Namespace})
 	}
@@ -157,7 +170,8 @@ func (t tunnels) peers(rule netpol.Rule, pod selector.Pod) []selector.Pod {
 			elsewhere := item.Get("podSelector").Exists() && slices.ContainsFunc(peers, func(peer selector.Pod) bool {
 				return peer.Workload != nil && netpol.Picks(item, peer, t.labels(peer.Namespace)) == selector.Yes
 			})
-			if peer := supposed(namespace, item.Get("podSelector")); picked(peer) && !elsewhere && !slices.ContainsFunc(peers, picked) {
+			peer := assumedPod(namespace, item.Get("podSelector"))
+			if picked(peer) && !elsewhere && !slices.ContainsFunc(peers, picked) {
 				peers = append(peers, peer)
 			}
 		}
@@ -169,8 +183,9 @@ func (t tunnels) peers(rule netpol.Rule, pod selector.Pod) []selector.Pod {
 	return peers
 }
 
-// waypoints lists the pods of the waypoint that stands before a namespace's services, which then calls in its clients' place.
-func (t tunnels) waypoints(namespace string) []selector.Pod {
+// waypoints lists the pods of the waypoint in front of a namespace's services.
+// A waypoint calls the servers in place of their clients.
+func (t meshTraffic) waypoints(namespace string) []selector.Pod {
 	var pods []selector.Pod
 	home := cmp.Or(t.mesh.Label(namespace, waypointNamespaceLabel).Str(), namespace)
 	for _, gateway := range t.cluster.List("Gateway") {
@@ -184,34 +199,35 @@ func (t tunnels) waypoints(namespace string) []selector.Pod {
 	return pods
 }
 
-// applicationPort is the first TCP port of a rule that a server could listen on or, if declared is set, says it does.
+// applicationPort returns the first TCP port of a rule that a server could listen on.
+// If declared is set, the server must list the port too.
 func applicationPort(rule netpol.Rule, server selector.Pod, declared bool) object.Node {
-	for _, item := range rule.Ports {
+	return find.First(rule.Ports, func(item object.Node) bool {
 		port, resolved := netpol.Resolve(server, "TCP", item.Get("port"))
-		istios := port.Number >= 15000 && port.Number <= 15090
-		if resolved && netpol.Protocol(item) == "TCP" && !istios && (!declared || slices.Contains(netpol.Ports(server), port)) {
-			return item.Get("port")
-		}
-	}
-	return object.Node{}
+		reserved := port.Number >= 15000 && port.Number <= 15090
+		return resolved && netpol.Protocol(item) == "TCP" && !reserved &&
+			(!declared || slices.Contains(netpol.Ports(server), port))
+	}).Get("port")
 }
 
-func (t tunnels) problem(b blockage) model.Problem {
+func (t meshTraffic) problem(b blockage) model.Problem {
 	client, server := b.peer, b.pod
 	if b.direction == netpol.Egress {
 		client, server = server, client
 	}
 	caller := podsNamed(client)
-	if len(b.rule.Peers) == 0 || client.Workload == server.Workload && client.Namespace == server.Namespace {
+	if len(b.rule.Peers) == 0 || (client.Workload == server.Workload && client.Namespace == server.Namespace) {
 		caller = "pods of the mesh"
 	}
 	policy := b.rule.Object
 	problem := model.Problem{
-		Message: fmt.Sprintf("%s lets %s reach %s on port %s but not on 15008, which carries all traffic in Istio's ambient mesh, so those connections will hang.",
+		Message: fmt.Sprintf("%s lets %s reach %s on port %s but not on 15008, "+
+			"which carries all traffic in Istio's ambient mesh, so those connections will hang.",
 			named(policy), caller, podsNamed(server), b.port.Scalar()),
 		At: model.Field(b.port), Group: policy.String(),
 		Fixes: model.FixBy("Open the mesh's port to the same peers", model.Edit{
-			Op: model.Append, At: model.Field(b.rule.Get("ports")), Value: map[string]any{"port": hbone.Number, "protocol": hbone.Protocol},
+			Op: model.Append, At: model.Field(b.rule.Get("ports")),
+			Value: map[string]any{"port": hbone.Number, "protocol": hbone.Protocol},
 		}),
 	}
 	if b.pod.Workload != nil {
@@ -229,9 +245,10 @@ func (t tunnels) problem(b blockage) model.Problem {
 	return problem
 }
 
-// doubt says what is short of proof, or returns "".
-func (t tunnels) doubt(b blockage) string {
-	if doubt := cmp.Or(t.mesh.Ambient(b.pod).Doubt(b.pod.Namespace), t.mesh.Ambient(b.peer).Doubt(b.peer.Namespace)); doubt != "" {
+// doubt returns a sentence on why the problem is not certain, or "".
+func (t meshTraffic) doubt(b blockage) string {
+	doubt := cmp.Or(t.mesh.Ambient(b.pod).Doubt(b.pod.Namespace), t.mesh.Ambient(b.peer).Doubt(b.peer.Namespace))
+	if doubt != "" {
 		return doubt
 	}
 	if b.pod.Workload == nil {

@@ -16,9 +16,11 @@ func asWritten(renderer *whatif.Renderer, head model.Revision, filter []external
 	filter = slices.Clone(filter)
 	for i, setting := range filter {
 		for _, release := range renderer.Releases(head, head.Unit(setting.At.Unit)) {
-			for _, item := range append(release.Values().Find("domainFilters[]"), release.Values().Find("external-dns.domainFilters[]")...) {
-				if item.Str() == setting.Value {
-					filter[i].At, filter[i].Prefix = release.Subject(item.Path()), ""
+			for _, pattern := range []string{"domainFilters[]", "external-dns.domainFilters[]"} {
+				for _, item := range release.Values().Find(pattern) {
+					if item.Str() == setting.Value {
+						filter[i].At, filter[i].Prefix = release.SubjectOf(item), ""
+					}
 				}
 			}
 		}
@@ -26,18 +28,24 @@ func asWritten(renderer *whatif.Renderer, head model.Revision, filter []external
 	return filter
 }
 
-// filterFixes mends a slip on the side that has it, or else adds the host's domain.
-func filterFixes(filter []externaldns.Setting, host externaldns.Host, before zone, idle bool) []model.Fix {
+// filterFixes corrects a typo in the filter or in the host, whichever has it, or else adds the host's domain.
+func filterFixes(filter []externaldns.Setting, host externaldns.Host, before dnsSetup, idle bool) []model.Fix {
 	labels := strings.Split(host.Name, ".")
 	for _, setting := range filter {
 		tail := strings.Join(labels[max(0, len(labels)-1-strings.Count(setting.Value, ".")):], ".")
-		switch slip := spelling.Nearest(tail, []string{setting.Value}) != ""; {
+		switch typo := spelling.Nearest(tail, []string{setting.Value}) != ""; {
 		case setting.Value == "."+host.Name:
-			return model.FixBy("Let the filter cover the domain itself", model.Edit{Op: model.Replace, At: setting.At, Old: setting.Value, New: host.Name})
-		case slip && before.covered(host):
-			return model.FixBy("Correct the filter", model.Edit{Op: model.Replace, At: setting.At, Old: setting.Value, New: tail})
-		case slip && !idle:
-			return model.FixBy("Correct the host name", model.Edit{Op: model.Replace, At: host.At, Old: tail, New: setting.Value})
+			return model.FixBy("Let the filter cover the domain itself", model.Edit{
+				Op: model.Replace, At: setting.At, Old: setting.Value, New: host.Name,
+			})
+		case typo && before.covered(host):
+			return model.FixBy("Correct the filter", model.Edit{
+				Op: model.Replace, At: setting.At, Old: setting.Value, New: tail,
+			})
+		case typo && !idle:
+			return model.FixBy("Correct the host name", model.Edit{
+				Op: model.Replace, At: host.At, Old: tail, New: setting.Value,
+			})
 		}
 	}
 	domain := strings.Join(labels[min(1, max(0, len(labels)-2)):], ".")
@@ -54,9 +62,13 @@ func filterFixes(filter []externaldns.Setting, host externaldns.Host, before zon
 		return nil
 	}
 	list.Field = list.Field[:len(list.Field)-1]
-	return model.FixBy("Add the domain to the filter", model.Edit{Op: model.Append, At: list, Value: last.Prefix + domain})
+	return model.FixBy("Add the domain to the filter", model.Edit{
+		Op: model.Append, At: list, Value: last.Prefix + domain,
+	})
 }
 
-func (z zone) covered(host externaldns.Host) bool {
-	return slices.ContainsFunc(z.instances, func(i *externaldns.Instance) bool { return i.Covers(host.Name) == selector.Yes })
+func (d dnsSetup) covered(host externaldns.Host) bool {
+	return slices.ContainsFunc(d.instances, func(i *externaldns.Instance) bool {
+		return i.Covers(host.Name) == selector.Yes
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 )
@@ -18,8 +19,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "network-policy-blocks",
 	Severity: model.Warning,
 	Summary:  "NetworkPolicies cut pods off from DNS, or close a port that a route sends traffic to.",
-	Why: "The first policy that selects a pod turns everything that it does not list into a denial. DNS is the usual thing to " +
-		"forget. For ingress, a policy must name the pod's port, which is the Service's `targetPort` and not its `port`.",
+	Why: "The first policy that selects a pod turns everything that it does not list into a denial. DNS " +
+		"is the usual thing to forget. For ingress, a policy must name the pod's port, which is the " +
+		"Service's `targetPort` and not its `port`.",
 	Remedy: "Allow UDP and TCP port 53 to the cluster's DNS, or allow the pod's port from the ingress controller.",
 	Example: `
 -- shop/shop.yaml --
@@ -43,8 +45,8 @@ var _ = Family.Add(&rules.Rule{
 
 var routeKinds = []string{"Ingress", "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"}
 
-// traffic is one cluster's pods, with its policies at head and at base.
-type traffic struct {
+// clusterTraffic is one cluster's pods, with its policies at head and at base.
+type clusterTraffic struct {
 	pass        *rules.Pass
 	cluster     string
 	now, before *netpol.Network
@@ -52,13 +54,16 @@ type traffic struct {
 }
 
 func checkBlocks(pass *rules.Pass) {
-	everyday := append(clustersOf(pass, podsDiffer), clustersOf(pass, alters(append([]string{"Service"}, routeKinds...)...))...)
-	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), holding(pass, "NetworkPolicy", everyday)) {
-		t := traffic{pass: pass, cluster: name, now: clusterPolicies.Get(pass, atHead(pass, name))}
+	routine := clustersWithKind(pass, "NetworkPolicy", distinct(
+		clustersOf(pass, podsDiffer), clustersOf(pass, alters("Service")), clustersOf(pass, alters(routeKinds...)),
+	))
+	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), routine) {
+		t := clusterTraffic{pass: pass, cluster: name, now: clusterPolicies.Get(pass, atHead(pass, name))}
 		if len(t.now.Policies) == 0 {
 			continue
 		}
-		t.before, t.pods = clusterPolicies.Get(pass, atBase(pass, name)), clusterPods.Get(pass, atHead(pass, name))
+		t.before = clusterPolicies.Get(pass, atBase(pass, name))
+		t.pods = clusterPods.Get(pass, atHead(pass, name))
 		t.checkDNS()
 		for _, route := range pass.Head.Cluster(name).List(routeKinds...) {
 			for _, ref := range reference.From(route) {
@@ -70,11 +75,13 @@ func checkBlocks(pass *rules.Pass) {
 	}
 }
 
-// parties lists the rules of the policies that restrict a pod, and the policies that did so until the change removed them.
-func (t traffic) parties(pod selector.Pod, d netpol.Direction) []model.Subject {
+// causes points at the rules of the policies that restrict a pod, and at the policies that did so
+// until the change removed them.
+func (t clusterTraffic) causes(pod selector.Pod, d netpol.Direction) []model.Subject {
 	var subjects []model.Subject
 	for _, policy := range t.now.Isolating(pod, d, selector.Yes) {
-		subjects = append(subjects, model.Field(policy.Get("spec", d.Rules)), model.Field(policy.Get("spec", "policyTypes")))
+		subjects = append(subjects,
+			model.Field(policy.Get("spec", d.Rules)), model.Field(policy.Get("spec", "policyTypes")))
 	}
 	for _, policy := range t.before.Isolating(pod, d, selector.Yes) {
 		if t.pass.Head.Cluster(t.cluster).Get(policy.ID) == nil {
@@ -84,34 +91,36 @@ func (t traffic) parties(pod selector.Pod, d netpol.Direction) []model.Subject {
 	return subjects
 }
 
-// restricting returns a policy that surely restricts a pod, unless one of a kind that is not modelled could allow more.
-func (t traffic) restricting(pod selector.Pod, d netpol.Direction) *object.Object {
+// restricting returns a policy that surely restricts a pod. It returns nil if a policy of a kind that is
+// not modelled could allow more.
+func (t clusterTraffic) restricting(pod selector.Pod, d netpol.Direction) *object.Object {
 	if policies := t.now.Isolating(pod, d, selector.Yes); len(policies) > 0 && len(t.now.Unmodelled(pod)) == 0 {
 		return policies[0].Object
 	}
 	return nil
 }
 
-func (t traffic) checkDNS() {
+func (t clusterTraffic) checkDNS() {
 	for _, pod := range t.pods {
 		policy, allowed := t.restricting(pod, netpol.Egress), t.now.Allowing(pod, netpol.Egress)
 		if policy == nil || slices.ContainsFunc(allowed, t.reachesDNS) {
 			continue
 		}
-		// A new pod that may call no other pod was shut in on purpose, or calls by address.
+		// A new pod that may call no other pod is either isolated on purpose, or calls others by address.
 		if t.pass.Base.Cluster(t.cluster).Get(pod.Workload.ID) == nil && !slices.ContainsFunc(allowed, callsByName) {
 			continue
 		}
 		t.pass.Report(model.Problem{
-			Message: fmt.Sprintf("%s restricts the egress of %s, and no policy lets it reach the cluster's DNS on UDP port 53. "+
-				"Its pods will not resolve any name.", named(policy), named(pod.Workload)),
-			At: labelsOf(pod)[0], Also: t.parties(pod, netpol.Egress), Key: "dns", Group: "DNS in " + pod.Namespace,
+			Message: fmt.Sprintf("%s restricts the egress of %s, and no policy lets it reach the cluster's DNS "+
+				"on UDP port 53. Its pods will not resolve any name.", named(policy), named(pod.Workload)),
+			At: labelsOf(pod)[0], Also: t.causes(pod, netpol.Egress), Key: "dns", Group: "DNS in " + pod.Namespace,
 		})
 	}
 }
 
 func callsByName(rule netpol.Rule) bool {
-	return len(rule.Peers) == 0 || slices.ContainsFunc(rule.Peers, func(peer object.Node) bool { return !peer.Get("ipBlock").Exists() })
+	return len(rule.Peers) == 0 ||
+		slices.ContainsFunc(rule.Peers, func(peer object.Node) bool { return !peer.Get("ipBlock").Exists() })
 }
 
 // dnsServers are where distributions run DNS, and the ports of those pods.
@@ -120,12 +129,19 @@ var dnsServers = []struct {
 	labels    selector.Labels
 	port      netpol.Port
 }{
-	{"kube-system", selector.Labels{"k8s-app": "kube-dns"}, netpol.Port{Protocol: "UDP", Name: "dns", Number: 53}},
-	{"openshift-dns", selector.Labels{"dns.operator.openshift.io/daemonset-dns": "default"}, netpol.Port{Protocol: "UDP", Name: "dns", Number: 5353}},
+	{
+		"kube-system", selector.Labels{"k8s-app": "kube-dns"},
+		netpol.Port{Protocol: "UDP", Name: "dns", Number: 53},
+	},
+	{
+		"openshift-dns", selector.Labels{"dns.operator.openshift.io/daemonset-dns": "default"},
+		netpol.Port{Protocol: "UDP", Name: "dns", Number: 5353},
+	},
 }
 
-// reachesDNS gives a rule that names the port of DNS the benefit of every doubt about labels and addresses.
-func (t traffic) reachesDNS(rule netpol.Rule) bool {
+// reachesDNS reports whether an egress rule could let a pod reach DNS. If the rule names the port of DNS,
+// any labels or addresses that git cannot check are taken to match.
+func (t clusterTraffic) reachesDNS(rule netpol.Rule) bool {
 	for _, server := range dnsServers {
 		if rule.Opens(server.port) == selector.No {
 			continue
@@ -143,7 +159,8 @@ func (t traffic) reachesDNS(rule netpol.Rule) bool {
 		}
 		for _, own := range t.pods {
 			unknown := selector.Labels{mesh.NameLabel: own.Namespace, selector.Unknown: selector.Unknown}
-			if slices.ContainsFunc(netpol.Ports(own), func(p netpol.Port) bool { return p.Number == 53 }) && rule.Admits(own, unknown) != selector.No {
+			servesDNS := slices.ContainsFunc(netpol.Ports(own), func(p netpol.Port) bool { return p.Number == 53 })
+			if servesDNS && rule.Admits(own, unknown) != selector.No {
 				return true
 			}
 		}
@@ -151,23 +168,22 @@ func (t traffic) reachesDNS(rule netpol.Rule) bool {
 	return false
 }
 
-func (t traffic) checkBackend(route *object.Object, ref reference.Reference) {
+func (t clusterTraffic) checkBackend(route *object.Object, ref reference.Reference) {
 	service := t.pass.Head.Cluster(t.cluster).Get(ref.Target)
-	ports := service.Get("spec", "ports").Items()
-	i := slices.IndexFunc(ports, func(port object.Node) bool {
+	servicePort := find.First(service.Get("spec", "ports").Items(), func(port object.Node) bool {
 		return port.Get("port").Scalar() == ref.Port.Scalar() || port.Get("name").Scalar() == ref.Port.Scalar()
 	})
 	picking := service.Get("spec", "selector")
-	if i < 0 || len(picking.Map()) == 0 {
+	if !servicePort.Written() || len(picking.Map()) == 0 {
 		return
 	}
-	target := ports[i].Get("targetPort")
+	target := servicePort.Get("targetPort")
 	if !target.Exists() {
-		target = ports[i].Get("port")
+		target = servicePort.Get("port")
 	}
 	var problems []model.Problem
 	for _, pod := range t.pods {
-		port, resolved := netpol.Resolve(pod, netpol.Protocol(ports[i]), target)
+		port, resolved := netpol.Resolve(pod, netpol.Protocol(servicePort), target)
 		if pod.Namespace != service.Namespace || selector.MatchMap(picking, pod.Labels) == selector.No || !resolved {
 			continue
 		}
@@ -179,9 +195,10 @@ func (t traffic) checkBackend(route *object.Object, ref reference.Reference) {
 		}
 		problems = append(problems, model.Problem{
 			Message: fmt.Sprintf("%s restricts ingress to %s, and no policy allows its port %s from anywhere. "+
-				"Requests that %s sends there through %s will time out.", named(policy), named(pod.Workload), port, named(route), named(service)),
+				"Requests that %s sends there through %s will time out.",
+				named(policy), named(pod.Workload), port, named(route), named(service)),
 			At: model.Field(target), Group: service.String(),
-			Also: slices.Concat(t.parties(pod, netpol.Ingress), []model.Subject{model.Field(ref.Name)}, labelsOf(pod)),
+			Also: slices.Concat(t.causes(pod, netpol.Ingress), []model.Subject{model.Field(ref.Name)}, labelsOf(pod)),
 		})
 	}
 	if len(problems) > 0 {

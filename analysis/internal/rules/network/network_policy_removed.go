@@ -1,12 +1,10 @@
 package network
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
@@ -16,8 +14,8 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "network-policy-removed",
 	Severity: model.Warning,
 	Summary:  "Pods that stay lose the last NetworkPolicy that restricted them.",
-	Why: "A pod that no policy selects accepts every connection, and may open any. Nothing fails when a policy is dropped " +
-		"from a regenerated file, or when its selector stops matching, so nobody notices.",
+	Why: "A pod that no policy selects accepts every connection, and may open any. Nothing fails when a policy is " +
+		"dropped from a regenerated file, or when its selector stops matching, so nobody notices.",
 	Remedy: "Put the policy back, or make its selector match the pods again.",
 	Example: `
 -- shop/shop.yaml --
@@ -39,8 +37,8 @@ var _ = Family.Add(&rules.Rule{
 	Check:      checkIsolation,
 })
 
-// staying is a pod at base and at head.
-type staying struct {
+// keptPod is a pod that both base and head have.
+type keptPod struct {
 	name          string
 	before, after selector.Pod
 }
@@ -50,21 +48,24 @@ func checkIsolation(pass *rules.Pass) {
 	relabelled := func(change model.Change) bool {
 		return change.Before != nil && change.After != nil && podsDiffer(change)
 	}
-	for _, name := range distinct(clustersOf(pass, policyAltered), holding(pass, "NetworkPolicy", clustersOf(pass, relabelled))) {
+	routine := clustersWithKind(pass, "NetworkPolicy", clustersOf(pass, relabelled))
+	for _, name := range distinct(clustersOf(pass, policyAltered), routine) {
 		before, after := clusterPolicies.Get(pass, atBase(pass, name)), clusterPolicies.Get(pass, atHead(pass, name))
-		for _, pod := range stayingPods(pass, name) {
+		for _, pod := range keptPods(pass, name) {
 			for _, d := range []netpol.Direction{netpol.Ingress, netpol.Egress} {
 				restricting := before.Isolating(pod.before, d, selector.Yes)
-				if len(restricting) == 0 || slices.ContainsFunc(before.Allowing(pod.before, d), allowsAll) || len(after.Unmodelled(pod.after)) > 0 {
+				wasOpen := len(restricting) == 0 || slices.ContainsFunc(before.Allowing(pod.before, d), allowsAll)
+				if wasOpen || len(after.Unmodelled(pod.after)) > 0 {
 					continue
 				}
-				// A policy that stays and is joined by one that allows all was opened on purpose.
+				// If a policy stays and another that allows all is added, the pod was opened on purpose.
 				remaining := after.Isolating(pod.after, d, selector.Maybe)
 				stays := slices.ContainsFunc(remaining, func(p netpol.Policy) bool {
 					return slices.ContainsFunc(restricting, func(was netpol.Policy) bool { return was.ID == p.ID })
 				})
-				if len(remaining) == 0 || !stays && slices.ContainsFunc(after.Allowing(pod.after, d), allowsAll) {
-					pass.Report(lostIsolation(pod, d, restricting[0], pass.Head.Cluster(name).Get(restricting[0].ID)))
+				if len(remaining) == 0 || (!stays && slices.ContainsFunc(after.Allowing(pod.after, d), allowsAll)) {
+					now := netpol.Policy{Object: pass.Head.Cluster(name).Get(restricting[0].ID)}
+					pass.Report(lostIsolation(pod, d, restricting[0], now))
 					break
 				}
 			}
@@ -74,39 +75,46 @@ func checkIsolation(pass *rules.Pass) {
 
 func allowsAll(rule netpol.Rule) bool { return len(rule.Peers) == 0 && len(rule.Ports) == 0 }
 
-// stayingPods includes those of charts that are out of reach, whose labels are unknown.
-func stayingPods(pass *rules.Pass, name string) []staying {
+// keptPods lists the pods that both sides have. It includes those of charts that cannot be read,
+// whose labels are unknown.
+func keptPods(pass *rules.Pass, name string) []keptPod {
 	base, head := pass.Base.Cluster(name), pass.Head.Cluster(name)
-	var pods []staying
+	var pods []keptPod
 	for _, pod := range clusterPods.Get(pass, atHead(pass, name)) {
 		for _, was := range selector.Pods(base.Get(pod.Workload.ID)) {
-			pods = append(pods, staying{named(pod.Workload), was, pod})
+			pods = append(pods, keptPod{named(pod.Workload), was, pod})
 		}
 	}
 	for _, u := range head.Unseen("Deployment") {
-		if u.Owner != nil && u.Namespace != "" && u.Status() == unit.StatusSkipped && slices.ContainsFunc(base.Units(), func(was *unit.Unit) bool { return was.ID == u.ID }) {
+		skipped := u.Owner != nil && u.Namespace != "" && u.Status() == unit.StatusSkipped
+		if skipped && slices.ContainsFunc(base.Units(), func(was *unit.Unit) bool { return was.ID == u.ID }) {
 			pod := selector.Pod{Namespace: u.Namespace, Labels: selector.Labels{selector.Unknown: selector.Unknown}}
-			pods = append(pods, staying{"the pods of " + named(u.Owner), pod, pod})
+			pods = append(pods, keptPod{"the pods of " + named(u.Owner), pod, pod})
 		}
 	}
 	return pods
 }
 
-// lostIsolation takes the policy as base had it, and as head has it if it stays.
-func lostIsolation(pod staying, d netpol.Direction, was netpol.Policy, now *object.Object) model.Problem {
-	cause, at := named(was.Object)+" is removed, and no other policy restricts "+pod.name, model.Object(was.Object).AtBase()
-	if now != nil {
-		cause, at = named(now)+" no longer restricts "+pod.name+", and no other policy does", model.Field(netpol.Policy{Object: now}.Selector())
-		if !(netpol.Policy{Object: now}).Governs(d) {
+// openOutcomes says, for each direction, what it means to have no policy.
+var openOutcomes = map[netpol.Direction]string{
+	netpol.Ingress: "Any pod of the cluster will be able to reach those pods, on every port.",
+	netpol.Egress:  "Those pods will be able to connect to any address.",
+}
+
+// lostIsolation describes the loss. was is the policy at base,
+// and now is the same one at head, which has no Object if it is gone.
+func lostIsolation(pod keptPod, d netpol.Direction, was, now netpol.Policy) model.Problem {
+	cause := named(was.Object) + " is removed, and no other policy restricts " + pod.name
+	at := model.Object(was.Object).AtBase()
+	if now.Object != nil {
+		cause = named(now.Object) + " no longer restricts " + pod.name + ", and no other policy does"
+		at = model.Field(now.Selector())
+		if !now.Governs(d) {
 			at = model.Field(now.Get("spec", "policyTypes"))
 		}
 	}
-	outcome := "Any pod of the cluster will be able to reach those pods, on every port."
-	if d == netpol.Egress {
-		outcome = "Those pods will be able to connect to any address."
-	}
 	return model.Problem{
-		Message: fmt.Sprintf("%s. %s", cause, outcome),
+		Message: cause + ". " + openOutcomes[d],
 		At:      at, Also: labelsOf(pod.after), Key: pod.name, Group: "namespace " + was.Namespace,
 	}
 }

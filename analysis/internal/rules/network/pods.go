@@ -7,11 +7,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 )
 
+// named is how a message names an object.
 func named(o *object.Object) string { return o.Kind + " `" + o.Name + "`" }
 
 // podsNamed is how a message names a pod, which git need not show.
@@ -25,8 +23,8 @@ func podsNamed(pod selector.Pod) string {
 	return "pods in `" + pod.Namespace + "`"
 }
 
-// supposed is a pod that a selector would pick, for when git shows none.
-func supposed(namespace string, picking object.Node) selector.Pod {
+// assumedPod makes up a pod that a selector would pick, for when git shows none.
+func assumedPod(namespace string, picking object.Node) selector.Pod {
 	labels := selector.Labels{}
 	for _, expression := range picking.Get("matchExpressions").Items() {
 		if operator := expression.Get("operator").Str(); operator == "In" || operator == "Exists" {
@@ -37,58 +35,22 @@ func supposed(namespace string, picking object.Node) selector.Pod {
 	return selector.Pod{Namespace: namespace, Labels: labels}
 }
 
-// labelsOf lists a pod's labels as a party to a problem.
+// selectedOrAssumed returns a new list of the pods that a policy's selector could pick, in one namespace
+// or in all. If git shows none, it makes one up.
+func selectedOrAssumed(pods []selector.Pod, namespace string, picking object.Node, everywhere bool) []selector.Pod {
+	picked := slices.DeleteFunc(slices.Clone(pods), func(pod selector.Pod) bool {
+		return (!everywhere && pod.Namespace != namespace) || selector.Match(picking, pod.Labels) == selector.No
+	})
+	if len(picked) == 0 {
+		return []selector.Pod{assumedPod(namespace, picking)}
+	}
+	return picked
+}
+
+// labelsOf points at a pod's labels, for a problem that they have a part in.
 func labelsOf(pod selector.Pod) []model.Subject {
 	if pod.Workload == nil {
 		return nil
 	}
 	return []model.Subject{model.Field(pod.Workload.PodTemplate().Get("metadata", "labels"))}
-}
-
-// podsDiffer reports whether a change alters what policies and the mesh see of a workload.
-func podsDiffer(change model.Change) bool {
-	before, after := selector.Pods(change.Before), selector.Pods(change.After)
-	if len(before) == 0 || len(after) == 0 {
-		return len(before) != len(after)
-	}
-	template := change.After.PodTemplate().Path()
-	return !selector.SameLabels(before[0].Labels, after[0].Labels) || !slices.Equal(netpol.Ports(before[0]), netpol.Ports(after[0])) ||
-		slices.ContainsFunc(change.Fields, template.Child("spec", "hostNetwork").Overlaps)
-}
-
-// clustersOf lists the clusters in which an object changes as wanted.
-func clustersOf(pass *rules.Pass, wanted func(model.Change) bool) []string {
-	var clusters []string
-	for _, change := range pass.Changes {
-		if wanted(change) {
-			clusters = append(clusters, change.Either().Cluster)
-		}
-	}
-	return distinct(clusters)
-}
-
-// alters returns a test for a change to the spec of an object of those kinds.
-func alters(kinds ...string) func(model.Change) bool {
-	return func(change model.Change) bool {
-		return slices.Contains(kinds, change.Either().Kind) && change.Touches(object.Keys("spec"))
-	}
-}
-
-// holding keeps the clusters that have a kind in the repository's own files or in a reached unit.
-// It spares an everyday change, such as a new workload, the rendering of every remote chart.
-func holding(pass *rules.Pass, kind string, clusters []string) []string {
-	return slices.DeleteFunc(distinct(clusters), func(cluster string) bool {
-		for _, sides := range pass.Units {
-			for _, u := range []*unit.Rendered{sides.Before, sides.After} {
-				if u != nil && u.Cluster == cluster && slices.ContainsFunc(u.Objects, func(o *object.Object) bool { return o.Kind == kind }) {
-					return false
-				}
-			}
-		}
-		return len(pass.Head.Cluster(cluster).Declared(kind)) == 0 && len(pass.Base.Cluster(cluster).Declared(kind)) == 0
-	})
-}
-
-func distinct(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }

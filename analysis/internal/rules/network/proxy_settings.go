@@ -13,16 +13,17 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
-// proxyVariable is one of the three variables. A proxy's address can hold a password, and is never shown.
+// proxyVariable is HTTP_PROXY, HTTPS_PROXY or NO_PROXY. A proxy's address can hold a password, and is never shown.
 type proxyVariable struct {
 	set         bool
 	name, value string
 	at          model.Subject
 }
 
-// item is the variable with its name, where a list holds the two.
+// item points at the whole item if the variable is a name and a value in a list, and else at the value.
 func (v proxyVariable) item() model.Subject {
 	at := v.at
 	if n := len(at.Field); n >= 2 && at.Field[n-2].Item {
@@ -38,9 +39,10 @@ type proxySettings struct {
 	http, https, bypass proxyVariable
 	// open is set when further variables come from where git cannot see.
 	open bool
+	// flux is set for one of Flux's controllers.
 	flux bool
 	// calls lists the names in the cluster that its arguments and variables hold as URLs.
-	calls []call
+	calls []serviceCall
 }
 
 func (s proxySettings) proxy() proxyVariable {
@@ -50,9 +52,11 @@ func (s proxySettings) proxy() proxyVariable {
 	return s.https
 }
 
-// take keeps a variable if it is one of the three. As in Go, the first that is not empty wins, and callers give upper case first.
+// take keeps a variable if it is about proxies. As in Go's HTTP client, the first value that is not empty wins,
+// so callers give the names in upper case first.
 func (s *proxySettings) take(name, value string, at model.Subject) {
-	variable := map[string]*proxyVariable{"httpproxy": &s.http, "httpsproxy": &s.https, "noproxy": &s.bypass}[strings.ToLower(strings.ReplaceAll(name, "_", ""))]
+	variables := map[string]*proxyVariable{"httpproxy": &s.http, "httpsproxy": &s.https, "noproxy": &s.bypass}
+	variable := variables[strings.ToLower(strings.ReplaceAll(name, "_", ""))]
 	if variable != nil && variable.value == "" && (value != "" || variable == &s.bypass) {
 		*variable = proxyVariable{true, name, value, at}
 	}
@@ -62,7 +66,8 @@ var (
 	proxyNames   = []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"}
 	serviceName  = regexp.MustCompile(`[a-z0-9.-]*[a-z0-9]\.svc(\.[a-z0-9.-]+)?`)
 	serviceURL   = regexp.MustCompile(`(?:http://|-addr=)(` + serviceName.String() + `)(?:[:/]|$)`)
-	fluxPrograms = regexp.MustCompile(`^(source|kustomize|helm|notification|image-reflector|image-automation)-controller$`)
+	fluxPrograms = regexp.MustCompile(
+		`^(source|kustomize|helm|notification|image-reflector|image-automation)-controller$`)
 )
 
 func mentionsProxy(o *object.Object) bool {
@@ -74,11 +79,8 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 	var pairs []proxyPair
 	pair := func(before, after []proxySettings) {
 		for _, s := range after {
-			p := proxyPair{after: s}
-			if i := slices.IndexFunc(before, func(was proxySettings) bool { return was.key == s.key }); i >= 0 {
-				p.before = before[i]
-			}
-			pairs = append(pairs, p)
+			was := find.First(before, func(was proxySettings) bool { return was.key == s.key })
+			pairs = append(pairs, proxyPair{before: was, after: s})
 		}
 	}
 	for _, change := range pass.Changes {
@@ -87,9 +89,11 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 		case o.Kind == "FluxInstance":
 			pair(inInstance(change.Before), inInstance(o))
 		case o.Is("", "ConfigMap") && (mentionsProxy(o) || mentionsProxy(change.Before)):
+			refersHere := func(ref reference.Reference) bool { return ref.Target == o.ID }
 			for _, user := range pass.Head.Cluster(o.Cluster).List(object.WorkloadKinds...) {
-				if slices.ContainsFunc(reference.From(user), func(ref reference.Reference) bool { return ref.Target == o.ID }) {
-					pair(inContainers(pass.Base, pass.Base.Cluster(o.Cluster).Get(user.ID)), inContainers(pass.Head, user))
+				if slices.ContainsFunc(reference.From(user), refersHere) {
+					before := pass.Base.Cluster(o.Cluster).Get(user.ID)
+					pair(inContainers(pass.Base, before), inContainers(pass.Head, user))
 				}
 			}
 		case o.PodTemplate().Exists() && altersEnvironment(change):
@@ -107,17 +111,21 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 func altersEnvironment(change model.Change) bool {
 	return slices.ContainsFunc(change.After.Containers(), func(container object.Node) bool {
 		at := container.Path()
-		return change.Touches(at.Child("env")) || change.Touches(at.Child("envFrom")) || mentionsProxy(change.After) && change.Touches(at.Child("args"))
+		return change.Touches(at.Child("env")) || change.Touches(at.Child("envFrom")) ||
+			(mentionsProxy(change.After) && change.Touches(at.Child("args")))
 	})
 }
 
 func inContainers(side model.Revision, workload *object.Object) []proxySettings {
 	var found []proxySettings
 	for _, container := range workload.Containers() {
-		env := reference.Environment(container, func(name string) *object.Object { return configMapOf(side, workload, name) })
-		image := path.Base(object.ParseImage(container.Get("image").Str()).Repository)
+		env := reference.Environment(container, func(name string) *object.Object {
+			return configMapOf(side, workload, name)
+		})
+		image := container.Get("image").Str()
 		s := proxySettings{holder: named(workload), key: container.Get("name").Str(), open: env.Open}
-		s.flux = fluxPrograms.MatchString(image) && (strings.Contains(container.Get("image").Str(), "flux") || bytes.Contains(workload.JSON, []byte(`"flux`)))
+		s.flux = fluxPrograms.MatchString(path.Base(object.ParseImage(image).Repository)) &&
+			(strings.Contains(image, "flux") || bytes.Contains(workload.JSON, []byte(`"flux`)))
 		for _, name := range proxyNames {
 			if variable, set := env.Variables[name]; set {
 				s.take(name, variable.Value, model.Field(variable.At))
@@ -125,9 +133,10 @@ func inContainers(side model.Revision, workload *object.Object) []proxySettings 
 		}
 		for _, text := range append(container.Find("args[]"), env.Sources()...) {
 			// Flux writes its own namespace as a variable that the kubelet fills in.
-			match := serviceURL.FindStringSubmatch(strings.ReplaceAll(text.Str(), "$(RUNTIME_NAMESPACE)", workload.Namespace))
+			expanded := strings.ReplaceAll(text.Str(), "$(RUNTIME_NAMESPACE)", workload.Namespace)
+			match := serviceURL.FindStringSubmatch(expanded)
 			if match != nil && text.Str() != s.http.value && text.Str() != s.https.value {
-				s.calls = append(s.calls, call{match[1], "." + cmp.Or(strings.TrimPrefix(match[2], "."), "svc")})
+				s.calls = append(s.calls, serviceCall{match[1], "." + cmp.Or(strings.TrimPrefix(match[2], "."), "svc")})
 			}
 		}
 		found = append(found, s)
@@ -140,38 +149,38 @@ func configMapOf(side model.Revision, workload *object.Object, name string) *obj
 	is := func(o *object.Object) bool {
 		return o.ID == object.ID{Kind: "ConfigMap", Namespace: workload.Namespace, Name: name}
 	}
-	candidates := side.Unit(workload.Unit).Objects
-	if !slices.ContainsFunc(candidates, is) {
-		candidates = side.Cluster(workload.Cluster).Declared("ConfigMap")
+	if own := find.First(side.Unit(workload.Unit).Objects, is); own != nil {
+		return own
 	}
-	if i := slices.IndexFunc(candidates, is); i >= 0 {
-		return candidates[i]
-	}
-	return nil
+	return find.First(side.Cluster(workload.Cluster).Declared("ConfigMap"), is)
 }
 
-// inValues finds the variables in the values of a chart that is out of reach, as a map or as a list of names and values.
+// inValues finds the variables in the values of a release that did not render.
+// They can be a map, or a list of names and values.
 func inValues(release *whatif.Release) []proxySettings {
 	if release == nil {
 		return nil
 	}
 	var found []proxySettings
-	holder, subject := "Release `"+release.Name+"`", func(n object.Node) model.Subject { return release.Subject(n.Path()) }
 	chart := cmp.Or(release.Source.Name, path.Base(release.Source.URL))
 	release.Values().Walk(func(n object.Node) bool {
-		s := proxySettings{holder: holder, key: n.Path().String(), open: release.Incomplete != "", flux: chart == "flux2"}
+		s := proxySettings{
+			holder: "Release `" + release.Name + "`", key: n.Path().String(),
+			open: release.Incomplete != "", flux: chart == "flux2",
+		}
 		if n.Key() == "patches" {
 			s.flux = chart == "flux-instance"
-			s.takePatches(n, subject)
+			s.takePatches(n, release.SubjectOf)
 		}
 		for name, value := range n.Fields() {
-			// A chart that has such a value of its own can add the cluster's names itself.
+			// Only the variables' exact names count. A chart with a setting of its own, such as `httpProxy`,
+			// can add the cluster's names itself.
 			if slices.Contains(proxyNames, name) && !value.IsMap() {
-				s.take(name, value.Str(), subject(value))
+				s.take(name, value.Str(), release.SubjectOf(value))
 			}
 		}
 		for _, item := range n.Items() {
-			s.takeItem(item, subject)
+			s.takeItem(item, release.SubjectOf)
 		}
 		if s.proxy().set && (!s.bypass.set || !release.IsSecret(s.bypass.at.Field)) {
 			found = append(found, s)
@@ -211,7 +220,10 @@ func inInstance(instance *object.Object) []proxySettings {
 	}
 	s := proxySettings{holder: named(instance), flux: true}
 	if domain := instance.Get("spec", "cluster", "domain").Str(); domain != "" {
-		s.calls = []call{{"source-controller." + instance.Namespace + ".svc." + domain + ".", "." + domain + "."}}
+		s.calls = []serviceCall{{
+			host:  "source-controller." + instance.Namespace + ".svc." + domain + ".",
+			entry: "." + domain + ".",
+		}}
 	}
 	s.takePatches(instance.Get("spec", "kustomize", "patches"), model.Field)
 	return []proxySettings{s}

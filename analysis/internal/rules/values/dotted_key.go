@@ -30,14 +30,13 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkDottedKeys(pass *rules.Pass) {
-	renderer := whatif.New(pass)
-	proven := proofs{}
-	for _, pair := range checkable(renderer) {
-		strays := slices.DeleteFunc(newStrays(pair), func(s stray) bool { return s.nested() == nil })
+	ignored := ignoredKeys{}
+	for _, pair := range checkable(whatif.New(pass)) {
+		keys := slices.DeleteFunc(newUnreadKeys(pair), func(s unreadKey) bool { return s.nested() == nil })
 		if pair.After.Unit.Stop == nil {
-			strays = proven.confirmed(strays)
+			keys = ignored.confirmed(keys)
 		}
-		for _, s := range strays {
+		for _, s := range keys {
 			pass.Report(s.dotted(s.nested()))
 		}
 		for _, s := range dottedAtTop(pair) {
@@ -49,39 +48,40 @@ func checkDottedKeys(pass *rules.Pass) {
 var (
 	valuesPath = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[A-Za-z][\w-]*)+$`)
 	// fileOrHost matches the endings that make a name with dots one name, as in grafana.ini.
-	fileOrHost = regexp.MustCompile(`\.(ya?ml|json|toml|ini|conf|cfg|cnf|config|properties|xml|txt|sh|py|js|lua|hcl|rules|tmpl|tpl|` +
-		`csv|html|pem|crt|key|env|io|com|org|net|dev)$`)
+	fileOrHost = regexp.MustCompile(`\.(ya?ml|json|toml|ini|conf|cfg|cnf|config|properties|xml|txt|` +
+		`sh|py|js|lua|hcl|rules|tmpl|tpl|csv|html|pem|crt|key|env|io|com|org|net|dev)$`)
 )
 
 // dottedAtTop lists the new dotted keys at the top level, where the templates cannot say whether they are read.
-func dottedAtTop(pair whatif.Pair) []stray {
+func dottedAtTop(pair whatif.Pair) []unreadKey {
 	chart := pair.After.Describe()
 	if chart != nil && !chart.Root.Whole && !chart.Root.View().Child("").Read() {
 		return nil
 	}
-	var found []stray
-	for _, w := range writtenFor(pair.After) {
+	var found []unreadKey
+	for _, w := range valueSetsOf(pair.After) {
 		for name, field := range w.values.Fields() {
 			switch {
-			case !valuesPath.MatchString(name) || pair.Before != nil && pair.Before.Values().Get(name).Written():
+			case !valuesPath.MatchString(name) || pair.Before.Has(field.Path()):
 			case chart == nil && !fileOrHost.MatchString(name),
 				chart != nil && !ignores(pair.After, field.Path()) && !chart.Root.View().Child(name).Named &&
-					object.Wrap(chart.Defaults).Get(strings.Split(name, ".")...).Written():
-				found = append(found, stray{w, field})
+					pair.After.Defaults().Get(strings.Split(name, ".")...).Written():
+				found = append(found, unreadKey{w, field})
 			}
 		}
 	}
 	return found
 }
 
-func (s stray) dotted(nested object.Path) model.Problem {
+func (s unreadKey) dotted(nested object.Path) model.Problem {
 	chart := "the chart"
 	if s.release.Chart != "" {
 		chart = "chart " + chartName(s.release)
 	}
 	return model.Problem{
-		At:      s.subject(s.Path()),
-		Message: fmt.Sprintf("Helm reads `%s` as one key with dots in it, so %s never sees it and keeps its default.", s.Key(), chart),
-		Fixes:   model.FixBy("Nest the key", s.move(s.Path(), nested)),
+		At: s.subject(s.Path()),
+		Message: fmt.Sprintf("Helm reads `%s` as one key with dots in it, so %s never sees it and keeps its default.",
+			s.Key(), chart),
+		Fixes: model.FixBy("Nest the key", s.move(s.Path(), nested)),
 	}
 }

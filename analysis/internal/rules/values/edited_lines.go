@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -17,6 +18,9 @@ type editedChart struct {
 	pairs []whatif.Pair
 	// lines lists, by template file, the lines that the change wrote, and those beside the ones that it removed.
 	lines map[string][]int
+	// anyAtBase is the first of the releases at base. It stands in for the base of a new release,
+	// so that the chart's old faults are not taken for new.
+	anyAtBase *whatif.Release
 }
 
 // localCharts groups the reached releases by their chart, for the charts in which a file changed.
@@ -33,8 +37,9 @@ func localCharts(pass *rules.Pass, renderer *whatif.Renderer) []*editedChart {
 		if !release.Source.Local() || release.Unit.Stop != nil || release.Describe() == nil {
 			continue
 		}
-		if byDir[release.Dir] == nil {
-			chart := &editedChart{lines: map[string][]int{}}
+		chart := byDir[release.Dir]
+		if chart == nil {
+			chart = &editedChart{lines: map[string][]int{}}
 			for _, file := range release.Describe().Templates {
 				if slices.Contains(pass.Files, file) {
 					chart.lines[file] = editedLines(pass, file)
@@ -42,7 +47,8 @@ func localCharts(pass *rules.Pass, renderer *whatif.Renderer) []*editedChart {
 			}
 			byDir[release.Dir], charts = chart, append(charts, chart)
 		}
-		byDir[release.Dir].pairs = append(byDir[release.Dir].pairs, pair)
+		chart.pairs = append(chart.pairs, pair)
+		chart.anyAtBase = cmp.Or(chart.anyAtBase, pair.Before)
 	}
 	return charts
 }
@@ -55,7 +61,7 @@ func editedLines(pass *rules.Pass, file string) []int {
 	var lines []int
 	for _, hunk := range linediff.Diff(linesOf(pass.Base.Tree(), formerName(pass, file)), after) {
 		first, last := hunk.After.Start+1, hunk.After.End
-		if first > last || first == last && closesBlock.MatchString(after[first-1]) {
+		if first > last || (first == last && closesBlock.MatchString(after[first-1])) {
 			first, last = max(first-1, 1), min(last+1, len(after))
 		}
 		for line := first; line <= last; line++ {
@@ -65,17 +71,15 @@ func editedLines(pass *rules.Pass, file string) []int {
 	return lines
 }
 
-// formerName is the name that a file had at base, as far as a move keeps its content or its last name.
+// formerName returns the name that a file had at base. It follows a move that keeps the content or the base name.
 func formerName(pass *rules.Pass, file string) string {
-	base, head := pass.Base.Tree(), pass.Head.Tree()
-	if base.Stat(file) == tree.File {
+	if pass.Base.Tree().Stat(file) == tree.File {
 		return file
 	}
-	return tree.Renamed(file, head, base, pass.Files)
+	return tree.Renamed(file, pass.Head.Tree(), pass.Base.Tree(), pass.Files)
 }
 
 // linesOf returns no lines for a file that is missing.
 func linesOf(files *tree.Tree, name string) []string {
-	content := files.Content(name)
-	return linediff.Split(string(tree.Text(content)))
+	return linediff.Split(string(tree.Text(files.Content(name))))
 }

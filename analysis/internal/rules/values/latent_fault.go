@@ -12,11 +12,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-// verdict is what came of rendering a scenario.
-type verdict int
+// trialResult is the result of rendering a scenario.
+type trialResult int
 
 const (
-	sound verdict = iota
+	clean trialResult = iota
 	faulty
 	// misfit means that the chart renders, and only a made-up value does not fit the schema.
 	misfit
@@ -36,16 +36,8 @@ type fault struct {
 	identity, kind string
 }
 
-func judge(release *whatif.Release, s *scenario) (*fault, verdict) {
-	faults, verdict := faultsOf(release, s)
-	if len(faults) == 0 {
-		return nil, verdict
-	}
-	return faults[0], verdict
-}
-
 // faultsOf renders a scenario, and leaves out the faults that the release has anyway.
-func faultsOf(release *whatif.Release, s *scenario) ([]*fault, verdict) {
+func faultsOf(release *whatif.Release, s *scenario) ([]*fault, trialResult) {
 	result := release.RenderWithAPIs(s.apis, s.settings...)
 	if result.Stop != nil {
 		return stopFault(result.Stop, s)
@@ -59,7 +51,9 @@ func faultsOf(release *whatif.Release, s *scenario) ([]*fault, verdict) {
 		}
 		oldFaults, oldMisfits := objectFaults(plain.Objects, version, s)
 		old := append(oldFaults, oldMisfits...)
-		isOld := func(f *fault) bool { return slices.ContainsFunc(old, func(o *fault) bool { return o.kind == f.kind }) }
+		isOld := func(f *fault) bool {
+			return slices.ContainsFunc(old, func(o *fault) bool { return o.kind == f.kind })
+		}
 		faults, misfits = slices.DeleteFunc(faults, isOld), slices.DeleteFunc(misfits, isOld)
 	}
 	switch {
@@ -68,20 +62,21 @@ func faultsOf(release *whatif.Release, s *scenario) ([]*fault, verdict) {
 	case len(misfits) > 0:
 		return nil, misfit
 	}
-	return nil, sound
+	return nil, clean
 }
 
 var (
 	// templateMistake matches the errors of a template that no choice of values is to blame for.
-	templateMistake = regexp.MustCompile(`nil pointer evaluating|can't evaluate field|no template "|template "[^"]*" not defined|wrong number of args`)
-	placeInReason   = regexp.MustCompile(`^\S+?(:\d+)?: `)
+	templateMistake = regexp.MustCompile(`nil pointer evaluating|can't evaluate field|` +
+		`no template "|template "[^"]*" not defined|wrong number of args`)
+	placeInReason = regexp.MustCompile(`^\S+?(:\d+)?: `)
 )
 
-func stopFault(stop *unit.Stop, s *scenario) ([]*fault, verdict) {
+func stopFault(stop *unit.Stop, s *scenario) ([]*fault, trialResult) {
 	switch {
 	case stop.Status != unit.StatusFailed:
 		return nil, untried
-	case stop.NeedsValues || !stop.BadOutput && !templateMistake.MatchString(stop.Reason):
+	case stop.NeedsValues, !stop.BadOutput && !templateMistake.MatchString(stop.Reason):
 		return nil, refused
 	case len(s.sampleKeys) > 0 && strings.Contains(stop.Reason, object.ErrNotObject.Error()):
 		// The chart takes whole manifests from its values, and the made-up one is none.
@@ -90,7 +85,7 @@ func stopFault(stop *unit.Stop, s *scenario) ([]*fault, verdict) {
 	cause := placeInReason.ReplaceAllString(stop.Reason, "")
 	kind := cause
 	if stop.BadOutput {
-		// The parser's words change with the lines round a fault.
+		// The parser's message depends on the lines around the fault, so it cannot be compared.
 		kind = "output"
 	}
 	return []*fault{{
@@ -99,7 +94,8 @@ func stopFault(stop *unit.Stop, s *scenario) ([]*fault, verdict) {
 	}}, faulty
 }
 
-// objectFaults lists the duplicate keys and the fields of a wrong name or type. The misfits are in made-up values.
+// objectFaults lists the duplicate keys and the fields of a wrong name or type.
+// Those that a made-up value could have caused are listed apart, as misfits.
 func objectFaults(objects []*object.Object, version schema.Release, s *scenario) (faults, misfits []*fault) {
 	for _, o := range objects {
 		at := func(field object.Path, code, text string) *fault {
@@ -108,7 +104,10 @@ func objectFaults(objects []*object.Object, version schema.Release, s *scenario)
 				steps = append(steps, stepName(step))
 			}
 			kind := fmt.Sprint(o.Origin.Path, o.Kind, steps, code)
-			return &fault{text: strings.ReplaceAll(text, sampleText, "example"), file: o.Origin.Path, identity: kind, kind: kind}
+			return &fault{
+				text: strings.ReplaceAll(text, sampleText, "example"), file: o.Origin.Path,
+				identity: kind, kind: kind,
+			}
 		}
 		for _, duplicate := range o.Duplicates {
 			key := duplicate.Path[len(duplicate.Path)-1].Key
@@ -129,7 +128,9 @@ func objectFaults(objects []*object.Object, version schema.Release, s *scenario)
 			if !f.Misshapen() || f.Doubt != schema.Certain || !f.At.Exists() {
 				continue
 			}
-			described := at(f.At.Path(), f.Code, fmt.Sprintf("renders its %s in a form that the API server refuses: %s %s", o.Kind, schema.Name(f.At.Path()), strings.TrimSuffix(f.Text, ".")))
+			described := at(f.At.Path(), f.Code, fmt.Sprintf(
+				"renders its %s in a form that the API server refuses: %s %s",
+				o.Kind, schema.Name(f.At.Path()), strings.TrimSuffix(f.Text, ".")))
 			if s.explains(f) {
 				misfits = append(misfits, described)
 			} else {
@@ -146,8 +147,9 @@ func (s *scenario) explains(f schema.Fault) bool {
 		return s.sampleKeys[f.At.Key()]
 	}
 	printed := string(f.At.JSON())
-	return isBlank(f.At) || strings.Contains(printed, sampleText) || slices.ContainsFunc(s.settings, func(setting whatif.Setting) bool {
-		_, isFlag := setting.Value.(bool)
-		return !isFlag && string(object.Wrap(setting.Value).JSON()) == printed
-	})
+	return isBlank(f.At) || strings.Contains(printed, sampleText) ||
+		slices.ContainsFunc(s.settings, func(setting whatif.Setting) bool {
+			_, isFlag := setting.Value.(bool)
+			return !isFlag && string(object.Wrap(setting.Value).JSON()) == printed
+		})
 }

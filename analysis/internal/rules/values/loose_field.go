@@ -19,13 +19,12 @@ func reportLooseFields(pass *rules.Pass, renderer *whatif.Renderer) {
 		if release.Unit.Status() != unit.StatusFailed || release.Describe() == nil {
 			continue
 		}
-		chart := release.Describe()
-		var loose []stray
+		var loose []unreadKey
 		var keys []object.Path
-		for _, w := range writtenFor(release) {
-			for _, node := range looseFields(w.values, object.Wrap(chart.Defaults), chart.Root.View()) {
+		for _, w := range valueSetsOf(release) {
+			for _, node := range looseFields(w.values, release.Defaults(), release.Describe().Root.View()) {
 				if w.sets(node.Path()) {
-					loose, keys = append(loose, stray{w, node}), append(keys, node.Path())
+					loose, keys = append(loose, unreadKey{w, node}), append(keys, node.Path())
 				}
 			}
 		}
@@ -33,7 +32,7 @@ func reportLooseFields(pass *rules.Pass, renderer *whatif.Renderer) {
 			continue
 		}
 		for _, s := range loose {
-			pass.Report(s.advised(model.Problem{
+			pass.Report(s.withGuess(model.Problem{
 				At: s.keySubject(s.Path()),
 				Message: fmt.Sprintf("Chart %s takes each key under %s for the name of an entry, so it fails on %s.",
 					chartName(release), quoted(parentOf(s.Path())), quoted(s.Path())),
@@ -42,14 +41,15 @@ func reportLooseFields(pass *rules.Pass, renderer *whatif.Renderer) {
 	}
 }
 
-// looseFields lists the values that are no maps, in a map whose entries have a field of that name.
+// looseFields lists the values that are not maps, and lie in a map whose entries have a field of the same name.
 func looseFields(given, defaults object.Node, view usage.View) []object.Node {
 	var found []object.Node
 	for name, field := range given.Fields() {
 		switch inner := view.Child(name); {
 		case field.IsMap():
 			found = append(found, looseFields(field, defaults.Get(name), inner)...)
-		case len(given.Path()) > 0 && !inner.Named && !defaults.Get(name).Written() && view.Child(usage.Any).Child(name).Named:
+		case len(given.Path()) > 0 && !inner.Named && !defaults.Get(name).Written() &&
+			view.Child(usage.Any).Child(name).Named:
 			found = append(found, field)
 		}
 	}
@@ -57,17 +57,16 @@ func looseFields(given, defaults object.Node, view usage.View) []object.Node {
 }
 
 // inEntries guesses which entry a loose field belongs to.
-func (s stray) inEntries() guess {
+func (s unreadKey) inEntries() guess {
 	parent := parentOf(s.Path())
-	defaults := object.Wrap(s.release.Describe().Defaults)
-	var places []realKey
+	var candidates []chartKey
 	for name, entry := range s.release.Values().At(parent).Fields() {
 		if key := parent.Child(name, s.Key()); entry.IsMap() {
-			places = append(places, realKey{path: key, standard: defaults.At(key)})
+			candidates = append(candidates, chartKey{path: key, byDefault: s.release.Defaults().At(key)})
 		}
 	}
-	if len(places) == 1 && !s.values.At(places[0].path).Written() {
-		return guess{keys: []object.Path{places[0].path}, sure: true}
+	if len(candidates) == 1 && !s.values.At(candidates[0].path).Written() {
+		return guess{keys: []object.Path{candidates[0].path}, sure: true}
 	}
-	return guess{keys: (&guesser{given: s.values}).likeliest(s.Node, places, func(realKey) int { return 1 })}
+	return guess{keys: (&guesser{given: s.values}).likeliest(s.Node, candidates, func(chartKey) int { return 1 })}
 }

@@ -14,8 +14,10 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "values-no-effect",
 	Severity: model.Note,
 	Summary:  "A Helm value changed, and no rendered object did.",
-	Why:      "The value belongs to a feature that is switched off, or other values override it. Merging changes nothing in the cluster.",
-	Remedy:   "Switch the feature on, or change the value where it wins. Nothing needs doing if the value is there for later.",
+	Why: "The value belongs to a feature that is switched off, or other values override it. " +
+		"Merging changes nothing in the cluster.",
+	Remedy: "Switch the feature on, or change the value where it wins. Nothing needs " +
+		"doing if the value is there for later.",
 	Example: exampleChart + `
 -- chart/values-prod.yaml --
  metrics:
@@ -34,35 +36,36 @@ func checkEffects(pass *rules.Pass) {
 		changed[change.Either().Unit] = true
 	}
 	// Values that several releases share have an effect if they have one anywhere.
-	var idle []whatif.Pair
-	busy := map[string]bool{}
+	var unchanged []whatif.Pair
+	effective := map[string]bool{}
 	for _, pair := range whatif.New(pass).Reached() {
-		if pair.Before != nil && pair.Before.Unit.Stop == nil && pair.After.Unit.Stop == nil && !changed[pair.After.Unit.ID] {
-			idle = append(idle, pair)
+		bothRender := pair.Before != nil && pair.Before.Unit.Stop == nil && pair.After.Unit.Stop == nil
+		if bothRender && !changed[pair.After.Unit.ID] {
+			unchanged = append(unchanged, pair)
 			continue
 		}
-		busy[written{release: pair.After}.place()] = true
+		effective[valueSet{release: pair.After}.location()] = true
 		for i := range pair.After.Layers {
-			busy[written{release: pair.After, layer: &pair.After.Layers[i]}.place()] = true
+			effective[valueSet{release: pair.After, layer: &pair.After.Layers[i]}.location()] = true
 		}
 	}
-	for _, pair := range idle {
+	for _, pair := range unchanged {
 		if pair.After.Incomplete != "" || pair.After.Describe() == nil {
 			continue
 		}
-		for _, w := range writtenFor(pair.After) {
-			if busy[w.place()] {
+		for _, w := range valueSetsOf(pair.After) {
+			if effective[w.location()] {
 				continue
 			}
 			if keys := editedKeys(w, pair.Before); len(keys) > 0 {
-				pass.Report(model.Problem{At: w.subject(keys[0]), Message: idleMessage(w, keys)})
+				pass.Report(model.Problem{At: w.subject(keys[0]), Message: noEffectMessage(w, keys)})
 			}
 		}
 	}
 }
 
-// editedKeys lists the keys that got a value which the release did not have, and that no other rule speaks of.
-func editedKeys(w written, before *whatif.Release) []object.Path {
+// editedKeys lists the keys that got a value which the release did not have, and that no other rule reports.
+func editedKeys(w valueSet, before *whatif.Release) []object.Path {
 	formerly := formerValues(w, before)
 	var keys []object.Path
 	w.values.Walk(func(node object.Node) bool {
@@ -71,12 +74,11 @@ func editedKeys(w written, before *whatif.Release) []object.Path {
 		}
 		key := node.Path()
 		was := before.Values().At(key)
-		same := func(old object.Node) bool { return string(old.JSON()) == string(node.JSON()) }
 		switch {
-		case !w.sets(key) || !node.AllKnown() || isBlank(node) || same(was) || w.areDefaults() && !was.Written():
-		case slices.ContainsFunc(formerly, func(old written) bool { return same(old.values.At(key)) }):
-		case slices.ContainsFunc(formerly, func(old written) bool { return isRenamed(old, w, node) }):
-		case ignores(w.release, key) && !wasStray(before, key):
+		case !w.sets(key), !node.AllKnown(), isBlank(node), sameJSON(was, node), w.areDefaults() && !was.Written():
+		case slices.ContainsFunc(formerly, func(old valueSet) bool { return sameJSON(old.values.At(key), node) }):
+		case slices.ContainsFunc(formerly, func(old valueSet) bool { return isRenamed(old, w, node) }):
+		case ignores(w.release, key) && !wasUnread(before, key):
 		default:
 			keys = append(keys, key)
 		}
@@ -86,36 +88,38 @@ func editedKeys(w written, before *whatif.Release) []object.Path {
 }
 
 // formerValues lists what base had in the same place, or in one that is gone and so may have moved here.
-func formerValues(w written, before *whatif.Release) []written {
-	now := writtenFor(w.release)
-	return slices.DeleteFunc(writtenFor(before), func(old written) bool {
-		return old.place() != w.place() && slices.ContainsFunc(now, func(kept written) bool { return kept.place() == old.place() })
+func formerValues(w valueSet, before *whatif.Release) []valueSet {
+	now := valueSetsOf(w.release)
+	return slices.DeleteFunc(valueSetsOf(before), func(old valueSet) bool {
+		return old.location() != w.location() &&
+			slices.ContainsFunc(now, func(kept valueSet) bool { return kept.location() == old.location() })
 	})
 }
 
 // isRenamed reports whether the value stood under a key that is gone, and that the chart read then.
-func isRenamed(old, now written, value object.Node) bool {
+func isRenamed(old, now valueSet, value object.Node) bool {
 	renamed := false
 	old.values.Walk(func(node object.Node) bool {
-		if key := node.Path(); !node.IsMap() && !now.values.At(key).Written() && string(node.JSON()) == string(value.JSON()) {
-			renamed = renamed || !wasStray(old.release, key)
+		if key := node.Path(); !node.IsMap() && !now.values.At(key).Written() && sameJSON(node, value) {
+			renamed = renamed || !wasUnread(old.release, key)
 		}
 		return node.IsMap()
 	})
 	return renamed
 }
 
-func idleMessage(w written, keys []object.Path) string {
+func noEffectMessage(w valueSet, keys []object.Path) string {
 	key, values := keys[0], w.release.Values()
 	subject := quoted(key)
 	if len(keys) > 1 {
 		subject = fmt.Sprintf("%s and %d more", subject, len(keys)-1)
 	}
-	message := fmt.Sprintf("%s changed, and chart %s renders the same objects as before", subject, chartName(w.release))
+	message := fmt.Sprintf("%s changed, and chart %s renders the same objects as before",
+		subject, chartName(w.release))
 	switch {
 	case ignores(w.release, key):
 		return message + ": it never reads that key."
-	case string(values.At(key).JSON()) != string(w.values.At(key).JSON()):
+	case !sameJSON(values.At(key), w.values.At(key)):
 		return message + ": other values of the release override it."
 	}
 	for length := range key {

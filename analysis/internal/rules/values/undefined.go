@@ -18,8 +18,8 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "values-undefined",
 	Severity: model.Warning,
 	Summary:  "A template prints a value that nothing defines.",
-	Why: "Helm prints nothing, or `null`, for a key that no values have. The object is often still valid, " +
-		"and runs without the setting. A key that the chart tests with `if`, `with` or `default` is optional, and not reported.",
+	Why: "Helm prints nothing, or `null`, for a key that no values have. The object is often still valid, and runs " +
+		"without the setting. A key that the chart tests with `if`, `with` or `default` is optional, and not reported.",
 	Remedy: "Correct the key in the template, give it a default in `values.yaml`, or wrap it in `required`.",
 	Example: exampleChart + `
 +  exposure: {{ .Values.service.typ | quote }}
@@ -31,7 +31,7 @@ var _ = Family.Add(&rules.Rule{
 	Check:      checkUndefined,
 })
 
-// probe is given to an undefined key, to see where it comes out.
+// probe is given to an undefined key, to see where it is printed.
 const probe = "leadlineprobe"
 
 func checkUndefined(pass *rules.Pass) {
@@ -47,23 +47,24 @@ func checkUndefined(pass *rules.Pass) {
 	}
 }
 
-// maxTried is in how many releases of a chart a key is followed.
+// maxTried is the most releases of one chart that are rendered to find where a key is printed.
 const maxTried = 3
 
-// lacking lists the releases in which the change made a reference one to a needed key that nothing defines.
+// lacking lists the releases in which the change leaves a reference to a needed key undefined.
 func (c *editedChart) lacking(reference usage.Reference) []whatif.Pair {
 	key := object.Keys(reference.Key...)
-	defines := func(release *whatif.Release) bool { return release != nil && release.Values().At(key).Written() }
-	if view := viewAt(c.pairs[0].After.Describe().Root.View(), key); view.Tested() || !view.Whole() || len(view.Names()) > 0 {
+	view := viewAt(c.pairs[0].After.Describe().Root.View(), key)
+	if view.Tested() || !view.Whole() || len(view.Names()) > 0 {
 		return nil
 	}
 	// The defaults of a chart that nothing installs may leave a key to its values files.
-	leftOpen := slices.ContainsFunc(c.pairs, func(pair whatif.Pair) bool { return defines(pair.After) })
+	leftOpen := slices.ContainsFunc(c.pairs, func(pair whatif.Pair) bool { return pair.After.Has(key) })
 	var found []whatif.Pair
 	for _, pair := range c.pairs {
 		isNew := slices.Contains(c.lines[reference.File], reference.Line) && !refersTo(pair.Before, reference)
-		lostDefault := pair.Before != nil && pair.Before.Describe() != nil && object.Wrap(pair.Before.Describe().Defaults).At(key).Written()
-		if (isNew || lostDefault) && !defines(pair.After) && pair.After.Incomplete == "" && (!leftOpen || pair.After.Unit.Owner != nil) {
+		lostDefault := pair.Before.Defaults().At(key).Written()
+		if (isNew || lostDefault) && !pair.After.Has(key) && pair.After.Incomplete == "" &&
+			(!leftOpen || pair.After.Unit.Owner != nil) {
 			found = append(found, pair)
 		}
 	}
@@ -72,19 +73,17 @@ func (c *editedChart) lacking(reference usage.Reference) []whatif.Pair {
 
 // refersTo reports whether the same template named the key already, and needed it.
 func refersTo(release *whatif.Release, reference usage.Reference) bool {
-	if release == nil || release.Describe() == nil {
-		return false
-	}
 	chart := release.Describe()
-	return !viewAt(chart.Root.View(), object.Keys(reference.Key...)).Tested() && slices.ContainsFunc(chart.References, func(old usage.Reference) bool {
-		return old.File == reference.File && slices.Equal(old.Key, reference.Key)
-	})
+	return chart != nil && !viewAt(chart.Root.View(), object.Keys(reference.Key...)).Tested() &&
+		slices.ContainsFunc(chart.References, func(old usage.Reference) bool {
+			return old.File == reference.File && slices.Equal(old.Key, reference.Key)
+		})
 }
 
-// printedEmpty finds a field in which the key would stand, and that now has a hole there.
+// printedEmpty finds a field that would hold the key's value, and has a gap in its place.
 func printedEmpty(release *whatif.Release, reference usage.Reference) (object.Node, bool) {
 	effects, _ := release.Vary(whatif.Setting{Key: object.Keys(reference.Key...), Value: probe})
-	// The key can come out in other templates too, and this one's objects say it best.
+	// Other templates can print the key too. The objects of this template are tried first.
 	elsewhere := func(effect whatif.Effect) bool {
 		return effect.Was.Object == nil || effect.Was.Object.Origin.Path != reference.File
 	}
@@ -93,10 +92,10 @@ func printedEmpty(release *whatif.Release, reference usage.Reference) (object.No
 		if !was.Written() || !strings.Contains(now, probe) {
 			continue
 		}
-		// Inside a longer text, the hole is what the template's functions make of nothing.
-		for _, hole := range []string{"", "null", "<nil>", "%!s(<nil>)"} {
+		// Inside a longer text, the gap is whatever the template's functions print for nil.
+		for _, gap := range []string{"", "null", "<nil>", "%!s(<nil>)"} {
 			for _, printed := range []string{`"` + probe + `"`, probe} {
-				if strings.TrimSpace(strings.ReplaceAll(now, printed, hole)) == strings.TrimSpace(was.Scalar()) {
+				if strings.TrimSpace(strings.ReplaceAll(now, printed, gap)) == strings.TrimSpace(was.Scalar()) {
 					return was, true
 				}
 			}
@@ -117,7 +116,7 @@ func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.
 		Message: fmt.Sprintf("No values define %s, so %s of %s `%s` %s.",
 			quoted(key), schema.Name(field.Path()), field.Object.Kind, field.Object.Name, outcome),
 	}
-	if pair.Before != nil && pair.Before.Values().At(key).Written() {
+	if pair.Before.Has(key) {
 		problem.Also = []model.Subject{model.Value(release.Unit.ID, pair.Before.Release, nil, key).AtBase()}
 	}
 	if meant := definedInstead(release, key); meant != nil {
@@ -133,7 +132,8 @@ func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.
 	return problem
 }
 
-// definedInstead is the key beside an undefined one that is spelt almost the same, or the only one there that nothing reads.
+// definedInstead guesses which key the template meant: one beside the undefined key that is spelt almost the same,
+// or the only one there that nothing reads.
 func definedInstead(release *whatif.Release, key object.Path) object.Path {
 	parent := parentOf(key)
 	names := release.Values().At(parent).Keys()
@@ -141,7 +141,8 @@ func definedInstead(release *whatif.Release, key object.Path) object.Path {
 		return parent.Child(nearest)
 	}
 	view := viewAt(release.Describe().Root.View(), parent)
-	if names = slices.DeleteFunc(names, func(name string) bool { return view.Child(name).Read() }); len(names) == 1 && len(parent) > 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return view.Child(name).Read() })
+	if len(names) == 1 && len(parent) > 0 {
 		return parent.Child(names[0])
 	}
 	return nil

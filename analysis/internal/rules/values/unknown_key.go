@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
@@ -18,7 +16,8 @@ var _ = Family.Add(&rules.Rule{
 	Why: "Helm accepts any key. One that is misspelt, at the wrong level or left behind by an upgrade of the chart " +
 		"is ignored without a word, and the default applies. A key counts as read if any template could read it " +
 		"under any values; before one is reported, the release is rendered without it to see that nothing changes.",
-	Remedy: "Rename or move the key, or delete it. A key that a chart's own `values.yaml` has and no template uses is only a note.",
+	Remedy: "Rename or move the key, or delete it. A key that a chart's own `values.yaml` has " +
+		"and no template uses is only a note.",
 	Example: exampleChart + `
 -- chart/values-prod.yaml --
 +replicacount: 3
@@ -31,82 +30,52 @@ var _ = Family.Add(&rules.Rule{
 	Check:    checkUnknownKeys,
 })
 
-const exampleChart = `
--- chart/Chart.yaml --
- apiVersion: v2
- name: shop
- version: 1.0.0
--- chart/values.yaml --
- replicaCount: 1
- service:
-   type: ClusterIP
- metrics:
-   enabled: false
-   port: 9090
--- chart/templates/settings.yaml --
- apiVersion: v1
- kind: ConfigMap
- metadata:
-   name: shop
- data:
-   replicas: {{ .Values.replicaCount | quote }}
-   type: {{ .Values.service.type | quote }}
-   {{- if .Values.metrics.enabled }}
-   port: {{ .Values.metrics.port | quote }}
-   {{- end }}`
-
 func checkUnknownKeys(pass *rules.Pass) {
 	renderer := whatif.New(pass)
 	reportLooseFields(pass, renderer)
-	shared, proven := newSharing(renderer), proofs{}
+	others, ignored := newOtherReaders(renderer), ignoredKeys{}
 	for _, pair := range checkable(renderer) {
-		strays := slices.DeleteFunc(newStrays(pair), func(s stray) bool {
-			return s.nested() != nil || s.holdsAnchor() || shared.forAnotherChart(s) || pair.Before == nil && s.oldDefault(pass.Base)
+		keys := slices.DeleteFunc(newUnreadKeys(pair), func(s unreadKey) bool {
+			return s.nested() != nil || s.holdsAnchor() || others.forAnotherChart(s) ||
+				(pair.Before == nil && s.oldDefault(pass.Base))
 		})
-		if len(strays) == 0 {
-			continue
-		}
-		var former *helm.Description
-		if pair.Before != nil {
-			former = pair.Before.Describe()
-		}
 		guessers := map[string]*guesser{}
-		for _, s := range proven.confirmed(strays) {
-			if guessers[s.place()] == nil || s.layer != nil && s.layer.Target != nil {
-				guessers[s.place()] = newGuesser(s.release.Describe(), former, s.values)
+		for _, s := range ignored.confirmed(keys) {
+			if guessers[s.location()] == nil || s.isParameter() {
+				guessers[s.location()] = newGuesser(s.release.Describe(), pair.Before.Describe(), s.values)
 			}
-			meant := guessers[s.place()].guess(s.Node)
+			meant := guessers[s.location()].guess(s.Node)
 			// An empty value loses nothing, and a generator's file has keys of its own.
-			if meant.misspelt || !isBlank(s.Node) && !shared.alsoData(s.written) {
-				pass.Report(s.unknown(meant, pair.Before != nil && pair.Before.Values().At(s.Path()).Written()))
+			if meant.misspelt || (!isBlank(s.Node) && !others.alsoData(s.valueSet)) {
+				pass.Report(s.unknown(meant, pair.Before.Has(s.Path())))
 			}
 		}
 	}
 }
 
-func (s stray) unknown(meant guess, wasRead bool) model.Problem {
+func (s unreadKey) unknown(meant guess, wasRead bool) model.Problem {
 	key := s.Path()
 	verb := "never reads"
 	if wasRead {
 		verb = "no longer reads"
 	}
 	problem := model.Problem{
-		At:      s.keySubject(key),
-		Message: fmt.Sprintf("Chart %s %s %s, so the value does not reach the cluster.", chartName(s.release), verb, quoted(key)),
+		At: s.keySubject(key),
+		Message: fmt.Sprintf("Chart %s %s %s, so the value does not reach the cluster.",
+			chartName(s.release), verb, quoted(key)),
 	}
 	// A default that nothing reads is only clutter, unless it was meant for something that is there.
-	chart := s.release.Describe()
-	_, forDependency := chart.Inherited[key[0].Key]
-	misplaced := meant.sure && !wasRead && object.Wrap(chart.Defaults).At(parentOf(meant.keys[0])).Written()
+	_, forDependency := s.release.Describe().Inherited[key[0].Key]
+	misplaced := meant.sure && !wasRead && s.release.Defaults().At(parentOf(meant.keys[0])).Written()
 	if s.areDefaults() && !forDependency && !meant.misspelt && !misplaced {
 		problem.Severity = model.Note
 		meant.sure = meant.sure && (wasRead || meant.parts != nil)
 	}
-	return s.advised(problem, meant)
+	return s.withGuess(problem, meant)
 }
 
-// advised adds the keys that were meant, and the move if it is sure.
-func (s stray) advised(problem model.Problem, meant guess) model.Problem {
+// withGuess adds the guess to the message, and a fix if the guess is sure.
+func (s unreadKey) withGuess(problem model.Problem, meant guess) model.Problem {
 	switch {
 	case meant.parts != nil:
 		problem.Message += " It reads " + joined(meant.keys[:min(len(meant.keys), maxNamed)], "and") + "."
@@ -121,7 +90,7 @@ func (s stray) advised(problem model.Problem, meant guess) model.Problem {
 	return problem
 }
 
-func (s stray) moves(meant guess) []model.Fix {
+func (s unreadKey) moves(meant guess) []model.Fix {
 	title := "Move it to " + quoted(meant.keys[0])
 	switch {
 	case len(meant.parts) > 1:

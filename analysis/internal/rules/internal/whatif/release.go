@@ -1,7 +1,7 @@
 package whatif
 
 import (
-	"encoding/json"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,7 +11,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// Release is a Helm release of a unit, at one revision.
+// Release is a Helm release of a unit, at one revision. Describe, Defaults and Has accept a nil Release,
+// which is what a Pair has at base for a new one.
 type Release struct {
 	*unit.Release
 	Unit     *unit.Rendered
@@ -30,6 +31,9 @@ type Setting struct {
 // Describe says which values the chart has and reads. It is nil when the chart could not be read.
 // Other rules get the same description, so the caller must not change it.
 func (r *Release) Describe() *helm.Description {
+	if r == nil {
+		return nil
+	}
 	if r.description == nil && r.Chart != "" {
 		r.description = r.describe(helm.DescribeChartOf(*r.Release))
 	}
@@ -45,14 +49,22 @@ func (r *Release) describe(question helm.Describe) *helm.Description {
 	return Charts.Get(r.renderer.pass, r.Revision.Render(r.Unit.Cluster, question))
 }
 
-// Values is the release's values laid over the chart's defaults, if those are known.
+// Defaults returns the chart's default values, or none when the chart could not be read.
+func (r *Release) Defaults() object.Node {
+	return object.Wrap(cmp.Or(r.Describe(), unknownChart).Defaults)
+}
+
+// Has reports whether the release's values or the chart's defaults have a key, even as null.
+func (r *Release) Has(key object.Path) bool { return r != nil && r.Values().At(key).Written() }
+
+// Values returns the release's values laid over the chart's defaults, if those are known.
 // Other rules get the same maps, so the caller must not change them.
 func (r *Release) Values() object.Node {
 	return Values.Get(r.renderer.pass, valuesKey{r.Release, r.Describe()})
 }
 
-// Render renders the chart alone, without post-renderers and its values schema, with the settings on top of its values.
-// Once the budget is spent, the result is skipped.
+// Render renders the chart with the settings on top of its values. It skips post-renderers and the values schema.
+// Once the budget is spent, the result has the status skipped.
 func (r *Release) Render(settings ...Setting) *unit.Result { return r.RenderWithAPIs(nil, settings...) }
 
 // RenderWithAPIs is Render in a cluster that serves more API versions.
@@ -65,7 +77,8 @@ func (r *Release) RenderWithAPIs(apis []string, settings ...Setting) *unit.Resul
 	return r.renderer.render(r, helm.Spec{Release: trial})
 }
 
-// RenderWithout is Render as if the release's values did not have some keys. A null would leave each key in its map.
+// RenderWithout is Render as if the release's values did not have some keys. Setting them to null
+// is not the same, as that leaves each key in its map.
 func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 	values := any(helm.Merge(r.Layers))
 	for _, key := range keys {
@@ -80,7 +93,8 @@ func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 	return r.renderer.render(r, helm.Spec{Release: trial})
 }
 
-// layerOf turns settings into values. Helm replaces a list as a whole, so one in a list brings the whole list.
+// layerOf turns settings into values. Helm replaces a list as a whole, so a setting inside a list
+// brings the whole list with it.
 func (r *Release) layerOf(settings []Setting) unit.Layer {
 	all, layer := r.Values().Value, any(nil)
 	for _, setting := range settings {
@@ -91,7 +105,5 @@ func (r *Release) layerOf(settings []Setting) unit.Layer {
 		}
 		layer = object.With(layer, key, object.Wrap(all).At(key).Value)
 	}
-	// The values came from JSON, so they encode.
-	encoded, _ := json.Marshal(layer)
-	return unit.Layer{Values: encoded}
+	return unit.Layer{Values: object.Wrap(layer).JSON()}
 }

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -22,12 +23,11 @@ type valuesKey struct {
 }
 
 func mergeValues(key valuesKey) object.Node {
-	var defaults map[string]any
-	if key.chart != nil {
-		defaults = key.chart.Defaults
-	}
-	return object.Wrap(laidOver(defaults, helm.Merge(key.release.Layers)))
+	return object.Wrap(laidOver(cmp.Or(key.chart, unknownChart).Defaults, helm.Merge(key.release.Layers)))
 }
+
+// unknownChart stands in for a chart that could not be read. It has no defaults.
+var unknownChart = &helm.Description{}
 
 // laidOver merges two maps of values into a new one, and changes neither.
 func laidOver(below, above map[string]any) map[string]any {

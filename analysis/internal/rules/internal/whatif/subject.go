@@ -7,7 +7,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// Subject is a key in the layer that decides its value, or else in the chart's own values.
+// Subject points at a key in the layer that decides its value, or else in the chart's own values.
 func (r *Release) Subject(key object.Path) model.Subject {
 	for i := range slices.Backward(r.Layers) {
 		if object.WrapJSON(r.Layers[i].Values).At(key).Written() {
@@ -16,6 +16,9 @@ func (r *Release) Subject(key object.Path) model.Subject {
 	}
 	return model.Value(r.Unit.ID, r.Release, nil, key)
 }
+
+// SubjectOf is Subject for a node of the release's values.
+func (r *Release) SubjectOf(value object.Node) model.Subject { return r.Subject(value.Path()) }
 
 // IsSecret reports whether a key's value comes from a Secret, and must not be shown.
 func (r *Release) IsSecret(key object.Path) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// Effect is a field that follows a setting. A side does not exist where its render lacks the field or the object.
+// Effect is a field that changes with a setting. Was or Now does not exist if that render lacks the field.
 type Effect struct {
 	Was, Now object.Node
 }
@@ -27,6 +27,12 @@ func (r *Release) Vary(settings ...Setting) ([]Effect, bool) {
 	return effects(plain.Objects, varied.Objects), true
 }
 
+// SameWith reports whether the release renders, and renders the same objects once the settings are made.
+func (r *Release) SameWith(settings ...Setting) bool {
+	effects, rendered := r.Vary(settings...)
+	return rendered && len(effects) == 0
+}
+
 // effects pairs objects by template, kind and position, since a name can follow a value too.
 func effects(before, after []*object.Object) []Effect {
 	slot := func(o *object.Object) string { return o.Origin.Path + " " + o.Origin.Template + " " + o.Kind }
@@ -41,7 +47,8 @@ func effects(before, after []*object.Object) []Effect {
 			found = append(found, Effect{Now: o.Root()})
 			continue
 		}
-		if unpaired[slot(o)] = candidates[1:]; !bytes.Equal(candidates[0].JSON, o.JSON) {
+		unpaired[slot(o)] = candidates[1:]
+		if !bytes.Equal(candidates[0].JSON, o.JSON) {
 			found = appendDifferences(found, candidates[0].Root(), o.Root())
 		}
 	}

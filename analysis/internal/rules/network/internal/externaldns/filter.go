@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// Normal is a name as external-dns compares it.
+// Normal returns a name in the form in which external-dns compares it.
 func Normal(name string) string {
 	name = strings.TrimSuffix(strings.TrimSpace(name), ".")
 	if object.HasPlaceholder(name) {
@@ -29,7 +29,7 @@ func unknown(text string) bool {
 	return object.HasPlaceholder(text) || strings.Contains(text, "$(") || strings.Contains(text, "{{")
 }
 
-// knownDomain is the labels of a name that come after its last unknown part.
+// knownDomain returns the labels of a name that come after its last unknown part.
 func knownDomain(name string) string {
 	if !unknown(name) {
 		return name
@@ -52,28 +52,30 @@ func (i *Instance) Filter() []Setting {
 // UsesRegex reports whether the filter is a regular expression, which overrides the lists of domains.
 func (i *Instance) UsesRegex() bool { return len(i.settings[regexFlag]) > 0 }
 
-// Covers says whether a name passes the instance's filter. One that it excludes by name counts too: that is meant.
+// Covers says whether a name passes the instance's filter. A name that the instance excludes counts as covered,
+// because leaving it out is deliberate.
 func (i *Instance) Covers(name string) selector.Answer {
-	answer := selector.If(len(i.Filter()) == 0)
+	answer := max(selector.If(len(i.Filter()) == 0), i.leastAnswer())
 	for _, setting := range slices.Concat(i.Filter(), i.settings[excludeFlag], i.settings[regexExclusionFlag]) {
 		answer = max(answer, setting.matches(name))
-	}
-	if i.partial {
-		return max(answer, selector.Maybe)
 	}
 	return answer
 }
 
+// leastAnswer is Maybe if settings that git does not show could let a host in, and otherwise No.
+func (i *Instance) leastAnswer() selector.Answer { return min(selector.If(i.partial), selector.Maybe) }
+
 func (s Setting) matches(name string) selector.Answer {
-	if s.flag != regexFlag && s.flag != regexExclusionFlag {
-		if Under(name, s.Value) {
-			return selector.Yes
+	if s.flag == regexFlag || s.flag == regexExclusionFlag {
+		expression, err := regexp.Compile(s.Value)
+		if err != nil || unknown(s.Value) || unknown(name) {
+			return selector.Maybe
 		}
-		return min(selector.Maybe, selector.If(unknown(s.Value) || unknown(name) && Under(s.Value, knownDomain(name)) || knownDomain(name) == ""))
+		return selector.If(expression.MatchString(Normal(name)))
 	}
-	expression, err := regexp.Compile(s.Value)
-	if err != nil || unknown(s.Value) || unknown(name) {
-		return selector.Maybe
+	if Under(name, s.Value) {
+		return selector.Yes
 	}
-	return selector.If(expression.MatchString(Normal(name)))
+	couldBeUnder := unknown(name) && Under(s.Value, knownDomain(name))
+	return min(selector.Maybe, selector.If(unknown(s.Value) || couldBeUnder || knownDomain(name) == ""))
 }

@@ -2,17 +2,14 @@ package externaldns
 
 import (
 	"cmp"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
-	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 const annotationPrefix = "external-dns.alpha.kubernetes.io/"
@@ -63,13 +60,14 @@ func HostsOf(objects ...*object.Object) []Host {
 	var hosts []Host
 	for _, o := range objects {
 		for _, row := range hostFields {
-			if o == nil || !o.Is(row.group, row.kind) || cmp.Or(o.Annotation(annotationPrefix+"controller"), "dns-controller") != "dns-controller" {
+			if o == nil || !o.Is(row.group, row.kind) || forAnotherController(o) {
 				continue
 			}
 			first := len(hosts)
 			for _, field := range fieldsOf(o, row.patterns) {
 				for _, name := range namesIn(field) {
-					if isHostName(name) && !slices.ContainsFunc(hosts[first:], func(h Host) bool { return h.Name == name }) {
+					listed := slices.ContainsFunc(hosts[first:], func(h Host) bool { return h.Name == name })
+					if isHostName(name) && !listed {
 						hosts = append(hosts, Host{name, o.Kind + " `" + o.Name + "`", model.Field(field), row.source})
 					}
 				}
@@ -77,6 +75,10 @@ func HostsOf(objects ...*object.Object) []Host {
 		}
 	}
 	return hosts
+}
+
+func forAnotherController(o *object.Object) bool {
+	return cmp.Or(o.Annotation(annotationPrefix+"controller"), "dns-controller") != "dns-controller"
 }
 
 func fieldsOf(o *object.Object, patterns []string) []object.Node {
@@ -110,7 +112,7 @@ func namesIn(field object.Node) []string {
 
 func isHostName(name string) bool { return strings.Contains(name, ".") || object.HasPlaceholder(name) }
 
-// HostsInValues lists the hosts that the values of a chart out of reach name in the usual places.
+// HostsInValues lists the hosts that a release's values name under the usual keys, for a chart that cannot be read.
 func HostsInValues(release *whatif.Release) []Host {
 	var hosts []Host
 	var walk func(n object.Node, source string)
@@ -126,8 +128,12 @@ func HostsInValues(release *whatif.Release) []Host {
 				walk(below, "gateway-httproute")
 			case "host", "hosts", "hostname", "hostnames":
 				for _, field := range slices.Concat([]object.Node{below}, below.Items(), below.Find("[].host")) {
-					if name := Normal(field.Str()); source != "" && isHostName(name) && !release.IsSecret(field.Path()) {
-						hosts = append(hosts, Host{name, "release `" + release.Name + "`", release.Subject(field.Path()), source})
+					name := Normal(field.Str())
+					if source != "" && isHostName(name) && !release.IsSecret(field.Path()) {
+						hosts = append(hosts, Host{
+							Name: name, Holder: "release `" + release.Name + "`",
+							At: release.Subject(field.Path()), source: source,
+						})
 					}
 				}
 			default:
@@ -140,66 +146,11 @@ func HostsInValues(release *whatif.Release) []Host {
 }
 
 // unpublished lists the suffixes that no provider serves, unless a filter says so.
-var unpublished = []string{"local", "localhost", "svc", "internal", "lan", "home.arpa", "nip.io", "sslip.io", "ts.net"}
+var unpublished = []string{
+	"local", "localhost", "svc", "internal", "lan", "home.arpa", "nip.io", "sslip.io", "ts.net",
+}
 
 // Private returns the suffix that marks a host as one that needs no record, or "".
 func (h Host) Private() string {
-	if i := slices.IndexFunc(unpublished, func(suffix string) bool { return Under(h.Name, suffix) }); i >= 0 {
-		return unpublished[i]
-	}
-	return ""
-}
-
-// Watches says whether an instance reads a host at all.
-func (i *Instance) Watches(h Host) selector.Answer {
-	answer := selector.If(slices.Contains(i.values(sourceFlag), h.source))
-	if i.partial {
-		answer = max(answer, selector.Maybe)
-	}
-	o := h.At.Object
-	narrow := func(flag string, passes func(wanted string) bool) {
-		switch wanted := i.values(flag); {
-		case len(wanted) == 0:
-		case o == nil || slices.ContainsFunc(wanted, unknown):
-			answer = min(answer, selector.Maybe)
-		default:
-			answer = min(answer, selector.If(slices.ContainsFunc(wanted, passes)))
-		}
-	}
-	narrow(namespaceFlag, func(wanted string) bool { return o.Namespace == wanted })
-	narrow(annotationFlag, func(wanted string) bool { return selects(wanted, o.Get("metadata", "annotations").StringMap()) })
-	narrow(labelFlag, func(wanted string) bool { return selects(wanted, o.Labels()) })
-	if h.source == "ingress" {
-		narrow(classFlag, func(wanted string) bool {
-			return wanted == cmp.Or(o.Get("spec", "ingressClassName").Str(), o.Annotation("kubernetes.io/ingress.class"))
-		})
-	}
-	if strings.HasPrefix(h.source, "gateway-") {
-		parent := func(is func(object.Node) bool) bool {
-			return slices.ContainsFunc(o.Get("spec", "parentRefs").Items(), is)
-		}
-		narrow("gateway-name", func(wanted string) bool {
-			return parent(func(ref object.Node) bool { return ref.Get("name").Str() == wanted })
-		})
-		narrow(gatewayNamespaceFlag, func(wanted string) bool {
-			return parent(func(ref object.Node) bool { return cmp.Or(ref.Get("namespace").Str(), o.Namespace) == wanted })
-		})
-		if len(i.values("gateway-label-filter")) > 0 {
-			answer = min(answer, selector.Maybe)
-		}
-	}
-	return answer
-}
-
-func selects(expression string, set map[string]string) bool {
-	parsed, err := labels.Parse(expression)
-	return err == nil && parsed.Matches(labels.Set(set))
-}
-
-// Same reports whether two hosts look alike to every instance.
-func (h Host) Same(other Host) bool {
-	a, b := h.At.Object, other.At.Object
-	alike := func(keys ...string) bool { return reflect.DeepEqual(a.Get(keys...).Value, b.Get(keys...).Value) }
-	return h.Name == other.Name && h.source == other.source && selector.SameLabels(a.Labels(), b.Labels()) &&
-		alike("metadata", "annotations") && alike("spec", "ingressClassName") && alike("spec", "parentRefs")
+	return find.First(unpublished, func(suffix string) bool { return Under(h.Name, suffix) })
 }

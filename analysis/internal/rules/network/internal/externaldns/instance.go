@@ -9,6 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 const (
@@ -44,6 +45,14 @@ type Setting struct {
 	flag   string
 }
 
+// newInstance returns an instance without settings, named after the object that runs or installs it.
+func newInstance(holder *object.Object) *Instance {
+	return &Instance{
+		Name: holder.Kind + " `" + holder.Name + "`", Key: holder.String(),
+		settings: map[string][]Setting{},
+	}
+}
+
 func (i *Instance) add(flag, value, prefix string, at model.Subject) {
 	if value = strings.TrimSpace(value); value != "" {
 		i.settings[flag] = append(i.settings[flag], Setting{Value: value, At: at, Prefix: prefix, flag: flag})
@@ -66,7 +75,9 @@ func (i *Instance) Same(other *Instance) bool {
 }
 
 // addArguments reads both `--flag=value` and `--flag value`.
-func (i *Instance) addArguments(arguments []object.Node, expand func(string) string, subject func(object.Node) model.Subject) {
+func (i *Instance) addArguments(
+	arguments []object.Node, expand func(string) string, subject func(object.Node) model.Subject,
+) {
 	for n, argument := range arguments {
 		text, isFlag := strings.CutPrefix(expand(argument.Str()), "--")
 		flag, value, joined := strings.Cut(text, "=")
@@ -89,12 +100,11 @@ func InWorkloads(objects []*object.Object) []*Instance {
 			if image != program && container.Get("name").Str() != program {
 				continue
 			}
-			i := &Instance{Name: o.Kind + " `" + o.Name + "`", Key: o.String(), settings: map[string][]Setting{}}
+			i := newInstance(o)
 			env := reference.Environment(container, func(name string) *object.Object {
-				if n := slices.IndexFunc(objects, func(c *object.Object) bool { return c.Is("", "ConfigMap") && c.Name == name }); n >= 0 {
-					return objects[n]
-				}
-				return nil
+				return find.First(objects, func(c *object.Object) bool {
+					return c.Is("", "ConfigMap") && c.Name == name
+				})
 			})
 			i.addArguments(append(container.Find("command[]"), container.Find("args[]")...), env.Expand, model.Field)
 			i.addVariables(env)

@@ -20,8 +20,11 @@ var valueFlags = [][2]string{
 	{"namespace", namespaceFlag}, {"gatewayNamespace", gatewayNamespaceFlag},
 }
 
-func fromValues(holder *object.Object, namespace string, values object.Node, subject func(object.Node) model.Subject) *Instance {
-	i := &Instance{Name: holder.Kind + " `" + holder.Name + "`", Key: holder.String(), settings: map[string][]Setting{}}
+func fromValues(
+	holder *object.Object, namespace string,
+	values object.Node, subject func(object.Node) model.Subject,
+) *Instance {
+	i := newInstance(holder)
 	for _, pair := range valueFlags {
 		for _, value := range append(values.Get(pair[0]).Items(), values.Get(pair[0])) {
 			i.add(pair[1], value.Str(), "", subject(value))
@@ -43,18 +46,20 @@ func fromValues(holder *object.Object, namespace string, values object.Node, sub
 	return i
 }
 
-// isChart tells the chart of external-dns by a name or an address or, where a mirror renames it, by its values.
+// isChart recognises the chart of external-dns by its name or address, or by its values if a mirror renames it.
 func isChart(values object.Node, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == program }) || values.Get("domainFilters").Exists()
+	return slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == program }) ||
+		values.Get("domainFilters").Exists()
 }
 
-// InUnseen reads the instances of a unit that did not render from its values.
-// If only its name tells of one, that instance could publish anything.
+// InUnseen reads the instances of a unit that did not render from the values of its releases.
+// If only the unit's name shows that it runs external-dns, the instance could publish anything.
 func InUnseen(u *unit.Rendered, releases []*whatif.Release) []*Instance {
 	var found []*Instance
 	for _, release := range releases {
 		values := release.Values()
-		runs := isChart(values, release.Source.Name, release.Source.URL, u.Owner.Get("spec", "chart", "spec", "chart").Str())
+		ownersChart := u.Owner.Get("spec", "chart", "spec", "chart").Str()
+		runs := isChart(values, release.Source.Name, release.Source.URL, ownersChart)
 		if dependency := values.Get(program); dependency.IsMap() {
 			values, runs = dependency, dependency.Get("enabled").Scalar() != "false"
 		}
@@ -62,11 +67,9 @@ func InUnseen(u *unit.Rendered, releases []*whatif.Release) []*Instance {
 			continue
 		}
 		holder := cmp.Or(u.Owner, &object.Object{ID: object.ID{Kind: "release", Name: release.Name}})
-		i := fromValues(holder, release.Namespace, values, func(n object.Node) model.Subject { return release.Subject(n.Path()) })
-		i.partial = release.Incomplete != ""
-		for _, setting := range i.Filter() {
-			i.partial = i.partial || release.IsSecret(setting.At.Field)
-		}
+		i := fromValues(holder, release.Namespace, values, release.SubjectOf)
+		i.partial = release.Incomplete != "" ||
+			slices.ContainsFunc(i.Filter(), func(s Setting) bool { return release.IsSecret(s.At.Field) })
 		found = append(found, i)
 	}
 	if len(found) == 0 && strings.Contains(path.Base(u.ID), program) {
@@ -81,7 +84,8 @@ func InOwners(objects []*object.Object) []*Instance {
 	add := func(o *object.Object, chart string, field object.Node) {
 		values, subject := field, model.Field
 		if documents, _ := object.Documents([]byte(field.Str())); len(documents) > 0 {
-			values, subject = object.WrapJSON(documents[0].JSON), func(object.Node) model.Subject { return model.Field(field) }
+			values = object.WrapJSON(documents[0].JSON)
+			subject = func(object.Node) model.Subject { return model.Field(field) }
 		}
 		if isChart(values, chart) && values.IsMap() {
 			found = append(found, fromValues(o, "", values, subject))

@@ -8,41 +8,41 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 // everyNamespace stands for the namespaces of `kubectl label namespace --all`.
 const everyNamespace = "*"
 
-// Labelling is a script's putting a namespace in the ambient mesh.
-type Labelling struct {
+// labelling is a command in a script that puts a namespace in the ambient mesh.
+type labelling struct {
 	Namespace string
 	// Script is the field that names the namespace.
 	Script object.Node
 }
 
-// Labellings lists the namespaces that a Job or CronJob enrols. Its ConfigMaps are looked for among neighbours.
-func Labellings(job *object.Object, neighbours []*object.Object) []Labelling {
+// labellings lists the namespaces that a Job or CronJob enrols. Its ConfigMaps are looked for among neighbours.
+func labellings(job *object.Object, neighbours []*object.Object) []labelling {
 	if !job.Is("batch", "Job") && !job.Is("batch", "CronJob") {
 		return nil
 	}
 	configMaps := configMapsOf(job, neighbours)
-	if !slices.ContainsFunc(append(configMaps, job), func(o *object.Object) bool { return bytes.Contains(o.JSON, []byte(ModeLabel)) }) {
+	mentionsLabel := func(o *object.Object) bool { return bytes.Contains(o.JSON, []byte(modeLabel)) }
+	if !mentionsLabel(job) && !slices.ContainsFunc(configMaps, mentionsLabel) {
 		return nil
 	}
-	var found []Labelling
+	var found []labelling
 	for _, container := range job.Containers() {
 		env := reference.Environment(container, func(name string) *object.Object {
-			if i := slices.IndexFunc(configMaps, func(o *object.Object) bool { return o.Name == name }); i >= 0 {
-				return configMaps[i]
-			}
-			return nil
+			return find.First(configMaps, func(o *object.Object) bool { return o.Name == name })
 		})
 		texts := slices.Concat(container.Find("command[]"), container.Find("args[]"))
 		words := make([]string, len(texts))
 		for i, text := range texts {
 			words[i] = env.Expand(text.Scalar())
 		}
-		if image := object.ParseImage(container.Get("image").Str()); !container.Get("command").Exists() && path.Base(image.Repository) == "kubectl" {
+		image := object.ParseImage(container.Get("image").Str())
+		if !container.Get("command").Exists() && path.Base(image.Repository) == "kubectl" {
 			words = append([]string{"kubectl"}, words...)
 		}
 		commands := [][]string{words}
@@ -50,13 +50,16 @@ func Labellings(job *object.Object, neighbours []*object.Object) []Labelling {
 			commands = append(commands, commandsOf(word, env.Values())...)
 		}
 		for _, file := range filesRun(strings.Join(words, " "), configMaps) {
-			texts, commands = append(texts, file), append(commands, commandsOf(file.Str(), env.Values(), words[min(1, len(words)):]...)...)
+			texts = append(texts, file)
+			commands = append(commands, commandsOf(file.Str(), env.Values(), words[min(1, len(words)):]...)...)
 		}
 		texts = append(texts, env.Sources()...)
 		for _, command := range commands {
 			for _, namespace := range enrolledBy(command) {
-				naming := max(0, slices.IndexFunc(texts, func(text object.Node) bool { return strings.Contains(text.Scalar(), namespace) }))
-				found = append(found, Labelling{namespace, texts[naming]})
+				naming := slices.IndexFunc(texts, func(text object.Node) bool {
+					return strings.Contains(text.Scalar(), namespace)
+				})
+				found = append(found, labelling{namespace, texts[max(0, naming)]})
 			}
 		}
 	}
@@ -66,8 +69,9 @@ func Labellings(job *object.Object, neighbours []*object.Object) []Labelling {
 func configMapsOf(job *object.Object, neighbours []*object.Object) []*object.Object {
 	var found []*object.Object
 	for _, ref := range reference.From(job) {
-		if i := slices.IndexFunc(neighbours, func(o *object.Object) bool { return o.ID == ref.Target }); i >= 0 && ref.Target.Kind == "ConfigMap" {
-			found = append(found, neighbours[i])
+		target := find.First(neighbours, func(o *object.Object) bool { return o.ID == ref.Target })
+		if target != nil && target.Kind == "ConfigMap" {
+			found = append(found, target)
 		}
 	}
 	return found
@@ -87,12 +91,15 @@ func filesRun(commandLine string, configMaps []*object.Object) []object.Node {
 }
 
 // flagsWithValue are those of kubectl whose value can be the next word.
-var flagsWithValue = []string{"-n", "--namespace", "-l", "--selector", "-o", "--output", "--context", "--kubeconfig", "--field-manager", "--request-timeout"}
+var flagsWithValue = []string{
+	"-n", "--namespace", "-l", "--selector", "-o", "--output",
+	"--context", "--kubeconfig", "--field-manager", "--request-timeout",
+}
 
 // enrolledBy lists the namespaces to which a command gives the ambient label.
 func enrolledBy(command []string) []string {
 	start := slices.IndexFunc(command, func(word string) bool { return path.Base(word) == "kubectl" || word == "oc" })
-	if start < 0 || command[0] == "echo" || command[0] == "printf" || !slices.Contains(command, ModeLabel+"=ambient") {
+	if start < 0 || command[0] == "echo" || command[0] == "printf" || !slices.Contains(command, modeLabel+"=ambient") {
 		return nil
 	}
 	var operands []string
@@ -117,7 +124,8 @@ func enrolledBy(command []string) []string {
 		if !qualified {
 			kind, name = operands[1], operand
 		}
-		if slices.Contains([]string{"ns", "namespace", "namespaces"}, strings.ToLower(kind)) && name != kind && name != "" && !object.HasPlaceholder(name) {
+		isNamespace := slices.Contains([]string{"ns", "namespace", "namespaces"}, strings.ToLower(kind))
+		if isNamespace && name != kind && name != "" && !object.HasPlaceholder(name) {
 			namespaces = append(namespaces, name)
 		}
 	}

@@ -40,7 +40,8 @@ func TestScriptsEnrol(t *testing.T) {
 		`a=xxxxxxxxxx; ` + strings.Repeat(`a=${a//x/$a};`, 9): "",
 	} {
 		var got []string
-		for _, command := range commandsOf(strings.ReplaceAll(script, "LABEL", ModeLabel+"=ambient"), map[string]string{"FROM_ENV": "x y"}) {
+		env := map[string]string{"FROM_ENV": "x y"}
+		for _, command := range commandsOf(strings.ReplaceAll(script, "LABEL", modeLabel+"=ambient"), env) {
 			got = append(got, enrolledBy(command)...)
 		}
 		if !slices.Equal(got, strings.Fields(want)) {

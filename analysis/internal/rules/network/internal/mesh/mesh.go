@@ -6,18 +6,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/config"
 )
 
-// ModeLabel puts a namespace or a pod in the ambient mesh, or takes a pod out.
-const ModeLabel = "istio.io/dataplane-mode"
+// modeLabel puts a namespace or a pod in the ambient mesh, or takes a pod out.
+const modeLabel = "istio.io/dataplane-mode"
 
 // NameLabel is the label that Kubernetes gives every namespace.
 const NameLabel = "kubernetes.io/metadata.name"
@@ -30,13 +27,13 @@ type Enrolment struct {
 	Job *object.Object
 }
 
-// Doubt is the sentence that says what would settle an enrolment without proof, or "".
+// Doubt returns a sentence that tells the reader how to confirm an enrolment, or "" if there is proof already.
 func (e *Enrolment) Doubt(namespace string) string {
 	if e == nil || e.Job == nil {
 		return ""
 	}
-	return fmt.Sprintf(" Only the script of %s `%s` shows that `%s` is in the mesh; `ambientNamespaces` in `%s` would settle it.",
-		e.Job.Kind, e.Job.Name, namespace, config.RepoFile)
+	return fmt.Sprintf(" Only the script of %s `%s` shows that `%s` is in the mesh; "+
+		"`ambientNamespaces` in `%s` would settle it.", e.Job.Kind, e.Job.Name, namespace, config.RepoFile)
 }
 
 // Mesh is the namespaces of one cluster.
@@ -51,7 +48,7 @@ func Of(side model.Revision, name string) *Mesh {
 	cluster := side.Cluster(name)
 	m := &Mesh{labels: map[string][]object.Node{}, ambient: map[string]*Enrolment{}}
 	for _, u := range cluster.Units() {
-		if labels := ManagedLabels(u.Owner); labels.Exists() {
+		if labels := managedLabels(u.Owner); labels.Exists() {
 			m.labels[u.Namespace] = append(m.labels[u.Namespace], labels)
 		}
 	}
@@ -61,7 +58,7 @@ func Of(side model.Revision, name string) *Mesh {
 		}
 	}
 	for _, job := range cluster.List("Job", "CronJob") {
-		for _, found := range Labellings(job, side.Unit(job.Unit).Objects) {
+		for _, found := range labellings(job, side.Unit(job.Unit).Objects) {
 			m.ambient[found.Namespace] = &Enrolment{At: []model.Subject{model.Field(found.Script)}, Job: job}
 		}
 	}
@@ -69,15 +66,15 @@ func Of(side model.Revision, name string) *Mesh {
 		m.ambient[namespace] = &Enrolment{}
 	}
 	for namespace := range m.labels {
-		if mode := m.Label(namespace, ModeLabel); mode.Str() == "ambient" {
+		if mode := m.Label(namespace, modeLabel); mode.Str() == "ambient" {
 			m.ambient[namespace] = &Enrolment{At: []model.Subject{model.Field(mode)}}
 		}
 	}
 	return m
 }
 
-// ManagedLabels is the labels that an Application gives the namespace that it creates.
-func ManagedLabels(o *object.Object) object.Node {
+// managedLabels returns the labels that an Application gives the namespace that it creates.
+func managedLabels(o *object.Object) object.Node {
 	policy := o.Get("spec", "syncPolicy")
 	if !slices.Contains(policy.Get("syncOptions").Strings(), "CreateNamespace=true") {
 		return object.Node{}
@@ -85,14 +82,14 @@ func ManagedLabels(o *object.Object) object.Node {
 	return policy.Get("managedNamespaceMetadata", "labels")
 }
 
-// Namespaces lists the namespaces that git or the configuration tells of.
+// Namespaces lists the namespaces that git or the configuration names.
 func (m *Mesh) Namespaces() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(m.labels)), maps.Keys(m.ambient))
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == everyNamespace })
 }
 
-// Label is where a namespace gets a label.
+// Label returns the field that gives a namespace a label.
 func (m *Mesh) Label(namespace, key string) object.Node {
 	for _, labels := range slices.Backward(m.labels[namespace]) {
 		if label := labels.Get(key); label.Exists() {
@@ -102,7 +99,7 @@ func (m *Mesh) Label(namespace, key string) object.Node {
 	return object.Node{}
 }
 
-// Labels is a namespace's labels. One that git does not hold can have any others.
+// Labels returns a namespace's labels. A namespace that git does not hold can have any further labels.
 func (m *Mesh) Labels(namespace string) selector.Labels {
 	all := selector.Labels{NameLabel: cmp.Or(namespace, selector.Unknown)}
 	if len(m.labels[namespace]) == 0 {
@@ -112,7 +109,7 @@ func (m *Mesh) Labels(namespace string) selector.Labels {
 		maps.Copy(all, labels.StringMap())
 	}
 	if m.Namespace(namespace) != nil {
-		all[ModeLabel] = "ambient"
+		all[modeLabel] = "ambient"
 	}
 	return all
 }
@@ -125,74 +122,33 @@ func (m *Mesh) Namespace(name string) *Enrolment {
 // Ambient returns the evidence that ztunnel carries a pod's traffic, or nil.
 func (m *Mesh) Ambient(pod selector.Pod) *Enrolment {
 	template := pod.Workload.PodTemplate()
-	mode, labelled := pod.Labels[ModeLabel]
+	mode, labelled := pod.Labels[modeLabel]
 	switch {
 	case template.Get("spec", "hostNetwork").Bool() || m.Sidecar(pod):
 		return nil
 	case !labelled:
 		return m.Namespace(pod.Namespace)
 	case mode == "ambient" && pod.Workload != nil:
-		return &Enrolment{At: []model.Subject{model.Field(template.Get("metadata", "labels", ModeLabel))}}
+		return &Enrolment{At: []model.Subject{model.Field(template.Get("metadata", "labels", modeLabel))}}
 	}
 	return nil
 }
 
-// Sidecar reports whether a pod has a proxy of its own, as Istio's gateways do too. That comes before ambient mode.
+// Sidecar reports whether a pod has a proxy of its own, as Istio's gateways do too. Such a pod is never ambient.
 func (m *Mesh) Sidecar(pod selector.Pod) bool {
-	const inject = "sidecar.istio.io/inject"
-	if pod.Labels["istio"] != "" || pod.Labels["gateway.networking.k8s.io/gateway-name"] != "" || pod.Labels["istio.io/gateway-name"] != "" ||
-		slices.ContainsFunc(pod.Workload.Containers(), func(c object.Node) bool { return c.Get("name").Str() == "istio-proxy" }) {
+	const inject, revision = "sidecar.istio.io/inject", "istio.io/rev"
+	isGateway := pod.Labels["istio"] != "" ||
+		pod.Labels["gateway.networking.k8s.io/gateway-name"] != "" || pod.Labels["istio.io/gateway-name"] != ""
+	if isGateway || slices.ContainsFunc(pod.Workload.Containers(), isProxy) {
 		return true
 	}
 	injection := m.Label(pod.Namespace, "istio-injection").Str()
-	if injection == "disabled" || cmp.Or(pod.Labels[inject], pod.Workload.PodTemplate().Get("metadata", "annotations", inject).Scalar()) == "false" {
+	annotation := pod.Workload.PodTemplate().Get("metadata", "annotations", inject).Scalar()
+	if injection == "disabled" || cmp.Or(pod.Labels[inject], annotation) == "false" {
 		return false
 	}
-	return injection == "enabled" || m.Label(pod.Namespace, "istio.io/rev").Exists() || pod.Labels[inject] == "true" || pod.Labels["istio.io/rev"] != ""
+	return injection == "enabled" || m.Label(pod.Namespace, revision).Exists() ||
+		pod.Labels[inject] == "true" || pod.Labels[revision] != ""
 }
 
-// Enrolling lists the clusters in which the change alters Istio's labels on a namespace, or what a script enrols.
-// The rule must list UnitLabels under Requires.
-func Enrolling(pass *rules.Pass) []string {
-	var clusters []string
-	for _, change := range pass.Changes {
-		if o := change.Either(); o.Is("", "Namespace") && !slices.Equal(istioLabels(change.Before.Get("metadata", "labels")), istioLabels(change.After.Get("metadata", "labels"))) {
-			clusters = append(clusters, o.Cluster)
-		}
-	}
-	for _, sides := range pass.Units {
-		if !slices.Equal(UnitLabels.Get(pass, sides.Before), UnitLabels.Get(pass, sides.After)) {
-			clusters = append(clusters, cmp.Or(sides.After, sides.Before).Cluster)
-		}
-	}
-	return clusters
-}
-
-func istioLabels(labels object.Node) []string {
-	var found []string
-	for key, value := range labels.Fields() {
-		if strings.HasPrefix(key, "istio") {
-			found = append(found, key+"="+value.Scalar())
-		}
-	}
-	return found
-}
-
-// UnitLabels sums up how a unit labels namespaces that it does not hold, through its Application or its Jobs' scripts.
-var UnitLabels = &rules.Shared[*unit.Rendered, []string]{Name: "a unit's mesh labels", Do: labelledBy}
-
-func labelledBy(u *unit.Rendered) []string {
-	if u == nil {
-		return nil
-	}
-	var summary []string
-	for _, label := range istioLabels(ManagedLabels(u.Owner)) {
-		summary = append(summary, u.Namespace+" "+label)
-	}
-	for _, o := range u.Objects {
-		for _, found := range Labellings(o, u.Objects) {
-			summary = append(summary, found.Namespace)
-		}
-	}
-	return summary
-}
+func isProxy(container object.Node) bool { return container.Get("name").Str() == "istio-proxy" }

@@ -21,8 +21,8 @@ const (
 	unknownWord = "${UNKNOWN}"
 )
 
-// reader follows a script's variables, loops and functions. It takes every branch, and runs nothing.
-type reader struct {
+// scriptReader follows a script's variables, loops and functions. It takes every branch, and runs nothing.
+type scriptReader struct {
 	variables map[string]expand.Variable
 	functions map[string]*syntax.Stmt
 	arguments []string
@@ -39,7 +39,10 @@ func commandsOf(script string, env map[string]string, arguments ...string) [][]s
 	if err != nil {
 		return nil
 	}
-	r := &reader{variables: map[string]expand.Variable{}, functions: map[string]*syntax.Stmt{}, arguments: arguments}
+	r := &scriptReader{
+		variables: map[string]expand.Variable{}, functions: map[string]*syntax.Stmt{},
+		arguments: arguments,
+	}
 	for name, value := range env {
 		r.variables[name] = text(value)
 	}
@@ -55,7 +58,7 @@ func list(values []string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.Indexed, List: values}
 }
 
-func (r *reader) visit(node syntax.Node) bool {
+func (r *scriptReader) visit(node syntax.Node) bool {
 	if r.work++; r.work > maxWork {
 		return false
 	}
@@ -87,7 +90,7 @@ func (r *reader) visit(node syntax.Node) bool {
 	return true
 }
 
-func (r *reader) loop(name string, items []string, body []*syntax.Stmt) {
+func (r *scriptReader) loop(name string, items []string, body []*syntax.Stmt) {
 	for _, item := range items {
 		r.variables[name] = text(item)
 		for _, statement := range body {
@@ -99,7 +102,7 @@ func (r *reader) loop(name string, items []string, body []*syntax.Stmt) {
 	}
 }
 
-func (r *reader) assign(a *syntax.Assign) {
+func (r *scriptReader) assign(a *syntax.Assign) {
 	if a.Name == nil || a.Naked || a.Index != nil {
 		return
 	}
@@ -118,7 +121,7 @@ func (r *reader) assign(a *syntax.Assign) {
 	r.variables[a.Name.Value] = list(items)
 }
 
-func (r *reader) call(command []string) {
+func (r *scriptReader) call(command []string) {
 	if len(command) == 0 {
 		return
 	}
@@ -134,7 +137,7 @@ func (r *reader) call(command []string) {
 }
 
 // Get implements expand.Environ.
-func (r *reader) Get(name string) expand.Variable {
+func (r *scriptReader) Get(name string) expand.Variable {
 	value := r.variables[name]
 	switch position, err := strconv.Atoi(name); {
 	case name == "@" || name == "*":
@@ -156,9 +159,9 @@ func (r *reader) Get(name string) expand.Variable {
 }
 
 // Each implements expand.Environ. Only `${!prefix*}` asks for it, which names no namespace.
-func (r *reader) Each(func(string, expand.Variable) bool) {}
+func (r *scriptReader) Each(func(string, expand.Variable) bool) {}
 
-func (r *reader) config() *expand.Config {
+func (r *scriptReader) config() *expand.Config {
 	return &expand.Config{
 		Env: r,
 		CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
@@ -173,7 +176,7 @@ func (r *reader) config() *expand.Config {
 	}
 }
 
-func (r *reader) fields(words ...*syntax.Word) []string {
+func (r *scriptReader) fields(words ...*syntax.Word) []string {
 	var fields []string
 	for _, word := range words {
 		if !r.affordable(word) {
@@ -190,7 +193,7 @@ func (r *reader) fields(words ...*syntax.Word) []string {
 	return fields
 }
 
-func (r *reader) literal(word *syntax.Word) string {
+func (r *scriptReader) literal(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
@@ -203,8 +206,9 @@ func (r *reader) literal(word *syntax.Word) string {
 	return unknownWord
 }
 
-// affordable refuses what multiplies a text within one word: replacements by longer text, and ranges or rows of braces.
-func (r *reader) affordable(word *syntax.Word) bool {
+// affordable reports whether a word is safe to expand. A replacement by longer text, a range in braces or
+// several braces in a row could multiply its size.
+func (r *scriptReader) affordable(word *syntax.Word) bool {
 	if word == nil || r.work > maxWork {
 		return false
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // read follows a statement that takes a list of names from known input, and reports whether it is one.
-func (r *reader) read(statement *syntax.Stmt, input string) bool {
+func (r *scriptReader) read(statement *syntax.Stmt, input string) bool {
 	if input == "" {
 		return false
 	}
@@ -32,17 +32,19 @@ func (r *reader) read(statement *syntax.Stmt, input string) bool {
 	return false
 }
 
-// variableRead is the variable that a call of `read` or `mapfile` fills, or "".
+var readCommands = []string{"read", "mapfile", "readarray"}
+
+// variableRead returns the variable that a call of `read` or `mapfile` fills, or "".
 func variableRead(statement *syntax.Stmt) string {
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	if !isCall || len(call.Args) < 2 || !slices.Contains([]string{"read", "mapfile", "readarray"}, call.Args[0].Lit()) {
+	if !isCall || len(call.Args) < 2 || !slices.Contains(readCommands, call.Args[0].Lit()) {
 		return ""
 	}
 	return call.Args[len(call.Args)-1].Lit()
 }
 
 // callForEach puts each name in the place of xargs' usual marker.
-func (r *reader) callForEach(command, names []string) {
+func (r *scriptReader) callForEach(command, names []string) {
 	for _, name := range names {
 		if r.work += len(command); r.work > maxWork {
 			return
@@ -57,8 +59,8 @@ func (r *reader) callForEach(command, names []string) {
 	}
 }
 
-// input is the here-document or here-string of a statement.
-func (r *reader) input(statement *syntax.Stmt) string {
+// input returns the here-document or here-string of a statement.
+func (r *scriptReader) input(statement *syntax.Stmt) string {
 	for _, redirect := range statement.Redirs {
 		if redirect.Hdoc != nil {
 			return r.literal(redirect.Hdoc)
@@ -69,13 +71,19 @@ func (r *reader) input(statement *syntax.Stmt) string {
 	return ""
 }
 
-// output is the words that an echo or a printf writes, also through a `tr` between separators. It is "" when unknown.
-func (r *reader) output(statement *syntax.Stmt) string {
+// separators are what `tr` can turn a list's commas into, so that the shell splits it into words.
+var separators = []string{" ", "\n", `\n`}
+
+// output returns the words that an echo or a printf writes, also through a `tr` that swaps separators.
+// It returns "" when they are unknown.
+func (r *scriptReader) output(statement *syntax.Stmt) string {
 	r.work += stepWork
 	switch command := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		if filter, isCall := command.Y.Cmd.(*syntax.CallExpr); isCall && command.Op == syntax.Pipe && r.work <= maxWork {
-			if words := r.fields(filter.Args...); len(words) == 3 && words[0] == "tr" && slices.Contains([]string{" ", "\n", `\n`}, words[2]) && words[1] != "" {
+		filter, isCall := command.Y.Cmd.(*syntax.CallExpr)
+		if isCall && command.Op == syntax.Pipe && r.work <= maxWork {
+			words := r.fields(filter.Args...)
+			if len(words) == 3 && words[0] == "tr" && words[1] != "" && slices.Contains(separators, words[2]) {
 				return strings.ReplaceAll(r.output(command.X), words[1], " ")
 			}
 		}

@@ -23,7 +23,8 @@ type Network struct {
 	others []*object.Object
 }
 
-// Of reads a cluster's policies at one side of a change. A unit that renders only at the other side keeps those it has there.
+// Of reads a cluster's policies at one side of a change. A unit that renders only at the other side
+// is taken to have the policies that it has there.
 func Of(side, other model.Revision, cluster string) *Network {
 	objects := side.Cluster(cluster).List(Kinds...)
 	for _, stopped := range side.Cluster(cluster).Unseen(Kinds...) {
@@ -33,7 +34,8 @@ func Of(side, other model.Revision, cluster string) *Network {
 	}
 	n := &Network{}
 	for _, o := range objects {
-		if IsPolicy(o) {
+		// Network plug-ins have kinds named NetworkPolicy too.
+		if o.Is("networking.k8s.io", "NetworkPolicy") {
 			n.Policies = append(n.Policies, Policy{o})
 		} else if slices.Contains(Kinds, o.Kind) {
 			n.others = append(n.others, o)
@@ -66,7 +68,8 @@ func (n *Network) Allowing(pod selector.Pod, d Direction) []Rule {
 func (n *Network) Unmodelled(pod selector.Pod) []*object.Object {
 	return slices.DeleteFunc(slices.Clone(n.others), func(o *object.Object) bool {
 		namespaced := o.Kind == "NetworkPolicy" || o.Kind == "CiliumNetworkPolicy"
-		return namespaced && selector.SameNamespace(o.Namespace, pod.Namespace) == selector.No || o.Group == "cilium.io" && !ciliumSelects(o, pod)
+		elsewhere := namespaced && selector.SameNamespace(o.Namespace, pod.Namespace) == selector.No
+		return elsewhere || (o.Group == "cilium.io" && !ciliumSelects(o, pod))
 	})
 }
 
@@ -77,8 +80,10 @@ func ciliumSelects(policy *object.Object, pod selector.Pod) bool {
 	for key, value := range plain {
 		labels["k8s:"+key], labels["any:"+key] = value, value
 	}
-	return slices.ContainsFunc(append(policy.Root().Find("spec.endpointSelector"), policy.Root().Find("specs[].endpointSelector")...), func(endpoints object.Node) bool {
+	selectors := append(policy.Root().Find("spec.endpointSelector"), policy.Root().Find("specs[].endpointSelector")...)
+	return slices.ContainsFunc(selectors, func(endpoints object.Node) bool {
 		// Cilium derives labels of its own from the namespace and the service account.
-		return selector.Match(endpoints, labels) != selector.No || strings.Contains(string(endpoints.JSON()), "io.cilium.")
+		return selector.Match(endpoints, labels) != selector.No ||
+			strings.Contains(string(endpoints.JSON()), "io.cilium.")
 	})
 }

@@ -23,9 +23,6 @@ var (
 // Policy is a NetworkPolicy of Kubernetes itself.
 type Policy struct{ *object.Object }
 
-// IsPolicy tells Kubernetes' NetworkPolicy from the kinds of that name that network plug-ins have.
-func IsPolicy(o *object.Object) bool { return o.Is("networking.k8s.io", "NetworkPolicy") }
-
 // Selector is the policy's podSelector.
 func (p Policy) Selector() object.Node { return p.Get("spec", "podSelector") }
 
@@ -38,7 +35,8 @@ func (p Policy) Isolates(pod selector.Pod, d Direction) selector.Answer {
 	return min(near, selector.Match(p.Selector(), pod.Labels))
 }
 
-// Governs applies the API server's default: ingress always, and egress if there are rules for it.
+// Governs reports whether the policy applies to a direction. Without policyTypes, it applies to ingress always,
+// and to egress if it has rules for that.
 func (p Policy) Governs(d Direction) bool {
 	if types := p.Get("spec", "policyTypes").Strings(); len(types) > 0 {
 		return slices.Contains(types, d.Type)
@@ -89,11 +87,13 @@ func Ports(pod selector.Pod) []Port {
 	return ports
 }
 
-// Resolve returns the port of a pod that a number or a name stands for. It reports false for a name that the pod lacks.
+// Resolve returns the port of a pod that a number or a name stands for.
+// It reports false for a name that the pod lacks.
 func Resolve(pod selector.Pod, protocol string, port object.Node) (Port, bool) {
 	number, numbered := port.Int()
 	for _, declared := range Ports(pod) {
-		if declared.Protocol == protocol && (numbered && declared.Number == number || declared.Name != "" && declared.Name == port.Str()) {
+		sameName := declared.Name != "" && declared.Name == port.Str()
+		if declared.Protocol == protocol && (sameName || (numbered && declared.Number == number)) {
 			return declared, true
 		}
 	}
@@ -104,13 +104,13 @@ func Resolve(pod selector.Pod, protocol string, port object.Node) (Port, bool) {
 func (r Rule) Opens(port Port) selector.Answer {
 	answer := selector.If(len(r.Ports) == 0)
 	for _, item := range r.Ports {
-		answer = max(answer, Covers(item, port))
+		answer = max(answer, covers(item, port))
 	}
 	return answer
 }
 
-// Covers says whether one item of a rule's ports covers a port.
-func Covers(item object.Node, port Port) selector.Answer {
+// covers says whether one item of a rule's ports covers a port.
+func covers(item object.Node, port Port) selector.Answer {
 	first, numbered := item.Get("port").Int()
 	last, _ := item.Get("endPort").Int()
 	switch {
@@ -158,15 +158,21 @@ var podRanges = []netip.Prefix{
 	netip.MustParsePrefix("192.168.0.0/16"), netip.MustParsePrefix("fc00::/7"),
 }
 
+// carrierGrade is a further range for pods, which counts only for a block that lies inside it.
+var carrierGrade = netip.MustParsePrefix("100.64.0.0/10")
+
 // couldHoldPods reports whether an ipBlock covers a private range of a cluster's size.
 func couldHoldPods(block object.Node) bool {
 	cidr, err := netip.ParsePrefix(block.Get("cidr").Str())
 	if err != nil {
 		return true
 	}
-	const smallest, carrierGrade = 20, "100.64.0.0/10"
-	return cidr.Addr().Is4() && cidr.Bits() >= 10 && cidr.Overlaps(netip.MustParsePrefix(carrierGrade)) ||
-		(cidr.Addr().Is6() || cidr.Bits() <= smallest) && slices.ContainsFunc(podRanges, func(private netip.Prefix) bool {
+	if cidr.Addr().Is4() && cidr.Bits() >= carrierGrade.Bits() && cidr.Overlaps(carrierGrade) {
+		return true
+	}
+	const smallest = 20
+	return (cidr.Addr().Is6() || cidr.Bits() <= smallest) &&
+		slices.ContainsFunc(podRanges, func(private netip.Prefix) bool {
 			return cidr.Overlaps(private) && !slices.Contains(block.Get("except").Strings(), private.String())
 		})
 }

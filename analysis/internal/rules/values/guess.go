@@ -3,7 +3,6 @@ package values
 import (
 	"cmp"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,10 +15,11 @@ import (
 // maxNamed is how many keys a message offers.
 const maxNamed = 3
 
-// guess is what a stray key was meant to be.
+// guess is what an unread key was meant to be.
 type guess struct {
-	// keys lists the likely keys, or with parts the key that each of those was meant to be.
-	keys  []object.Path
+	// keys lists the likely keys. If parts is set, it has one for each part: the key that the part was meant to be.
+	keys []object.Path
+	// parts lists the keys under the unread one, when each of them has a guess of its own.
 	parts []object.Path
 	// sure means that moving the value there is the right edit.
 	sure bool
@@ -27,19 +27,19 @@ type guess struct {
 	misspelt bool
 }
 
-// realKey is a key that the chart reads.
-type realKey struct {
-	path     object.Path
-	view     usage.View
-	standard object.Node
+// chartKey is a key that the chart reads.
+type chartKey struct {
+	path      object.Path
+	view      usage.View
+	byDefault object.Node
 }
 
-func (k realKey) name() string { return k.path[len(k.path)-1].Key }
+func (k chartKey) name() string { return k.path[len(k.path)-1].Key }
 
-// guesser finds the real keys that the strays of one set of values resemble.
+// guesser finds the keys of a chart that the unread keys in one set of values resemble.
 type guesser struct {
 	given object.Node
-	keys  []realKey
+	keys  []chartKey
 	// former is the chart at base, if it is known.
 	former *helm.Description
 }
@@ -61,35 +61,36 @@ func (g *guesser) collect(given, defaults object.Node, view usage.View) {
 	names := slices.Concat(view.Names(), defaults.Keys(), given.Keys())
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		inner, standard := view.Child(name), defaults.Get(name)
+		inner, byDefault := view.Child(name), defaults.Get(name)
 		if name == usage.Any || !inner.Read() {
 			continue
 		}
-		isEntry := slices.ContainsFunc(standard.Keys(), func(field string) bool { return inner.Child(field).Named })
-		if inner.Named || isEntry || standard.Written() && inner.Whole() {
-			g.keys = append(g.keys, realKey{given.Get(name).Path(), inner, standard})
+		isEntry := namesAny(inner, byDefault.Keys())
+		if inner.Named || isEntry || (byDefault.Written() && inner.Whole()) {
+			g.keys = append(g.keys, chartKey{given.Get(name).Path(), inner, byDefault})
 		}
-		g.collect(given.Get(name), standard, inner)
+		g.collect(given.Get(name), byDefault, inner)
 	}
 }
 
 func (g *guesser) guess(node object.Node) guess {
 	key := node.Path()
-	siblings := g.where(func(k realKey) bool {
+	siblings := g.where(func(k chartKey) bool {
 		return len(k.path) == len(key) && k.path.HasPrefix(parentOf(key)) && k.name() != node.Key()
 	})
-	fitting := slices.DeleteFunc(slices.Clone(siblings), func(k realKey) bool { return !fits(node, k) })
-	if slip := slipFor(node.Key(), fitting); slip != nil {
-		return guess{keys: slip, sure: true, misspelt: true}
+	fitting := slices.DeleteFunc(slices.Clone(siblings), func(k chartKey) bool { return !fits(node, k) })
+	if typo := typoOf(node.Key(), fitting); typo != nil {
+		return guess{keys: typo, sure: true, misspelt: true}
 	}
-	if slip := slipFor(node.Key(), siblings); slip != nil && node.IsMap() {
-		return guess{keys: slip, misspelt: true}
+	typo := typoOf(node.Key(), siblings)
+	if typo != nil && node.IsMap() {
+		return guess{keys: typo, misspelt: true}
 	}
 	if moved := g.elsewhere(node); moved.keys != nil {
 		return moved
 	}
-	if slip := slipFor(node.Key(), siblings); slip != nil {
-		return guess{keys: slip, misspelt: true}
+	if typo != nil {
+		return guess{keys: typo, misspelt: true}
 	}
 	if successors := g.successors(node); successors != nil {
 		return guess{keys: successors, sure: len(successors) == 1}
@@ -97,37 +98,31 @@ func (g *guesser) guess(node object.Node) guess {
 	if parts := g.byParts(node); parts.keys != nil {
 		return parts
 	}
-	return guess{keys: best(siblings, func(k realKey) int { return kinship(node.Key(), k.name()) })}
+	return guess{keys: best(siblings, func(k chartKey) int { return nameSimilarity(node.Key(), k.name()) })}
 }
 
-func (g *guesser) where(wanted func(realKey) bool) []realKey {
-	var found []realKey
-	for _, key := range g.keys {
-		if wanted(key) {
-			found = append(found, key)
-		}
-	}
-	return found
+func (g *guesser) where(wanted func(chartKey) bool) []chartKey {
+	return slices.DeleteFunc(slices.Clone(g.keys), func(k chartKey) bool { return !wanted(k) })
 }
 
 // fits reports whether a value has the shape that a key takes, and some part of it would be read there.
-func fits(node object.Node, key realKey) bool {
-	switch standard := key.standard; {
+func fits(node object.Node, key chartKey) bool {
+	switch byDefault := key.byDefault; {
 	case !node.Exists():
 		return true
-	case standard.Exists() && !key.view.Typed() && isScalar(standard) != isScalar(node) && standard.Value != "":
+	case byDefault.Exists() && !key.view.Typed() && isScalar(byDefault) != isScalar(node) && byDefault.Value != "":
 		return false
 	case isScalar(node):
 		return key.view.Whole() || len(key.view.Names()) == 0
 	}
-	return !node.IsMap() || isBlank(node) || key.view.Whole() ||
-		slices.ContainsFunc(node.Keys(), func(name string) bool { return key.view.Child(name).Read() })
+	return !node.IsMap() || isBlank(node) || key.view.Whole() || readsAny(key.view, node.Keys())
 }
 
 var separators = strings.NewReplacer("-", "", "_", "")
 
-func slipFor(name string, siblings []realKey) []object.Path {
-	// Nearest allows no slip in a short name, but the few keys of one map leave no doubt.
+// typoOf returns the key beside a name of which that name is a misspelling, or nil.
+func typoOf(name string, siblings []chartKey) []object.Path {
+	// Nearest allows no typo in a short name. Among the few keys of one map it is safe, so the names are padded.
 	padding := strings.Repeat(" ", max(0, 4-len(name)))
 	var names []string
 	for _, key := range siblings {
@@ -145,12 +140,13 @@ func slipFor(name string, siblings []realKey) []object.Path {
 // elsewhere finds the nearest keys of the same name at another level.
 func (g *guesser) elsewhere(node object.Node) guess {
 	key := node.Path()
-	namesakes := g.where(func(k realKey) bool { return k.name() == node.Key() && fits(node, k) })
-	nearness := func(k realKey) int {
+	namesakes := g.where(func(k chartKey) bool { return k.name() == node.Key() && fits(node, k) })
+	nearness := func(k chartKey) int {
 		shared := sharedSteps(parentOf(key), parentOf(k.path))
 		dropped, added := len(key)-1-shared, len(k.path)-1-shared
-		// Every part of a chart has an "enabled", so one in another part is no sign.
-		if len(namesakes) > 1 && (dropped > 0 && added > 0 || dropped+added > 2) || node.Key() == "enabled" && dropped+added > 1 {
+		far := (dropped > 0 && added > 0) || dropped+added > 2
+		// Every part of a chart has an "enabled", so one in another part means nothing.
+		if (far && len(namesakes) > 1) || (node.Key() == "enabled" && dropped+added > 1) {
 			return 0
 		}
 		score := 100 - 8*(dropped+added) - 2*len(unread(node, k.view))
@@ -165,15 +161,18 @@ func (g *guesser) elsewhere(node object.Node) guess {
 	return guess{keys: g.likeliest(node, namesakes, nearness)}
 }
 
-// likeliest narrows many keys to those where the value would make a difference, and then to the blocks that the values deal with.
-func (g *guesser) likeliest(node object.Node, keys []realKey, score func(realKey) int) []object.Path {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(k realKey) bool {
-		return g.given.At(k.path).Written() || reflect.DeepEqual(node.Value, k.standard.Value) || !isTrue(node) && !isTrue(k.standard)
+// likeliest picks among many keys those where the value would make a difference. If those are still too many,
+// it picks the ones in blocks that the values already set.
+func (g *guesser) likeliest(node object.Node, keys []chartKey, score func(chartKey) int) []object.Path {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(k chartKey) bool {
+		return g.given.At(k.path).Written() || reflect.DeepEqual(node.Value, k.byDefault.Value) ||
+			(!isTrue(node) && !isTrue(k.byDefault))
 	})
 	if found := best(keys, score); found != nil {
 		return found
 	}
-	return best(slices.DeleteFunc(keys, func(k realKey) bool { return !g.given.At(parentOf(k.path)).Written() }), score)
+	keys = slices.DeleteFunc(keys, func(k chartKey) bool { return !g.given.At(parentOf(k.path)).Written() })
+	return best(keys, score)
 }
 
 // sharedSteps counts the steps of the shorter path that the longer has too, in order.
@@ -196,11 +195,12 @@ func (g *guesser) successors(node object.Node) []object.Path {
 	if g.former == nil || !viewAt(g.former.Root.View(), key).Read() {
 		return nil
 	}
-	standard := object.Wrap(g.former.Defaults).At(key)
-	added := g.where(func(k realKey) bool { return !viewAt(g.former.Root.View(), k.path).Read() && fits(node, k) })
-	return best(added, func(k realKey) int {
+	byDefault := object.Wrap(g.former.Defaults).At(key)
+	added := g.where(func(k chartKey) bool { return !viewAt(g.former.Root.View(), k.path).Read() && fits(node, k) })
+	return best(added, func(k chartKey) int {
 		shared := sharedWords(node.Key(), k.path.String())
-		sameDefault := isTrue(standard) && standard.Value != true && reflect.DeepEqual(standard.Value, k.standard.Value)
+		sameDefault := isTrue(byDefault) && byDefault.Value != true &&
+			reflect.DeepEqual(byDefault.Value, k.byDefault.Value)
 		switch {
 		case sameDefault && shared > 0:
 			return 100 + sharedWords(key.String(), k.path.String())
@@ -228,7 +228,7 @@ func (g *guesser) byParts(node object.Node) guess {
 }
 
 // best returns the few keys with the highest score above 0.
-func best(keys []realKey, score func(realKey) int) []object.Path {
+func best(keys []chartKey, score func(chartKey) int) []object.Path {
 	var found []object.Path
 	highest := 1
 	for _, key := range keys {
@@ -243,38 +243,4 @@ func best(keys []realKey, score func(realKey) int) []object.Path {
 		return nil
 	}
 	return found
-}
-
-// kinship scores names of which one has all the words of the other, as replicas and replicaCount do.
-func kinship(a, b string) int {
-	fewer, more := min(len(words(a)), len(words(b))), max(len(words(a)), len(words(b)))
-	if fewer == 0 || a == "enabled" || b == "enabled" || sharedWords(a, b) < fewer {
-		return 0
-	}
-	return max(0, 3-(more-fewer))
-}
-
-var word = regexp.MustCompile(`[A-Z]+[a-z0-9]*|[a-z0-9]+`)
-
-func words(name string) []string {
-	found := word.FindAllString(name, -1)
-	for i := range found {
-		found[i] = strings.TrimSuffix(strings.ToLower(found[i]), "s")
-	}
-	return found
-}
-
-// minStem is the length from which a word counts as the start of a longer one, as log is of logging.
-const minStem = 3
-
-func sharedWords(a, b string) int {
-	shared, others := 0, words(b)
-	for _, one := range words(a) {
-		if slices.ContainsFunc(others, func(other string) bool {
-			return one == other || min(len(one), len(other)) >= minStem && (strings.HasPrefix(one, other) || strings.HasPrefix(other, one))
-		}) {
-			shared++
-		}
-	}
-	return shared
 }
