@@ -9,178 +9,181 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// blame gives each problem a cause. The gravest get the trials first, and of those the cheapest, whose answer the others may share.
-func (l *locator) blame(problems []*problem) {
+// causeFinder finds the line of the change that caused each problem.
+type causeFinder struct {
+	*revisions
+	trials *trialRunner
+	// causes holds the causes that are known so far.
+	causes map[*problem]*model.Place
+	// cutShort counts the problems whose cause is a guess, because the search could not finish.
+	cutShort int
+}
+
+// blame sets the Cause and On of each problem. It asks the trace first, and searches by trials for the rest.
+// The gravest problems get the trials first, and among those the cheapest, whose answer the others may share.
+func (f *causeFinder) blame(problems []*problem) {
 	for _, p := range problems {
-		p.cause = l.evident(p)
+		f.causes[p] = f.causeFromTrace(p)
 	}
-	open := slices.DeleteFunc(slices.Clone(problems), func(p *problem) bool { return p.cause != nil })
+	open := slices.DeleteFunc(slices.Clone(problems), func(p *problem) bool { return f.causes[p] != nil })
 	slices.SortStableFunc(open, func(a, b *problem) int {
-		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), l.cost(a.units())-l.cost(b.units()))
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), f.trials.cost(a.units())-f.trials.cost(b.units()))
 	})
 	for _, p := range open {
-		if p.cause != nil {
-			continue
+		if f.causes[p] == nil && !f.blameByTrials(p, open) {
+			f.cutShort++
+			f.causes[p] = f.guessCause(p)
 		}
-		// A render that ran away would do so again in most trials.
-		if u := l.Head.Unit(p.At.Unit); l.canTry(l.keptForFixes()) && (u == nil || u.Stop == nil || !u.Stop.Runaway) {
-			s := l.suspicion(p)
-			if guilty, found := l.search(p, s); found {
-				p.cause = l.placeIn(guilty, p)
-				l.share(guilty, p, s, open)
-				continue
-			}
-		}
-		l.unblamed++
-		p.cause = l.likeliest(p)
 	}
 	for _, p := range problems {
-		p.cause = cmp.Or(l.lineInText(p), p.cause)
+		p.Cause = f.narrowedInText(p, *f.causes[p])
+		p.On = f.objectOf(p)
 	}
 }
 
-// lineInText narrows a cause at the start of a text of many lines, such as a new script, to the changed line that a fix would rewrite.
-func (l *locator) lineInText(p *problem) *model.Place {
-	text, file := p.At.Object.Root().At(p.At.Field).Str(), l.tracers[model.Head].File(p.cause.Path)
-	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || p.cause.Side != model.Head || file == nil ||
-		!strings.Contains(text, "\n") {
-		return nil
+// blameByTrials searches for a problem's cause, and reports whether it found it.
+// Other open problems can get their cause on the way.
+func (f *causeFinder) blameByTrials(p *problem, open []*problem) bool {
+	u := f.head.Unit(p.At.Unit)
+	// A render that ran into a limit of time or memory would do so again in most trials.
+	ranAway := u != nil && u.Stop != nil && u.Stop.Runaway
+	if ranAway || !f.trials.canRun(f.trials.budget.reservedForFixes()) {
+		return false
 	}
-	old := p.Fixes[0].Edits[0].Old
-	for line := p.cause.First; old != "" && line <= p.cause.Last+strings.Count(text, "\n"); line++ {
-		if strings.Contains(file.Line(line), old) && l.change.touches(model.Head, p.cause.Path, line) {
-			return &model.Place{Path: p.cause.Path, Side: model.Head, First: line, Last: line}
-		}
+	ranker := newRanker(f.revisions, p)
+	blamed, found := f.search(p, ranker)
+	if found {
+		f.causes[p] = f.placeOfPart(blamed, p)
+		f.shareCause(blamed, p, ranker.filesRead[blamed.path], open)
 	}
-	return nil
+	return found
 }
 
-// evident returns the cause if the trace alone shows it: the change altered a field, and of
-// the lines that its value passes, it wrote the one that decides it and no other.
-func (l *locator) evident(p *problem) *model.Place {
-	if hunks := l.change.hunks(p.At.File); p.OnChange && len(hunks) > 0 {
-		return l.placeIn(hunks[0], p)
-	} else if p.OnChange {
-		return l.placeOf(p.parties[0].side(), trace.Spot{Path: p.At.File})
-	}
-	for _, one := range p.parties {
-		if !l.altered(one) {
-			continue
-		}
-		if len(one.trail) == 0 {
-			return nil
-		}
-		// An error is often reported some lines from its cause.
-		if u := l.Head.Unit(one.Unit); u != nil && u.Status() == unit.StatusFailed && one.Release == nil {
-			return l.inNewFile(one)
-		}
-		spot := one.trail[0]
-		switch {
-		case spot.Role != trace.Source || len(l.changedOn(one)) > 1:
-		case spot.Node == nil || spot.Exact() && spot.Node.Kind == yamledit.Scalar && spot.Line == spot.EndLine():
-			if l.change.touches(one.side(), spot.Path, spot.Line) {
-				return l.placeOf(one.side(), spot)
-			}
-		case slices.ContainsFunc(l.change.hunks(spot.Path), func(hunk piece) bool { return l.isAllOf(hunk, one, spot) }):
-			return l.placeOf(one.side(), spot)
-		}
-		return l.inNewFile(one)
-	}
-	return nil
-}
-
-// changedOn lists the spots that a party's value passes and that are in the change.
-func (l *locator) changedOn(one party) trace.Trail {
-	return slices.DeleteFunc(slices.Clone(one.trail), func(spot trace.Spot) bool {
-		return spot.Role > trace.Relay || !l.change.touches(one.side(), spot.Path, spot.Line)
-	})
-}
-
-// inNewFile returns the first changed line that a value passes, if one of the files that it passes is new.
-// Undoing that file would only show that something lists it.
-func (l *locator) inNewFile(one party) *model.Place {
-	changed := l.changedOn(one)
-	if slices.ContainsFunc(changed, func(spot trace.Spot) bool { return l.change.touches(one.side(), spot.Path, 0) }) {
-		return l.placeOf(one.side(), changed[0])
-	}
-	return nil
-}
-
-// isAllOf reports whether a piece does nothing but add, or take away, a run of lines that holds a spot.
-func (l *locator) isAllOf(p piece, one party, spot trace.Spot) bool {
-	return p.span(opposite(one.side())).Len() == 0 && l.change.holds(p, one.side(), spot.Path, spot.Line)
-}
-
-// altered reports whether a party differs from what the other side has, or could.
-func (l *locator) altered(one party) bool {
-	if one.Object == nil {
-		return one.File == "" || l.change.file(one.File) != nil
-	}
-	other := l.counterpart(one)
-	return other == nil || !bytes.Equal(other.Root().At(one.Field).JSON(), one.Object.Root().At(one.Field).JSON()) ||
-		len(other.Duplicates) != len(one.Object.Duplicates)
-}
-
-// counterpart is a party's object on the other side, or nil.
-func (l *locator) counterpart(one party) *object.Object {
-	return objectIn(l.revision(opposite(one.side())), one.Object)
-}
-
-// objectIn returns an object as another revision renders it, or nil.
-func objectIn(revision model.Revision, o *object.Object) *object.Object {
-	if o == nil {
-		return nil
-	}
-	if u := revision.Unit(o.Unit); u != nil {
-		if i := slices.IndexFunc(u.Objects, func(other *object.Object) bool { return other.ID == o.ID }); i >= 0 {
-			return u.Objects[i]
-		}
-	}
-	return nil
-}
-
-// share settles, with one trial, the rule's other problems that go when the same piece is undone.
-func (l *locator) share(guilty piece, settled *problem, s *suspicion, open []*problem) {
-	units := settled.units()
+// shareCause spends one trial to see which other problems of the same rule go when the blamed part is undone.
+// If the solved problem's units read the part's file, it asks only for the problems whose units do too.
+func (f *causeFinder) shareCause(blamed diffPart, solved *problem, fileIsRead bool, open []*problem) {
 	var others []*problem
 	for _, p := range open {
-		if p.cause == nil && p.Rule == settled.Rule && (!s.read[guilty.path] || l.filesRead(p)[guilty.path]) {
-			others, units = append(others, p), append(units, p.units()...)
+		if f.causes[p] == nil && p.Rule == solved.Rule && (!fileIsRead || f.filesRead(p)[blamed.path]) {
+			others = append(others, p)
 		}
 	}
 	if len(others) == 0 {
 		return
 	}
-	slices.Sort(units)
-	t := l.tryWithout([]piece{guilty}, settled.Rule, slices.Compact(units))
+	t := f.trials.runWithout([]diffPart{blamed}, solved.Rule, sortedSet(append(solved.units(), unitsOf(others)...)))
 	for _, p := range others {
-		if t != nil && l.outcome(t, p) == gone {
-			p.cause = l.placeIn(guilty, p)
+		if t.ends(p) {
+			f.causes[p] = f.placeOfPart(blamed, p)
 		}
 	}
 }
 
-// likeliest is the place for a problem whose cause was not found: a changed line of its trails, or else where it is written.
-func (l *locator) likeliest(p *problem) *model.Place {
-	for _, one := range append(slices.Clone(p.parties), p.entry) {
-		for _, spot := range one.trail {
-			if l.change.touches(one.side(), spot.Path, spot.Line) {
-				return l.placeOf(one.side(), spot)
+// causeFromTrace returns the cause if the trace alone shows it, or else nil.
+// It goes by the first of the problem's subjects that the change altered.
+func (f *causeFinder) causeFromTrace(p *problem) *model.Place {
+	switch hunks := f.change.hunks(p.At.File); {
+	case p.OnChange && len(hunks) > 0:
+		return f.placeOfPart(hunks[0], p)
+	case p.OnChange:
+		return f.placeOf(p.subjects[0].side(), trace.Spot{Path: p.At.File})
+	}
+	i := slices.IndexFunc(p.subjects, f.isAltered)
+	if i < 0 || len(p.subjects[i].trail) == 0 {
+		return nil
+	}
+	s := p.subjects[i]
+	u := f.head.Unit(s.Unit)
+	// The error of a failed render often names a line that is some way from its cause.
+	isRenderError := u != nil && u.Status() == unit.StatusFailed && s.Release == nil
+	if !isRenderError && f.changedOnlySource(s) {
+		return f.placeOf(s.side(), s.trail[0])
+	}
+	return f.causeInNewFile(s)
+}
+
+// isAltered reports whether a subject differs, or could differ, from what the other side has.
+func (f *causeFinder) isAltered(s tracedSubject) bool {
+	if s.Object == nil {
+		return s.File == "" || f.change.file(s.File) != nil
+	}
+	other := f.counterpart(s)
+	return other == nil ||
+		!bytes.Equal(other.Root().At(s.Field).JSON(), s.Object.Root().At(s.Field).JSON()) ||
+		len(other.Duplicates) != len(s.Object.Duplicates)
+}
+
+// changedOnlySource reports whether the change wrote the place that decides a subject's value,
+// and none of the other places that the value passes through.
+func (f *causeFinder) changedOnlySource(s tracedSubject) bool {
+	switch source := s.trail[0]; {
+	case source.Role != trace.Source || len(f.changedSpots(s)) > 1:
+		return false
+	case source.Node == nil, source.Exact() && source.Node.Kind == yamledit.Scalar && source.Line == source.EndLine():
+		return f.change.touches(s.side(), source.Path, source.Line)
+	default:
+		// A value of several lines counts only if the change added it or removed it.
+		return slices.ContainsFunc(f.change.hunks(source.Path), func(hunk diffPart) bool {
+			return f.change.onlyAddsOrRemoves(hunk, s.side(), source)
+		})
+	}
+}
+
+// changedSpots lists the places that a subject's value passes through, and that the change touched.
+func (f *causeFinder) changedSpots(s tracedSubject) trace.Trail {
+	return slices.DeleteFunc(slices.Clone(s.trail), func(spot trace.Spot) bool {
+		return spot.Role > trace.Relay || !f.change.touches(s.side(), spot.Path, spot.Line)
+	})
+}
+
+// causeInNewFile returns the first changed line that a value passes through, if any such line is in a new file.
+// A trial without that file would only show that something lists it.
+func (f *causeFinder) causeInNewFile(s tracedSubject) *model.Place {
+	changed := f.changedSpots(s)
+	if slices.ContainsFunc(changed, func(spot trace.Spot) bool { return f.change.touches(s.side(), spot.Path, 0) }) {
+		return f.placeOf(s.side(), changed[0])
+	}
+	return nil
+}
+
+// guessCause is the place for a problem whose cause was not found: a changed line on its trails,
+// or else where its field is written, or else the likeliest part of the change.
+func (f *causeFinder) guessCause(p *problem) *model.Place {
+	for _, s := range append(slices.Clone(p.subjects), p.inclusion) {
+		for _, spot := range s.trail {
+			if f.change.touches(s.side(), spot.Path, spot.Line) {
+				return f.placeOf(s.side(), spot)
 			}
 		}
 	}
-	for _, at := range []party{p.parties[0], p.entry} {
-		if len(at.trail) > 0 {
-			return l.placeOf(at.side(), at.trail[0])
+	for _, s := range []tracedSubject{p.subjects[0], p.inclusion} {
+		if len(s.trail) > 0 {
+			return f.placeOf(s.side(), s.trail[0])
 		}
 	}
-	s := l.suspicion(p)
-	if pieces := s.ranked(s.pieces()); len(pieces) > 0 {
-		return l.placeIn(pieces[0], p)
+	ranker := newRanker(f.revisions, p)
+	if parts := ranker.sorted(ranker.parts()); len(parts) > 0 {
+		return f.placeOfPart(parts[0], p)
 	}
-	return l.placeOf(p.parties[0].side(), trace.Spot{Path: p.At.File})
+	return f.placeOf(p.subjects[0].side(), trace.Spot{Path: p.At.File})
+}
+
+// narrowedInText moves a cause from the start of a text of many lines, such as a new script,
+// to the changed line in it that the fix would rewrite. It returns any other cause as it is.
+func (f *causeFinder) narrowedInText(p *problem, cause model.Place) model.Place {
+	lineBreaks := strings.Count(p.At.Object.Root().At(p.At.Field).Str(), "\n")
+	file := f.tracers[model.Head].File(cause.Path)
+	if len(p.Fixes) == 0 || len(p.Fixes[0].Edits) == 0 || cause.Side != model.Head || file == nil || lineBreaks == 0 {
+		return cause
+	}
+	old := p.Fixes[0].Edits[0].Old
+	for line := cause.First; old != "" && line <= cause.Last+lineBreaks; line++ {
+		if strings.Contains(file.Line(line), old) && f.change.touches(model.Head, cause.Path, line) {
+			return model.Place{Path: cause.Path, Side: model.Head, First: line, Last: line}
+		}
+	}
+	return cause
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/locate/trace"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
 
-// change is the difference between base and head, as pieces that can be undone.
+// change is the difference between base and head, as parts that can be undone.
 type change struct {
 	base, head *tree.Tree
 	paths      []string
@@ -19,24 +20,23 @@ type change struct {
 }
 
 type changedFile struct {
-	path           string
 	added, removed bool
 	before, after  []string
 	hunks          []linediff.Hunk
 }
 
-// piece is a whole file, a hunk, or a line of the change with the keys that lead to it.
-type piece struct {
+// diffPart is a part of the change that can be undone: a whole file, a hunk, or a line with the keys that lead to it.
+type diffPart struct {
 	path string
-	size size
+	size partSize
 	// Hunk is unset for a whole file.
 	linediff.Hunk
 }
 
-type size int
+type partSize int
 
 const (
-	wholeFile size = iota
+	wholeFile partSize = iota
 	oneHunk
 	oneLine
 )
@@ -55,58 +55,63 @@ func (c *change) file(name string) *changedFile {
 	if !changed || f != nil {
 		return f
 	}
-	before, after := c.base.Content(name), c.head.Content(name)
 	f = &changedFile{
-		path: name, added: c.base.Stat(name) != tree.File,
+		added:   c.base.Stat(name) != tree.File,
 		removed: c.head.Stat(name) != tree.File && c.head.Submodule(name) == "",
-		before:  linediff.Split(string(tree.Text(before))), after: linediff.Split(string(tree.Text(after))),
+		before:  linediff.Split(string(tree.Text(c.base.Content(name)))),
+		after:   linediff.Split(string(tree.Text(c.head.Content(name)))),
 	}
 	f.hunks = linediff.Diff(f.before, f.after)
 	c.files[name] = f
 	return f
 }
 
-func (p piece) span(side model.Side) linediff.Span {
+func (p diffPart) span(side model.Side) linediff.Span {
 	if side == model.Base {
 		return p.Before
 	}
 	return p.After
 }
 
-// holds reports whether the piece has a line of a file. Line 0 stands for all of it.
-func (c *change) holds(p piece, side model.Side, name string, line int) bool {
+// holds reports whether a part has a line of a file. Line 0 asks whether the file is added or removed whole.
+func (c *change) holds(p diffPart, side model.Side, name string, line int) bool {
 	if p.path != name {
 		return false
 	}
 	if f := c.file(name); p.size == wholeFile || line == 0 {
-		return side == model.Head && f.added || side == model.Base && f.removed
+		return (side == model.Head && f.added) || (side == model.Base && f.removed)
 	}
 	return p.span(side).Holds(line)
 }
 
 // touches reports whether the change wrote a line of head, or took away a line of base.
 func (c *change) touches(side model.Side, name string, line int) bool {
-	return slices.ContainsFunc(c.hunks(name), func(p piece) bool { return c.holds(p, side, name, line) })
+	return slices.ContainsFunc(c.hunks(name), func(p diffPart) bool { return c.holds(p, side, name, line) })
 }
 
-// hunks cuts a file's change into pieces. A file that only one side has stays whole.
-func (c *change) hunks(name string) []piece {
+// onlyAddsOrRemoves reports whether a part is a run of lines that only one side has, and that holds a spot.
+func (c *change) onlyAddsOrRemoves(p diffPart, side model.Side, spot trace.Spot) bool {
+	return p.span(opposite(side)).Len() == 0 && c.holds(p, side, spot.Path, spot.Line)
+}
+
+// hunks cuts a file's change into hunks. A file that only one side has stays whole.
+func (c *change) hunks(name string) (parts []diffPart) {
 	f := c.file(name)
 	if f == nil {
 		return nil
 	}
 	if f.added || f.removed {
-		return []piece{{path: name}}
+		return []diffPart{{path: name}}
 	}
-	var pieces []piece
 	for _, hunk := range f.hunks {
-		pieces = append(pieces, piece{name, oneHunk, hunk})
+		parts = append(parts, diffPart{name, oneHunk, hunk})
 	}
-	return pieces
+	return parts
 }
 
-// parts cuts a piece smaller, or returns nil. Undoing the parts in their order keeps the YAML whole where that can be.
-func (c *change) parts(p piece) []piece {
+// split cuts a file into hunks or a hunk into lines, or returns nil. The lines come in an order that keeps the YAML
+// valid while they are undone one after another: altered ones, added ones from the bottom up, and removed ones.
+func (c *change) split(p diffPart) []diffPart {
 	f := c.file(p.path)
 	switch {
 	case p.size == oneLine || f.removed:
@@ -116,9 +121,9 @@ func (c *change) parts(p piece) []piece {
 	case p.size == wholeFile:
 		p.After.End = len(f.after)
 	}
-	var altered, added, removed []piece
+	var altered, added, removed []diffPart
 	for _, line := range f.aligned(p.Hunk) {
-		switch part := (piece{p.path, oneLine, line}); {
+		switch part := (diffPart{p.path, oneLine, line}); {
 		case line.Before.Len() == 0:
 			added = withLine(added, part, f.after, model.Head)
 		case line.After.Len() == 0:
@@ -131,11 +136,13 @@ func (c *change) parts(p piece) []piece {
 	return slices.Concat(altered, added, removed)
 }
 
-// withLine joins a line to a key just above it that opens a block, since that key alone would mean null.
-func withLine(parts []piece, line piece, text []string, side model.Side) []piece {
+// withLine appends a line to parts. It joins the line to a key just above it that opens a block,
+// since that key alone would mean null.
+func withLine(parts []diffPart, line diffPart, text []string, side model.Side) []diffPart {
 	if len(parts) > 0 {
 		last := &parts[len(parts)-1]
-		if last.Before.End == line.Before.Start && last.After.End == line.After.Start && strings.HasSuffix(strings.TrimSpace(text[last.span(side).End-1]), ":") {
+		adjacent := last.Before.End == line.Before.Start && last.After.End == line.After.Start
+		if adjacent && strings.HasSuffix(strings.TrimSpace(text[last.span(side).End-1]), ":") {
 			last.Before.End, last.After.End = line.Before.End, line.After.End
 			return parts
 		}
@@ -144,12 +151,14 @@ func withLine(parts []piece, line piece, text []string, side model.Side) []piece
 }
 
 // aligned cuts a hunk into lines, and pairs those that set the same key or that stand in each other's place.
-func (f *changedFile) aligned(hunk linediff.Hunk) []linediff.Hunk {
-	var lines []linediff.Hunk
+func (f *changedFile) aligned(hunk linediff.Hunk) (lines []linediff.Hunk) {
 	before, after := hunk.Before.Start, hunk.After.Start
 	take := func(count, fromBefore, fromAfter int) {
 		for range count {
-			lines = append(lines, linediff.Hunk{Before: linediff.Span{Start: before, End: before + fromBefore}, After: linediff.Span{Start: after, End: after + fromAfter}})
+			lines = append(lines, linediff.Hunk{
+				Before: linediff.Span{Start: before, End: before + fromBefore},
+				After:  linediff.Span{Start: after, End: after + fromAfter},
+			})
 			before, after = before+fromBefore, after+fromAfter
 		}
 	}
@@ -174,8 +183,8 @@ func keysOf(lines []string) []string {
 	return keys
 }
 
-// text is what a piece took away and what it wrote.
-func (c *change) text(p piece) []string {
+// text is what a part took away and what it wrote.
+func (c *change) text(p diffPart) []string {
 	f := c.file(p.path)
 	if p.size == wholeFile {
 		return slices.Concat(f.before, f.after)
@@ -183,20 +192,22 @@ func (c *change) text(p piece) []string {
 	return slices.Concat(f.before[p.Before.Start:p.Before.End], f.after[p.After.Start:p.After.End])
 }
 
-// onlyRemoves reports whether a piece leaves nothing at head to point at, not even its lines turned into comments.
-func (c *change) onlyRemoves(p piece) bool {
+// leavesNothing reports whether a part leaves nothing at head to point at, not even its lines turned into comments.
+func (c *change) leavesNothing(p diffPart) bool {
 	f := c.file(p.path)
 	if p.size == wholeFile || p.Before.Len() == 0 {
 		return f.removed
 	}
 	first := strings.TrimSpace(f.before[p.Before.Start])
-	return !slices.ContainsFunc(f.after[p.After.Start:p.After.End], func(line string) bool { return hasContent(line) || strings.Contains(line, first) })
+	return !slices.ContainsFunc(f.after[p.After.Start:p.After.End], func(line string) bool {
+		return hasContent(line) || strings.Contains(line, first)
+	})
 }
 
-// without returns head with some pieces undone. They must not overlap.
-func (c *change) without(pieces []piece) *tree.Tree {
-	byFile := map[string][]piece{}
-	for _, p := range pieces {
+// without returns head with some parts undone. They must not overlap.
+func (c *change) without(parts []diffPart) *tree.Tree {
+	byFile := map[string][]diffPart{}
+	for _, p := range parts {
 		byFile[p.path] = append(byFile[p.path], p)
 	}
 	edits := map[string][]byte{}
@@ -210,8 +221,10 @@ func (c *change) without(pieces []piece) *tree.Tree {
 	return c.head.With(edits)
 }
 
-func (f *changedFile) without(pieces []piece) []byte {
-	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.Before.Start+a.After.Start, b.Before.Start+b.After.Start) })
+func (f *changedFile) without(parts []diffPart) []byte {
+	slices.SortFunc(parts, func(a, b diffPart) int {
+		return cmp.Compare(a.Before.Start+a.After.Start, b.Before.Start+b.After.Start)
+	})
 	text, done := []byte{}, 0
 	write := func(lines []string) {
 		for _, line := range lines {
@@ -221,7 +234,7 @@ func (f *changedFile) without(pieces []piece) []byte {
 			text = append(text, line...)
 		}
 	}
-	for _, p := range pieces {
+	for _, p := range parts {
 		write(f.after[done:p.After.Start])
 		write(f.before[p.Before.Start:p.Before.End])
 		done = p.After.End
@@ -230,11 +243,11 @@ func (f *changedFile) without(pieces []piece) []byte {
 	return text
 }
 
-// atHead returns the line that took the place of a line of base, or 0.
-func (c *change) atHead(name string, line int) int {
+// lineAtHead returns the line that took the place of a line of base, or 0.
+func (c *change) lineAtHead(name string, line int) int {
 	for _, hunk := range c.hunks(name) {
 		if hunk.Before.Holds(line) {
-			for _, part := range c.parts(hunk) {
+			for _, part := range c.split(hunk) {
 				if part.Before.Holds(line) && part.After.Len() > 0 {
 					return part.After.End
 				}

@@ -17,26 +17,39 @@ const (
 	maxFixed = 50
 )
 
-// attempt is a finding with the fixes that are left to try for it. The first is the one being tried.
-type attempt struct {
+// fixProver gives findings those fixes that a trial shows to work.
+type fixProver struct {
+	*revisions
+	trials *trialRunner
+	// found lists all the problems of the real head.
+	found []model.Found
+	// untried counts the findings with a fix for which no trial could run.
+	untried int
+}
+
+// fixAttempt is a finding with the fixes that are left to try for it. The first is the one being tried.
+type fixAttempt struct {
 	*group
 	candidates []report.Fix
 }
 
-// fix gives each finding the first of its candidates that ends it and brings nothing as grave.
+// prove gives each finding the first of its candidates that ends it, and that brings no new problem as grave.
 //
-// A whole review is dear, so the first candidates share one where they lie in different units, and cannot
-// stand in for one another. Whatever that leaves open is tried alone.
-func (l *locator) fix(groups []*group) {
-	var together, alone []*attempt
+// A trial of a fix runs every rule, which is slow. So the first candidates of several findings share one trial if
+// they are in different units and files, where one cannot do another's work. What that trial does not prove
+// is tried alone.
+func (f *fixProver) prove(groups []*group) {
+	var together, alone []*fixAttempt
 	var edits fix.Set
 	claimed := map[string]bool{}
 	for _, g := range groups {
-		a := &attempt{g, l.candidates(g)}
+		a := &fixAttempt{g, f.candidates(g)}
 		if len(a.candidates) == 0 {
 			continue
 		}
-		if claims := a.claims(); !slices.ContainsFunc(claims, func(key string) bool { return claimed[key] }) && edits.Add(a.candidates[0].Edits) {
+		claims := a.unitsAndFiles()
+		overlaps := slices.ContainsFunc(claims, func(key string) bool { return claimed[key] })
+		if !overlaps && edits.Add(a.candidates[0].Edits) {
 			for _, key := range claims {
 				claimed[key] = true
 			}
@@ -46,67 +59,60 @@ func (l *locator) fix(groups []*group) {
 		}
 	}
 	if len(together) > 1 {
-		if t := l.tryEdits(&edits, together...); t != nil {
-			together = slices.DeleteFunc(together, func(a *attempt) bool { return l.accept(t, a) })
+		if t := f.runWith(&edits, together...); t != nil {
+			together = slices.DeleteFunc(together, func(a *fixAttempt) bool { return f.accept(t, a) })
 		}
 	}
 	for _, a := range append(together, alone...) {
-		l.proveAlone(a)
+		f.proveAlone(a)
 	}
 }
 
-func (l *locator) proveAlone(a *attempt) {
+func (f *fixProver) proveAlone(a *fixAttempt) {
 	for ; len(a.candidates) > 0; a.candidates = a.candidates[1:] {
 		var edits fix.Set
 		edits.Add(a.candidates[0].Edits)
-		t := l.tryEdits(&edits, a)
+		t := f.runWith(&edits, a)
 		if t == nil {
-			l.unproved++
+			f.untried++
 		}
-		if t == nil || l.accept(t, a) {
+		if t == nil || f.accept(t, a) {
 			return
 		}
 	}
 }
 
-func (a *attempt) units() []string {
-	var ids []string
-	for _, p := range a.problems {
-		ids = append(ids, p.units()...)
-	}
-	return ids
-}
-
-// claims lists the units that a finding is in, and the files that its first candidate edits.
-func (a *attempt) claims() []string {
-	keys := a.units()
+// unitsAndFiles lists the units that a finding is in, and the files that its first candidate edits.
+func (a *fixAttempt) unitsAndFiles() []string {
+	keys := unitsOf(a.problems)
 	for _, edit := range a.candidates[0].Edits {
 		keys = append(keys, edit.Path)
 	}
 	return keys
 }
 
-func (l *locator) tryEdits(edits *fix.Set, attempts ...*attempt) *trial {
-	files, err := edits.Apply(l.Head.Tree())
+// runWith reviews head with some edits applied. It returns nil if that cannot be done.
+func (f *fixProver) runWith(edits *fix.Set, attempts ...*fixAttempt) *trial {
+	files, err := edits.Apply(f.head.Tree())
 	if err != nil {
 		return nil
 	}
 	var units []string
 	for _, a := range attempts {
-		units = append(units, a.units()...)
+		units = append(units, unitsOf(a.problems)...)
 	}
-	return l.try(l.Head.Tree().With(files), nil, units, 0)
+	return f.trials.run(f.head.Tree().With(files), nil, units, 0)
 }
 
-// accept gives a finding its first candidate, if a trial with that in it proves it.
-func (l *locator) accept(t *trial, a *attempt) bool {
-	for _, f := range t.fresh {
-		if f.Severity.Rank() >= a.finding.Severity.Rank() && !f.Unproven && !l.isRenumbered(t, f, a) {
+// accept gives a finding its first candidate as its fix, if a trial with that candidate applied proves it.
+func (f *fixProver) accept(t *trial, a *fixAttempt) bool {
+	for _, added := range t.added {
+		if added.Severity.Rank() >= a.finding.Severity.Rank() && !added.Unproven && !f.isRenumbered(t, added, a) {
 			return false
 		}
 	}
 	for _, p := range a.problems {
-		if l.outcome(t, p) != gone || !l.stillRenders(t, p) || !arrived(t, p) {
+		if !t.ends(p) || !t.stillRenders(p.At.Unit) || !t.keepsFixedFields(p) {
 			return false
 		}
 	}
@@ -114,60 +120,63 @@ func (l *locator) accept(t *trial, a *attempt) bool {
 	return true
 }
 
-// isRenumbered reports whether a problem of a trial is one of head's that only changed its place in a list.
-func (l *locator) isRenumbered(t *trial, f model.Found, a *attempt) bool {
-	return slices.ContainsFunc(l.found, func(old model.Found) bool {
-		return !t.members[old.Member] && !slices.Contains(a.finding.Members, model.Fingerprint(old.Member)) &&
-			old.Shape() == f.Shape()
+// isRenumbered reports whether a problem that a trial added is a problem of another finding,
+// which only changed its position in a list.
+func (f *fixProver) isRenumbered(t *trial, added model.Found, a *fixAttempt) bool {
+	return slices.ContainsFunc(f.found, func(old model.Found) bool {
+		return !t.members[old.Member] &&
+			!slices.Contains(a.finding.Members, model.Fingerprint(old.Member)) &&
+			old.Shape() == added.Shape()
 	})
 }
 
-// stillRenders keeps a fix from ending a problem by putting its unit out of sight.
-func (l *locator) stillRenders(t *trial, p *problem) bool {
-	head := l.Head.Unit(p.At.Unit)
+// stillRenders reports whether a unit renders in the trial as far as it does at head.
+// A fix must not end a problem by keeping the rules from seeing its unit.
+func (t *trial) stillRenders(id string) bool {
+	head := t.head.Unit(id)
 	if head == nil {
 		return true
 	}
-	tried := t.revision.Unit(p.At.Unit)
-	return tried != nil && (tried.Stop == nil || tried.Status() == head.Status())
+	altered := t.altered.Unit(id)
+	return altered != nil && (altered.Stop == nil || altered.Status() == head.Status())
 }
 
-// arrived keeps a fix that sets or moves a field from ending a problem by losing that field on the way.
-func arrived(t *trial, p *problem) bool {
-	if len(p.Fixes) == 0 {
-		return true
-	}
-	return slices.ContainsFunc(p.Fixes, func(wanted model.Fix) bool {
-		return !slices.ContainsFunc(wanted.Edits, func(edit model.Edit) bool {
-			fixed := objectIn(t.revision, edit.At.Object)
-			if edit.Op == model.Move {
-				return fixed != nil && !fixed.Root().At(byPosition(edit.To)).Written()
-			}
-			return fixed != nil && edit.Op == model.Set && edit.Value != nil && !fixed.Root().At(byPosition(edit.At.Field)).Written()
-		})
+// keepsFixedFields reports whether the trial renders every field that one of the problem's fixes sets or moves.
+// A fix must not end a problem by writing the field where nothing reads it.
+func (t *trial) keepsFixedFields(p *problem) bool {
+	return len(p.Fixes) == 0 || slices.ContainsFunc(p.Fixes, func(wanted model.Fix) bool {
+		return !slices.ContainsFunc(wanted.Edits, t.losesField)
 	})
 }
 
-// byPosition is a path that still holds when a fix changes an item's name.
-func byPosition(path object.Path) object.Path {
-	path = slices.Clone(path)
-	for i := range path {
-		path[i].Name = ""
+func (t *trial) losesField(edit model.Edit) bool {
+	fixed := objectIn(t.altered, edit.At.Object)
+	if fixed != nil && edit.Op == model.Move {
+		return !hasField(fixed, edit.To)
 	}
-	return path
+	return fixed != nil && edit.Op == model.Set && edit.Value != nil && !hasField(fixed, edit.At.Field)
 }
 
-// candidates turns the fixes that the rule wants into edits of the source. The rule's first fix for each
-// of the finding's problems is made together, then its second, and so on.
-func (l *locator) candidates(g *group) []report.Fix {
-	site := fix.Site{
-		Head: l.Head.Tree(), Tracer: l.tracers[model.Head],
-		InChange: func(spot trace.Spot) bool { return l.change.touches(model.Head, spot.Path, spot.Line) },
+// hasField finds list items by their position, since a fix can change an item's name.
+func hasField(o *object.Object, field object.Path) bool {
+	field = slices.Clone(field)
+	for i := range field {
+		field[i].Name = ""
 	}
-	if cause := g.lead().cause; cause.Side == model.Head {
-		site.Cause = site.Tracer.At(cause.Path, cause.First)
+	return o.Root().At(field).Written()
+}
+
+// candidates turns the fixes that the rule wants into edits of the source. The first candidates make
+// the rule's first fix for all of the finding's problems together, the next its second fix, and so on.
+func (f *fixProver) candidates(g *group) (fixes []report.Fix) {
+	proposer := fix.Proposer{
+		Head:     f.head.Tree(),
+		Tracer:   f.tracers[model.Head],
+		InChange: func(spot trace.Spot) bool { return f.change.touches(model.Head, spot.Path, spot.Line) },
 	}
-	var fixes []report.Fix
+	if cause := g.lead().Cause; cause.Side == model.Head {
+		proposer.Cause = proposer.Tracer.At(cause.Path, cause.First)
+	}
 	for i, leading := range g.lead().Fixes {
 		var wanted []model.Edit
 		for _, p := range g.problems[:min(len(g.problems), maxFixed)] {
@@ -175,7 +184,7 @@ func (l *locator) candidates(g *group) []report.Fix {
 				wanted = append(wanted, p.Fixes[min(i, len(p.Fixes)-1)].Edits...)
 			}
 		}
-		for _, edits := range site.Proposals(wanted) {
+		for _, edits := range proposer.Proposals(wanted) {
 			fixes = append(fixes, report.Fix{Title: leading.Title, Edits: edits})
 		}
 	}

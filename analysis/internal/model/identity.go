@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 //   - Member: is this the problem that another review found, or that a person accepted?
 //   - AnyPosition: did base have it, although list items have moved?
 //   - Shape: is it still there in a trial that also undid a rename?
+//
+// Problems are shown as findings. FindingKeys says which problems make one finding,
+// and FindingFingerprint names that finding from one review to the next.
 //
 // Members and fingerprints are stored, and written into comments, so their hashes must not change.
 
@@ -54,6 +58,22 @@ func (f Found) Shape() string {
 		words = append(words, step.Key)
 	}
 	return strings.Join(words, "\x00")
+}
+
+// FindingKeys returns the keys under which a located problem joins others of its rule in a finding: that of its
+// Group, which counts first, and that of its cause. Without a Group, both are that of its cause.
+func (f Found) FindingKeys() (first, second string) {
+	byCause := fmt.Sprintf("%s%s%s:%d", f.Rule, f.Cause.Side, f.Cause.Path, f.Cause.First)
+	if f.Group == "" {
+		return byCause, byCause
+	}
+	return f.Rule + " " + f.Group, byCause
+}
+
+// FindingFingerprint identifies the finding that this problem leads, by its Group or else by its cause.
+// causeName names the document and the field at the cause, and no line, so that a rebase does not change it.
+func (f Found) FindingFingerprint(causeName string) string {
+	return Fingerprint(f.Rule, cmp.Or(f.Group, causeName))
 }
 
 // Fingerprint is a short name, which a person can type, for what its parts identify.

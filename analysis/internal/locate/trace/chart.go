@@ -6,14 +6,16 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// printed is what a template printed.
-type printed struct {
+// templateID names a template of a release in a unit.
+type templateID struct{ unit, release, template string }
+
+// templateOutput is what a template printed.
+type templateOutput struct {
 	documents []Spot
 	// sourceLines holds, for each line of the output, the line of the template that printed it.
 	sourceLines []int
@@ -49,7 +51,7 @@ func (t *Tracer) inChart(q query) Trail {
 // inTemplate finds the line of the object's own template that printed a field.
 func (t *Tracer) inTemplate(q query, release *unit.Release, file *yamledit.File) Spot {
 	spot := Spot{Path: t.resolve(q.object.Origin.Path), Role: Near}
-	output := t.print(q, release)
+	output := t.outputOf(q, release)
 	document, found := closestTo(q.object, output.documents)
 	if !found {
 		return spot
@@ -61,7 +63,7 @@ func (t *Tracer) inTemplate(q query, release *unit.Release, file *yamledit.File)
 	spot.Line, spot.Role = output.sourceLines[field.Line-1], Relay
 	node := file.At(spot.Line)
 	// A line can start an item and the item's first field.
-	for node != nil && node.Line() == spot.Line && (node.Key != field.Node.Key || node.IsItem() != field.Node.IsItem()) && !strings.Contains(node.Key, "{{") {
+	for node != nil && node.Line() == spot.Line && !canPrint(node, field.Node) {
 		node = node.Parent
 	}
 	if node == nil || node.Line() != spot.Line {
@@ -69,8 +71,8 @@ func (t *Tracer) inTemplate(q query, release *unit.Release, file *yamledit.File)
 	}
 	spot = spot.at(node)
 	spot.Missing = field.Missing
-	switch judged := field.judged(q.value); {
-	case judged.Role == Near:
+	switch {
+	case field.comparedWith(q.value).Role == Near:
 		spot.Role = Near
 	case !node.Templated() && len(node.Emitters) == 0:
 		spot.Role = Source
@@ -78,20 +80,27 @@ func (t *Tracer) inTemplate(q query, release *unit.Release, file *yamledit.File)
 	return spot
 }
 
-func (t *Tracer) print(q query, release *unit.Release) *printed {
-	key := [2]string{q.unit.ID, release.Name + "/" + q.object.Origin.Template}
-	if t.printed[key] == nil {
-		text, lines := helm.SourceLines(t.revision.Render(q.unit.Cluster, helm.Marked{Release: *release, Template: q.object.Origin.Template}))
-		output := &printed{sourceLines: lines}
+// canPrint reports whether a field of a template can be the one that printed a field of its output.
+func canPrint(written, printed *yamledit.Node) bool {
+	return strings.Contains(written.Key, "{{") || (written.Key == printed.Key && written.IsItem() == printed.IsItem())
+}
+
+// outputOf renders the object's template again, with marks that say which line printed what.
+func (t *Tracer) outputOf(q query, release *unit.Release) *templateOutput {
+	id := templateID{q.unit.ID, release.Name, q.object.Origin.Template}
+	if t.outputs[id] == nil {
+		marked := helm.Marked{Release: *release, Template: id.template}
+		text, lines := helm.SourceLines(t.revision.Render(q.unit.Cluster, marked))
+		output := &templateOutput{sourceLines: lines}
 		for _, document := range yamledit.Parse(text).Documents {
 			output.documents = append(output.documents, Spot{}.at(document))
 			for _, item := range document.Get("items").Items() {
 				output.documents = append(output.documents, Spot{}.at(item))
 			}
 		}
-		t.printed[key] = output
+		t.outputs[id] = output
 	}
-	return t.printed[key]
+	return t.outputs[id]
 }
 
 // actionsAt returns the template text that says where a line takes its values from:
@@ -112,19 +121,19 @@ func actionsAt(file *yamledit.File, spot Spot) string {
 }
 
 // inHelpers returns the lines of the chart's named templates that can have printed a field.
-func (t *Tracer) inHelpers(q query, relay Spot) Trail {
-	if relay.Node != nil || q.lastKey() == "" || !q.value.Written() {
+func (t *Tracer) inHelpers(q query, relay Spot) (trail Trail) {
+	if relay.Node != nil || q.value.Key() == "" || !q.value.Written() {
 		return nil
 	}
-	var trail Trail
+	templates := path.Join(t.chartOf(relay.Path), "templates")
 	// A folder that cannot be listed has no helpers to offer.
-	_ = tree.Walk(t.revision.Tree(), path.Join(t.chartOf(relay.Path), "templates"), func(name string, _ tree.Entry) error {
+	_ = tree.Walk(t.revision.Tree(), templates, func(name string, _ tree.Entry) error {
 		if !strings.HasPrefix(path.Base(name), "_") {
 			return nil
 		}
 		for _, document := range t.documents(name) {
 			document.Node.Walk(func(node *yamledit.Node) {
-				if node.Key == q.lastKey() && document.at(node).judged(q.value).Role <= Relay {
+				if node.Key == q.value.Key() && document.at(node).comparedWith(q.value).Role <= Relay {
 					trail = append(trail, document.at(node).as(Guess))
 				}
 			})
@@ -132,32 +141,4 @@ func (t *Tracer) inHelpers(q query, relay Spot) Trail {
 		return nil
 	})
 	return trail
-}
-
-// valuesKey traces a key of one layer of values, or of the chart's own if layer is nil.
-func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.Layer, key object.Path) Trail {
-	if layer == nil {
-		if !release.Source.Local() {
-			return nil
-		}
-		layer = &unit.Layer{File: path.Join(release.Dir, "values.yaml")}
-	}
-	field := layer.Field.Join(key...)
-	if len(layer.Target) > 0 {
-		field = layer.Field
-	}
-	if layer.File == "" {
-		holder := t.find(u, layer.Object)
-		if holder == nil {
-			return nil
-		}
-		if parameter := holder.Root().At(field).Get("value"); len(layer.Target) > 0 && parameter.Written() {
-			field = parameter.Path()
-		}
-		return t.field(holder, field)
-	}
-	if documents := t.documents(layer.File); len(documents) > 0 {
-		return Trail{documents[0].find(field)}
-	}
-	return nil
 }

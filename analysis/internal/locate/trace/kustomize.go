@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 )
@@ -14,7 +12,8 @@ import (
 // build holds the kustomizations that a unit read, by their folders.
 type build struct {
 	kustomizations map[string]*kustomization
-	roots          []*kustomization
+	// roots lists those that no other one uses.
+	roots []*kustomization
 }
 
 type kustomization struct {
@@ -32,7 +31,8 @@ func (t *Tracer) buildOf(u *unit.Rendered) *build {
 	t.builds[u.ID] = b
 	used := map[string]bool{}
 	for _, read := range u.Reads {
-		if read.Op != unit.ReadFile || !read.Source.Local() || !slices.Contains(kustomize.FileNames, path.Base(read.Path)) {
+		isKustomization := slices.Contains(kustomize.FileNames, path.Base(read.Path))
+		if read.Op != unit.ReadFile || !read.Source.Local() || !isKustomization {
 			continue
 		}
 		if documents := t.documents(read.Path); len(documents) > 0 {
@@ -48,8 +48,8 @@ func (t *Tracer) buildOf(u *unit.Rendered) *build {
 	return b
 }
 
-func (t *Tracer) listed(k *kustomization, keys ...string) []string {
-	var names []string
+// listed returns the paths that a kustomization lists under some keys.
+func (t *Tracer) listed(k *kustomization, keys ...string) (names []string) {
 	for _, key := range keys {
 		for _, item := range k.Node.Get(key).Items() {
 			names = append(names, t.resolve(path.Join(k.dir, item.Str())))
@@ -58,18 +58,18 @@ func (t *Tracer) listed(k *kustomization, keys ...string) []string {
 	return names
 }
 
-// over lists the kustomizations that can change an object from a file, in the order in which they apply.
+// affecting lists the kustomizations that can change an object from a file, in the order in which they apply.
 // With no file, that is all of them.
-func (b *build) over(file string) []*kustomization {
-	var order []*kustomization
-	holds := map[*kustomization]bool{}
-	// A component also changes what its kustomization gathered before it.
+func (b *build) affecting(file string) (order []*kustomization) {
+	affects := map[*kustomization]bool{}
+	// visit reports whether the object is among what a kustomization gathers. gathered is set for a component
+	// whose kustomization has the object already, since a component also changes what was gathered before it.
 	var visit func(k *kustomization, gathered bool) bool
 	visit = func(k *kustomization, gathered bool) bool {
-		if held, seen := holds[k]; k == nil || seen && (held || !gathered) {
-			return held
+		if affected, seen := affects[k]; k == nil || affected || (seen && !gathered) {
+			return affected
 		}
-		holds[k] = gathered
+		affects[k] = gathered
 		gathered = gathered || file == "" || file == k.Path
 		for _, name := range k.resources {
 			gathered = visit(b.kustomizations[name], false) || gathered || name == file
@@ -77,7 +77,8 @@ func (b *build) over(file string) []*kustomization {
 		for _, name := range k.components {
 			gathered = visit(b.kustomizations[name], gathered) || gathered
 		}
-		if holds[k] = gathered; gathered {
+		affects[k] = gathered
+		if gathered {
 			order = append(order, k)
 		}
 		return gathered
@@ -95,10 +96,12 @@ func (b *build) over(file string) []*kustomization {
 }
 
 // ownerOverrides lists the fields in which Flux and Argo CD take the settings of a kustomization.
-var ownerOverrides = []string{"spec", "spec.postRenderers[].kustomize", "spec.source.kustomize", "spec.sources[].kustomize"}
+var ownerOverrides = []string{
+	"spec", "spec.postRenderers[].kustomize", "spec.source.kustomize", "spec.sources[].kustomize",
+}
 
 // overrides returns the patches and transformers that write a field, the last to apply first.
-func (t *Tracer) overrides(q query) Trail {
+func (t *Tracer) overrides(q query) (trail Trail) {
 	if q.unit == nil || len(q.path) == 0 {
 		return nil
 	}
@@ -106,20 +109,21 @@ func (t *Tracer) overrides(q query) Trail {
 	if origin := q.object.Origin; !origin.Remote && origin.Template == "" {
 		file = t.resolve(origin.Path)
 	}
-	var trail Trail
-	for _, k := range t.buildOf(q.unit).over(file) {
-		trail = append(trail, t.applied(q, k.Spot, k.dir)...)
+	for _, k := range t.buildOf(q.unit).affecting(file) {
+		trail = append(trail, t.inSettings(q, k.Spot, k.dir)...)
 	}
 	for _, settings := range t.ownerSettings(q.unit) {
-		trail = append(trail, t.applied(q, settings, "")...)
+		trail = append(trail, t.inSettings(q, settings, "")...)
 	}
 	slices.Reverse(trail)
 	// A patch that only comes near a field says less about it than the object's own file.
-	return slices.DeleteFunc(trail, func(s Spot) bool { return !s.Exact() && (q.value.Written() || len(s.Missing) > 1) })
+	return slices.DeleteFunc(trail, func(s Spot) bool {
+		return !s.Exact() && (q.value.Written() || len(s.Missing) > 1)
+	})
 }
 
-func (t *Tracer) ownerSettings(u *unit.Rendered) []Spot {
-	var spots []Spot
+// ownerSettings returns the places where a unit's owner gives patches or transformers.
+func (t *Tracer) ownerSettings(u *unit.Rendered) (spots []Spot) {
 	for _, pattern := range ownerOverrides {
 		for _, settings := range u.Owner.Root().Find(pattern) {
 			if !slices.ContainsFunc(settings.Keys(), isOverride) {
@@ -141,81 +145,12 @@ func isOverride(key string) bool {
 	})
 }
 
-// applied returns what the settings of one kustomization write to a field, in the order in which they apply.
-func (t *Tracer) applied(q query, settings Spot, dir string) Trail {
-	var trail Trail
+// inSettings returns what the settings of one kustomization write to a field, in the order in which they apply.
+func (t *Tracer) inSettings(q query, settings Spot, dir string) (trail Trail) {
 	for _, key := range []string{"patchesStrategicMerge", "patches", "patchesJson6902"} {
 		for _, entry := range settings.Node.Get(key).Items() {
-			trail = append(trail, t.patched(q, settings.at(entry), dir)...)
+			trail = append(trail, t.inPatch(q, settings.at(entry), dir)...)
 		}
 	}
-	return append(trail, transformed(q, settings)...)
-}
-
-// inGenerator traces a field of a ConfigMap or Secret that a kustomization generates.
-func (t *Tracer) inGenerator(q query) Trail {
-	file := t.File(q.object.Origin.Path)
-	if file == nil || len(file.Documents) == 0 {
-		return nil
-	}
-	entry := file.At(q.object.Origin.Line)
-	for entry != nil && entry.Parent != nil && entry.Parent.Parent != entry.Root() {
-		entry = entry.Parent
-	}
-	if entry == nil {
-		return nil
-	}
-	generator := Spot{Path: t.resolve(q.object.Origin.Path)}.at(entry)
-	if len(q.path) >= 2 && q.path[0].Key == "data" {
-		if trail := t.generatedKey(q, generator); len(trail) > 0 {
-			return trail
-		}
-	}
-	if len(q.path) >= 2 && q.path[0].Key == "metadata" {
-		field := q.path[1:]
-		if field[0].Key == "labels" || field[0].Key == "annotations" {
-			field = object.Keys("options").Join(field...)
-		}
-		return Trail{generator.find(field).judged(q.value)}
-	}
-	return Trail{{Path: generator.Path, Line: generator.Line}}
-}
-
-func (t *Tracer) generatedKey(q query, generator Spot) Trail {
-	key, dir := q.path[1].Key, path.Dir(q.object.Origin.Path)
-	for _, literal := range generator.Node.Get("literals").Items() {
-		if strings.HasPrefix(literal.Str(), key+"=") {
-			return Trail{generator.at(literal)}
-		}
-	}
-	for _, item := range generator.Node.Get("files").Items() {
-		name, file, named := strings.Cut(item.Str(), "=")
-		if !named {
-			name, file = path.Base(name), name
-		}
-		if file = path.Join(dir, file); name != key || t.File(file) == nil {
-			continue
-		}
-		listed := Spot{Path: generator.Path, Line: item.Line(), Role: Near}
-		if documents := t.documents(file); len(q.path) > 2 && len(documents) > 0 {
-			return Trail{documents[0].find(q.path[2:]).judged(q.value), listed}
-		}
-		return Trail{{Path: t.resolve(file)}, listed}
-	}
-	for _, item := range generator.Node.Get("envs").Items() {
-		name := path.Join(dir, item.Str())
-		if line := lineStarting(t.File(name), key+"="); line > 0 {
-			return Trail{{Path: t.resolve(name), Line: line}}
-		}
-	}
-	return nil
-}
-
-func lineStarting(file *yamledit.File, prefix string) int {
-	for line := 1; file != nil && line <= file.Lines(); line++ {
-		if strings.HasPrefix(strings.TrimSpace(file.Line(line)), prefix) {
-			return line
-		}
-	}
-	return 0
+	return append(trail, inTransformers(q, settings)...)
 }

@@ -55,6 +55,7 @@ func (s Spot) EndLine() int {
 	return s.Node.EndLine()
 }
 
+// at moves the spot to another field of its file.
 func (s Spot) at(node *yamledit.Node) Spot {
 	s.Node, s.Line, s.Missing = node, node.Line(), nil
 	return s
@@ -77,7 +78,8 @@ func (s Spot) find(path object.Path) Spot {
 			return s.at(inside[0]).find(missing)
 		}
 		// A name that a variable or a transformer writes differs from the rendered one.
-		if items, step := node.Items(), missing[0]; step.Name != "" && step.Index < len(items) && renames(items[step.Index].Get("name"), step.Name) {
+		items, step := node.Items(), missing[0]
+		if step.Name != "" && step.Index < len(items) && canBecome(items[step.Index].Get("name"), step.Name) {
 			return s.at(items[step.Index]).find(missing[1:])
 		}
 	}
@@ -86,12 +88,16 @@ func (s Spot) find(path object.Path) Spot {
 	return s
 }
 
-func renames(name *yamledit.Node, rendered string) bool {
-	return name != nil && (name.Templated() || strings.HasPrefix(rendered, name.Str()+"-") || strings.HasSuffix(rendered, "-"+name.Str()))
+// canBecome reports whether a written name can render as another, through a variable, a prefix or a suffix.
+func canBecome(name *yamledit.Node, rendered string) bool {
+	return name != nil &&
+		(name.Templated() ||
+			strings.HasPrefix(rendered, name.Str()+"-") ||
+			strings.HasSuffix(rendered, "-"+name.Str()))
 }
 
-// judged gives the spot the role that follows from comparing what it holds with the rendered value.
-func (s Spot) judged(rendered object.Node) Spot {
+// comparedWith gives the spot the role that follows from comparing what it holds with the rendered value.
+func (s Spot) comparedWith(rendered object.Node) Spot {
 	switch {
 	case s.Node.Templated():
 		return s.as(Relay)
@@ -101,6 +107,7 @@ func (s Spot) judged(rendered object.Node) Spot {
 	return s.as(Source)
 }
 
+// agrees compares scalars by their text. Any written map or list agrees with any rendered one.
 func agrees(written *yamledit.Node, rendered object.Node) bool {
 	if written.Kind != yamledit.Scalar {
 		return rendered.IsMap() || rendered.IsList()
@@ -108,20 +115,27 @@ func agrees(written *yamledit.Node, rendered object.Node) bool {
 	return written.Value == rendered.Scalar() || object.Wrap(written.Data()).Scalar() == rendered.Scalar()
 }
 
+// writesKey reports whether the spot is an entry with that key, or a JSON patch's path that ends in it.
+func (s Spot) writesKey(key string) bool {
+	return (s.Exact() && s.Node.Key == key) ||
+		(s.IsPointer() && strings.HasSuffix(unescapePointer.Replace(s.Node.Str()), "/"+key))
+}
+
 // Trail lists the spots of a field. The one that decides it comes first.
 type Trail []Spot
 
-// sorted expects the spots that apply last to come first, and keeps that order among equals.
+// sorted puts sources and relays before guesses and near spots, and exact spots before those with missing steps.
+// It expects the spots that apply last to come first, and keeps that order among equals.
 func (trail Trail) sorted() Trail {
-	weak := func(s Spot) Role { return max(s.Role, Relay) }
+	rank := func(s Spot) Role { return max(s.Role, Relay) }
 	slices.SortStableFunc(trail, func(a, b Spot) int {
-		return cmp.Or(cmp.Compare(weak(a), weak(b)), len(a.Missing)-len(b.Missing))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), len(a.Missing)-len(b.Missing))
 	})
 	return trail
 }
 
-// atMost weakens the spots that have a surer role.
-func (trail Trail) atMost(role Role) Trail {
+// weakenedTo gives a role to the spots that have a surer one.
+func (trail Trail) weakenedTo(role Role) Trail {
 	for i := range trail {
 		trail[i].Role = max(trail[i].Role, role)
 	}
@@ -129,12 +143,12 @@ func (trail Trail) atMost(role Role) Trail {
 }
 
 // ForKey puts first the spot that writes the field's key, for a problem that is with the key and not its value.
-func (trail Trail) ForKey(key string) Trail {
+func (trail Trail) ForKey(field object.Path) Trail {
 	i := slices.IndexFunc(trail, func(s Spot) bool {
-		return s.Role == Relay && s.Exact() && (s.Node.Key == key || s.IsPointer() && strings.HasSuffix(pointerEscapes.Replace(s.Node.Str()), "/"+key))
+		return len(field) > 0 && s.Role == Relay && s.writesKey(field[len(field)-1].Key)
 	})
 	if i < 0 {
 		return trail
 	}
-	return slices.Concat(Trail{trail[i].as(Source)}, trail[i+1:], slices.Clone(trail[:i]).atMost(Near))
+	return slices.Concat(Trail{trail[i].as(Source)}, trail[i+1:], slices.Clone(trail[:i]).weakenedTo(Near))
 }

@@ -21,16 +21,21 @@ type transformer struct {
 var transformers = []transformer{
 	{[]string{"namespace"}, [][]string{{"namespace"}, {"targetNamespace"}}, sameText},
 	{[]string{"name"}, [][]string{{"namePrefix"}, {"nameSuffix"}}, affix},
-	{[]string{"labels", "matchLabels", "selector"}, [][]string{{"labels", "pairs"}, {"commonLabels"}, {"commonMetadata", "labels"}}, samePairs},
+	{
+		[]string{"labels", "matchLabels", "selector"},
+		[][]string{{"labels", "pairs"}, {"commonLabels"}, {"commonMetadata", "labels"}},
+		samePairs,
+	},
 	{[]string{"annotations"}, [][]string{{"commonAnnotations"}, {"commonMetadata", "annotations"}}, samePairs},
 	{[]string{"replicas"}, [][]string{{"replicas"}}, replicaCount},
 	{[]string{"image"}, [][]string{{"images"}}, imageParts},
 }
 
-func transformed(q query, settings Spot) Trail {
-	var trail Trail
+// inTransformers returns the transformers among some settings that write a field.
+func inTransformers(q query, settings Spot) (trail Trail) {
 	for _, tr := range transformers {
-		if !slices.ContainsFunc(q.path[max(len(q.path)-2, 0):], func(step object.Step) bool { return slices.Contains(tr.fields, step.Key) }) {
+		isWritten := func(step object.Step) bool { return slices.Contains(tr.fields, step.Key) }
+		if !slices.ContainsFunc(q.path[max(len(q.path)-2, 0):], isWritten) {
 			continue
 		}
 		for _, keys := range tr.settings {
@@ -48,12 +53,12 @@ func transformed(q query, settings Spot) Trail {
 	return trail
 }
 
-func under(node *yamledit.Node, keys []string) []*yamledit.Node {
+// under returns the fields at a chain of keys, and goes through every item of a list on the way.
+func under(node *yamledit.Node, keys []string) (found []*yamledit.Node) {
 	switch {
 	case node == nil:
 		return nil
 	case node.Resolved().Kind == yamledit.List:
-		var found []*yamledit.Node
 		for _, item := range node.Items() {
 			if item.Resolved().Kind != yamledit.List {
 				found = append(found, under(item, keys)...)
@@ -66,6 +71,7 @@ func under(node *yamledit.Node, keys []string) []*yamledit.Node {
 	return under(node.Get(keys[0]), keys[1:])
 }
 
+// when returns a list of the one field, if the condition holds and the field exists.
 func when(condition bool, node *yamledit.Node) []*yamledit.Node {
 	if !condition || node == nil {
 		return nil
@@ -78,14 +84,14 @@ func sameText(q query, setting *yamledit.Node) []*yamledit.Node {
 }
 
 func affix(q query, setting *yamledit.Node) []*yamledit.Node {
-	return when(q.path.HasPrefix(object.Keys("metadata", "name")) && setting.Str() != "" && strings.Contains(q.value.Str(), setting.Str()), setting)
+	inName := q.path.HasPrefix(nameField) && strings.Contains(q.value.Str(), setting.Str())
+	return when(inName && setting.Str() != "", setting)
 }
 
-func samePairs(q query, setting *yamledit.Node) []*yamledit.Node {
-	var pairs []*yamledit.Node
+func samePairs(q query, setting *yamledit.Node) (pairs []*yamledit.Node) {
 	for _, pair := range setting.Children {
 		rendered := q.value.Get(pair.Key)
-		if pair.Key == q.lastKey() {
+		if pair.Key == q.value.Key() {
 			rendered = q.value
 		}
 		pairs = append(pairs, when(rendered.Exists() && agrees(pair, rendered), pair)...)
@@ -109,5 +115,9 @@ func imageParts(q query, setting *yamledit.Node) []*yamledit.Node {
 		return nil
 	}
 	tag, digest := setting.Get("newTag"), setting.Get("digest")
-	return slices.Concat(when(true, name), when(digest.Str() == image.Digest, digest), when(tag.Str() == image.Tag, tag))
+	return slices.Concat(
+		when(true, name),
+		when(digest.Str() == image.Digest, digest),
+		when(tag.Str() == image.Tag, tag),
+	)
 }

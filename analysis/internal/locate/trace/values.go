@@ -23,7 +23,7 @@ type valuesMatch struct {
 }
 
 // inValues finds the values keys that hold a field's value, by how well their names fit the field and the
-// actions that print it. A field that is not there is traced to the key that holds the map round it.
+// actions that print it. A field that is not there is traced to the key that holds the map around it.
 func (t *Tracer) inValues(q query, release *unit.Release, actions string) Trail {
 	existing := len(q.path)
 	for existing > 0 && !q.object.Root().At(q.path[:existing]).Written() {
@@ -44,7 +44,7 @@ func (t *Tracer) inValues(q query, release *unit.Release, actions string) Trail 
 	for _, match := range matches[:min(len(matches), maxValuesKeys)] {
 		spots := t.valuesKey(q.unit, release, match.layer, match.key.Join(q.path[existing:]...))
 		if match.evidence < max(matches[0].evidence, 1) {
-			spots = spots.atMost(Guess)
+			spots = spots.weakenedTo(Guess)
 		}
 		trail = append(trail, spots...)
 	}
@@ -52,8 +52,7 @@ func (t *Tracer) inValues(q query, release *unit.Release, actions string) Trail 
 }
 
 // layers lists a release's values with those that win first, down to the defaults of charts in the repository.
-func (t *Tracer) layers(q query, release *unit.Release) []*unit.Layer {
-	var layers []*unit.Layer
+func (t *Tracer) layers(q query, release *unit.Release) (layers []*unit.Layer) {
 	for i := range slices.Backward(release.Layers) {
 		layers = append(layers, &release.Layers[i])
 	}
@@ -89,6 +88,10 @@ func (t *Tracer) flattened(layer *unit.Layer) []object.Node {
 
 var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 
+// namedByTemplate is the evidence for a key that the template's actions name.
+const namedByTemplate = 4
+
+// matchValue reports whether a field holds a value, whole or as a part of its text, and weighs the evidence.
 func matchValue(value, field object.Node, actions string) (valuesMatch, bool) {
 	text := value.Scalar()
 	whole := holds(field, value)
@@ -99,28 +102,31 @@ func matchValue(value, field object.Node, actions string) (valuesMatch, bool) {
 	if whole {
 		match.evidence = sharedEnding(match.key, field.Path())
 	}
+	dotted := "." + match.key.String() + "."
 	for _, reference := range valuesReference.FindAllStringSubmatch(actions, -1) {
-		if strings.Contains("."+match.key.String()+".", reference[1]+".") || strings.Contains("."+match.key.String(), reference[1]+"[") {
-			match.evidence += 4
+		if strings.Contains(dotted, reference[1]+".") || strings.Contains(dotted, reference[1]+"[") {
+			match.evidence += namedByTemplate
 			break
 		}
 	}
 	// Short values are everywhere, and mean something only with other evidence.
-	return match, match.evidence > 0 || len(text) > 3 || whole && text != ""
+	return match, match.evidence > 0 || len(text) > 3 || (whole && text != "")
 }
 
 // holds reports whether all of a value is in a rendered field, to which a template can have added.
 func holds(field, value object.Node) bool {
 	switch {
 	case value.IsMap():
-		for key := range value.Map() {
-			if child := value.Get(key); !holds(field.Get(key), child) && child.Scalar() != "" || !field.Get(key).Written() {
+		for key, child := range value.Fields() {
+			if !field.Get(key).Written() || (child.Scalar() != "" && !holds(field.Get(key), child)) {
 				return false
 			}
 		}
 		return len(value.Map()) > 0
 	case value.IsList():
-		return field.IsList() && len(value.Items()) > 0 && slices.ContainsFunc(field.Items(), func(item object.Node) bool { return holds(item, value.Items()[0]) })
+		return len(value.Items()) > 0 && slices.ContainsFunc(field.Items(), func(item object.Node) bool {
+			return holds(item, value.Items()[0])
+		})
 	}
 	return value.Exists() && field.Exists() && !field.IsMap() && !field.IsList() && value.Scalar() == field.Scalar()
 }
@@ -131,12 +137,39 @@ func sharedEnding(key, field object.Path) int {
 	shared := 0
 	for ; shared < min(len(key), len(field)); shared++ {
 		a, b := key[len(key)-1-shared], field[len(field)-1-shared]
-		if a.Item != b.Item || a.Name != "" && b.Name != "" && a.Name != b.Name {
-			break
-		}
-		if x, y := strings.ToLower(a.Key), strings.ToLower(b.Key); !strings.HasSuffix(x, y) && !strings.HasSuffix(y, x) {
+		x, y := strings.ToLower(a.Key), strings.ToLower(b.Key)
+		otherItem := a.Name != "" && b.Name != "" && a.Name != b.Name
+		if a.Item != b.Item || otherItem || (!strings.HasSuffix(x, y) && !strings.HasSuffix(y, x)) {
 			break
 		}
 	}
 	return shared
+}
+
+// valuesKey traces a key of one layer of values, or of the chart's own if layer is nil.
+func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.Layer, key object.Path) Trail {
+	if layer == nil {
+		if !release.Source.Local() {
+			return nil
+		}
+		layer = &unit.Layer{File: path.Join(release.Dir, "values.yaml")}
+	}
+	field := layer.Field.Join(key...)
+	if len(layer.Target) > 0 {
+		field = layer.Field
+	}
+	if layer.File == "" {
+		holder := t.referencedObject(u, layer.Object)
+		if holder == nil {
+			return nil
+		}
+		if parameter := holder.Root().At(field).Get("value"); len(layer.Target) > 0 && parameter.Written() {
+			field = parameter.Path()
+		}
+		return t.field(holder, field)
+	}
+	if documents := t.documents(layer.File); len(documents) > 0 {
+		return Trail{documents[0].find(field)}
+	}
+	return nil
 }

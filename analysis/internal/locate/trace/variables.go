@@ -24,14 +24,16 @@ func (t *Tracer) withVariables(q query, trail Trail) Trail {
 	return append(definitions, trail...)
 }
 
-// definition follows the order of Flux: a variable in the Kustomization wins, and then the last source that has it.
+// definition traces a variable. As in Flux, one in the Kustomization wins, and then the last source that has it.
 func (t *Tracer) definition(u *unit.Rendered, name string) Trail {
 	postBuild := u.Owner.Get("spec", "postBuild")
 	if inline := postBuild.Get("substitute", name); inline.Exists() {
 		return t.field(u.Owner, inline.Path())
 	}
 	for _, source := range slices.Backward(postBuild.Get("substituteFrom").Items()) {
-		holder := t.find(u, object.ID{Kind: source.Get("kind").Str(), Namespace: u.Owner.Namespace, Name: source.Get("name").Str()})
+		holder := t.referencedObject(u, object.ID{
+			Kind: source.Get("kind").Str(), Namespace: u.Owner.Namespace, Name: source.Get("name").Str(),
+		})
 		for _, section := range []string{"stringData", "data"} {
 			if value := holder.Get(section, name); value.Exists() {
 				return t.field(holder, value.Path())

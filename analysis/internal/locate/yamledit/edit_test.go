@@ -74,8 +74,18 @@ func TestEdits(t *testing.T) {
 		{"stays JSON", "{\n  \"a\": 1\n}\n", set("b", "x"), "{\n  \"a\": 1,\n  \"b\": \"x\"\n}\n"},
 		{"fills an empty map", "a: {} # none\n", set("a/b", 1), "a: # none\n  b: 1\n"},
 		{"rewrites a block string", "a: |\n    x\n    y\nb: 1\n", set("a", "x\nz\n"), "a: |\n    x\n    z\nb: 1\n"},
-		{"edits inside a block string", "a: |\n  b: 1\n  c: 2\n", inside("a", set("b", "1")), "a: |\n  b: \"1\"\n  c: 2\n"},
-		{"appends level with the key", "a:\n- x\nb: 1\n", add("a", map[string]any{"k": 1, "l": 2}), "a:\n- x\n- k: 1\n  l: 2\nb: 1\n"},
+		{
+			"edits inside a block string",
+			"a: |\n  b: 1\n  c: 2\n",
+			inside("a", set("b", "1")),
+			"a: |\n  b: \"1\"\n  c: 2\n",
+		},
+		{
+			"appends level with the key",
+			"a:\n- x\nb: 1\n",
+			add("a", map[string]any{"k": 1, "l": 2}),
+			"a:\n- x\n- k: 1\n  l: 2\nb: 1\n",
+		},
 		{"appends in the same quotes", "a: ['x']\n", add("a", "z"), "a: ['x', 'z']\n"},
 		{"makes a list", "a: 1\n", add("b", "x"), "a: 1\nb:\n  - x\n"},
 		{"deletes a field", "a:\n  b: 1\n# about c\nc: 2\n", remove("a"), "# about c\nc: 2\n"},
@@ -84,8 +94,18 @@ func TestEdits(t *testing.T) {
 		{"deletes between brackets", "a: [x, z]\n", remove("a/0"), "a: [z]\n"},
 		{"renames", "'a': 1 # why\n", move("a", "b"), "'b': 1 # why\n"},
 		{"nests a key", "a.b: x # why\nc: 1\n", move("a.b", "a/b"), "a:\n  b: x # why\nc: 1\n"},
-		{"moves into a map", "a:\n    b: 1\nc:\n  - 'x' # why\n", move("c", "a/c"), "a:\n    b: 1\n    c:\n      - 'x' # why\n"},
-		{"keeps a comment out of a block string", "a: |\n  x\nl:\n  - {} # why\n", move("a", "l/0/a"), "l:\n  - # why\n    a: |\n      x\n"},
+		{
+			"moves into a map",
+			"a:\n    b: 1\nc:\n  - 'x' # why\n",
+			move("c", "a/c"),
+			"a:\n    b: 1\n    c:\n      - 'x' # why\n",
+		},
+		{
+			"keeps a comment out of a block string",
+			"a: |\n  x\nl:\n  - {} # why\n",
+			move("a", "l/0/a"),
+			"l:\n  - # why\n    a: |\n      x\n",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			if got, err := test.change(Parse(test.before).Documents[0]); got != test.want || err != nil {
@@ -101,9 +121,24 @@ func TestEditsOfTemplates(t *testing.T) {
 		change       change
 		want         string
 	}{
-		{"sets inside a range", "a:\n  {{- range .x }}\n  - p: tcp\n  {{- end }}\n", set("a/0/p", "TCP"), "a:\n  {{- range .x }}\n  - p: TCP\n  {{- end }}\n"},
-		{"adds outside a condition", "a: 1\n{{- if .x }}\nb: 2\n{{- end }}\n", set("c", 3), "a: 1\nc: 3\n{{- if .x }}\nb: 2\n{{- end }}\n"},
-		{"adds above an include", "a:\n  {{- include \"l\" . | nindent 2 }}\n", set("a/b", 1), "a:\n  b: 1\n  {{- include \"l\" . | nindent 2 }}\n"},
+		{
+			"sets inside a range",
+			"a:\n  {{- range .x }}\n  - p: tcp\n  {{- end }}\n",
+			set("a/0/p", "TCP"),
+			"a:\n  {{- range .x }}\n  - p: TCP\n  {{- end }}\n",
+		},
+		{
+			"adds outside a condition",
+			"a: 1\n{{- if .x }}\nb: 2\n{{- end }}\n",
+			set("c", 3),
+			"a: 1\nc: 3\n{{- if .x }}\nb: 2\n{{- end }}\n",
+		},
+		{
+			"adds above an include",
+			"a:\n  {{- include \"l\" . | nindent 2 }}\n",
+			set("a/b", 1),
+			"a:\n  b: 1\n  {{- include \"l\" . | nindent 2 }}\n",
+		},
 		{"quotes an action", "a: {{ .x }}\n", quote("a"), "a: {{ .x | quote }}\n"},
 		{"quotes text with actions", "a: {{ .x }}.{{ .y }}\n", quote("a"), "a: \"{{ .x }}.{{ .y }}\"\n"},
 	} {
@@ -134,5 +169,20 @@ func TestAMergedKeyIsFoundAtItsAnchor(t *testing.T) {
 	root := Parse("base: &b\n  port: 80\n  host: x\nuse:\n  <<: *b\n  host: y\n").Documents[0]
 	if port, host := root.Get("use", "port").Line(), root.Get("use", "host").Line(); port != 2 || host != 6 {
 		t.Errorf("port is on line %d and host on %d", port, host)
+	}
+}
+
+func TestGetFindsTheEntryThatWins(t *testing.T) {
+	const anchors = "a: &a {k: first}\nb: &b {k: second}\n"
+	for use, want := range map[string]string{
+		"{k: early, k: late}":   "late",
+		"{k: own, <<: *a}":      "own",
+		"{<<: [*a, *b]}":        "first",
+		"{<<: *a, <<: *b}":      "second",
+		"&use {<<: *use, j: 1}": "",
+	} {
+		if got := Parse(anchors + "use: " + use).Documents[0].Get("use", "k").Str(); got != want {
+			t.Errorf("%s: got %q, want %q", use, got, want)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -24,7 +25,7 @@ type content struct {
 // encoder writes values. One for JSON quotes every string.
 type encoder struct{ json bool }
 
-// encoder follows the style of the keys round a field.
+// encoder follows the style of the keys around a field.
 func (n *Node) encoder() encoder {
 	for ; n != nil; n = n.Parent {
 		if n.Kind == Map && len(n.Children) > 0 {
@@ -54,7 +55,8 @@ func (e encoder) content(value any) content {
 	for _, part := range parts {
 		inline, c.block = append(inline, part.inline), append(c.block, part.block...)
 	}
-	if c.inline = "{" + strings.Join(inline, ", ") + "}"; c.list {
+	c.inline = "{" + strings.Join(inline, ", ") + "}"
+	if c.list {
 		c.inline = "[" + strings.Join(inline, ", ") + "]"
 	}
 	return c
@@ -64,7 +66,8 @@ func (e encoder) content(value any) content {
 func (e encoder) entry(key string, value content) content {
 	name := e.scalar(key, plain) + ":"
 	entry := content{inline: name + " " + value.inline}
-	if entry.block = []string{entry.inline}; len(value.block) > 0 {
+	entry.block = []string{entry.inline}
+	if len(value.block) > 0 {
 		entry.block = append([]string{name}, indented(value.block, 2)...)
 	}
 	return entry
@@ -72,8 +75,8 @@ func (e encoder) entry(key string, value content) content {
 
 // nested puts an entry under further keys.
 func (e encoder) nested(keys object.Path, entry content) content {
-	for i := len(keys) - 1; i >= 0; i-- {
-		entry = e.entry(keys[i].Key, content{inline: "{" + entry.inline + "}", block: entry.block})
+	for _, step := range slices.Backward(keys) {
+		entry = e.entry(step.Key, content{inline: "{" + entry.inline + "}", block: entry.block})
 	}
 	return entry
 }

@@ -127,28 +127,4 @@ func (f *File) startsLine(offset int) bool {
 	return strings.TrimSpace(f.text[f.lineStart(offset):offset]) == ""
 }
 
-// splice replaces a range of the text.
-type splice struct {
-	start, end int
-	text       string
-}
-
-// apply returns the text with splices that do not overlap.
-func (f *File) apply(splices ...splice) string {
-	slices.SortStableFunc(splices, func(a, b splice) int { return a.start + a.end - b.start - b.end })
-	var text strings.Builder
-	done := 0
-	for _, s := range splices {
-		text.WriteString(f.text[done:max(done, s.start)])
-		text.WriteString(s.text)
-		done = max(done, s.end)
-	}
-	text.WriteString(f.text[done:])
-	// A last line that now has others after it, or that was not the last before, needs its ending.
-	if f.unterminated && done < len(f.text) {
-		return strings.TrimSuffix(text.String(), f.newline)
-	}
-	return text.String()
-}
-
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

@@ -6,12 +6,14 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// FuzzEdit checks that any text is read back unchanged, that its fields lie on its lines, and that no edit of one panics.
+// FuzzEdit checks that any text is read back unchanged, that its fields lie on its lines,
+// and that no edit of one panics.
 func FuzzEdit(f *testing.F) {
 	for _, seed := range []string{
-		"", "a: 1\nb:\n- x\n- {c: [1, 2]}\n", "\ufeffa: &x {b: 1}\r\nc:\r\n  <<: *x\r\n", "a: |+\n  b: 1\n\n---\n? k\n: v",
-		"{{- define \"x\" }}\na: {{ .b }}\n{{- if .c }}\n  - d: \"{{ \"e\" }}\"\n{{- end }}\n", "a: &a [*a]\n", "a: 'x\n  y'\rb: \u2028c",
-		"? 0\n 0",
+		"", "a: 1\nb:\n- x\n- {c: [1, 2]}\n", "\ufeffa: &x {b: 1}\r\nc:\r\n  <<: *x\r\n",
+		"a: |+\n  b: 1\n\n---\n? k\n: v",
+		"{{- define \"x\" }}\na: {{ .b }}\n{{- if .c }}\n  - d: \"{{ \"e\" }}\"\n{{- end }}\n",
+		"a: &a [*a]\n", "a: 'x\n  y'\rb: \u2028c", "? 0\n 0",
 	} {
 		f.Add(seed)
 	}

@@ -14,14 +14,15 @@ func (n *Node) Move(under *Node, to object.Path) (string, error) {
 		return "", ErrShape
 	}
 	target, missing := under.Find(to)
-	if target = target.Resolved(); target.within(n) {
+	target = target.Resolved()
+	if target.within(n) {
 		return "", ErrShape
 	}
 	var splices []splice
 	switch {
 	case len(missing) == 0 && target.IsEmpty():
 		splices = append(target.setValue(n.Resolved().Data()), n.remove()...)
-	case len(missing) == 0 || slices.ContainsFunc(missing, func(step object.Step) bool { return step.Item }):
+	case len(missing) == 0 || slices.ContainsFunc(missing, isItem):
 		return "", ErrShape
 	case target == n.Parent:
 		splices = n.rename(missing)
@@ -34,6 +35,8 @@ func (n *Node) Move(under *Node, to object.Path) (string, error) {
 	}
 	return n.File.apply(splices...), nil
 }
+
+func isItem(step object.Step) bool { return step.Item }
 
 func (n *Node) within(other *Node) bool {
 	return n != nil && (n == other || n.Parent.within(other))
@@ -50,7 +53,7 @@ func (n *Node) rename(keys object.Path) []splice {
 	if n.inFlow() {
 		return []splice{{n.entry, n.end, entry.inline}}
 	}
-	return []splice{{n.entry, f.lineEnd(n.end), f.continued(entry.block, n.column())}}
+	return []splice{{n.entry, f.lineEnd(n.end), f.continuedLines(entry.block, n.column())}}
 }
 
 // asEntry is the entry under another key.
@@ -67,7 +70,7 @@ func (n *Node) asEntry(key string) content {
 		line := f.Line(number)
 		entry.block = append(entry.block, line[min(indentOf(line), n.column()):])
 	}
-	if n.Kind == Scalar && n.Line() == n.EndLine() && n.style != plain && n.style != literal && n.style != folded {
+	if n.Kind == Scalar && n.Line() == n.EndLine() && n.style != plain && !n.isBlockString() {
 		entry.inline = name + ": " + strings.TrimSpace(n.Raw())
 	}
 	return entry

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ const (
 	flow
 )
 
-// Node is a map's entry, a list's item or a document, with its value. The methods that look for a field are safe on nil.
+// Node is a map's entry, a list's item or a document, with its value.
+// The methods that look for a field are safe on nil.
 type Node struct {
 	File   *File
 	Parent *Node
@@ -42,20 +44,24 @@ type Node struct {
 	Value string
 	// Emitters lists the lines on which a template action writes further content of this field.
 	Emitters []int
+	// Holder is set on a document that is written inside a block string, and is that string.
+	Holder *Node
 
 	style style
 	// alias is the field whose anchor this one names.
 	alias *Node
-	// holder is the string that a document is written in.
-	holder *Node
+	// inside holds the documents of a block string, once Inside has read them.
 	inside []*Node
 	// tag is where the value's tag is written, with a space beside it.
 	tag splice
-	// sketched is set for a field that was read by its indentation alone.
-	sketched bool
-	// The offsets are those of: the key or dash; the end of the key; the end of the
-	// colon or dash, with any anchor or tag after it; and the value.
-	entry, keyEnd, head, start, end int
+	// outlined is set for a field that was read by its indentation alone.
+	outlined bool
+	// entry is the offset of the key or dash, and keyEnd that of the key's end.
+	entry, keyEnd int
+	// head is the offset after the colon or dash, and after any anchor or tag that follows it.
+	head int
+	// start and end are the offsets of the value.
+	start, end int
 }
 
 // Line is the line of the key or dash.
@@ -86,41 +92,33 @@ func (n *Node) IsEmpty() bool {
 	return n.alias == nil && n.style == plain && slices.Contains([]string{"", "~", "null"}, n.Value)
 }
 
-// All returns the entries with a key, those that win first: a key can be written twice, or merged in.
-func (n *Node) All(key string) []*Node { return n.all(key, map[*Node]bool{}) }
-
-func (n *Node) all(key string, seen map[*Node]bool) []*Node {
-	if n = n.Resolved(); n == nil || n.Kind != Map || seen[n] {
-		return nil
-	}
-	seen[n] = true
-	var own, merged []*Node
-	for _, child := range slices.Backward(n.Children) {
-		switch child.Key {
-		case key:
-			own = append(own, child)
-		case "<<":
-			for _, source := range append([]*Node{child}, child.Items()...) {
-				merged = append(merged, source.all(key, seen)...)
-			}
-		}
-	}
-	if len(own) > 0 {
-		return own
-	}
-	return merged[:min(len(merged), 1)]
-}
-
 // Get is the field under a chain of map keys, or nil.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
-		entries := n.All(key)
-		if len(entries) == 0 {
-			return nil
-		}
-		n = entries[0]
+		n = n.lookUp(key, map[*Node]bool{})
 	}
 	return n
+}
+
+// lookUp returns the entry that wins for a key: the last that the map has itself, or else one that it merges in.
+// seen ends the search where merges form a loop.
+func (n *Node) lookUp(key string, seen map[*Node]bool) (merged *Node) {
+	n = n.Resolved()
+	if n == nil || n.Kind != Map || seen[n] {
+		return nil
+	}
+	seen[n] = true
+	for _, child := range slices.Backward(n.Children) {
+		switch child.Key {
+		case key:
+			return child
+		case "<<":
+			for _, source := range append([]*Node{child}, child.Items()...) {
+				merged = cmp.Or(merged, source.lookUp(key, seen))
+			}
+		}
+	}
+	return merged
 }
 
 // Str is a scalar's text, or "".
@@ -156,7 +154,7 @@ func (n *Node) step(step object.Step) *Node {
 		return n.Get(step.Key)
 	}
 	for i, item := range n.Items() {
-		if step.Name == "" && i == step.Index || step.Name != "" && item.Get("name").Str() == step.Name {
+		if (step.Name == "" && i == step.Index) || (step.Name != "" && item.Get("name").Str() == step.Name) {
 			return item
 		}
 	}
@@ -182,18 +180,15 @@ func (n *Node) Root() *Node {
 	return n
 }
 
-// Holder is the block string that a document is written in, or nil.
-func (n *Node) Holder() *Node { return n.holder }
-
 // Inside reads a block string as YAML, in place. Any other field has nothing inside.
 func (n *Node) Inside() []*Node {
-	if n = n.Resolved(); n == nil || n.style != literal && n.style != folded {
+	if n = n.Resolved(); n == nil || !n.isBlockString() {
 		return nil
 	}
 	if n.inside == nil {
 		n.inside = n.File.parse(n.File.nextLine(n.start), n.File.nextLine(n.end))
 		for _, document := range n.inside {
-			document.holder = n
+			document.Holder = n
 		}
 	}
 	return n.inside
@@ -214,7 +209,9 @@ func (n *Node) Data() any {
 			items = append(items, child.Data())
 		}
 		return items
-	case n.style != plain || strings.Contains(n.File.text[n.tag.start:n.tag.end], "!!str") || strings.Contains(n.Value, "\n"):
+	case n.style != plain,
+		strings.Contains(n.File.text[n.tag.start:n.tag.end], "!!str"),
+		strings.Contains(n.Value, "\n"):
 		return n.Value
 	}
 	encoded, err := yaml.YAMLToJSON([]byte("value: " + n.Value))
@@ -232,8 +229,8 @@ func (n *Node) Address() Address {
 	switch {
 	case n.Parent != nil:
 		return append(n.Parent.Address(), slices.Index(n.Parent.Children, n))
-	case n.holder != nil:
-		return append(n.holder.Address(), slices.Index(n.holder.inside, n))
+	case n.Holder != nil:
+		return append(n.Holder.Address(), slices.Index(n.Holder.inside, n))
 	}
 	return Address{slices.Index(n.File.Documents, n)}
 }
@@ -255,6 +252,9 @@ func (f *File) Node(address Address) *Node {
 	return n
 }
 
+func (n *Node) isBlockString() bool { return n.style == literal || n.style == folded }
+
+// inFlow reports whether the field is written between brackets or braces.
 func (n *Node) inFlow() bool { return n.Parent != nil && n.Parent.style == flow }
 
 // column is that of the key or dash.

@@ -15,7 +15,7 @@ var (
 	blockHeader  = regexp.MustCompile(`^[|>][-+\d]*$`)
 )
 
-// The bytes that stand for actions in a masked text.
+// The bytes that stand for actions in a masked text: for those that print nothing, and for the others.
 const (
 	silent  = "\x01"
 	writing = "\x02"
@@ -71,25 +71,28 @@ func (o *outliner) continuesBlock(at int) bool {
 	return len(o.open) > 1 && o.top().style == literal && o.column(at) > o.top().column()
 }
 
+// extend makes all open fields end at an offset.
 func (o *outliner) extend(end int) {
 	for _, n := range o.open {
 		n.end = end
 	}
 }
 
-// owner returns how many of the open fields hold content that starts at a column.
-func (o *outliner) owner(column int, item bool) int {
+// depthAt returns how many of the open fields hold content that starts at a column.
+func (o *outliner) depthAt(column int, item bool) int {
 	depth := len(o.open)
 	for ; depth > 1; depth-- {
 		n := o.open[depth-1]
 		// A list can be level with its key.
-		if n.column() < column || item && n.column() == column && !n.IsItem() && (n.Kind == List || n.IsEmpty()) {
+		levelList := item && n.column() == column && !n.IsItem() && (n.Kind == List || n.IsEmpty())
+		if n.column() < column || levelList {
 			break
 		}
 	}
 	return depth
 }
 
+// addEmitter records a line that holds only actions, on the field that their output would be indented under.
 func (o *outliner) addEmitter(at, end int) {
 	if len(o.open) == 0 {
 		return
@@ -98,7 +101,7 @@ func (o *outliner) addEmitter(at, end int) {
 	if call := indentCall.FindStringSubmatch(o.text[at:end]); call != nil {
 		column, _ = strconv.Atoi(call[1])
 	}
-	o.open = o.open[:o.owner(column, true)]
+	o.open = o.open[:o.depthAt(column, true)]
 	o.top().Emitters = append(o.top().Emitters, o.lineOf(at))
 	o.extend(end)
 }
@@ -128,15 +131,18 @@ func (o *outliner) addFields(at, end int) {
 
 func (o *outliner) add(kind Kind, entry, head int) *Node {
 	if len(o.open) == 0 {
-		o.open = []*Node{{File: o.File, sketched: true, entry: entry, head: entry}}
+		o.open = []*Node{{File: o.File, outlined: true, entry: entry, head: entry}}
 		o.documents = append(o.documents, o.top())
 	}
-	o.open = o.open[:o.owner(o.column(entry), kind == List)]
+	o.open = o.open[:o.depthAt(o.column(entry), kind == List)]
 	parent := o.top()
 	if len(parent.Children) == 0 {
 		parent.Kind, parent.start, parent.Value, parent.style = kind, entry, "", plain
 	}
-	n := &Node{File: o.File, Parent: parent, sketched: true, entry: entry, keyEnd: entry, head: head, start: head, end: head}
+	n := &Node{
+		File: o.File, Parent: parent, outlined: true,
+		entry: entry, keyEnd: entry, head: head, start: head, end: head,
+	}
 	parent.Children = append(parent.Children, n)
 	o.open = append(o.open, n)
 	return n
@@ -151,7 +157,8 @@ func (o *outliner) readValue(n *Node, end int) {
 	} else if comment := strings.Index(" "+value, " #"); comment >= 0 {
 		value = value[:comment]
 	}
-	if value = strings.TrimRight(value, " \t"); strings.Trim(value, silent+" ") == "" {
+	value = strings.TrimRight(value, " \t")
+	if strings.Trim(value, silent+" ") == "" {
 		return
 	}
 	n.start, n.end = start, start+len(value)

@@ -21,13 +21,12 @@ type parser struct {
 }
 
 // parse reads the documents in a range of whole lines.
-func (f *File) parse(from, to int) []*Node {
+func (f *File) parse(from, to int) (documents []*Node) {
 	if to <= from {
 		return nil
 	}
 	p := parser{File: f, limit: to, starts: libraryLines(f.text[from:to], from), anchors: map[*yaml.Node]*Node{}}
 	decoder := yaml.NewDecoder(strings.NewReader(f.text[from:to]))
-	var documents []*Node
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -44,10 +43,11 @@ func (f *File) parse(from, to int) []*Node {
 	}
 }
 
+// libraryLines returns the start of each line as the YAML library counts them, which knows more line breaks than git.
 func libraryLines(text string, base int) []int {
 	starts := []int{base}
 	for i, r := range text {
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || r == '\r' && !strings.HasPrefix(text[i:], "\r\n") {
+		if strings.ContainsRune("\n\r\u0085\u2028\u2029", r) && !strings.HasPrefix(text[i:], "\r\n") {
 			starts = append(starts, base+i+utf8.RuneLen(r))
 		}
 	}
@@ -118,12 +118,11 @@ func (p *parser) fill(n *Node, source *yaml.Node) {
 
 func (p *parser) fillCollection(n *Node, source *yaml.Node, addChildren func(*Node, *yaml.Node)) {
 	n.end = n.start
-	bracketed := source.Style&yaml.FlowStyle != 0 && strings.IndexByte("[{", p.text[n.start]) >= 0
 	if source.Style&yaml.FlowStyle != 0 {
 		n.style = flow
 	}
 	addChildren(n, source)
-	if bracketed {
+	if n.style == flow && strings.IndexByte("[{", p.text[n.start]) >= 0 {
 		n.end = p.skipBlank(max(n.end, n.start+1))
 		if p.text[n.end] == ',' {
 			n.end = p.skipBlank(n.end + 1)

@@ -26,7 +26,10 @@ func (a *author) key() string {
 }
 
 func (a *author) scalar() string {
-	return a.pick("text", "two words", "12", "1.5", "true", "null", `"quo\"ted # no"`, "'it''s: so'", "ünï", `""`, "a#b", "{}", "[]", "!!str 7")
+	return a.pick(
+		"text", "two words", "12", "1.5", "true", "null",
+		`"quo\"ted # no"`, "'it''s: so'", "ünï", `""`, "a#b", "{}", "[]", "!!str 7",
+	)
 }
 
 func (a *author) comment() string { return a.pick("", "", " # why: {x", "  ") }
@@ -74,7 +77,8 @@ func (a *author) value(indent string, depth int, underKey bool) string {
 	case kind == "nothing":
 		return a.comment() + "\n"
 	case kind == "string":
-		return anchor + a.pick(" |", " |-", " >", " >-") + a.comment() + "\n" + deeper + "one: # 1\n" + a.pick("", "\n") + deeper + "two\n"
+		header := anchor + a.pick(" |", " |-", " >", " >-") + a.comment() + "\n"
+		return header + deeper + "one: # 1\n" + a.pick("", "\n") + deeper + "two\n"
 	case kind == "line" || depth == 0:
 		return anchor + " " + a.flow(2) + a.comment() + "\n"
 	case kind == "level list" && underKey:
@@ -85,7 +89,8 @@ func (a *author) value(indent string, depth int, underKey bool) string {
 }
 
 func (a *author) document() string {
-	text := a.pick("", "---\n", "# heading\n", "\ufeff") + a.block("", 3, false) + "last: 0" + a.pick("\n", "\n", "", "\n# the end\n")
+	text := a.pick("", "---\n", "# heading\n", "\ufeff") + a.block("", 3, false)
+	text += "last: 0" + a.pick("\n", "\n", "", "\n# the end\n")
 	return strings.ReplaceAll(text, "\n", a.pick("\n", "\r\n"))
 }
 
@@ -154,7 +159,8 @@ func anyEdit(t *rapid.T, root *Node, data object.Node) edited {
 		}
 		return found
 	}
-	// Only a field that is empty or between brackets is rewritten to take more, and only an emptied parent to hold less.
+	// Only a field that is empty or between brackets is rewritten to take more,
+	// and only an emptied parent to hold less.
 	ifInline := func(node *Node) *Node {
 		if node.IsEmpty() || node.style == flow {
 			return node
@@ -181,13 +187,15 @@ func anyEdit(t *rapid.T, root *Node, data object.Node) edited {
 	case operation == "append" && len(lists) > 0:
 		list := rapid.SampledFrom(lists).Draw(t, "list")
 		e.text, e.err = root.Append(list.Path(), value)
-		e.own, e.want = []*Node{ifInline(written(list))}, with(data.Value, list.Path(), append(list.Value.([]any), value))
+		e.own = []*Node{ifInline(written(list))}
+		e.want = with(data.Value, list.Path(), append(list.Value.([]any), value))
 	case operation == "delete":
 		e.text, e.err = written(target).Delete()
 		e.own, e.want = losing(written(target)), with(data.Value, target.Path(), gone{})
 	case operation == "move" && target.Key() != "" && !fresh.HasPrefix(target.Path()):
 		e.text, e.err = written(target).Move(root, fresh)
-		e.own, e.want = append(losing(written(target)), ifInline(written(under))), with(with(data.Value, fresh, target.Value), target.Path(), gone{})
+		e.own = append(losing(written(target)), ifInline(written(under)))
+		e.want = with(with(data.Value, fresh, target.Value), target.Path(), gone{})
 	default:
 		e.text, e.err = root.Set(target.Path(), value)
 		e.own, e.want = []*Node{written(target)}, with(data.Value, target.Path(), value)
@@ -211,12 +219,13 @@ func TestAnEditGivesTheWantedValueAndKeepsAllOtherLines(t *testing.T) {
 		rest := strings.Split(strings.TrimPrefix(e.text, byteOrderMark), "\n")
 		lines := strings.Split(strings.TrimPrefix(before, byteOrderMark), "\n")
 		for i, line := range lines {
-			if slices.ContainsFunc(e.own, func(n *Node) bool { return n != nil && n.Line() <= i+1 && i+1 <= n.EndLine() }) {
+			coversLine := func(n *Node) bool { return n != nil && n.Line() <= i+1 && i+1 <= n.EndLine() }
+			if slices.ContainsFunc(e.own, coversLine) {
 				continue
 			}
 			// The last line of a file with no final line break gains an ending when a line comes after it.
 			at := slices.IndexFunc(rest, func(kept string) bool {
-				return kept == line || i == len(lines)-1 && kept == line+"\r"
+				return kept == line || (i == len(lines)-1 && kept == line+"\r")
 			})
 			if at < 0 {
 				t.Fatalf("line %d is not kept; before:\n%s\nafter:\n%s", i+1, before, e.text)

@@ -17,12 +17,30 @@ func TestLineEdits(t *testing.T) {
 		after string
 		want  []report.Edit
 	}{
-		"an insertion takes the line above":  {"a\nb\nnew\nc\nd\ne\nf\n", []report.Edit{edit(2, 2, "b\n", "b\nnew\n")}},
-		"one at the top takes the next line": {"new\n" + before, []report.Edit{edit(1, 1, "a\n", "new\na\n")}},
-		"two can share that line":            {"up\na\ndown\nb\nc\nd\ne\nf\n", []report.Edit{edit(1, 1, "a\n", "up\na\ndown\n")}},
-		"a deletion has no text":             {"a\nb\nc\nd\ne\n", []report.Edit{edit(6, 6, "f\n", "")}},
-		"near edits are one":                 {"A\nb\nC\nd\ne\nf\n", []report.Edit{edit(1, 3, "a\nb\nc\n", "A\nb\nC\n")}},
-		"far edits are two":                  {"A\nb\nc\nd\ne\nF\n", []report.Edit{edit(1, 1, "a\n", "A\n"), edit(6, 6, "f\n", "F\n")}},
+		"an insertion takes the line above": {
+			"a\nb\nnew\nc\nd\ne\nf\n",
+			[]report.Edit{edit(2, 2, "b\n", "b\nnew\n")},
+		},
+		"one at the top takes the next line": {
+			"new\n" + before,
+			[]report.Edit{edit(1, 1, "a\n", "new\na\n")},
+		},
+		"two can share that line": {
+			"up\na\ndown\nb\nc\nd\ne\nf\n",
+			[]report.Edit{edit(1, 1, "a\n", "up\na\ndown\n")},
+		},
+		"a deletion has no text": {
+			"a\nb\nc\nd\ne\n",
+			[]report.Edit{edit(6, 6, "f\n", "")},
+		},
+		"near edits are one": {
+			"A\nb\nC\nd\ne\nf\n",
+			[]report.Edit{edit(1, 3, "a\nb\nc\n", "A\nb\nC\n")},
+		},
+		"far edits are two": {
+			"A\nb\nc\nd\ne\nF\n",
+			[]report.Edit{edit(1, 1, "a\n", "A\n"), edit(6, 6, "f\n", "F\n")},
+		},
 	} {
 		if diff := cmp.Diff(test.want, lineEdits("x", before, test.after)); diff != "" {
 			t.Errorf("%s: %s", name, diff)

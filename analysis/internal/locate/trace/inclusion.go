@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 var (
-	// sourceFields say what an owner installs, the most telling first.
+	// sourceFields say what an owner installs, the most specific first.
 	sourceFields = []string{
 		"spec.chart.spec.version", "spec.chart.spec.chart", "spec.chartRef.name", "spec.path",
 		"spec.source.path", "spec.source.targetRevision", "spec.sources[].chart", "spec.sources[].path",
@@ -17,23 +18,24 @@ var (
 	valuesFields = []string{"spec.values", "spec.source.helm", "spec.sources[].helm"}
 )
 
-// Entry returns the line that brings an object into its unit, as a Relay: a chart's version, a path or a remote base.
-// The values that go with that line follow it, as Near.
-func (t *Tracer) Entry(o *object.Object) Trail {
-	u := t.unit(o.Unit)
+// Inclusion returns the line that includes an object in its unit, as a Relay: a chart's version, a path
+// or a remote base. The values that go with that line follow it, as Near.
+func (t *Tracer) Inclusion(o *object.Object) Trail {
+	u := t.revision.Unit(o.Unit)
 	if u == nil {
 		return nil
 	}
-	if trail := t.entryInBuild(u, o); len(trail) > 0 {
+	if trail := t.inclusionInBuild(u, o); len(trail) > 0 {
 		return trail
 	}
 	source := t.firstWritten(u.Owner, sourceFields)
 	if len(source) == 0 {
 		return nil
 	}
-	return slices.Concat(Trail{source[0].as(Relay)}, t.firstWritten(u.Owner, valuesFields).atMost(Near))
+	return slices.Concat(Trail{source[0].as(Relay)}, t.firstWritten(u.Owner, valuesFields).weakenedTo(Near))
 }
 
+// firstWritten returns the place of the first of an owner's fields that the repository spells out.
 func (t *Tracer) firstWritten(owner *object.Object, patterns []string) Trail {
 	for _, pattern := range patterns {
 		for _, field := range owner.Root().Find(pattern) {
@@ -45,16 +47,13 @@ func (t *Tracer) firstWritten(owner *object.Object, patterns []string) Trail {
 	return nil
 }
 
-// entryInBuild finds the chart or the remote resource of a kustomization that an object comes from.
-func (t *Tracer) entryInBuild(u *unit.Rendered, o *object.Object) Trail {
+// inclusionInBuild finds the chart or the remote resource of a kustomization that an object comes from.
+func (t *Tracer) inclusionInBuild(u *unit.Rendered, o *object.Object) Trail {
 	var remote Trail
-	for _, k := range t.buildOf(u).over("") {
+	for _, k := range t.buildOf(u).affecting("") {
 		for _, chart := range k.Node.Get("helmCharts").Items() {
 			if name := chart.Get("name"); name != nil && strings.HasPrefix(o.Origin.Template, name.Str()+"/") {
-				if version := chart.Get("version"); version != nil {
-					name = version
-				}
-				trail := Trail{k.at(name).as(Relay)}
+				trail := Trail{k.at(cmp.Or(chart.Get("version"), name)).as(Relay)}
 				if values := chart.Get("valuesInline"); values != nil {
 					trail = append(trail, k.at(values).as(Near))
 				}
@@ -62,15 +61,17 @@ func (t *Tracer) entryInBuild(u *unit.Rendered, o *object.Object) Trail {
 			}
 		}
 		for _, item := range slices.Concat(k.Node.Get("resources").Items(), k.Node.Get("bases").Items()) {
-			if address := item.Str(); o.Origin.Remote && address == o.Origin.Path {
+			if o.Origin.Remote && item.Str() == o.Origin.Path {
 				return Trail{k.at(item).as(Relay)}
-			} else if o.Origin.Remote && o.Origin.Template == "" && (strings.Contains(address, "://") || strings.Contains(address, "ref=")) {
+			}
+			isAddress := strings.Contains(item.Str(), "://") || strings.Contains(item.Str(), "ref=")
+			if o.Origin.Remote && o.Origin.Template == "" && isAddress {
 				remote = append(remote, k.at(item).as(Relay))
 			}
 		}
 	}
 	if len(remote) > 1 {
-		return remote.atMost(Guess)
+		return remote.weakenedTo(Guess)
 	}
 	return remote
 }
