@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// identity is what makes two objects one: a generated object keeps it when its hash changes.
+// identity pairs an object of base with one of head. A generated object keeps it when the hash in its name changes.
 type identity struct {
 	cluster string
 	object.ID
@@ -22,14 +22,14 @@ func identityOf(o *object.Object) identity {
 	return id
 }
 
-// Objects lists what is added, removed or modified, in a stable order. An object can move between the units of a cluster.
-func Objects(before, after []*object.Object) []model.Change {
+// Objects lists what is added, removed or modified, in a stable order.
+// An object can move between the units of a cluster.
+func Objects(before, after []*object.Object) (changes []model.Change) {
 	unmatched := map[identity][]*object.Object{}
 	for _, o := range before {
 		unmatched[identityOf(o)] = append(unmatched[identityOf(o)], o)
 	}
-	var changes []model.Change
-	// Where an identity stands twice, the closest of its holders pair first.
+	// Where several objects have one identity, those that are most alike are paired first.
 	for _, closeEnough := range []func(a, b *object.Object) bool{
 		func(a, b *object.Object) bool { return a.Unit == b.Unit && bytes.Equal(a.JSON, b.JSON) },
 		func(a, b *object.Object) bool { return a.Unit == b.Unit },

@@ -27,13 +27,14 @@ func Fields(before, after *object.Object) []object.Path {
 	var found differences
 	found.values(before.Content(), after.Content(), nil)
 	return slices.DeleteFunc(found, func(field object.Path) bool {
-		random := slices.ContainsFunc(before.Random, field.HasPrefix) && slices.ContainsFunc(after.Random, field.HasPrefix)
+		random := slices.ContainsFunc(before.Random, field.HasPrefix) &&
+			slices.ContainsFunc(after.Random, field.HasPrefix)
 		// The random words of a text are masked alike, so what still differs there is a change.
 		if partlyRandom(before.Root().At(field).Str()) && partlyRandom(after.Root().At(field).Str()) {
 			return false
 		}
 		// Writing out the namespace that an object lands in anyway changes nothing.
-		return random || field.HasPrefix(namespaceField) && before.Namespace == after.Namespace
+		return random || (field.HasPrefix(namespaceField) && before.Namespace == after.Namespace)
 	})
 }
 
@@ -46,7 +47,7 @@ func (d *differences) values(before, after any, path object.Path) {
 	oldList, wasList := before.([]any)
 	newList, isList := after.([]any)
 	switch key := lastKey(path); {
-	case wasMap && isMap, entriesOnly(key) && (wasMap || before == nil) && (isMap || after == nil):
+	case wasMap && isMap, emptyMeansAbsent(key) && (wasMap || before == nil) && (isMap || after == nil):
 		d.maps(oldMap, newMap, path)
 	case wasList && isList:
 		d.lists(oldList, newList, path)
@@ -55,8 +56,8 @@ func (d *differences) values(before, after any, path object.Path) {
 	}
 }
 
-// entriesOnly tells the maps that mean the same when empty and when absent.
-func entriesOnly(key string) bool {
+// emptyMeansAbsent reports whether the map under a key means the same when it is empty and when it is absent.
+func emptyMeansAbsent(key string) bool {
 	return key == "labels" || key == "annotations" || key == "data" || key == "stringData"
 }
 
@@ -68,18 +69,14 @@ func lastKey(path object.Path) string {
 }
 
 func (d *differences) maps(before, after map[string]any, path object.Path) {
-	keys := slices.AppendSeq(make([]string, 0, len(after)), maps.Keys(after))
-	for key := range before {
-		if _, kept := after[key]; !kept {
-			keys = append(keys, key)
-		}
-	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)
-	for _, key := range keys {
+	for _, key := range slices.Compact(keys) {
 		d.values(before[key], after[key], append(path, object.Step{Key: key}))
 	}
 }
 
+// lists pairs items by name if all have one, and otherwise by position.
 func (d *differences) lists(before, after []any, path object.Path) {
 	oldNames, newNames := object.ItemNames(before), object.ItemNames(after)
 	switch {
@@ -102,7 +99,9 @@ func (d *differences) lists(before, after []any, path object.Path) {
 		}
 	case len(before) != len(after):
 		*d = append(*d, slices.Clone(path))
-	case reflect.DeepEqual(before, after), slices.Contains(unordered, lastKey(path)) && slices.Equal(sortedItems(before), sortedItems(after)):
+	case reflect.DeepEqual(before, after):
+	case slices.Contains(unordered, lastKey(path)) && slices.Equal(sortedItems(before), sortedItems(after)):
+		// Only the order differs, and it does not matter.
 	default:
 		for i := range after {
 			d.values(before[i], after[i], append(path, object.Step{Item: true, Index: i}))
@@ -110,10 +109,11 @@ func (d *differences) lists(before, after []any, path object.Path) {
 	}
 }
 
-// orderIsFree also holds for environment variables, unless one is made from another.
+// orderIsFree reports whether a list's order does not matter. That holds for environment variables too,
+// unless one is made from another.
 func orderIsFree(path object.Path, items []any) bool {
 	key := lastKey(path)
-	return slices.Contains(unordered, key) || key == "env" && !bytes.Contains(object.Wrap(items).JSON(), []byte("$("))
+	return slices.Contains(unordered, key) || (key == "env" && !bytes.Contains(object.Wrap(items).JSON(), []byte("$(")))
 }
 
 // shared lists the names that others has too, in their own order.

@@ -30,7 +30,8 @@ func Versions(changes []model.Change, units []model.UnitChange) []Version {
 	for _, change := range changes {
 		for _, container := range change.After.Containers() {
 			old := object.ParseImage(change.Before.Root().At(container.Path()).Get("image").Str())
-			if image := object.ParseImage(container.Get("image").Str()); old.Repository != "" && path.Base(old.Repository) == path.Base(image.Repository) {
+			image := object.ParseImage(container.Get("image").Str())
+			if old.Repository != "" && path.Base(old.Repository) == path.Base(image.Repository) {
 				note(imageMove(old, image), change.After.Unit)
 			}
 		}
@@ -41,17 +42,21 @@ func Versions(changes []model.Change, units []model.UnitChange) []Version {
 		}
 		for _, release := range u.After.Releases {
 			for _, old := range u.Before.Releases {
-				// A release that stopped early may not have come to its chart.
-				unread := chartVersion(old) == noVersion && u.Before.Stop != nil || chartVersion(release) == noVersion && u.After.Stop != nil
+				move := versionMove{"chart", chartName(release), chartVersion(old), chartVersion(release)}
+				// A release that stopped early may not have read its chart's version.
+				unread := (move.before == noVersion && u.Before.Stop != nil) ||
+					(move.after == noVersion && u.After.Stop != nil)
 				if old.Name == release.Name && !unread {
-					note(versionMove{"chart", chartName(release), chartVersion(old), chartVersion(release)}, u.After.ID)
+					note(move, u.After.ID)
 				}
 			}
 		}
 	}
 	versions := []Version{}
 	for _, move := range slices.SortedFunc(maps.Keys(moves), compareMoves) {
-		versions = append(versions, Version{Kind: move.kind, Name: move.name, Before: move.before, After: move.after, Units: moves[move]})
+		versions = append(versions, Version{
+			Kind: move.kind, Name: move.name, Before: move.before, After: move.after, Units: moves[move],
+		})
 	}
 	return versions
 }
@@ -60,7 +65,7 @@ func compareMoves(a, b versionMove) int {
 	return slices.Compare([]string{a.kind, a.name, a.before, a.after}, []string{b.kind, b.name, b.before, b.after})
 }
 
-// imageMove shows digests only where the tags say nothing.
+// imageMove shows the digests only if the tag stays the same.
 func imageMove(old, image object.Image) versionMove {
 	const shownDigest = len("sha256:") + 12
 	version := func(i object.Image) string {

@@ -60,7 +60,7 @@ func New(known Known) *Redactor {
 		c.addSide(side, charts)
 	}
 	for _, u := range known.Units {
-		c.addValues(u)
+		eachValue(u, c.addValue)
 	}
 	for _, side := range known.Sides {
 		c.addChangedFiles(side.Tree())
@@ -69,7 +69,7 @@ func New(known Known) *Redactor {
 			c.addPasswords(string(tree.Text(side.Tree().Content(path.Join(chart, "values.yaml")))))
 		}
 	}
-	c.spareNames()
+	c.exemptNames()
 	return &Redactor{distinctive: replacerOf(c.distinctive), words: c.words, secretFiles: c.secretFiles}
 }
 
@@ -81,37 +81,38 @@ func replacerOf(secrets map[string]bool) *strings.Replacer {
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 	var pairs []string
 	for _, text := range slices.SortedFunc(maps.Keys(secrets), longestFirst) {
-		pairs = append(pairs, text, Hidden+strings.Repeat("\n", strings.Count(text, "\n")))
+		pairs = append(pairs, text, hiddenValue+strings.Repeat("\n", strings.Count(text, "\n")))
 	}
 	return strings.NewReplacer(pairs...)
 }
 
-// seek has texts hidden everywhere, also in the forms that a template or an error gives them.
-func (c *collector) seek(texts ...string) {
+// hideEverywhere has texts hidden wherever they stand, also in the forms that a template or an error gives them.
+func (c *collector) hideEverywhere(texts ...string) {
 	for _, text := range texts {
 		quoted := strconv.Quote(text)
-		for _, form := range []string{text, quoted[1 : len(quoted)-1],
-			base64.StdEncoding.EncodeToString([]byte(text))} {
+		encoded := base64.StdEncoding.EncodeToString([]byte(text))
+		for _, form := range []string{text, quoted[1 : len(quoted)-1], encoded} {
 			c.distinctive[form] = true
 		}
 	}
 }
 
-// addSecret takes a value that is known to be secret. An ordinary word is sought only if
+// addSecret takes a value that is known to be secret. An ordinary word is hidden elsewhere only if
 // it is a password, or too long to be there by chance.
 func (c *collector) addSecret(key, value string) {
 	const shortestWord, unlikelyWord = 6, 16
-	c.seek(credential.Parts(value)...)
+	c.hideEverywhere(credential.Parts(value)...)
 	word := strings.TrimSpace(value)
 	if len(word) < shortestWord || token.FindString(word) != word || credential.Distinctive(word) {
 		return
 	}
-	if credential.Surely(key, word) ||
-		len(word) >= unlikelyWord && !credential.IsSetting(key) && !strings.ContainsAny(word, "./") {
+	unlikely := len(word) >= unlikelyWord && !credential.IsSetting(key) && !strings.ContainsAny(word, "./")
+	if credential.Surely(key, word) || unlikely {
 		c.words[word], c.words[base64.StdEncoding.EncodeToString([]byte(value))] = true, true
 	}
 }
 
+// addUnit takes the values of a unit's Secrets, and the keys of the Helm values that they come from.
 func (c *collector) addUnit(u *unit.Rendered) {
 	var held []string
 	for _, o := range u.Objects {
@@ -119,17 +120,23 @@ func (c *collector) addUnit(u *unit.Rendered) {
 			held = append(held, c.addSecretObject(o.Root())...)
 		}
 	}
-	// A value that is part of a Secret is one under whatever key.
+	// A Helm value that ends up in a Secret is secret, whatever its key is.
+	eachValue(u, func(_ unit.Layer, key, value string) {
+		holdsValue := func(whole string) bool {
+			return whole == value || (credential.Distinctive(value) && strings.Contains(whole, value))
+		}
+		if value != "" && slices.ContainsFunc(held, holdsValue) {
+			c.secretKeys[key] = true
+		}
+	})
+}
+
+// eachValue visits every key in the Helm values of a unit's releases. A map or a list has the value "".
+func eachValue(u *unit.Rendered, visit func(layer unit.Layer, key, value string)) {
 	for _, release := range u.Releases {
 		for _, layer := range release.Layers {
 			object.WrapJSON(layer.Values).Walk(func(n object.Node) bool {
-				value := n.Scalar()
-				isPart := func(whole string) bool {
-					return whole == value || credential.Distinctive(value) && strings.Contains(whole, value)
-				}
-				if value != "" && slices.ContainsFunc(held, isPart) {
-					c.secretKeys[n.Key()] = true
-				}
+				visit(layer, n.Key(), n.Scalar())
 				return true
 			})
 		}
@@ -143,9 +150,9 @@ func (c *collector) addSecretObject(secret object.Node) (values []string) {
 		if !credential.IsPrivate(field) {
 			return len(field) == 0 || field[0].Key == "metadata"
 		}
-		if len(field) > 2 || n.Written() && !n.Exists() {
-			// Braces round a value make a key of it.
-			c.seek(credential.Parts(n.Key())...)
+		if len(field) > 2 || (n.Written() && !n.Exists()) {
+			// YAML reads a value that is written between braces as a key.
+			c.hideEverywhere(credential.Parts(n.Key())...)
 		}
 		value := n.Scalar()
 		if plain, err := base64.StdEncoding.DecodeString(value); err == nil && field[0].Key == "data" {
@@ -160,23 +167,17 @@ func (c *collector) addSecretObject(secret object.Node) (values []string) {
 	return values
 }
 
-func (c *collector) addValues(u *unit.Rendered) {
-	for _, release := range u.Releases {
-		for _, layer := range release.Layers {
-			object.WrapJSON(layer.Values).Walk(func(n object.Node) bool {
-				if value := n.Scalar(); layer.Secret || c.secretKeys[n.Key()] || credential.Surely(n.Key(), value) {
-					c.addSecret(n.Key(), value)
-				}
-				return true
-			})
-		}
+// addValue takes a Helm value that comes from a Secret, ends up in one, or has the key of a credential.
+func (c *collector) addValue(layer unit.Layer, key, value string) {
+	if layer.Secret || c.secretKeys[key] || credential.Surely(key, value) {
+		c.addSecret(key, value)
 	}
 }
 
 // addSide takes what the units that were not rendered hold, as far as their files show it.
 func (c *collector) addSide(side Side, charts map[string]bool) {
 	values, makers := side.Secrets()
-	c.seek(values...)
+	c.hideEverywhere(values...)
 	for _, file := range makers {
 		chart, _, isTemplate := strings.Cut("./"+file, "/templates/")
 		switch {
@@ -190,19 +191,20 @@ func (c *collector) addSide(side Side, charts map[string]bool) {
 	}
 }
 
+// addGenerators takes the contents of the files that a kustomization's secretGenerator reads.
 func (c *collector) addGenerators(files *tree.Tree, kustomization string) {
 	for document, err := range object.EachDocument(files.Content(kustomization)) {
 		if err != nil {
 			continue
 		}
 		for _, generator := range object.WrapJSON(document.JSON).Find("secretGenerator[]") {
-			for _, entry := range slices.Concat(generator.Find("envs[]"), generator.Find("env"),
-				generator.Find("files[]")) {
+			entries := slices.Concat(generator.Find("envs[]"), generator.Find("env"), generator.Find("files[]"))
+			for _, entry := range entries {
 				file := path.Join(path.Dir(kustomization), entry.Str()[strings.Index(entry.Str(), "=")+1:])
 				c.secretFiles[file] = true
 				if content := files.Content(file); tree.Withheld(content) == "" {
 					for line := range strings.Lines(string(tree.Text(content))) {
-						c.seek(credential.InSecretLine(strings.ToValidUTF8(line, "\n"))...)
+						c.hideEverywhere(credential.InSecretLine(strings.ToValidUTF8(line, "\n"))...)
 					}
 				}
 			}
@@ -233,9 +235,9 @@ func (c *collector) addPasswords(text string) {
 	}
 }
 
-// spareNames gives up on a password such as "postgres" that also names an object or a folder, and so shows anyway.
-func (c *collector) spareNames() {
-	spare := func(name string) {
+// exemptNames stops hiding a password such as "postgres" that also names an object or a folder, and so shows anyway.
+func (c *collector) exemptNames() {
+	exempt := func(name string) {
 		delete(c.distinctive, name)
 		if len(c.words) == 0 {
 			return
@@ -245,14 +247,14 @@ func (c *collector) spareNames() {
 			delete(c.words, part)
 		}
 	}
-	spare("password/secret")
+	exempt("password/secret")
 	for _, file := range c.Files {
-		spare(file)
+		exempt(file)
 	}
 	for _, u := range c.Units {
 		for _, o := range u.Objects {
-			spare(o.Name)
-			spare(o.Namespace)
+			exempt(o.Name)
+			exempt(o.Namespace)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (c copier) hidden(n object.Node) string {
 	if c.isChanged(n) {
 		return changedValue
 	}
-	return Hidden
+	return hiddenValue
 }
 
 // copy copies a node. key is what names its value, which can be a field or an item beside it.
@@ -57,7 +57,7 @@ func (c copier) copy(n object.Node, key string) any {
 	}
 	text := n.Str()
 	isFlag := strings.HasPrefix(key, "--") && strings.HasPrefix(text, "-")
-	if credential.Under(key, n.Scalar()) && !isFlag || strings.Contains(text, "ENC[AES256_GCM,") {
+	if (credential.Under(key, n.Scalar()) && !isFlag) || strings.Contains(text, "ENC[AES256_GCM,") {
 		return c.hidden(n)
 	}
 	if text == "" {
@@ -66,7 +66,7 @@ func (c copier) copy(n object.Node, key string) any {
 	return c.copyText(n, key)
 }
 
-// copyList takes a list of strings for a command, where a word can be secret by the words before it.
+// copyList treats a list of strings as a command, in which the words before a word can show that it is secret.
 func (c copier) copyList(n object.Node, key string) []any {
 	var words []string
 	for _, item := range n.Items() {
@@ -86,7 +86,8 @@ func (c copier) copyList(n object.Node, key string) []any {
 				items[i] = strings.TrimSuffix(shown, secret) + c.hidden(item)
 			}
 		}
-		if flag = ""; strings.HasPrefix(item.Str(), "--") && !strings.Contains(item.Str(), "=") {
+		flag = ""
+		if strings.HasPrefix(item.Str(), "--") && !strings.Contains(item.Str(), "=") {
 			flag = item.Str()
 		}
 	}
@@ -100,18 +101,19 @@ func (c copier) copyText(n object.Node, key string) string {
 		// An id or an image's tag can look as random as a token.
 		spans = slices.DeleteFunc(spans, func(span credential.Span) bool { return !span.Sure })
 	}
-	shown := c.copies(withoutSecretLines(hide(text, spans, func(secret string) string {
+	shown := hide(text, spans, func(secret string) string {
 		if c.isChanged(n) && !strings.Contains(c.before.At(n.Path()).Str(), secret) {
 			return changedValue
 		}
-		return Hidden
-	})))
+		return hiddenValue
+	})
+	shown = c.hideKnown(withoutSecretLines(shown))
 	if shown == text || strings.Contains(shown, changedValue) || !c.isChanged(n) {
 		return shown
 	}
 	// A change must not vanish because all that differs is hidden.
 	if old := c.before.At(n.Path()); old.Str() != text && (copier{Redactor: c.Redactor}).copy(old, key) == shown {
-		return strings.ReplaceAll(shown, Hidden, changedValue)
+		return strings.ReplaceAll(shown, hiddenValue, changedValue)
 	}
 	return shown
 }
@@ -124,7 +126,7 @@ func withoutSecretLines(text string) string {
 	}
 	lines := strings.Split(text, "\n")
 	for number := range secret {
-		lines[number-1] = Hidden
+		lines[number-1] = hiddenValue
 	}
 	return strings.Join(lines, "\n")
 }
@@ -134,7 +136,7 @@ func (c copier) copyMap(n object.Node) map[string]any {
 	for key, field := range n.Fields() {
 		switch {
 		case key == "sops" && field.IsMap():
-			fields[key] = Hidden
+			fields[key] = hiddenValue
 		case key == "kubectl.kubernetes.io/last-applied-configuration" && strings.Contains(field.Str(), `"Secret"`):
 			fields[key] = c.hidden(field)
 		case secret && key == "metadata" && field.IsMap():
@@ -144,7 +146,7 @@ func (c copier) copyMap(n object.Node) map[string]any {
 		case key == "value":
 			fields[key] = c.copyValue(n)
 		default:
-			fields[c.copies(key)] = c.copy(field, key)
+			fields[c.hideKnown(key)] = c.copy(field, key)
 		}
 	}
 	return fields
@@ -163,7 +165,7 @@ func (c copier) copyMetadata(metadata object.Node) map[string]any {
 	fields := c.copyMap(metadata)
 	for key, field := range metadata.Fields() {
 		if credential.IsPrivate(object.Keys("metadata", key)) {
-			fields[c.copies(key)] = c.keysOnly(field)
+			fields[c.hideKnown(key)] = c.keysOnly(field)
 		}
 	}
 	return fields
@@ -179,7 +181,7 @@ func (c copier) keysOnly(n object.Node) any {
 	}
 	keys := make(map[string]any, len(n.Map()))
 	for key, value := range n.Fields() {
-		keys[c.copies(key)] = c.hidden(value)
+		keys[c.hideKnown(key)] = c.hidden(value)
 	}
 	return keys
 }

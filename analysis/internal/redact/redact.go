@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// Hidden stands in for a value, and changedValue for one that differs from the other side's.
-	Hidden       = "(hidden)"
+	// hiddenValue stands in for a value, and changedValue for one that differs from the other side's.
+	hiddenValue  = "(hidden)"
 	changedValue = "(hidden, changed)"
 )
 
@@ -27,9 +27,9 @@ type Redactor struct {
 	secretFiles map[string]bool
 }
 
-// Text hides the secrets in a piece of the repository, such as a field's value.
-func (r *Redactor) Text(text string) string {
-	return r.copies(hide(text, credential.Find(text), func(string) string { return Hidden }))
+// hideAll hides the secrets in text from the repository, such as a field's value.
+func (r *Redactor) hideAll(text string) string {
+	return r.hideKnown(hide(text, credential.Find(text), func(string) string { return hiddenValue }))
 }
 
 // Prose hides the secrets that a message quotes. There, a word after "token:" is more likely part of the sentence.
@@ -39,7 +39,7 @@ func (r *Redactor) Prose(text string) string {
 		first, _, _ := strings.Cut(text[span.Start:span.End], " ")
 		return afterColon && !credential.Distinctive(strings.TrimRight(first, ".,:"))
 	})
-	return r.copies(hide(text, spans, func(string) string { return Hidden }))
+	return r.hideKnown(hide(text, spans, func(string) string { return hiddenValue }))
 }
 
 // hide keeps the line breaks of what it hides, so that lines keep their numbers.
@@ -60,8 +60,8 @@ func hide(text string, spans []credential.Span, standIn func(secret string) stri
 // token matches a word with all that is joined to it, so that no part of a name or a host is taken for a secret.
 var token = regexp.MustCompile(`[\w/-]+(?:\.[\w/-]+)*`)
 
-// copies hides the known secrets.
-func (r *Redactor) copies(text string) string {
+// hideKnown hides the secrets that were collected, wherever they stand in a text.
+func (r *Redactor) hideKnown(text string) string {
 	if r.distinctive != nil {
 		text = r.distinctive.Replace(text)
 	}
@@ -70,7 +70,7 @@ func (r *Redactor) copies(text string) string {
 	}
 	return token.ReplaceAllStringFunc(text, func(word string) string {
 		if r.words[word] {
-			return Hidden
+			return hiddenValue
 		}
 		return word
 	})

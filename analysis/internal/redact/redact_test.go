@@ -44,13 +44,16 @@ func TestNoValueShows(t *testing.T) {
 	secrets := New(Known{Units: []*unit.Rendered{{Result: &unit.Result{Objects: objects}}}})
 	shown := string(secrets.Changed(nil, objects[0], []object.Path{object.Keys("data", "dsn")}).JSON()) +
 		string(secrets.Object(objects[1]).JSON())
-	for _, value := range []string{"TGFyay04ODEw", "Lark", "1234", "Wren", "Finch", "Swift", "Robin", "Crane",
-		"Stork", "heron"} {
+	for _, value := range []string{
+		"TGFyay04ODEw", "Lark", "1234", "Wren", "Finch", "Swift", "Robin", "Crane", "Stork", "heron",
+	} {
 		if strings.Contains(shown, value) {
 			t.Errorf("%q shows in %s", value, shown)
 		}
 	}
-	for _, harmless := range []string{`"dsn":"(hidden, changed)"`, `"user":"(hidden)"`, "postgres:17", "shop-auth", "db://(hidden)@db"} {
+	for _, harmless := range []string{
+		`"dsn":"(hidden, changed)"`, `"user":"(hidden)"`, "postgres:17", "shop-auth", "db://(hidden)@db",
+	} {
 		if !strings.Contains(shown, harmless) {
 			t.Errorf("%q is missing from %s", harmless, shown)
 		}

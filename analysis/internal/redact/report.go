@@ -21,13 +21,11 @@ func (r *Redactor) Report(result *report.Report) {
 	}
 	for i := range result.Versions {
 		version := &result.Versions[i]
-		version.Name, version.Before, version.After = r.address(version.Name), r.copies(version.Before),
-			r.copies(version.After)
+		version.Name = r.hideKnown(credential.BareAddresses(version.Name))
+		version.Before, version.After = r.hideKnown(version.Before), r.hideKnown(version.After)
 	}
 	result.Notes, result.Failures = r.All(result.Notes), r.All(result.Failures)
 }
-
-func (r *Redactor) address(text string) string { return r.copies(credential.BareAddresses(text)) }
 
 // Unit hides the secrets in what is said of a unit.
 func (r *Redactor) Unit(u *report.Unit) {

@@ -34,14 +34,14 @@ func (l *Lines) file(name string) shownFile {
 	if !known {
 		content, base := l.files.Content(name), path.Base(name)
 		text := strings.ReplaceAll(string(tree.Text(content)), "\r\n", "\n")
+		isEnvFile := path.Ext(base) == ".env" || strings.HasPrefix(base, ".env")
 		f = shownFile{
-			written: strings.Split(text, "\n"), shown: strings.Split(l.Text(text), "\n"),
-			secret: credential.SecretLines(text),
-			whole: l.secretFiles[name] || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env") ||
-				tree.Withheld(content) != "",
+			written: strings.Split(text, "\n"),
+			shown:   strings.Split(l.hideAll(text), "\n"),
+			secret:  credential.SecretLines(text),
+			// Where a bare CR ends the lines, what counts as one line here holds many, with all their secrets.
+			whole: l.secretFiles[name] || isEnvFile || tree.Withheld(content) != "" || strings.Contains(text, "\r"),
 		}
-		// Where a bare CR ends the lines, one line here is many, with all that they hold.
-		f.whole = f.whole || strings.Contains(text, "\r")
 		l.shown[name] = f
 	}
 	return f
@@ -81,11 +81,12 @@ func (r *Redactor) Finding(f *report.Finding, base, head *Lines) (withdrawn bool
 		return false
 	}
 	f.Fix.Title = r.Prose(f.Fix.Title)
-	if slices.ContainsFunc(f.Fix.Edits, func(edit report.Edit) bool {
+	withdrawn = slices.ContainsFunc(f.Fix.Edits, func(edit report.Edit) bool {
 		_, unchanged := head.file(edit.Path).between(edit.StartLine, edit.EndLine)
-		return !unchanged || r.Text(edit.Text) != edit.Text
-	}) {
-		f.Fix, withdrawn = nil, true
+		return !unchanged || r.hideAll(edit.Text) != edit.Text
+	})
+	if withdrawn {
+		f.Fix = nil
 	}
 	return withdrawn
 }
