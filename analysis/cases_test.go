@@ -45,6 +45,7 @@ func TestCases(t *testing.T) {
 	})
 }
 
+// check reviews the case and holds the report to its directives. widest is the most lines that a location may span.
 func (c *reviewCase) check(t *testing.T, widest int) {
 	result := c.review(t, c.head)
 	var shown strings.Builder
@@ -82,28 +83,20 @@ func inEveryFormat(t *testing.T, result *report.Report) string {
 	return shown.String()
 }
 
-// checkVerdict lets the findings decide only where the case leaves a severity open.
 func (c *reviewCase) checkVerdict(t *testing.T, result *report.Report) {
-	wants := func(severity string) bool {
-		return slices.ContainsFunc(c.directives["want"], func(want []string) bool { return want[1] == severity })
-	}
-	open := len(c.directives["allow"]) > 0 || wants("error|warning") || wants("warning|error")
-	isError := func(f report.Finding) bool { return f.Severity == report.Error }
-	verdict := report.Pass
-	if stated := c.directives["verdict"]; len(stated) > 0 {
-		verdict = report.Verdict(stated[0][0])
-	} else if wants("error") || open && slices.ContainsFunc(result.Findings, isError) {
-		verdict = report.Fail
-	}
-	if result.Verdict != verdict {
-		t.Errorf("the verdict is %s, not %s", result.Verdict, verdict)
+	stated := slices.Concat(c.directives["verdict"]...)
+	if len(stated) != 1 {
+		t.Errorf("a case needs one `verdict` line with one verdict, and this has %q", stated)
+	} else if string(result.Verdict) != stated[0] {
+		t.Errorf("the verdict is %s, not %s", result.Verdict, stated[0])
 	}
 }
 
 func (c *reviewCase) checkCoverage(t *testing.T, result *report.Report) {
 	statuses := map[string]string{}
 	for _, file := range result.Coverage {
-		if statuses[file.Path] = string(file.Status); file.Gap() != (file.Reason != "") {
+		statuses[file.Path] = string(file.Status)
+		if file.Gap() != (file.Reason != "") {
 			t.Errorf("%s is %s, with the reason %q", file.Path, file.Status, file.Reason)
 		}
 	}
@@ -149,7 +142,8 @@ func (c *reviewCase) checkChanges(t *testing.T, result *report.Report) {
 		}
 	}
 	for _, wanted := range c.directives["unit"] {
-		if !slices.ContainsFunc(result.Units, func(u report.Unit) bool { return string(u.Kind) == wanted[0] && string(u.Status) == wanted[1] }) {
+		isWanted := func(u report.Unit) bool { return string(u.Kind) == wanted[0] && string(u.Status) == wanted[1] }
+		if !slices.ContainsFunc(result.Units, isWanted) {
 			t.Errorf("no unit %q", wanted)
 		}
 	}
@@ -159,7 +153,8 @@ func (c *reviewCase) checkFindings(t *testing.T, result *report.Report, widest i
 	unclaimed := slices.Clone(result.Findings)
 	for _, want := range c.directives["want"] {
 		i := slices.IndexFunc(unclaimed, func(f report.Finding) bool {
-			return slices.Contains(strings.Split(want[0], "|"), f.Rule) && slices.Contains(strings.Split(want[1], "|"), string(f.Severity)) &&
+			return slices.Contains(strings.Split(want[0], "|"), f.Rule) &&
+				slices.Contains(strings.Split(want[1], "|"), string(f.Severity)) &&
 				slices.ContainsFunc(want[2:], func(place string) bool { return c.pointsAt(f.Location, place, widest) })
 		})
 		if i < 0 {
@@ -196,7 +191,8 @@ func (c *reviewCase) checkFix(t *testing.T, result *report.Report, f report.Find
 		return
 	}
 	fixed, written := maps.Clone(c.head), ""
-	for _, edit := range slices.SortedFunc(slices.Values(f.Fix.Edits), func(a, b report.Edit) int { return cmp.Compare(b.StartLine, a.StartLine) }) {
+	bottomUp := func(a, b report.Edit) int { return cmp.Compare(b.StartLine, a.StartLine) }
+	for _, edit := range slices.SortedFunc(slices.Values(f.Fix.Edits), bottomUp) {
 		lines := slices.Collect(strings.Lines(fixed[edit.Path]))
 		fixed[edit.Path] = strings.Join(slices.Replace(lines, edit.StartLine-1, edit.EndLine, edit.Text), "")
 		written = edit.Text + written
@@ -205,7 +201,8 @@ func (c *reviewCase) checkFix(t *testing.T, result *report.Report, f report.Find
 		t.Errorf("the fix for %s lacks %q", f.Rule, text)
 	}
 	for _, left := range c.review(t, fixed).Findings {
-		other := left.Fingerprint != f.Fingerprint && slices.ContainsFunc(result.Findings, func(known report.Finding) bool { return known.Fingerprint == left.Fingerprint })
+		isLeft := func(known report.Finding) bool { return known.Fingerprint == left.Fingerprint }
+		other := left.Fingerprint != f.Fingerprint && slices.ContainsFunc(result.Findings, isLeft)
 		if !other && left.Severity.Rank() >= f.Severity.Rank() {
 			t.Errorf("after the fix for %s: %s: %s", f.Rule, left.Rule, left.Message)
 		}
