@@ -108,7 +108,8 @@ func (f files) writeMirror(t testing.TB, dir string) {
 			archive := tar.NewWriter(zipped)
 			for member, content := range f {
 				if inside, found := strings.CutPrefix(member, folder+"/"); found {
-					must(t, archive.WriteHeader(&tar.Header{Name: chartName.FindStringSubmatch(text)[1] + "/" + inside, Mode: 0o644, Size: int64(len(content))}))
+					packed := chartName.FindStringSubmatch(text)[1] + "/" + inside
+					must(t, archive.WriteHeader(&tar.Header{Name: packed, Mode: 0o644, Size: int64(len(content))}))
 					_, err := archive.Write([]byte(content))
 					must(t, err)
 				}

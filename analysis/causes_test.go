@@ -14,7 +14,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// loadCause reads a case whose files are written as a diff, like a rule's example. Those under remote/ are written plainly.
+// loadCause reads a case whose files are written as a diff, like a rule's example.
+// Those under remote/ are written plainly.
 func loadCause(t testing.TB, name string) *reviewCase {
 	t.Helper()
 	archive, err := txtar.ParseFile("testdata/causes/" + name + ".txtar")
@@ -126,11 +127,13 @@ func TestApplyFixes(t *testing.T) {
 		return report.Edit{Path: "a.yaml", StartLine: first, EndLine: last, Text: text}
 	}
 	written, applied, err := analysis.ApplyFixes(head, []report.Finding{
-		finding("grows", edit(1, 1, "a:\n  x: 1\n")), {Rule: "no fix"}, finding("overlaps", edit(2, 2, ""), edit(1, 1, "a: 9\n")),
+		finding("grows", edit(1, 1, "a:\n  x: 1\n")), {Rule: "no fix"},
+		finding("overlaps", edit(2, 2, ""), edit(1, 1, "a: 9\n")),
 		finding("deletes", edit(3, 3, "")), finding("same edit", edit(3, 3, "")),
 	})
 	must(t, err)
-	if got := string(written["a.yaml"]); got != "a:\n  x: 1\nb: 2\n" || len(applied) != 3 || applied[1].Rule != "deletes" {
+	got := string(written["a.yaml"])
+	if got != "a:\n  x: 1\nb: 2\n" || len(applied) != 3 || applied[1].Rule != "deletes" {
 		t.Errorf("wrote %q for %+v", got, applied)
 	}
 	written, applied, err = analysis.ApplyFixes(head, []report.Finding{
@@ -142,7 +145,8 @@ func TestApplyFixes(t *testing.T) {
 	}
 	stale := edit(1, 1, "a: 2\n")
 	stale.Replaced = "a: 0\n"
-	for _, bad := range []report.Edit{stale, edit(3, 4, ""), edit(0, 0, ""), {Path: "../a.yaml", StartLine: 1, EndLine: 1}} {
+	outside := report.Edit{Path: "../a.yaml", StartLine: 1, EndLine: 1}
+	for _, bad := range []report.Edit{stale, edit(3, 4, ""), edit(0, 0, ""), outside} {
 		if written, _, err := analysis.ApplyFixes(head, []report.Finding{finding("bad", bad)}); err == nil {
 			t.Errorf("%+v wrote %q", bad, written)
 		}

@@ -41,40 +41,59 @@ func TestARunawayCostsItsUnitAndNothingElse(t *testing.T) {
 		"other/a.yaml":             settings("other", "blue"),
 	}
 	aliases := "&long " + strings.Repeat("x", 1<<16) + "\n  copies: [" + strings.Repeat("*long,", 999) + "]"
+	endlessLoop := `{{ $l := until 9999 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}`
 	nested := strings.Repeat("[", 2000) + strings.Repeat("]", 2000)
 	selfLinks := map[string]string{}
 	for i := range 50 {
 		selfLinks[fmt.Sprint("chart/templates/", i)] = "-> ."
 	}
-	workers, err := analysis.NewWorkers(analysis.WorkerOptions{Count: 1, Limits: config.Limits{WorkerMemory: 128 << 20}})
+	small := config.Limits{WorkerMemory: 128 << 20}
+	workers, err := analysis.NewWorkers(analysis.WorkerOptions{Count: 1, Limits: small})
 	must(t, err)
 	defer workers.Close()
 
 	for _, c := range []struct {
 		name, reason string
-		change       map[string]string
+		change       files
 		limits       config.Limits
 	}{
-		{name: "endless loop", reason: "chartTime limit", limits: config.Limits{ChartTime: 500 * time.Millisecond},
-			change: map[string]string{"chart/templates/a.yaml": `{{ $l := until 9999 }}{{ range $l }}{{ range $l }}{{ range $l }}{{ end }}{{ end }}{{ end }}`}},
-		{name: "huge list", reason: "workerMemory limit", change: map[string]string{"chart/templates/a.yaml": "{{ until 2000000000 }}"}},
-		{name: "self-inclusion", reason: "cycle", change: map[string]string{"app/kustomization.yaml": "resources: [a.yaml, ../app/.]\n"}},
-		{name: "aliases in a manifest", reason: "aliases", change: map[string]string{"plain/a.yaml": settings("plain", aliases)}},
-		{name: "aliases in a resource", reason: "aliases", change: map[string]string{"app/a.yaml": settings("app", aliases)}},
-		{name: "aliases in Chart.yaml", reason: "aliases", change: map[string]string{"chart/Chart.yaml": base["chart/Chart.yaml"] + "annotations:\n  a: " + aliases}},
-		{name: "nesting in a manifest", reason: "nesting limit", change: map[string]string{"plain/a.yaml": settings("plain", nested)}},
-		{name: "nesting in a resource", reason: "nesting limit", change: map[string]string{"app/a.yaml": settings("app", nested)}},
-		{name: "large file", reason: "fileSize limit", limits: config.Limits{FileSize: 1024},
-			change: map[string]string{"app/a.yaml": settings("app", strings.Repeat("x", 1024))}},
-		{name: "link outside", reason: "outside the repository", change: map[string]string{"app/a.yaml": "-> ../../beside.yaml"}},
+		{
+			name: "endless loop", reason: "chartTime limit", limits: config.Limits{ChartTime: 500 * time.Millisecond},
+			change: files{"chart/templates/a.yaml": endlessLoop},
+		},
+		{
+			name: "huge list", reason: "workerMemory limit",
+			change: files{"chart/templates/a.yaml": "{{ until 2000000000 }}"},
+		},
+		{
+			name: "self-inclusion", reason: "cycle",
+			change: files{"app/kustomization.yaml": "resources: [a.yaml, ../app/.]\n"},
+		},
+		{name: "aliases in a manifest", reason: "aliases", change: files{"plain/a.yaml": settings("plain", aliases)}},
+		{name: "aliases in a resource", reason: "aliases", change: files{"app/a.yaml": settings("app", aliases)}},
+		{
+			name: "aliases in Chart.yaml", reason: "aliases",
+			change: files{"chart/Chart.yaml": base["chart/Chart.yaml"] + "annotations:\n  a: " + aliases},
+		},
+		{
+			name: "nesting in a manifest", reason: "nesting limit",
+			change: files{"plain/a.yaml": settings("plain", nested)},
+		},
+		{name: "nesting in a resource", reason: "nesting limit", change: files{"app/a.yaml": settings("app", nested)}},
+		{
+			name: "large file", reason: "fileSize limit", limits: config.Limits{FileSize: 1024},
+			change: files{"app/a.yaml": settings("app", strings.Repeat("x", 1024))},
+		},
+		{name: "link outside", reason: "outside the repository", change: files{"app/a.yaml": "-> ../../beside.yaml"}},
 		{name: "links to their own folder", reason: "limit of 50000 entries", change: selfLinks},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			head := maps.Clone(base)
 			maps.Copy(head, c.change)
 			head["other/a.yaml"] = settings("other", "green")
-			result, err := analysis.Review(t.Context(), folderWithLinks(t, base, c.limits), folderWithLinks(t, head, c.limits),
-				analysis.Options{Workers: workers, Limits: c.limits, Sources: config.Sources{Offline: true}})
+			before, after := folderWithLinks(t, base, c.limits), folderWithLinks(t, head, c.limits)
+			options := analysis.Options{Workers: workers, Limits: c.limits, Sources: config.Sources{Offline: true}}
+			result, err := analysis.Review(t.Context(), before, after, options)
 			must(t, err)
 			var reasons []string
 			for _, unit := range result.Units {
@@ -97,7 +116,8 @@ func TestARunawayIsNotRunAgainToLocateIt(t *testing.T) {
 	manifest := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop}\n"
 	base := map[string]string{"app/a.k": manifest, "app/b.txt": "one\n"}
 	head := map[string]string{"app/a.k": manifest + "# loop\n", "app/b.txt": "two\n"}
-	plugin := config.Plugin{Files: "*.k", Command: []string{"sh", "-c", `grep loop a.k >>"$0" && exec sleep 600; cat a.k`, runs}}
+	const script = `grep loop a.k >>"$0" && exec sleep 600; cat a.k`
+	plugin := config.Plugin{Files: "*.k", Command: []string{"sh", "-c", script, runs}}
 	limits := config.Limits{PluginTime: 3 * time.Second}
 	result, err := analysis.Review(t.Context(), folderWithLinks(t, base, limits), folderWithLinks(t, head, limits),
 		analysis.Options{Limits: limits, Plugins: []config.Plugin{plugin}, Sources: config.Sources{Offline: true}})

@@ -27,7 +27,7 @@ import (
 	"github.com/leadline-bot/leadline/vcs/git"
 )
 
-// The tests in this file hold a pass to be earned, on every case and at points that a seed chooses.
+// The tests in this file check that nothing passes by accident. They run on every case, at points that a seed chooses.
 
 var seed = flag.Uint64("earned.seed", 1, "the seed of the tests that a pass is earned")
 
@@ -40,7 +40,7 @@ func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(
 
 func yamlFiles(content files) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool {
-		return path.Ext(name) != ".yaml" && path.Ext(name) != ".yml" || strings.HasPrefix(name, ".")
+		return (path.Ext(name) != ".yaml" && path.Ext(name) != ".yml") || strings.HasPrefix(name, ".")
 	})
 }
 
@@ -50,7 +50,7 @@ func with(content files, name, text string) files {
 	return edited
 }
 
-// configured tells the cases whose own configuration can silence a fault, or set a severity.
+// configured reports whether the case has a configuration of its own, which can silence a fault, or set a severity.
 func (c *reviewCase) configured() bool {
 	return c.base[config.RepoFile]+c.base[config.OtherRepoFile] != ""
 }
@@ -153,10 +153,10 @@ func TestWritingOutTheDefaultsChangesNothing(t *testing.T) {
 // wantNoPass holds a review that met a failure to the verdict `error`, unless a true finding fails it anyway.
 func wantNoPass(t *testing.T, sound, result *report.Report) {
 	t.Helper()
-	if len(result.Failures) == 0 ||
-		result.Verdict != report.Errored && (sound.Verdict != report.Fail || result.Verdict != report.Fail) {
-		t.Errorf("the verdict goes from %s to %s, with %q and %+v", sound.Verdict, result.Verdict, result.Failures,
-			result.Findings)
+	failsAnyway := sound.Verdict == report.Fail && result.Verdict == report.Fail
+	if len(result.Failures) == 0 || (result.Verdict != report.Errored && !failsAnyway) {
+		t.Errorf("the verdict goes from %s to %s, with %q and %+v",
+			sound.Verdict, result.Verdict, result.Failures, result.Findings)
 	}
 }
 
@@ -184,8 +184,9 @@ func TestARuleThatCrashesGivesAnError(t *testing.T) {
 	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
 		var counted, calls atomic.Int64
 		var log strings.Builder
-		sound := c.review(t, c.head,
-			func(options *analysis.Options) { analysis.UseRules(options, crashingAt(0, &counted)) })
+		sound := c.review(t, c.head, func(options *analysis.Options) {
+			analysis.UseRules(options, crashingAt(0, &counted))
+		})
 		if counted.Load() == 0 {
 			return
 		}

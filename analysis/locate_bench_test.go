@@ -15,10 +15,10 @@ import (
 // BenchmarkLocate reviews a change of 50 edits, five of them faults, with nothing cached. It reports the time
 // that locating and proving take, as a share of the time that the rest of the review takes.
 func BenchmarkLocate(b *testing.B) {
-	f := newField(b, locateBase(b))
-	edits := f.fiveFaults(b)
+	p := newPlanter(b, locateBase(b))
+	edits := p.fiveFaults(b)
 	for _, fault := range edits[:5] {
-		edits = f.withDecoys(edits, fault)
+		edits = p.withDecoys(edits, fault)
 	}
 	if len(edits) != 50 {
 		b.Fatalf("the change has %d edits", len(edits))
@@ -27,18 +27,19 @@ func BenchmarkLocate(b *testing.B) {
 	var locating, reviewing time.Duration
 	for b.Loop() {
 		var turn time.Time
-		f.options.CacheDir = ""
-		f.options.Progress = func(progress Progress) {
+		p.options.CacheDir = ""
+		p.options.Progress = func(progress Progress) {
 			if progress.Stage == "locate" && turn.IsZero() {
 				turn = time.Now()
 			}
 		}
 		start := time.Now()
-		result, _ = f.review(b, edits...)
+		result, _ = p.review(b, edits...)
 		reviewing, locating = reviewing+turn.Sub(start), locating+time.Since(turn)
 	}
 	b.ReportMetric(float64(len(result.Findings)), "findings")
-	b.ReportMetric(float64(len(slices.DeleteFunc(result.Findings, func(f report.Finding) bool { return f.Fix == nil }))), "fixes")
+	fixed := slices.DeleteFunc(result.Findings, func(f report.Finding) bool { return f.Fix == nil })
+	b.ReportMetric(float64(len(fixed)), "fixes")
 	b.ReportMetric(reviewing.Seconds()*1000/float64(b.N), "review-ms")
 	b.ReportMetric(locating.Seconds()*1000/float64(b.N), "locate-ms")
 	b.ReportMetric(float64(locating)/float64(reviewing), "locate/review")
@@ -62,21 +63,22 @@ func locateBase(b *testing.B) *Tree {
 }
 
 // fiveFaults picks faults from each kind of place in turn that give one finding each, in units of their own.
-func (f *field) fiveFaults(b *testing.B) []site {
+func (p *planter) fiveFaults(b *testing.B) []site {
 	var picked []site
 	var units []string
-	places := slices.Sorted(maps.Keys(f.sites))
+	places := slices.Sorted(maps.Keys(p.sites))
 	for turn := 0; len(picked) < 5; turn++ {
-		sites := f.sites[places[turn%len(places)]]
+		sites := p.sites[places[turn%len(places)]]
 		if turn > 1000 {
 			b.Fatal("there are no five faults to plant")
 		}
 		fault := sites[turn%len(sites)]
-		if len(f.decoys(fault, 9)) < 9 {
+		if len(p.decoys(fault, 9)) < 9 {
 			continue
 		}
-		alone, _ := f.review(b, fault)
-		if len(alone.Findings) == 1 && !slices.ContainsFunc(alone.Findings[0].Units, func(id string) bool { return slices.Contains(units, id) }) {
+		alone, _ := p.review(b, fault)
+		isTaken := func(id string) bool { return slices.Contains(units, id) }
+		if len(alone.Findings) == 1 && !slices.ContainsFunc(alone.Findings[0].Units, isTaken) {
 			picked, units = append(picked, fault), append(units, alone.Findings[0].Units...)
 		}
 	}
@@ -84,10 +86,10 @@ func (f *field) fiveFaults(b *testing.B) []site {
 }
 
 // withDecoys adds nine harmless edits near a fault, on lines that have no edit yet.
-func (f *field) withDecoys(edits []site, fault site) []site {
+func (p *planter) withDecoys(edits []site, fault site) []site {
 	want := len(edits) + 9
-	for _, decoy := range f.decoys(fault, 50) {
-		if len(edits) < want && !slices.ContainsFunc(edits, func(s site) bool { return s.file == decoy.file && s.index == decoy.index }) {
+	for _, decoy := range p.decoys(fault, 50) {
+		if len(edits) < want && !slices.ContainsFunc(edits, decoy.sameLine) {
 			edits = append(edits, decoy)
 		}
 	}

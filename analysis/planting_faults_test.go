@@ -19,20 +19,35 @@ func rewriting(name, pattern string, line func(groups []string) string) rewrite 
 	return rewrite{name, regexp.MustCompile(`^(\s*(?:- )?)` + pattern + `\s*$`), line}
 }
 
-const wholeNumbers = `replicas|replicaCount|containerPort|port|runAsUser|runAsGroup|fsGroup|initialDelaySeconds|periodSeconds|timeoutSeconds|failureThreshold|revisionHistoryLimit`
+// The keys and values that faults are planted in.
+const (
+	enumKeys   = `protocol|pullPolicy|imagePullPolicy|pathType|scheme|restartPolicy|type`
+	enumValues = `TCP|UDP|IfNotPresent|Always|Prefix|HTTPS?|OnFailure|ClusterIP|LoadBalancer|RollingUpdate|` +
+		`Recreate|RuntimeDefault`
+	commonKeys = `mountPath|readOnly|runAsNonRoot|readOnlyRootFilesystem|allowPrivilegeEscalation|` +
+		`initialDelaySeconds|periodSeconds|targetPort|serviceAccountName|imagePullPolicy|secretName|fieldPath|` +
+		`httpGet|capabilities|livenessProbe|readinessProbe|volumeMounts|apiGroups`
+	numberKeys = `replicas|replicaCount|containerPort|port|runAsUser|runAsGroup|fsGroup|initialDelaySeconds|` +
+		`periodSeconds|timeoutSeconds|failureThreshold|revisionHistoryLimit`
+	booleanKeys = `runAsNonRoot|readOnlyRootFilesystem|allowPrivilegeEscalation|readOnly|hostNetwork|` +
+		`automountServiceAccountToken`
+)
 
 // faults are made from a line's text alone, so that they owe nothing to what the product knows of the file.
 var faults = []rewrite{
-	rewriting("wrong case", `(protocol|pullPolicy|imagePullPolicy|pathType|scheme|restartPolicy|type): "?(TCP|UDP|IfNotPresent|Always|Prefix|HTTPS?|OnFailure|ClusterIP|LoadBalancer|RollingUpdate|Recreate|RuntimeDefault)"?`,
+	rewriting("wrong case", `(`+enumKeys+`): "?(`+enumValues+`)"?`,
 		func(g []string) string { return g[1] + g[2] + ": " + strings.ToLower(g[3]) }),
-	rewriting("misspelt key", `(mountPath|readOnly|runAsNonRoot|readOnlyRootFilesystem|allowPrivilegeEscalation|initialDelaySeconds|periodSeconds|targetPort|serviceAccountName|imagePullPolicy|secretName|fieldPath|httpGet|capabilities|livenessProbe|readinessProbe|volumeMounts|apiGroups)(:.*)`,
+	rewriting("misspelt key", `(`+commonKeys+`)(:.*)`,
 		func(g []string) string { return g[1] + g[2][:3] + g[2][4:] + g[3] }),
-	rewriting("text for a number", `(`+wholeNumbers+`): \d+`, func(g []string) string { return g[1] + g[2] + ": 3 or so" }),
-	rewriting("text for a boolean", `(runAsNonRoot|readOnlyRootFilesystem|allowPrivilegeEscalation|readOnly|hostNetwork|automountServiceAccountToken): (?:true|false)`,
+	rewriting("text for a number", `(`+numberKeys+`): \d+`,
+		func(g []string) string { return g[1] + g[2] + ": 3 or so" }),
+	rewriting("text for a boolean", `(`+booleanKeys+`): (?:true|false)`,
 		func(g []string) string { return g[1] + g[2] + ": maybe" }),
-	rewriting("bad quantity", `(memory|storage): "?(\d+)([MG])i"?`, func(g []string) string { return g[1] + g[2] + ": " + g[3] + g[4] + "B" }),
+	rewriting("bad quantity", `(memory|storage): "?(\d+)([MG])i"?`,
+		func(g []string) string { return g[1] + g[2] + ": " + g[3] + g[4] + "B" }),
 	{"required line removed", regexp.MustCompile(`^( +)mountPath: \S.*$`), func([]string) string { return "" }},
-	rewriting("broken action", `(\w+: \{\{ [^{}]*) \}\}`, func(g []string) string { return g[1] + g[2] + " | qoute }}" }),
+	rewriting("broken action", `(\w+: \{\{ [^{}]*) \}\}`,
+		func(g []string) string { return g[1] + g[2] + " | qoute }}" }),
 }
 
 func plus(number string, more int) string {
@@ -40,20 +55,30 @@ func plus(number string, more int) string {
 	return strconv.Itoa(value + more)
 }
 
+const waitKeys = `initialDelaySeconds|periodSeconds|timeoutSeconds|failureThreshold|terminationGracePeriodSeconds|` +
+	`revisionHistoryLimit`
+
 // harmless edits change what is rendered or applied, and break nothing.
 var harmless = []rewrite{
-	rewriting("a longer wait", `(initialDelaySeconds|periodSeconds|timeoutSeconds|failureThreshold|terminationGracePeriodSeconds|revisionHistoryLimit): (\d+)`,
+	rewriting("a longer wait", `(`+waitKeys+`): (\d+)`,
 		func(g []string) string { return g[1] + g[2] + ": " + plus(g[3], 1) }),
-	rewriting("another interval", `(interval|timeout): (\d+)([smh])`, func(g []string) string { return g[1] + g[2] + ": " + plus(g[3], 1) + g[4] }),
-	rewriting("another image", `(repository|image|newName): ([\w.-]+/[\w./-]+)(:[\w.-]+)?`, func(g []string) string { return g[1] + g[2] + ": " + g[3] + "-next" + g[4] }),
-	rewriting("another pull policy", `(pullPolicy|imagePullPolicy): IfNotPresent`, func(g []string) string { return g[1] + g[2] + ": Always" }),
+	rewriting("another interval", `(interval|timeout): (\d+)([smh])`,
+		func(g []string) string { return g[1] + g[2] + ": " + plus(g[3], 1) + g[4] }),
+	rewriting("another image", `(repository|image|newName): ([\w.-]+/[\w./-]+)(:[\w.-]+)?`,
+		func(g []string) string { return g[1] + g[2] + ": " + g[3] + "-next" + g[4] }),
+	rewriting("another pull policy", `(pullPolicy|imagePullPolicy): IfNotPresent`,
+		func(g []string) string { return g[1] + g[2] + ": Always" }),
 	rewriting("a new field", `(containers):`, func(g []string) string {
 		return g[1] + "setHostnameAsFQDN: false\n" + strings.Repeat(" ", len(g[1])) + "containers:"
 	}),
 }
 
 // comment is the harmless edit for when a unit has too few lines for the others.
-var comment = rewrite{"a comment", regexp.MustCompile(`^()(?:kind|metadata|spec|resources|\w+):\s*\w*$`), func(g []string) string { return "# reviewed\n" + g[0] }}
+var comment = rewrite{
+	name:    "a comment",
+	pattern: regexp.MustCompile(`^()(?:kind|metadata|spec|resources|\w+):\s*\w*$`),
+	line:    func(g []string) string { return "# reviewed\n" + g[0] },
+}
 
 // The kinds of place in which a fault is planted.
 const (

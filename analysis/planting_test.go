@@ -20,7 +20,7 @@ import (
 
 var (
 	plantIn     = flag.String("plant.checkout", "", "the folder to plant faults in, in place of a small fixture")
-	plantOrigin = flag.String("plant.origin", "https://git.example.test/acme/gitops.git", "the address of that repository")
+	plantOrigin = flag.String("plant.origin", "https://git.example.test/acme/gitops.git", "that repository's address")
 	plantMirror = flag.String("plant.mirror", "", "URL=PLACE, as for --mirror")
 	plantCount  = flag.Int("plant.count", 20, "how many faults must reach a rendered object")
 	plantSeed   = flag.Uint64("plant.seed", 1, "the seed")
@@ -34,8 +34,10 @@ type site struct {
 	rewrite
 }
 
-// field is a repository with the lines in which faults can be planted.
-type field struct {
+func (s site) sameLine(other site) bool { return s.file == other.file && s.index == other.index }
+
+// planter is a repository with the lines in which faults can be planted.
+type planter struct {
 	base    *Tree
 	options Options
 	random  *rand.Rand
@@ -44,22 +46,22 @@ type field struct {
 	sites map[string][]site
 }
 
-// TestPlanting plants one fault at a time among three harmless edits, and counts how often it is reported on its own line.
-// docs/accuracy.md says how to point it at a checkout.
+// TestPlanting plants one fault at a time among three harmless edits, and counts how often it is reported
+// on its own line. docs/accuracy.md says how to point it at a checkout.
 func TestPlanting(t *testing.T) {
-	f := newField(t, plantingBase(t))
-	places := slices.Sorted(maps.Keys(f.sites))
+	p := newPlanter(t, plantingBase(t))
+	places := slices.Sorted(maps.Keys(p.sites))
 	tally := map[string]map[string]int{"all": {}}
 	for turn := 0; tally["all"]["planted"] < *plantCount && len(places) > 0; turn++ {
 		place := places[turn%len(places)]
-		fault := f.sites[place][0]
-		if f.sites[place] = f.sites[place][1:]; len(f.sites[place]) == 0 {
+		fault := p.sites[place][0]
+		if p.sites[place] = p.sites[place][1:]; len(p.sites[place]) == 0 {
 			places = slices.DeleteFunc(places, func(other string) bool { return other == place })
 		}
 		if tally[place] == nil {
 			tally[place] = map[string]int{}
 		}
-		results := f.plant(t, fault)
+		results := p.plant(t, fault)
 		t.Logf("%s, %s at %s:%d: %s", place, fault.name, fault.file, fault.index+1, strings.Join(results, ", "))
 		for _, result := range results {
 			tally[place][result]++
@@ -74,38 +76,45 @@ func TestPlanting(t *testing.T) {
 	}
 }
 
-func newField(t testing.TB, base *Tree) *field {
-	f := &field{
-		base: base, random: rand.New(rand.NewPCG(*plantSeed, 0)), lines: map[string][]string{}, sites: map[string][]site{},
-		options: Options{Origins: []string{*plantOrigin}, CacheDir: t.TempDir(), FieldsOnly: true, Sources: config.Sources{Offline: true}},
+func newPlanter(t testing.TB, base *Tree) *planter {
+	p := &planter{
+		base:   base,
+		random: rand.New(rand.NewPCG(*plantSeed, 0)),
+		lines:  map[string][]string{},
+		sites:  map[string][]site{},
+		options: Options{
+			Origins: []string{*plantOrigin}, Sources: config.Sources{Offline: true},
+			CacheDir: t.TempDir(), FieldsOnly: true,
+		},
 	}
 	if url, place, given := strings.Cut(*plantMirror, "="); given {
-		f.options.Sources.Mirrors = []config.Mirror{{URL: url, Place: place}}
+		p.options.Sources.Mirrors = []config.Mirror{{URL: url, Place: place}}
 	}
-	f.addApplications()
+	p.addApplications()
 	patches := map[string]bool{}
-	for _, name := range f.base.files.Paths() {
-		if !slices.Contains([]string{".yaml", ".yml", ".tpl"}, path.Ext(name)) || name[0] == '.' || slices.Contains(f.base.files.Links(), name) {
+	for _, name := range p.base.files.Paths() {
+		isYAML := slices.Contains([]string{".yaml", ".yml", ".tpl"}, path.Ext(name))
+		if !isYAML || name[0] == '.' || slices.Contains(p.base.files.Links(), name) {
 			continue
 		}
-		if content, err := f.base.ReadFile(name); err == nil {
-			f.lines[name] = strings.Split(string(content), "\n")
+		if content, err := p.base.ReadFile(name); err == nil {
+			p.lines[name] = strings.Split(string(content), "\n")
 			for _, patch := range patchFiles(name, string(content)) {
 				patches[patch] = true
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.lines)) {
-		if place := placeOf(name, strings.Join(f.lines[name], "\n"), patches); place != "" {
-			if sites := f.fitting(name, faults...); len(sites) > 0 {
-				f.sites[place] = append(f.sites[place], sites...)
+	for _, name := range slices.Sorted(maps.Keys(p.lines)) {
+		if place := placeOf(name, strings.Join(p.lines[name], "\n"), patches); place != "" {
+			if sites := p.fitting(name, faults...); len(sites) > 0 {
+				p.sites[place] = append(p.sites[place], sites...)
 			}
 		}
 	}
-	for _, place := range slices.Sorted(maps.Keys(f.sites)) {
-		f.sites[place] = f.spread(f.sites[place])
+	for _, place := range slices.Sorted(maps.Keys(p.sites)) {
+		p.sites[place] = p.spread(p.sites[place])
 	}
-	return f
+	return p
 }
 
 func plantingBase(t testing.TB) *Tree {
@@ -131,17 +140,18 @@ var everyLine = regexp.MustCompile(`(?m)^`)
 
 // addApplications installs every third chart through an Application that repeats its defaults in a block string,
 // so that a repository of charts has inline values too.
-func (f *field) addApplications() {
+func (p *planter) addApplications() {
 	added, charts := map[string][]byte{}, 0
-	for _, name := range f.base.files.Paths() {
+	for _, name := range p.base.files.Paths() {
 		if matched, _ := path.Match("charts/*/values.yaml", name); !matched {
 			continue
 		}
-		values, err := f.base.ReadFile(name)
+		values, err := p.base.ReadFile(name)
 		if charts++; err != nil || charts%3 != 0 {
 			continue
 		}
 		chart := path.Base(path.Dir(name))
+		block := strings.TrimSpace(strings.TrimPrefix(string(values), "---"))
 		added["planted/"+chart+"/application.yaml"] = fmt.Appendf(nil, `apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: %[1]s, namespace: argocd}
@@ -154,14 +164,14 @@ spec:
     helm:
       values: |
 %[3]s
-`, chart, *plantOrigin, everyLine.ReplaceAllString(strings.TrimSpace(strings.TrimPrefix(string(values), "---")), "        "))
+`, chart, *plantOrigin, everyLine.ReplaceAllString(block, "        "))
 	}
-	f.base = &Tree{files: f.base.files.With(added)}
+	p.base = &Tree{files: p.base.files.With(added)}
 }
 
-func (f *field) fitting(name string, rewrites ...rewrite) []site {
+func (p *planter) fitting(name string, rewrites ...rewrite) []site {
 	var sites []site
-	for i, line := range f.lines[name] {
+	for i, line := range p.lines[name] {
 		for _, r := range rewrites {
 			if r.pattern.MatchString(line) {
 				sites = append(sites, site{name, i, r})
@@ -171,15 +181,15 @@ func (f *field) fitting(name string, rewrites ...rewrite) []site {
 	return sites
 }
 
-func (f *field) shuffled(sites []site) []site {
-	f.random.Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
+func (p *planter) shuffled(sites []site) []site {
+	p.random.Shuffle(len(sites), func(i, j int) { sites[i], sites[j] = sites[j], sites[i] })
 	return sites
 }
 
 // spread shuffles sites so that the kinds of fault take turns, however common each one is.
-func (f *field) spread(sites []site) []site {
+func (p *planter) spread(sites []site) []site {
 	byFault := map[string][]site{}
-	for _, s := range f.shuffled(sites) {
+	for _, s := range p.shuffled(sites) {
 		byFault[s.name] = append(byFault[s.name], s)
 	}
 	var spread []site
@@ -194,20 +204,20 @@ func (f *field) spread(sites []site) []site {
 }
 
 // decoys picks harmless edits as near to a fault as there are any: in its file, and then in the two folders above.
-func (f *field) decoys(fault site, count int) []site {
-	pool := f.shuffled(f.fitting(fault.file, harmless...))
+func (p *planter) decoys(fault site, count int) []site {
+	pool := p.shuffled(p.fitting(fault.file, harmless...))
 	for _, dir := range []string{path.Dir(fault.file), path.Dir(path.Dir(fault.file))} {
 		var more []site
-		for _, name := range slices.Sorted(maps.Keys(f.lines)) {
+		for _, name := range slices.Sorted(maps.Keys(p.lines)) {
 			if len(pool) <= count && name != fault.file && tree.Under(name, dir) {
-				more = append(more, f.fitting(name, harmless...)...)
+				more = append(more, p.fitting(name, harmless...)...)
 			}
 		}
-		pool = append(pool, f.shuffled(more)...)
+		pool = append(pool, p.shuffled(more)...)
 	}
 	chosen := []site{fault}
-	for _, s := range append(pool, f.shuffled(f.fitting(fault.file, comment))...) {
-		if len(chosen) <= count && !slices.ContainsFunc(chosen, func(other site) bool { return other.file == s.file && other.index == s.index }) {
+	for _, s := range append(pool, p.shuffled(p.fitting(fault.file, comment))...) {
+		if len(chosen) <= count && !slices.ContainsFunc(chosen, s.sameLine) {
 			chosen = append(chosen, s)
 		}
 	}
@@ -215,15 +225,15 @@ func (f *field) decoys(fault site, count int) []site {
 }
 
 // review makes the edits and reviews them. It returns where the first edit is.
-func (f *field) review(t testing.TB, sites ...site) (*report.Report, report.Location) {
+func (p *planter) review(t testing.TB, sites ...site) (*report.Report, report.Location) {
 	fault := sites[0]
 	at := report.Location{Path: fault.file, Side: report.Head, StartLine: fault.index + 1}
 	edited := map[string][]string{}
 	for _, s := range slices.SortedFunc(slices.Values(sites), func(a, b site) int { return b.index - a.index }) {
 		if edited[s.file] == nil {
-			edited[s.file] = slices.Clone(f.lines[s.file])
+			edited[s.file] = slices.Clone(p.lines[s.file])
 		}
-		text := s.line(s.pattern.FindStringSubmatch(f.lines[s.file][s.index]))
+		text := s.line(s.pattern.FindStringSubmatch(p.lines[s.file][s.index]))
 		if edited[s.file][s.index] = text; text == "" {
 			edited[s.file], at.Side = slices.Delete(edited[s.file], s.index, s.index+1), report.Base
 		}
@@ -235,39 +245,45 @@ func (f *field) review(t testing.TB, sites ...site) (*report.Report, report.Loca
 	for name, lines := range edited {
 		contents[name] = []byte(strings.Join(lines, "\n"))
 	}
-	result, err := Review(t.Context(), f.base, &Tree{files: f.base.files.With(contents)}, f.options)
+	result, err := Review(t.Context(), p.base, &Tree{files: p.base.files.With(contents)}, p.options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return result, at
 }
 
-// reaches reports whether an edit stops a unit, or changes an object of a kind that Kubernetes itself would refuse it in.
-// A fault in a branch that is switched off, in a chart that is out of reach or in a ConfigMap's text does neither.
+// reaches reports whether an edit stops a unit, or changes an object of a kind that Kubernetes itself would refuse
+// it in. A fault in a branch that is switched off, in a chart that is out of reach or in a ConfigMap's text does
+// neither.
 func reaches(result *report.Report) bool {
 	return slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == "render-failed" }) ||
 		slices.ContainsFunc(result.Changes, func(c report.Change) bool {
 			group := path.Dir(c.Object.APIVersion)
-			builtIn := !strings.Contains(group[1:], ".") || group == "networking.k8s.io" || group == "rbac.authorization.k8s.io"
+			builtIn := !strings.Contains(group[1:], ".") ||
+				group == "networking.k8s.io" ||
+				group == "rbac.authorization.k8s.io"
 			return builtIn && c.Object.Kind != "ConfigMap" && c.Object.Kind != "Secret" &&
-				slices.ContainsFunc(c.Fields, func(field report.FieldChange) bool { return !strings.Contains(field.Path, "annotations") })
+				slices.ContainsFunc(c.Fields, func(field report.FieldChange) bool {
+					return !strings.Contains(field.Path, "annotations")
+				})
 		})
 }
 
 // plant returns the counters that a fault adds to.
-func (f *field) plant(t *testing.T, fault site) []string {
-	decoys := f.decoys(fault, 3)
-	if alone, _ := f.review(t, fault); !reaches(alone) || len(decoys) < 3 {
+func (p *planter) plant(t *testing.T, fault site) []string {
+	decoys := p.decoys(fault, 3)
+	if alone, _ := p.review(t, fault); !reaches(alone) || len(decoys) < 3 {
 		return []string{"not rendered"}
 	}
-	result, at := f.review(t, append([]site{fault}, decoys...)...)
+	result, at := p.review(t, append([]site{fault}, decoys...)...)
 	counters := []string{"planted"}
 	if slices.ContainsFunc(decoys, func(s site) bool { return s.name == comment.name }) {
 		counters = append(counters, "beside comments")
 	}
 	loud := slices.DeleteFunc(result.Findings, func(found report.Finding) bool { return found.Severity == report.Note })
 	for _, found := range loud {
-		if l := found.Location; l.Path == at.Path && l.Side == at.Side && l.StartLine <= at.StartLine && at.StartLine <= l.EndLine {
+		l := found.Location
+		if l.Path == at.Path && l.Side == at.Side && l.StartLine <= at.StartLine && at.StartLine <= l.EndLine {
 			if found.Fix != nil {
 				counters = append(counters, "with a fix")
 			}
@@ -279,7 +295,8 @@ func (f *field) plant(t *testing.T, fault site) []string {
 		miss = "elsewhere"
 	}
 	for _, found := range loud {
-		t.Logf("    %s at %s:%d (%s): %s", found.Rule, found.Location.Path, found.Location.StartLine, found.Location.Side, found.Message)
+		l := found.Location
+		t.Logf("    %s at %s:%d (%s): %s", found.Rule, l.Path, l.StartLine, l.Side, found.Message)
 	}
 	return append(counters, miss)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func mutate(random *rand.Rand, base files) files {
 		case roll == 1:
 			head[name] += "\n\tbroken: [\n"
 		case roll == 2:
-			head[name[:strings.LastIndex(name, "/")]+"/extra.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: extra}\n"
+			head[path.Dir(name)+"/extra.yaml"] = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: extra}\n"
 		case roll == 3:
 			head[name] += "\n# a remark\n"
 		case len(knobs) == 0:
@@ -69,13 +70,15 @@ func TestChangedOnlyEqualsAll(t *testing.T) {
 			head := mutate(rand.New(rand.NewPCG(seed, 1)), fleet.base)
 			reached := fleet.review(t, head)
 			all := fleet.review(t, head, func(options *analysis.Options) { options.All = true })
-			if difference := cmp.Diff(all.Changes, reached.Changes) + cmp.Diff(all.Findings, reached.Findings); difference != "" {
+			difference := cmp.Diff(all.Changes, reached.Changes) + cmp.Diff(all.Findings, reached.Findings)
+			if difference != "" {
 				t.Errorf("-all +changed only:\n%s", difference)
 			}
 			for id, objects := range renderedUnits(t, fleet, head) {
 				old, known := before[id]
 				differs := known && !cmp.Equal(old, objects)
-				if listed := slices.ContainsFunc(reached.Units, func(u report.Unit) bool { return u.ID == id }); differs && !listed {
+				listed := slices.ContainsFunc(reached.Units, func(u report.Unit) bool { return u.ID == id })
+				if differs && !listed {
 					t.Errorf("%s differs and was not reached", id)
 				}
 			}
@@ -108,7 +111,8 @@ func TestAnImageBumpRendersOnlyItsReadersWhenBaseIsCached(t *testing.T) {
 	fleet.review(t, fleet.base, watched, func(options *analysis.Options) { options.All = true })
 
 	head := maps.Clone(fleet.base)
-	head["apps/web/base/deployment.yaml"] = strings.Replace(head["apps/web/base/deployment.yaml"], "web:1.0.0", "web:1.1.0", 1)
+	const deployment = "apps/web/base/deployment.yaml"
+	head[deployment] = strings.Replace(head[deployment], "web:1.0.0", "web:1.1.0", 1)
 	result := fleet.review(t, head, watched)
 	var units []string
 	for _, u := range result.Units {

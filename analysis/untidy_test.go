@@ -28,7 +28,8 @@ func outline(result *report.Report) []string {
 		lines = append(lines, fmt.Sprint(change.Action, " ", change.Object.Kind))
 	}
 	for _, f := range result.Findings {
-		lines = append(lines, fmt.Sprintf("%s %s %s:%d-%d fix=%t", f.Rule, f.Severity, f.Location.Path, f.Location.StartLine, f.Location.EndLine, f.Fix != nil))
+		at := fmt.Sprintf("%s:%d-%d", f.Location.Path, f.Location.StartLine, f.Location.EndLine)
+		lines = append(lines, fmt.Sprintf("%s %s %s fix=%t", f.Rule, f.Severity, at, f.Fix != nil))
 	}
 	return lines
 }

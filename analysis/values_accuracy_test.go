@@ -20,7 +20,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// These tests measure values-unknown-key on a checkout that has charts/*/ci/*-values.yaml. docs/accuracy.md has the figures.
+// These tests measure values-unknown-key on a checkout that has charts/*/ci/*-values.yaml.
+// docs/accuracy.md has the figures.
 const chartsVariable = "LEADLINE_TEST_CHARTS"
 
 var slipSeed = flag.Uint64("slips.seed", 1, "the seed of the misspellings and misplacements")
@@ -49,7 +50,10 @@ func loadCIValues(t *testing.T) []ciValues {
 		must(t, err)
 		chart := files{}
 		addChart(t, chart, "chart", filepath.Dir(filepath.Dir(name)))
-		all = append(all, ciValues{strings.TrimPrefix(name, root+"/"), string(text), chart, decoded(t, chart["chart/values.yaml"]), decoded(t, string(text))})
+		all = append(all, ciValues{
+			name: strings.TrimPrefix(name, root+"/"), text: string(text), chart: chart,
+			defaults: decoded(t, chart["chart/values.yaml"]), values: decoded(t, string(text)),
+		})
 	}
 	if len(all) == 0 {
 		t.Fatalf("%s holds no charts/*/ci/*.yaml", root)
@@ -63,7 +67,8 @@ func decoded(t *testing.T, text string) object.Node {
 	return object.WrapJSON(encoded)
 }
 
-// addChart vendors the dependencies from the charts beside it. One that is not there becomes a chart that reads all its values.
+// addChart vendors the dependencies from the charts beside it.
+// One that is not there becomes a chart that reads all its values.
 func addChart(t *testing.T, into files, at, dir string) {
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasPrefix(name, "ci/") {
@@ -126,7 +131,8 @@ func TestAccuracyOfReportedKeys(t *testing.T) {
 	t.Logf("%d of %d values files render; %d keys are reported", rendered, len(all), reported)
 }
 
-// TestAccuracyOnSeededSlips misspells and misplaces keys that the chart documents, and whose removal changes the render.
+// TestAccuracyOnSeededSlips misspells and misplaces keys that the chart documents,
+// and whose removal changes the render.
 func TestAccuracyOnSeededSlips(t *testing.T) {
 	const wanted, goal = 200, 180
 	type target struct {
@@ -158,7 +164,8 @@ func TestAccuracyOnSeededSlips(t *testing.T) {
 			continue
 		}
 		result := v.review(t, asYAML(t, without), asYAML(t, object.With(without, to, v.values.At(key).Value)))
-		if at := slices.IndexFunc(result.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, "`"+key.String()+"`") }); at >= 0 {
+		namesKey := func(f report.Finding) bool { return strings.Contains(f.Message, "`"+key.String()+"`") }
+		if at := slices.IndexFunc(result.Findings, namesKey); at >= 0 {
 			if found++; result.Findings[at].Fix != nil {
 				fixed++
 			}
@@ -172,7 +179,8 @@ func TestAccuracyOnSeededSlips(t *testing.T) {
 			break
 		}
 	}
-	t.Logf("%d of %d slips are found with the right key named, %d with a fix; %d of the missed keys change the render where they are", found, tried, fixed, read)
+	t.Logf("%d of %d slips are found with the right key named, %d with a fix; "+
+		"%d of the missed keys change the render where they are", found, tried, fixed, read)
 	if found < goal {
 		t.Errorf("the goal is %d of %d", goal, wanted)
 	}
