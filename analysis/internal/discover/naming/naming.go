@@ -175,6 +175,19 @@ func IsHelmfile(file string) bool {
 	return named && IsSettings(file)
 }
 
+var script = regexp.MustCompile(`(?i)(\.(sh|bash|just|mk|tf)|(^|/)(makefile|\.?justfile|taskfile\.ya?ml))$|` +
+	`^\.taskfiles/`)
+
+// IsScript reports whether a file belongs to a shell, a task runner or Terraform, and so could apply manifests.
+func IsScript(file string) bool { return script.MatchString(file) }
+
+// MayInstallK3s reports whether a file could hold the options with which k3s is installed.
+func MayInstallK3s(file string) bool {
+	name := strings.ToLower(file)
+	named := strings.Contains(name, "k3s") || strings.Contains(name, "k3d") || strings.Contains(name, "group_vars/")
+	return named && path.Ext(name) != ".md"
+}
+
 func hasFolder(file string, names ...string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
 		return slices.Contains(names, dir)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -26,39 +27,45 @@ var _ = Family.Add(&rules.Rule{
 +    - 192.0.2.0/28
 `,
 	Transition: true,
-	Check: func(pass *rules.Pass) {
-		for _, change := range pass.Changes {
-			kept := spansOf(change.After)
-			for _, old := range spansOf(change.Before) {
-				if old.known() && !old.coveredBy(kept) {
-					reportLostSpan(pass, change, old)
-				}
-			}
-		}
-		for _, wanted := range gainedClaims(pass, fixedAddresses) {
-			service, address := wanted.at.Object, parseSpan(wanted.what, wanted.at)
-			if pools, complete := poolsOf(pass, service.Cluster); complete && len(pools) > 0 && address.known() && !address.coveredBy(pools) {
-				reportStranded(pass, wanted)
-			}
-		}
-		reportNewAnnouncement(pass)
-	},
+	Check:      checkPools,
 })
 
-func poolsOf(pass *rules.Pass, cluster string) (pools []span, complete bool) {
-	pools = spansOf(pass.Head.Cluster(cluster).List(poolKinds...)...)
-	return pools, !slices.ContainsFunc(pools, func(s span) bool { return !s.known() })
+func checkPools(pass *rules.Pass) {
+	for _, change := range pass.Changes {
+		kept := rangesOf(change.After)
+		for _, old := range rangesOf(change.Before) {
+			if old.known() && !old.coveredBy(kept) {
+				reportLostRange(pass, change, old)
+			}
+		}
+	}
+	for _, wanted := range gainedClaims(pass, fixedAddresses) {
+		address := parseRange(wanted.what, wanted.at)
+		pools, complete := poolsOf(pass, wanted.at.Object.Cluster)
+		if complete && len(pools) > 0 && address.known() && !address.coveredBy(pools) {
+			reportStranded(pass, wanted)
+		}
+	}
+	reportNewAnnouncement(pass)
+}
+
+// poolsOf lists the ranges of a cluster's pools at head, and reports whether git shows them all.
+func poolsOf(pass *rules.Pass, cluster string) (pools []addressRange, complete bool) {
+	pools = rangesOf(pass.Head.Cluster(cluster).List(poolKinds...)...)
+	return pools, !slices.ContainsFunc(pools, func(r addressRange) bool { return !r.known() })
 }
 
 func reportStranded(pass *rules.Pass, wanted claim, causes ...model.Subject) {
 	pass.Report(model.Problem{
 		Severity: model.Warning,
-		Message:  fmt.Sprintf("`%s` asks for the address `%s`, which is in no pool, so it will have none.", wanted.at.Object.ID, wanted.what),
-		At:       model.Field(wanted.at), Also: causes,
+		Message: fmt.Sprintf("`%s` asks for the address `%s`, which is in no pool, so it will have none.",
+			wanted.at.Object.ID, wanted.what),
+		At:   model.Field(wanted.at),
+		Also: causes,
 	})
 }
 
-func reportLostSpan(pass *rules.Pass, change model.Change, old span) {
+func reportLostRange(pass *rules.Pass, change model.Change, old addressRange) {
 	cluster := change.Before.Cluster
 	pools, complete := poolsOf(pass, cluster)
 	if !complete || old.coveredBy(pools) {
@@ -71,7 +78,8 @@ func reportLostSpan(pass *rules.Pass, change model.Change, old span) {
 	stranded := false
 	for _, service := range pass.Head.Cluster(cluster).List("Service") {
 		for _, wanted := range fixedAddresses(service) {
-			if address := parseSpan(wanted.what, wanted.at); old.holds(address.first) && !address.coveredBy(pools) {
+			address := parseRange(wanted.what, wanted.at)
+			if old.holds(address.first) && !address.coveredBy(pools) {
 				stranded = true
 				reportStranded(pass, wanted, at)
 			}
@@ -79,27 +87,57 @@ func reportLostSpan(pass *rules.Pass, change model.Change, old span) {
 	}
 	if !stranded {
 		pass.Report(model.Problem{
-			Message: fmt.Sprintf("%s no longer holds all of `%s`, so Services with those addresses get new ones.", titled(change.Before), old.text),
-			At:      at, Key: old.text,
+			Message: fmt.Sprintf("%s no longer holds all of `%s`, so Services with those addresses get new ones.",
+				titled(change.Before), old.text),
+			At:  at,
+			Key: old.text,
 		})
 	}
 }
 
 func reportNewAnnouncement(pass *rules.Pass) {
-	dropped := map[string]string{}
+	dropped := map[string]string{} // by cluster
 	for _, change := range pass.Changes {
-		if before, _ := announcement(change.Before); before != "" {
-			if after, _ := announcement(change.After); after != before {
-				dropped[change.Before.Cluster] = before
-			}
+		before, _ := announcement(change.Before)
+		after, _ := announcement(change.After)
+		if before != "" && after != before {
+			dropped[change.Before.Cluster] = before
 		}
 	}
 	for o := range pass.Changed() {
-		if way, at := announcement(o); way != "" && dropped[o.Cluster] != "" && dropped[o.Cluster] != way {
+		protocol, at := announcement(o)
+		if protocol != "" && dropped[o.Cluster] != "" && dropped[o.Cluster] != protocol {
 			pass.Report(model.Problem{
-				Message: fmt.Sprintf("Load balancer addresses are now announced by %s in place of %s. They are unreachable unless the network is ready for that.", way, dropped[o.Cluster]),
-				At:      model.Field(at), Group: "announcement",
+				Message: fmt.Sprintf("Load balancer addresses are now announced by %s in place of %s. "+
+					"They are unreachable unless the network is ready for that.", protocol, dropped[o.Cluster]),
+				At:    model.Field(at),
+				Group: "announcement",
 			})
 		}
 	}
+}
+
+var (
+	protocolByKind = map[string]string{
+		"L2Advertisement": "ARP", "CiliumL2AnnouncementPolicy": "ARP",
+		"BGPAdvertisement": "BGP", "CiliumBGPAdvertisement": "BGP", "CiliumBGPPeeringPolicy": "BGP",
+	}
+	// protocolByVariable holds the environment variables that configure kube-vip.
+	protocolByVariable = map[string]string{"vip_arp": "ARP", "bgp_enable": "BGP"}
+)
+
+// announcement says whether an object makes the cluster announce its addresses by "ARP" or "BGP", and where.
+func announcement(o *object.Object) (protocol string, at object.Node) {
+	if o != nil && protocolByKind[o.Kind] != "" {
+		return protocolByKind[o.Kind], o.Get("kind")
+	}
+	for _, container := range o.Containers() {
+		for _, variable := range container.Get("env").Items() {
+			protocol := protocolByVariable[variable.Get("name").Str()]
+			if protocol != "" && variable.Get("value").Scalar() == "true" {
+				return protocol, variable.Get("value")
+			}
+		}
+	}
+	return "", object.Node{}
 }

@@ -22,17 +22,23 @@ type dependencyGraph struct {
 
 // newDependencyGraph takes the owners from the units, since listing them by kind would render every chart.
 func newDependencyGraph(pass *rules.Pass, cluster string) *dependencyGraph {
-	g := &dependencyGraph{pass: pass, cluster: cluster, inventory: pass.Head.Cluster(cluster), checked: map[[2]object.ID]bool{}}
+	g := &dependencyGraph{
+		pass:      pass,
+		cluster:   cluster,
+		inventory: pass.Head.Cluster(cluster),
+		checked:   map[[2]object.ID]bool{},
+	}
 	seen := map[object.ID]bool{}
 	add := func(o *object.Object) {
 		if o != nil && canDepend(o) && o.Cluster == cluster && !seen[o.ID] {
-			seen[o.ID], g.owners = true, append(g.owners, o)
+			seen[o.ID] = true
+			g.owners = append(g.owners, o)
 		}
 	}
 	for _, u := range g.inventory.Units() {
 		add(u.Owner)
 	}
-	// An owner with a kubeconfig is a unit of another cluster.
+	// An owner with a kubeconfig is a unit of another cluster, and shows here only as an object.
 	for _, change := range pass.Units {
 		if change.After != nil {
 			for _, o := range change.After.Objects {
@@ -50,11 +56,13 @@ func dependencyOf(entry object.Node) object.ID {
 	return id
 }
 
-// isOwner takes a namespace that is not written for any.
+// isOwner reports whether an id names an owner. A namespace that is not written matches any other.
 func isOwner(o *object.Object, id object.ID) bool {
-	return o.Kind == id.Kind && o.Name == id.Name && (o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "")
+	return o.Kind == id.Kind && o.Name == id.Name &&
+		(o.Namespace == id.Namespace || o.Namespace == "" || id.Namespace == "")
 }
 
+// known returns the owner with that id, or nil. It renders nothing.
 func (g *dependencyGraph) known(id object.ID) *object.Object {
 	if i := slices.IndexFunc(g.owners, func(o *object.Object) bool { return isOwner(o, id) }); i >= 0 {
 		return g.owners[i]
@@ -62,6 +70,7 @@ func (g *dependencyGraph) known(id object.ID) *object.Object {
 	return nil
 }
 
+// find is like known, but goes on to render the units that could hold the owner.
 func (g *dependencyGraph) find(id object.ID) *object.Object {
 	if o := g.known(id); o != nil {
 		return o
@@ -101,7 +110,8 @@ func (g *dependencyGraph) renamed(id object.ID) string {
 	before := g.removed(id)
 	for _, change := range g.pass.Changes {
 		o := change.After
-		if before != nil && change.Before == nil && o.Cluster == g.cluster && o.Kind == before.Kind && o.Namespace == before.Namespace &&
+		added := change.Before == nil && o.Cluster == g.cluster
+		if before != nil && added && o.Kind == before.Kind && o.Namespace == before.Namespace &&
 			bytes.Equal(o.Get("spec").JSON(), before.Get("spec").JSON()) {
 			return o.Name
 		}

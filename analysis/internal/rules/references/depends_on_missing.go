@@ -20,7 +20,8 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "A Flux `dependsOn` names nothing, or closes a cycle.",
 	Why: "Flux applies a Kustomization or a HelmRelease only once all that it depends on is ready. " +
 		"One that waits for something that does not exist, or for itself, is never applied again.",
-	Remedy: "Correct the name, or remove the entry. Give `namespace` if the dependency is not in the dependent's own. " +
+	Remedy: "Correct the name, or remove the entry. " +
+		"Give `namespace` if the dependency is not in the dependent's own. " +
 		"A Kustomization can depend only on Kustomizations, and a HelmRelease only on HelmReleases.",
 	Example: `
 -- clusters/prod/shop.yaml --
@@ -51,7 +52,9 @@ var _ = Family.Add(&rules.Rule{
 var dependsOnField = object.Keys("spec", "dependsOn")
 
 // bootstrapped is the Kustomization that installing Flux makes, whether or not git holds it.
-var bootstrapped = object.ID{Group: flux.KustomizeGroup, Kind: "Kustomization", Namespace: "flux-system", Name: "flux-system"}
+var bootstrapped = object.ID{
+	Group: flux.KustomizeGroup, Kind: "Kustomization", Namespace: "flux-system", Name: "flux-system",
+}
 
 func canDepend(o *object.Object) bool {
 	return o.Is(flux.KustomizeGroup, "Kustomization") || o.Is(flux.HelmGroup, "HelmRelease")
@@ -102,7 +105,8 @@ func (g *dependencyGraph) reportCycle(entry object.Node, chain []object.Node) {
 	names, members := []string{entry.Object.Name}, []string{entry.Object.String()}
 	var also []model.Subject
 	for _, link := range chain {
-		names, members = append(names, link.Object.Name), append(members, link.Object.String())
+		names = append(names, link.Object.Name)
+		members = append(members, link.Object.String())
 		also = append(also, model.Field(link))
 	}
 	slices.Sort(members)
@@ -127,12 +131,13 @@ func (g *dependencyGraph) reportMissing(entry object.Node, wanted object.ID) {
 	} else if doubt := g.doubt(wanted); doubt != "" {
 		state, problem.Severity, hint = "git does not show", model.Warning, hint+" "+doubt
 	}
-	problem.Message = fmt.Sprintf("`%s` depends on `%s`, which %s. Flux will not apply it until that exists.%s", entry.Object.ID, wanted, state, hint)
+	problem.Message = fmt.Sprintf("`%s` depends on `%s`, which %s. Flux will not apply it until that exists.%s",
+		entry.Object.ID, wanted, state, hint)
 	problem.Fixes = fixes
 	g.pass.Report(problem)
 }
 
-// doubt says why the cluster could hold the dependency all the same, or is empty.
+// doubt says why the cluster could hold a dependency that git does not show. It is empty if nothing speaks for that.
 func (g *dependencyGraph) doubt(wanted object.ID) string {
 	if g.inventory.Standalone() {
 		return "Name the cluster's roots under `clusters` to settle it."
@@ -150,21 +155,27 @@ func (g *dependencyGraph) doubt(wanted object.ID) string {
 	return ""
 }
 
-// couldHoldOwners rules out what is all but sure to be a third party's software: a chart that is
-// not about Flux and whose values hold none of its objects, a file from the web, and Flux's own manifests.
+// couldHoldOwners reports whether a unit that did not render could hold Kustomizations or HelmReleases. It rules out
+// what is almost surely third-party software: a chart that is not about Flux and whose values hold none of its
+// objects, a file from the web, and Flux's own manifests.
 func couldHoldOwners(u *unit.Rendered) bool {
 	if u.Kind == unit.KindFluxHelmRelease {
 		spec := string(u.Owner.Get("spec").JSON())
-		return !u.Partial && (strings.Contains(spec, "toolkit.fluxcd.io/v") || strings.Contains(spec, "flux2-sync") ||
-			slices.ContainsFunc(u.Releases, func(r unit.Release) bool { return r.Source.Kind != unit.Chart && r.Dir != "" }))
+		aboutFlux := strings.Contains(spec, "toolkit.fluxcd.io/v") || strings.Contains(spec, "flux2-sync")
+		chartInFolder := slices.ContainsFunc(u.Releases, func(r unit.Release) bool {
+			return r.Source.Kind != unit.Chart && r.Dir != ""
+		})
+		return !u.Partial && (aboutFlux || chartInFolder)
 	}
 	if u.Partial {
 		return slices.ContainsFunc(u.Reads, func(read unit.Read) bool { return read.Source.Kind == unit.Git })
 	}
-	return !slices.ContainsFunc(u.Reads, func(read unit.Read) bool { return strings.HasSuffix(read.Source.URL, "/fluxcd/flux-manifests") })
+	return !slices.ContainsFunc(u.Reads, func(read unit.Read) bool {
+		return strings.HasSuffix(read.Source.URL, "/fluxcd/flux-manifests")
+	})
 }
 
-// correction looks for the owner that was meant: a namesake elsewhere, or a similar name.
+// correction looks for the owner that was meant: one of that name in another namespace, or one of a similar name.
 func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint string, fixes []model.Fix) {
 	var namesakes, otherKind []*object.Object
 	var neighbours []string
@@ -181,11 +192,13 @@ func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint 
 		}
 	}
 	set := func(key, value string) []model.Fix {
-		return model.FixBy(fmt.Sprintf("Set %s to %s", key, value), model.Edit{Op: model.Set, At: model.Field(entry.Get(key)), Value: value})
+		return model.FixBy(fmt.Sprintf("Set %s to %s", key, value),
+			model.Edit{Op: model.Set, At: model.Field(entry.Get(key)), Value: value})
 	}
 	switch near := cmp.Or(spelling.Nearest(wanted.Name, neighbours), g.renamed(wanted)); {
 	case len(namesakes) == 1:
-		return fmt.Sprintf(" There is one in the namespace `%s`.", namesakes[0].Namespace), set("namespace", namesakes[0].Namespace)
+		namespace := namesakes[0].Namespace
+		return fmt.Sprintf(" There is one in the namespace `%s`.", namespace), set("namespace", namespace)
 	case near != "":
 		return fmt.Sprintf(" There is `%s`.", near), set("name", near)
 	case len(otherKind) > 0 && g.removed(wanted) == nil:
@@ -194,6 +207,7 @@ func (g *dependencyGraph) correction(entry object.Node, wanted object.ID) (hint 
 	return "", nil
 }
 
+// removal deletes an entry of dependsOn, or the whole list if it has no other.
 func removal(entry object.Node) []model.Fix {
 	if list := entry.Object.Root().At(dependsOnField); len(list.Items()) == 1 {
 		entry = list

@@ -14,8 +14,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "lb-port-conflict",
 	Severity: model.Error,
 	Summary:  "Two LoadBalancer Services want one port under k3s's ServiceLB.",
-	Why: "ServiceLB gives out no addresses: it takes the Service's ports on the nodes themselves. The second Service to ask for a port " +
-		"stays pending for good. k3s's bundled Traefik holds 80 and 443 without being in git, which is a warning.",
+	Why: "ServiceLB gives out no addresses: it takes the Service's ports on the nodes themselves. " +
+		"The second Service to ask for a port stays pending for good. " +
+		"k3s's bundled Traefik holds 80 and 443 without being in git, which is a warning.",
 	Remedy: "Use another port, put the Service behind the ingress, or run a load balancer with addresses of its own. " +
 		"Set the cluster's `loadBalancer` in the configuration if it has one that git does not show.",
 	Example: `
@@ -36,38 +37,48 @@ var _ = Family.Add(&rules.Rule{
    ports: [{port: 443}]
 `,
 	Transition: true,
-	Check: func(pass *rules.Pass) {
-		facts := map[string]serviceLB{}
-		gained := slices.DeleteFunc(gainedClaims(pass, hostPorts), func(c claim) bool {
-			cluster := c.at.Object.Cluster
-			if _, known := facts[cluster]; !known {
-				facts[cluster] = findServiceLB(pass.Head, cluster)
-			}
-			return facts[cluster].evidence == ""
-		})
-		contested := map[*object.Object]bool{}
-		for mine, theirs := range rivals(pass, gained, hostPorts) {
-			service, other := mine.at.Object, theirs.at.Object
-			contested[service], contested[other] = true, true
-			if pool, otherPool := service.Labels()[nodePool], other.Labels()[nodePool]; pool == otherPool || pool == "" || otherPool == "" {
-				pass.Report(portProblem(mine, model.Error, fmt.Sprintf("`%s` and `%s` both want port %s. ServiceLB (%s) takes it on the nodes themselves, so the later one stays pending.",
-					service.ID, other.ID, mine.what, facts[service.Cluster].evidence), model.Field(theirs.at)))
-			}
-		}
-		for _, c := range gained {
-			if service := c.at.Object; isWebPort(c) && !contested[service] && facts[service.Cluster].traefik && !replacesTraefik(pass, service) {
-				pass.Report(portProblem(c, model.Warning, fmt.Sprintf("`%s` wants port %s, which k3s's bundled Traefik holds on every node (%s), so it stays pending "+
-					"unless k3s runs with `--disable traefik`. The cluster's `loadBalancer` in the configuration settles it if ServiceLB is not in use.",
-					service.ID, c.what, facts[service.Cluster].evidence)))
-			}
-		}
-	},
+	Check:      checkHostPorts,
 })
 
+func checkHostPorts(pass *rules.Pass) {
+	balancers := map[string]serviceLB{} // by cluster
+	gained := slices.DeleteFunc(gainedClaims(pass, hostPorts), func(c claim) bool {
+		cluster := c.at.Object.Cluster
+		if _, known := balancers[cluster]; !known {
+			balancers[cluster] = findServiceLB(pass.Head, cluster)
+		}
+		return balancers[cluster].evidence == ""
+	})
+	contested := map[*object.Object]bool{}
+	for _, c := range conflicts(pass, gained, hostPorts) {
+		service, other := c.mine.at.Object, c.theirs.at.Object
+		contested[service], contested[other] = true, true
+		pool, otherPool := service.Labels()[nodePool], other.Labels()[nodePool]
+		if pool == otherPool || pool == "" || otherPool == "" {
+			message := fmt.Sprintf("`%s` and `%s` both want port %s. "+
+				"ServiceLB (%s) takes it on the nodes themselves, so the later one stays pending.",
+				service.ID, other.ID, c.mine.what, balancers[service.Cluster].evidence)
+			pass.Report(portProblem(c.mine, model.Error, message, model.Field(c.theirs.at)))
+		}
+	}
+	for _, c := range gained {
+		service := c.at.Object
+		balancer := balancers[service.Cluster]
+		if isWebPort(c) && !contested[service] && balancer.traefik && !replacesTraefik(pass, service) {
+			message := fmt.Sprintf("`%s` wants port %s, which k3s's bundled Traefik holds on every node (%s), "+
+				"so it stays pending unless k3s runs with `--disable traefik`. "+
+				"The cluster's `loadBalancer` in the configuration settles it if ServiceLB is not in use.",
+				service.ID, c.what, balancer.evidence)
+			pass.Report(portProblem(c, model.Warning, message))
+		}
+	}
+}
+
+// nodePool is the label that confines a Service to some of the nodes.
 const nodePool = "svccontroller.k3s.cattle.io/lbpool"
 
 func hostPorts(o *object.Object) []claim {
-	if !isLoadBalancer(o) || o.Get("spec", "loadBalancerClass").Exists() {
+	if !isServiceOfType(o, "LoadBalancer") || o.Get("spec", "loadBalancerClass").Exists() {
 		return nil
 	}
 	return portClaims(o)
@@ -75,10 +86,13 @@ func hostPorts(o *object.Object) []claim {
 
 func isWebPort(c claim) bool { return c.what == "80/TCP" || c.what == "443/TCP" }
 
-// replacesTraefik holds for Traefik itself, and where git held a web port already, which shows that the bundled one is off.
+// replacesTraefik reports whether the bundled Traefik is out of a Service's way: the Service is Traefik itself, it has
+// nodes of its own, or a Service at base has a web port already, which shows that the bundled one is off.
 func replacesTraefik(pass *rules.Pass, service *object.Object) bool {
 	return strings.Contains(service.Name, "traefik") || service.Labels()[nodePool] != "" ||
-		slices.ContainsFunc(pass.Base.Cluster(service.Cluster).List("Service"), func(o *object.Object) bool { return slices.ContainsFunc(hostPorts(o), isWebPort) })
+		slices.ContainsFunc(pass.Base.Cluster(service.Cluster).List("Service"), func(o *object.Object) bool {
+			return slices.ContainsFunc(hostPorts(o), isWebPort)
+		})
 }
 
 func portProblem(c claim, severity model.Severity, message string, others ...model.Subject) model.Problem {

@@ -3,6 +3,7 @@ package references
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,8 +16,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "route-conflict",
 	Severity: model.Warning,
 	Summary:  "Two routes send the same host and path to different backends.",
-	Why:      "The controller picks one, usually the older, or refuses the newer. The other's backend gets no traffic, and nothing says so.",
-	Remedy:   "Give each route its own host or path.",
+	Why: "The controller picks one, usually the older, or refuses the newer. " +
+		"The other's backend gets no traffic, and nothing says so.",
+	Remedy: "Give each route its own host or path.",
 	Example: `
 -- shop/routes.yaml --
  apiVersion: gateway.networking.k8s.io/v1
@@ -36,37 +38,29 @@ var _ = Family.Add(&rules.Rule{
 +  rules: [{backendRefs: [{name: blog, port: 80}]}]
 `,
 	Transition: true,
-	Check: func(pass *rules.Pass) {
-		for mine, theirs := range rivals(pass, gainedClaims(pass, routeClaims), routeClaims) {
-			route, other := mine.at.Object, theirs.at.Object
-			if route.Namespace != other.Namespace || !slices.Equal(backendsFor(route, mine.what), backendsFor(other, mine.what)) {
-				pass.Report(model.Problem{
-					Message: fmt.Sprintf("`%s` and `%s` both route %s, to different backends, so one of them gets no traffic.", route.ID, other.ID, mine.what),
-					At:      model.Field(mine.at), Also: []model.Subject{model.Field(theirs.at)}, Key: mine.what, Group: route.String(),
-				})
-			}
-		}
-	},
+	Check:      checkRoutes,
 })
 
-// routing is a claim on a host and path, with where its traffic goes.
-type routing struct {
-	claim
-	backends []object.Node
-}
-
-func routeClaims(o *object.Object) []claim {
-	var claims []claim
-	for _, r := range routingsOf(o) {
-		claims = append(claims, r.claim)
+func checkRoutes(pass *rules.Pass) {
+	for _, c := range conflicts(pass, gainedClaims(pass, routeClaims), routeClaims) {
+		route, other, what := c.mine.at.Object, c.theirs.at.Object, c.mine.what
+		if route.Namespace != other.Namespace || !slices.Equal(backendsFor(route, what), backendsFor(other, what)) {
+			pass.Report(model.Problem{
+				Message: fmt.Sprintf("`%s` and `%s` both route %s, to different backends, "+
+					"so one of them gets no traffic.", route.ID, other.ID, what),
+				At:    model.Field(c.mine.at),
+				Also:  []model.Subject{model.Field(c.theirs.at)},
+				Key:   what,
+				Group: route.String(),
+			})
+		}
 	}
-	return claims
 }
 
 func backendsFor(o *object.Object, what string) (names []string) {
-	for _, r := range routingsOf(o) {
-		for _, backend := range r.backends {
-			if r.what == what {
+	for _, c := range routeClaims(o) {
+		for _, backend := range c.backends {
+			if c.what == what {
 				names = append(names, backend.Str())
 			}
 		}
@@ -74,51 +68,56 @@ func backendsFor(o *object.Object, what string) (names []string) {
 	return names
 }
 
-func routingsOf(o *object.Object) []routing {
+func routeClaims(o *object.Object) []claim {
 	switch {
+	case o == nil:
 	case o.Is("networking.k8s.io", "Ingress"):
-		return ingressRoutings(o)
+		return ingressClaims(o)
 	case o.Is("gateway.networking.k8s.io", "HTTPRoute"):
-		return httpRoutings(o)
+		return httpRouteClaims(o)
 	}
 	return nil
 }
 
-func routed(host object.Node, path, pathType, entrance string, backends []object.Node) routing {
-	what := fmt.Sprintf("`%s%s` on %s", host.Str(), cmp.Or(path, "/"), entrance)
-	if pathType == "Exact" {
+// routeClaim is the claim on a host and path at one entry point, which is an ingress class or a Gateway.
+func routeClaim(host, path, pathType object.Node, entryPoint string, backends []object.Node) claim {
+	what := fmt.Sprintf("`%s%s` on %s", host.Str(), cmp.Or(path.Str(), "/"), entryPoint)
+	if pathType.Str() == "Exact" {
 		what = "exactly " + what
 	}
-	return routing{claim{what, host}, backends}
+	return claim{what: what, at: host, backends: backends}
 }
 
-func ingressRoutings(o *object.Object) []routing {
+// narrowingAnnotation matches the keys by which a controller tells apart Ingresses with the same host and path.
+var narrowingAnnotation = regexp.MustCompile(`router\.entrypoints|router\.priority|konghq\.com/headers`)
+
+func ingressClaims(o *object.Object) (claims []claim) {
 	class := cmp.Or(o.Get("spec", "ingressClassName").Str(), o.Annotation("kubernetes.io/ingress.class"))
-	// These classes make a load balancer for each Ingress, and these annotations tell namesakes apart.
-	apart := class == "alb" || strings.HasPrefix(class, "gce") || slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool {
-		return strings.HasSuffix(key, "/canary") && o.Annotation(key) == "true" || strings.Contains(key, "router.entrypoints") || strings.Contains(key, "router.priority") || strings.Contains(key, "konghq.com/headers")
+	hasOwnBalancer := class == "alb" || strings.HasPrefix(class, "gce")
+	narrowed := slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool {
+		isCanary := strings.HasSuffix(key, "/canary") && o.Annotation(key) == "true"
+		return isCanary || narrowingAnnotation.MatchString(key)
 	})
-	entrance := "the default class"
+	entryPoint := "the default class"
 	if class != "" {
-		entrance = fmt.Sprintf("the class `%s`", class)
+		entryPoint = fmt.Sprintf("the class `%s`", class)
 	}
-	var routings []routing
 	for _, rule := range o.Get("spec", "rules").Items() {
 		for _, path := range rule.Find("http.paths[]") {
-			if host := rule.Get("host"); !apart && host.Str() != "" {
-				routings = append(routings, routed(host, path.Get("path").Str(), path.Get("pathType").Str(), entrance, path.Find("backend.service.name")))
+			if host := rule.Get("host"); !hasOwnBalancer && !narrowed && host.Str() != "" {
+				backends := path.Find("backend.service.name")
+				claims = append(claims, routeClaim(host, path.Get("path"), path.Get("pathType"), entryPoint, backends))
 			}
 		}
 	}
-	return routings
+	return claims
 }
 
-func httpRoutings(o *object.Object) []routing {
-	var routings []routing
+func httpRouteClaims(o *object.Object) (claims []claim) {
 	for _, parent := range o.Root().Find("spec.parentRefs[]") {
-		entrance := fmt.Sprintf("Gateway `%s`", strings.Trim(strings.Join([]string{
-			cmp.Or(parent.Get("namespace").Str(), o.Namespace), parent.Get("name").Str(), parent.Get("sectionName").Str() + parent.Get("port").Scalar(),
-		}, "/"), "/"))
+		gateway := cmp.Or(parent.Get("namespace").Str(), o.Namespace) + "/" + parent.Get("name").Str()
+		listener := parent.Get("sectionName").Str() + parent.Get("port").Scalar()
+		entryPoint := fmt.Sprintf("Gateway `%s`", strings.Trim(gateway+"/"+listener, "/"))
 		for _, rule := range o.Root().Find("spec.rules[]") {
 			matches, backends := rule.Get("matches").Items(), rule.Find("backendRefs[].name")
 			if len(matches) == 0 {
@@ -126,13 +125,14 @@ func httpRoutings(o *object.Object) []routing {
 			}
 			for _, match := range matches {
 				narrowed := slices.ContainsFunc(match.Keys(), func(key string) bool { return key != "path" })
+				path, pathType := match.Get("path", "value"), match.Get("path", "type")
 				for _, host := range o.Root().Find("spec.hostnames[]") {
 					if !narrowed && len(backends) > 0 {
-						routings = append(routings, routed(host, match.Get("path", "value").Str(), match.Get("path", "type").Str(), entrance, backends))
+						claims = append(claims, routeClaim(host, path, pathType, entryPoint, backends))
 					}
 				}
 			}
 		}
 	}
-	return routings
+	return claims
 }

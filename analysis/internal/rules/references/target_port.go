@@ -34,7 +34,8 @@ func checkTargetPorts(pass *rules.Pass) {
 	}
 }
 
-// checkTargetPort is quiet about a name that is like none of the pods', since an injected sidecar may declare it.
+// checkTargetPort reports a port name that the pods lost, or a new one that looks like a typo.
+// Any other name is let through, since an injected sidecar may declare it.
 func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Node) {
 	name, workloads := target.Str(), servedBy(pass.Head, service)
 	offered := portNames(workloads...)
@@ -45,27 +46,33 @@ func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Nod
 	if !slices.Contains(had, name) && (spelling.Nearest(name, offered) == "" || targeted(pass.Base, service, name)) {
 		return
 	}
-	if slices.ContainsFunc(pass.Head.Cluster(service.Cluster).List(object.WorkloadKinds...), func(o *object.Object) bool {
+	declares := func(o *object.Object) bool {
 		return selects(service, o) != selector.No && slices.Contains(portNames(o), name)
-	}) {
+	}
+	if slices.ContainsFunc(pass.Head.Cluster(service.Cluster).List(object.WorkloadKinds...), declares) {
 		return
 	}
 	pass.Report(model.Problem{
-		Message: fmt.Sprintf("%s sends traffic to the port named `%s`, which %s does not declare, so that traffic goes nowhere.", titled(service), name, titled(workloads[0])),
-		At:      model.Field(target),
-		Also:    []model.Subject{model.Object(workloads[0])},
-		Fixes:   partFixes(target, offered, without(offered, had)),
+		Message: fmt.Sprintf("%s sends traffic to the port named `%s`, which %s does not declare, "+
+			"so that traffic goes nowhere.", titled(service), name, titled(workloads[0])),
+		At:    model.Field(target),
+		Also:  []model.Subject{model.Object(workloads[0])},
+		Fixes: partFixes(target, offered, without(offered, had)),
 	})
 }
 
 func namedTargets(service *object.Object) []object.Node {
-	return slices.DeleteFunc(service.Root().Find("spec.ports[].targetPort"), func(target object.Node) bool { return target.Str() == "" || !target.Known() })
+	return slices.DeleteFunc(service.Root().Find("spec.ports[].targetPort"), func(target object.Node) bool {
+		return target.Str() == "" || !target.Known()
+	})
 }
 
 // targeted reports whether the Service has that target on the given side too.
 func targeted(side model.Revision, service *object.Object, name string) bool {
-	twin := side.Cluster(service.Cluster).Get(service.ID)
-	return twin != nil && slices.ContainsFunc(namedTargets(twin), func(target object.Node) bool { return target.Str() == name })
+	same := side.Cluster(service.Cluster).Get(service.ID)
+	return same != nil && slices.ContainsFunc(namedTargets(same), func(target object.Node) bool {
+		return target.Str() == name
+	})
 }
 
 // servedBy lists the workloads of a Service's own unit that it selects, which spares rendering the others.
@@ -74,7 +81,9 @@ func servedBy(side model.Revision, service *object.Object) []*object.Object {
 	if own == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(own.Objects), func(o *object.Object) bool { return selects(service, o) != selector.Yes })
+	return slices.DeleteFunc(slices.Clone(own.Objects), func(o *object.Object) bool {
+		return selects(service, o) != selector.Yes
+	})
 }
 
 func portNames(workloads ...*object.Object) (names []string) {
