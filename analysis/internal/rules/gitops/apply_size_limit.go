@@ -17,9 +17,11 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "apply-size-limit",
 	Severity: model.Error,
 	Summary:  "An object is too large for Argo CD's client-side apply.",
-	Why: "Client-side apply copies the whole object into one of its annotations, and annotations may hold 262,144 bytes in all. " +
-		"The sync fails with `metadata.annotations: Too long`. Large CRDs and dashboards are the usual cause.",
-	Remedy: "Add `ServerSideApply=true` to the Application's `syncOptions`, or to the object's `argocd.argoproj.io/sync-options` annotation.",
+	Why: "Client-side apply copies the whole object into one of its annotations, " +
+		"and annotations may hold 262,144 bytes in all. The sync fails with `metadata.annotations: Too long`. " +
+		"Large CRDs and dashboards are the usual cause.",
+	Remedy: "Add `ServerSideApply=true` to the Application's `syncOptions`, " +
+		"or to the object's `argocd.argoproj.io/sync-options` annotation.",
 	Example: `
 -- apps/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -41,18 +43,22 @@ var _ = Family.Add(&rules.Rule{
  data:
    rows: {{ repeat (int .Values.rows) "0123456789" | quote }}
 `,
-	Fixes: true,
-	Check: checkApplySize,
+	Fixes:    true,
+	Requires: []rules.Requirement{underArgoCD},
+	Check:    checkApplySize,
 })
 
-const serverSideApply = "ServerSideApply=true"
+const (
+	serverSideApply = "ServerSideApply=true"
+	sizeLimit       = validation.TotalAnnotationSizeLimitB
+)
 
 func checkApplySize(pass *rules.Pass) {
-	for sides := range argoUnits(pass) {
+	for _, sides := range argoUnits(pass) {
 		// An Application that is not in the repository could have any options.
 		application := applicationOf(sides.After)
 		for _, o := range sides.After.Objects {
-			if application != nil && len(o.JSON) > validation.TotalAnnotationSizeLimitB && appliedClientSide(application, o) {
+			if application != nil && len(o.JSON) > sizeLimit && appliedClientSide(application, o) {
 				pass.Report(tooLarge(application, o))
 			}
 		}
@@ -62,24 +68,27 @@ func checkApplySize(pass *rules.Pass) {
 func appliedClientSide(application, o *object.Object) bool {
 	own, shared := argocd.Listed(o, argocd.SyncOptionsAnnotation), application.Get("spec", "syncPolicy", "syncOptions")
 	holds := func(option string) bool {
-		return slices.Contains(own, option+"=true") || slices.Contains(shared.Strings(), option+"=true") && !slices.Contains(own, option+"=false")
+		inherited := slices.Contains(shared.Strings(), option+"=true") && !slices.Contains(own, option+"=false")
+		return inherited || slices.Contains(own, option+"=true")
 	}
 	return !holds("ServerSideApply") && !holds("Replace") && shared.AllKnown() && len(argocd.Phases(o)) > 0
 }
 
 func tooLarge(application, o *object.Object) model.Problem {
 	options := model.Field(application.Get("spec", "syncPolicy", "syncOptions"))
+	annotation := model.Field(o.Get("metadata", "annotations", argocd.SyncOptionsAnnotation))
 	own := strings.Join(append(argocd.Listed(o, argocd.SyncOptionsAnnotation), serverSideApply), ",")
 	return model.Problem{
-		Message: fmt.Sprintf("%s is %d bytes as JSON. %s applies it client-side, which copies it into an annotation that may hold %d, so the sync fails.",
-			named(o), len(o.JSON), named(application), validation.TotalAnnotationSizeLimitB),
+		Message: fmt.Sprintf("%s is %d bytes as JSON. %s applies it client-side, "+
+			"which copies it into an annotation that may hold %d, so the sync fails.",
+			named(o), len(o.JSON), named(application), sizeLimit),
 		At:    model.Object(o),
 		Also:  []model.Subject{options},
 		Group: o.Unit,
 		Fixes: slices.Concat(
-			model.FixBy("Apply the Application server-side", model.Edit{Op: model.Append, At: options, Value: serverSideApply}),
-			model.FixBy("Apply the object server-side",
-				model.Edit{Op: model.Set, At: model.Field(o.Get("metadata", "annotations", argocd.SyncOptionsAnnotation)), Value: own}),
+			model.FixBy("Apply the Application server-side",
+				model.Edit{Op: model.Append, At: options, Value: serverSideApply}),
+			model.FixBy("Apply the object server-side", model.Edit{Op: model.Set, At: annotation, Value: own}),
 		),
 	}
 }

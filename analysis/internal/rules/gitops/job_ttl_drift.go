@@ -15,9 +15,11 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "job-ttl-drift",
 	Severity: model.Warning,
 	Summary:  "A Job that Argo CD or Flux keeps in place deletes itself when it ends.",
-	Why: "Kubernetes deletes the Job after `ttlSecondsAfterFinished`, while git still holds it. Argo CD then shows the " +
-		"Application as OutOfSync, and with self-heal runs the Job again. A Flux Kustomization runs it again on its next pass.",
-	Remedy: "Remove `ttlSecondsAfterFinished`. Under Argo CD, a Job that should run on every sync is better made a hook.",
+	Why: "Kubernetes deletes the Job after `ttlSecondsAfterFinished`, while git still holds it. " +
+		"Argo CD then shows the Application as OutOfSync, and with self-heal runs the Job again. " +
+		"A Flux Kustomization runs it again on its next pass.",
+	Remedy: "Remove `ttlSecondsAfterFinished`. " +
+		"Under Argo CD, a Job that should run on every sync is better made a hook.",
 	Example: `
 -- apps/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -38,43 +40,44 @@ var _ = Family.Add(&rules.Rule{
        restartPolicy: Never
        containers: [{name: migrate, image: "shop:1.4"}]
 `,
-	Fixes: true,
-	Check: checkJobTTL,
+	Fixes:    true,
+	Requires: []rules.Requirement{underArgoCD},
+	Check:    checkJobTTL,
 })
 
 func checkJobTTL(pass *rules.Pass) {
-	for _, sides := range pass.Units {
-		if sides.After == nil {
-			continue
-		}
+	for _, sides := range unitsAtHead(pass) {
 		for _, job := range sides.After.Objects {
 			if !job.Is("batch", "Job") {
 				continue
 			}
 			ttl := job.Get("spec", "ttlSecondsAfterFinished")
 			seconds, set := ttl.Int()
-			if consequence := afterDeletion(sides.After, job); set && consequence != "" {
+			if consequence := afterDeletion(pass, sides.After, job); set && consequence != "" {
 				pass.Report(model.Problem{
-					Message: fmt.Sprintf("Kubernetes deletes %s %d seconds after it ends. %s.", named(job), seconds, consequence),
-					At:      model.Field(ttl),
-					Fixes:   model.FixBy("Keep the finished Job", model.Edit{Op: model.Delete, At: model.Field(ttl)}),
+					Message: fmt.Sprintf("Kubernetes deletes %s %d seconds after it ends. %s.",
+						named(job), seconds, consequence),
+					At:    model.Field(ttl),
+					Fixes: model.FixBy("Keep the finished Job", model.Edit{Op: model.Delete, At: model.Field(ttl)}),
 				})
 			}
 		}
 	}
 }
 
-// afterDeletion says what a Job's owner does when it is gone, or "" if it does not mind.
-func afterDeletion(u *unit.Rendered, job *object.Object) string {
+// afterDeletion says what a Job's owner does once the Job is gone, or "" if it does nothing.
+func afterDeletion(pass *rules.Pass, u *unit.Rendered, job *object.Object) string {
 	switch {
 	case u.Kind == unit.KindFluxKustomization && !leftAloneByFlux(job):
 		return fmt.Sprintf("Flux's %s then creates it anew, so it runs again and again", named(u.Owner))
-	case argocd.IsHook(job) || !underArgoCD(u):
+	case argocd.IsHook(job) || !underArgoCD.Get(pass, u):
 		return ""
 	case u.Owner == nil:
-		return "It is no hook, so Argo CD then shows its Application as OutOfSync, and with self-heal runs it again and again"
+		return "It is no hook, so Argo CD then shows its Application as OutOfSync, " +
+			"and with self-heal runs it again and again"
 	case selfHeals(u.Owner):
-		return fmt.Sprintf("It is no hook, so %s then turns OutOfSync, and self-heal runs it again and again", named(u.Owner))
+		return fmt.Sprintf("It is no hook, so %s then turns OutOfSync, and self-heal runs it again and again",
+			named(u.Owner))
 	}
 	return fmt.Sprintf("It is no hook, so %s then stays OutOfSync until a sync runs the Job again", named(u.Owner))
 }

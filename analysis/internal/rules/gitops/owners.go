@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"bytes"
-	"iter"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -20,33 +19,39 @@ func applicationOf(u *unit.Rendered) *object.Object {
 	return nil
 }
 
-// underArgoCD takes Argo CD's annotations as evidence where a unit's owner is not in the repository.
-func underArgoCD(u *unit.Rendered) bool {
-	if u.Owner != nil {
-		return applicationOf(u) != nil
-	}
-	return slices.ContainsFunc(u.Objects, func(o *object.Object) bool {
-		return bytes.Contains(o.JSON, []byte(argocd.AnnotationPrefix)) && argocd.IsAnnotated(o)
-	})
+// underArgoCD says whether Argo CD installs a unit. Where the unit's owner is not in the repository,
+// it searches all of the unit's objects for Argo CD's annotations.
+var underArgoCD = &rules.Shared[*unit.Rendered, bool]{
+	Name: "underArgoCD",
+	Do: func(u *unit.Rendered) bool {
+		if u.Owner != nil {
+			return applicationOf(u) != nil
+		}
+		return slices.ContainsFunc(u.Objects, func(o *object.Object) bool {
+			return bytes.Contains(o.JSON, []byte(argocd.AnnotationPrefix)) && argocd.IsAnnotated(o)
+		})
+	},
 }
 
-// argoUnits yields the reached units that Argo CD installs at head.
-func argoUnits(pass *rules.Pass) iter.Seq[model.UnitChange] {
-	return func(yield func(model.UnitChange) bool) {
-		for _, sides := range pass.Units {
-			if sides.After != nil && underArgoCD(sides.After) && !yield(sides) {
-				return
-			}
-		}
-	}
+// unitsAtHead lists the reached units that the change does not remove.
+func unitsAtHead(pass *rules.Pass) []model.UnitChange {
+	return slices.DeleteFunc(slices.Clone(pass.Units), func(sides model.UnitChange) bool { return sides.After == nil })
+}
+
+// argoUnits lists the reached units that Argo CD installs at head. A rule that calls it requires underArgoCD.
+func argoUnits(pass *rules.Pass) []model.UnitChange {
+	return slices.DeleteFunc(unitsAtHead(pass), func(sides model.UnitChange) bool {
+		return !underArgoCD.Get(pass, sides.After)
+	})
 }
 
 // ownerDiffers reports whether a unit that both sides have differs in a field of its owner.
 func ownerDiffers(sides model.UnitChange, keys ...string) bool {
-	return sides.Before != nil && sides.After != nil && !bytes.Equal(sides.Before.Owner.Get(keys...).JSON(), sides.After.Owner.Get(keys...).JSON())
+	return sides.Before != nil && sides.After != nil &&
+		!bytes.Equal(sides.Before.Owner.Get(keys...).JSON(), sides.After.Owner.Get(keys...).JSON())
 }
 
-// ownerField lists a field of a unit's owner as a party to a problem, if there is an owner.
+// ownerField gives a field of a unit's owner for a problem's Also, or nothing if there is no owner.
 func ownerField(u *unit.Rendered, keys ...string) []model.Subject {
 	if u == nil || u.Owner == nil {
 		return nil
@@ -66,5 +71,6 @@ func argoSettings(side model.Revision, application *object.Object) object.Node {
 	if application == nil {
 		return object.Node{}
 	}
-	return side.Cluster(application.Cluster).Get(object.ID{Kind: "ConfigMap", Namespace: application.Namespace, Name: "argocd-cm"}).Get("data")
+	id := object.ID{Kind: "ConfigMap", Namespace: application.Namespace, Name: "argocd-cm"}
+	return side.Cluster(application.Cluster).Get(id).Get("data")
 }

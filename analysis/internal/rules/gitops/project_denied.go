@@ -16,8 +16,10 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "project-denied",
 	Severity: model.Error,
 	Summary:  "An Application's AppProject forbids its source, its destination or one of its objects.",
-	Why:      "Argo CD refuses to sync the Application at all. A project that lists no cluster-scoped kinds allows none.",
-	Remedy:   "Allow it in the project's `sourceRepos`, `destinations` or lists of kinds, or move the Application to a project that does.",
+	Why: "Argo CD refuses to sync the Application at all. " +
+		"A project that lists no cluster-scoped kinds allows none.",
+	Remedy: "Allow it in the project's `sourceRepos`, `destinations` or lists of kinds, " +
+		"or move the Application to a project that does.",
 	Example: `
 -- apps/project.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -68,9 +70,10 @@ func checkProjects(pass *rules.Pass) {
 	}
 }
 
-// permissionsNeeded sums up what an Application itself asks of which project.
+// permissionsNeeded sums up an Application's project, destination and sources, so that two versions can be compared.
 func permissionsNeeded(application *object.Object) string {
-	needs := []string{application.Get("spec", "project").Scalar(), string(application.Get("spec", "destination").JSON())}
+	spec := application.Get("spec")
+	needs := []string{spec.Get("project").Scalar(), string(spec.Get("destination").JSON())}
 	for _, source := range argocd.Sources(application) {
 		needs = append(needs, source.Get("repoURL").Str())
 	}
@@ -79,7 +82,7 @@ func permissionsNeeded(application *object.Object) string {
 
 // ofNewKinds lists a unit's objects of a kind that it did not have in their namespace.
 func ofNewKinds(sides model.UnitChange) []*object.Object {
-	// A project can allow cluster-scoped objects by name.
+	// A project can allow cluster-scoped objects by name, so for those a new name counts too.
 	slot := func(id object.ID) object.ID {
 		if !object.ClusterScoped(id.Group, id.Kind) {
 			id.Name = ""
@@ -102,14 +105,18 @@ type membership struct {
 }
 
 func membershipOf(pass *rules.Pass, application *object.Object) membership {
-	id := object.ID{Group: argocd.Group, Kind: "AppProject", Namespace: application.Namespace, Name: application.Get("spec", "project").Scalar()}
+	id := object.ID{
+		Group: argocd.Group, Kind: "AppProject",
+		Namespace: application.Namespace, Name: application.Get("spec", "project").Scalar(),
+	}
 	cluster := pass.Head.Cluster(application.Cluster)
 	declared := cluster.Declared("AppProject")
 	if i := slices.IndexFunc(declared, func(project *object.Object) bool { return project.ID == id }); i >= 0 {
 		return membership{pass, application, declared[i]}
 	}
 	// Argo CD makes the default project itself, so it is not worth fetching every chart to look for.
-	if id.Name == "default" && !slices.ContainsFunc(declared, func(project *object.Object) bool { return project.Name == id.Name }) {
+	nameDeclared := slices.ContainsFunc(declared, func(project *object.Object) bool { return project.Name == id.Name })
+	if id.Name == "default" && !nameDeclared {
 		return membership{}
 	}
 	return membership{pass, application, cluster.Get(id)}
@@ -151,7 +158,8 @@ func unitOf(pass *rules.Pass, application *object.Object) *unit.Rendered {
 		}
 	}
 	destination := application.Get("spec", "destination")
-	for _, cluster := range []string{application.Cluster, destination.Get("name").Scalar(), strings.TrimPrefix(destination.Get("server").Str(), "https://")} {
+	server := strings.TrimPrefix(destination.Get("server").Str(), "https://")
+	for _, cluster := range []string{application.Cluster, destination.Get("name").Scalar(), server} {
 		units := pass.Head.Cluster(cluster).Units()
 		if i := slices.IndexFunc(units, owns); i >= 0 {
 			return pass.Head.Unit(units[i].ID)
@@ -166,24 +174,26 @@ func (m membership) checkObjects(objects []*object.Object) {
 	}
 	home := m.application.Get("spec", "destination", "namespace").Scalar()
 	for _, o := range objects {
-		if len(argocd.Phases(o)) == 0 {
-			continue
-		}
-		if list := argocd.ListThatDeniesKind(m.project, o); list != "" {
+		switch list := argocd.ListThatDeniesKind(m.project, o); {
+		case len(argocd.Phases(o)) == 0: // No sync applies it.
+		case list != "":
 			m.deny(model.Field(o.Get("kind")), list, "", named(o))
-		} else if o.Namespace != home && o.Namespace != "" && !m.deniesNamespace(home) && m.deniesNamespace(o.Namespace) {
-			m.deny(model.Field(o.Get("metadata", "namespace")), "destinations", "", fmt.Sprintf("%s in the namespace `%s`", named(o), o.Namespace))
+		case o.Namespace != home && o.Namespace != "" && !m.deniesNamespace(home) && m.deniesNamespace(o.Namespace):
+			m.deny(model.Field(o.Get("metadata", "namespace")), "destinations", "",
+				fmt.Sprintf("%s in the namespace `%s`", named(o), o.Namespace))
 		}
 	}
 }
 
 func (m membership) deniesNamespace(namespace string) bool {
-	return argocd.DeniesDestination(m.project, m.application.Get("spec", "destination"), namespace) && !m.extendedBy("cluster")
+	return argocd.DeniesDestination(m.project, m.application.Get("spec", "destination"), namespace) &&
+		!m.extendedBy("cluster")
 }
 
 // extendedBy reports whether a Secret gives the project a repository or a cluster of its own, which it then allows.
 func (m membership) extendedBy(secretType string) bool {
-	return slices.ContainsFunc(m.pass.Head.Cluster(m.project.Cluster).List("Secret", "SealedSecret", "ExternalSecret"), func(o *object.Object) bool {
+	secrets := m.pass.Head.Cluster(m.project.Cluster).List("Secret", "SealedSecret", "ExternalSecret")
+	return slices.ContainsFunc(secrets, func(o *object.Object) bool {
 		return argocd.AddsToProject(o, secretType, m.project.Name)
 	})
 }
@@ -194,10 +204,14 @@ func (m membership) deny(at model.Subject, list, key, what string) {
 		return
 	}
 	m.pass.Report(model.Problem{
-		Message: fmt.Sprintf("%s does not allow %s (`%s`), so Argo CD refuses to sync %s.", named(m.project), what, list, named(m.application)),
-		At:      at,
-		Also:    []model.Subject{model.Field(m.project.Get("spec", list)), model.Field(m.application.Get("spec", "project"))},
-		Key:     key,
-		Group:   m.application.String() + " " + list,
+		Message: fmt.Sprintf("%s does not allow %s (`%s`), so Argo CD refuses to sync %s.",
+			named(m.project), what, list, named(m.application)),
+		At: at,
+		Also: []model.Subject{
+			model.Field(m.project.Get("spec", list)),
+			model.Field(m.application.Get("spec", "project")),
+		},
+		Key:   key,
+		Group: m.application.String() + " " + list,
 	})
 }

@@ -15,7 +15,8 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "replicas-with-hpa",
 	Severity: model.Warning,
 	Summary:  "A workload sets `replicas` although an autoscaler owns it.",
-	Why:      "Each apply puts the count back to what git says, whatever the load, and the autoscaler must then scale it again.",
+	Why: "Each apply puts the count back to what git says, whatever the load, " +
+		"and the autoscaler must then scale it again.",
 	Remedy: "Remove `replicas`, at a quiet time: that apply can drop the count to one until the autoscaler acts. " +
 		"Or list `/spec/replicas` under the Application's `ignoreDifferences`.",
 	Example: `
@@ -98,24 +99,29 @@ func checkScaled(pass *rules.Pass, workload, autoscaler *object.Object) {
 	}
 	u := pass.Head.Unit(workload.Unit)
 	application := applicationOf(u)
-	if ignoredByApplication(application, workload, replicasField) || ignoredByFlux(u.Owner, workload, replicasField) ||
+	if ignoredByApplication(application, workload, replicasField) ||
+		ignoredByFlux(u.Owner, workload, replicasField) ||
 		ignoredEverywhere(pass.Head, application, workload, replicasField) {
 		return
 	}
 	pass.Report(model.Problem{
-		Message: fmt.Sprintf("%s scales %s, which also sets `replicas`. %s puts the count back to %d, whatever the load.",
+		Message: fmt.Sprintf("%s scales %s, which also sets `replicas`. "+
+			"%s puts the count back to %d, whatever the load.",
 			named(autoscaler), named(workload), whoResets(u), count),
-		At:    model.Field(replicas),
-		Also:  append([]model.Subject{model.Field(autoscaler.Root().At(scaleTarget))}, ownerField(u, "spec", "ignoreDifferences")...),
-		Fixes: model.FixBy("Leave the count to the autoscaler", model.Edit{Op: model.Delete, At: model.Field(replicas)}),
+		At: model.Field(replicas),
+		Also: append([]model.Subject{model.Field(autoscaler.Root().At(scaleTarget))},
+			ownerField(u, "spec", "ignoreDifferences")...),
+		Fixes: model.FixBy("Leave the count to the autoscaler",
+			model.Edit{Op: model.Delete, At: model.Field(replicas)}),
 	})
 }
 
-// staysAt reports whether the autoscaler leaves that count as it is. A HorizontalPodAutoscaler rests at zero.
+// staysAt reports whether the autoscaler leaves that count as it is. A HorizontalPodAutoscaler
+// does not scale a workload that has no replicas.
 func staysAt(autoscaler *object.Object, count int64) bool {
 	least, _ := autoscaler.Get("spec", "minReplicas").Int()
 	most, _ := autoscaler.Get("spec", "maxReplicas").Int()
-	return autoscaler.Kind == "HorizontalPodAutoscaler" && (count == 0 || max(least, 1) == count && most == count)
+	return autoscaler.Kind == "HorizontalPodAutoscaler" && (count == 0 || (max(least, 1) == count && most == count))
 }
 
 func whoResets(u *unit.Rendered) string {

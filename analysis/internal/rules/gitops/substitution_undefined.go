@@ -17,10 +17,11 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "substitution-undefined",
 	Severity: model.Error,
 	Summary:  "Flux's `postBuild` meets a variable that has no value, or syntax that it refuses.",
-	Why: "Flux replaces every `${NAME}` in a Kustomization's objects, also in scripts and dashboards that mean it for another program. " +
+	Why: "Flux replaces every `${NAME}` in a Kustomization's objects, " +
+		"also in scripts and dashboards that mean it for another program. " +
 		"With no value it writes nothing there, or since Flux 2.9 fails the build.",
-	Remedy: "Define the variable, or give it a default with `${NAME:=value}`. To keep the text, write `$${NAME}` or annotate the object " +
-		"with `" + flux.SubstituteKey + ": disabled`.",
+	Remedy: "Define the variable, or give it a default with `${NAME:=value}`. " +
+		"To keep the text, write `$${NAME}` or annotate the object with `" + flux.SubstituteKey + ": disabled`.",
 	Example: `
 -- clusters/prod/shop.yaml --
  apiVersion: kustomize.toolkit.fluxcd.io/v1
@@ -53,15 +54,13 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkSubstitutions(pass *rules.Pass) {
-	for _, change := range pass.Units {
+	for _, change := range unitsAtHead(pass) {
 		u := change.After
-		if u == nil {
-			continue
-		}
 		for _, variable := range u.Variables {
 			i := slices.IndexFunc(u.Objects, func(o *object.Object) bool {
 				id := variable.Object
-				return o.Is(id.Group, id.Kind) && o.Name == id.Name && (id.Namespace == "" || o.Namespace == id.Namespace)
+				return o.Is(id.Group, id.Kind) && o.Name == id.Name &&
+					(id.Namespace == "" || o.Namespace == id.Namespace)
 			})
 			if i < 0 {
 				continue
@@ -69,7 +68,8 @@ func checkSubstitutions(pass *rules.Pass) {
 			problem := undefinedVariable(u, u.Objects[i].Root().At(variable.Field), variable)
 			if variable.Name != "" && pass.Head.Cluster(u.Cluster).Standalone() {
 				problem.Severity = model.Warning
-				problem.Message += " Whatever installs the Kustomization may define it; if so, name it in the cluster's `variables`."
+				problem.Message += " Whatever installs the Kustomization may define it; " +
+					"if so, name it in the cluster's `variables`."
 			}
 			pass.Report(problem)
 		}
@@ -91,12 +91,13 @@ func undefinedVariable(u *unit.Rendered, field object.Node, variable unit.Undefi
 		if field.Object.Kind == "Secret" {
 			what, escape = "a `${`", nil
 		}
-		problem.Message = fmt.Sprintf("Flux cannot parse %s in `%s` as a variable, so `%s` fails to build and applies nothing.", what, field.Object.ID, u.Owner.ID)
+		problem.Message = fmt.Sprintf("Flux cannot parse %s in `%s` as a variable, "+
+			"so `%s` fails to build and applies nothing.", what, field.Object.ID, u.Owner.ID)
 		problem.Fixes = escape
 		return problem
 	}
-	problem.Message = fmt.Sprintf("`%s` has no value for `${%s}` in `%s`: Flux writes nothing in its place, or since 2.9 fails the build.",
-		u.Owner.ID, variable.Name, field.Object.ID)
+	problem.Message = fmt.Sprintf("`%s` has no value for `${%s}` in `%s`: "+
+		"Flux writes nothing in its place, or since 2.9 fails the build.", u.Owner.ID, variable.Name, field.Object.ID)
 	switch near := spelling.Nearest(variable.Name, flux.DefinedVariables(u.Spec)); {
 	case near != "" && !assigns(field.Str(), variable.Name):
 		problem.Message += fmt.Sprintf(" It defines `%s`.", near)
@@ -114,7 +115,10 @@ func assigns(script, name string) bool {
 
 // meantForAnotherProgram tells the variables of scripts and dashboards from a cluster's settings.
 func meantForAnotherProgram(field object.Node, name string) bool {
-	return assigns(field.Str(), name) || name != strings.ToUpper(name) || strings.HasPrefix(name, "DS_") || name[0] <= '9' ||
-		strings.HasPrefix(field.Str(), "#!") ||
-		slices.ContainsFunc(field.Path(), func(step object.Step) bool { return step.Key == "command" || step.Key == "args" })
+	inScript := assigns(field.Str(), name) || strings.HasPrefix(field.Str(), "#!")
+	inCommand := slices.ContainsFunc(field.Path(), func(step object.Step) bool {
+		return step.Key == "command" || step.Key == "args"
+	})
+	// Settings are written in capitals. DS_ starts a data source of Grafana, and a digit an argument of a script.
+	return inScript || inCommand || name != strings.ToUpper(name) || strings.HasPrefix(name, "DS_") || name[0] <= '9'
 }

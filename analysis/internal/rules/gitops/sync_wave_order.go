@@ -17,10 +17,12 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "sync-wave-order",
 	Severity: model.Warning,
 	Summary:  "An object needs one that Argo CD applies in a later wave or phase.",
-	Why: "Argo CD starts a wave only when all before it is healthy. An object that cannot become healthy without a later one " +
-		"holds the sync for ever. Where the later one exists already, that shows only when the cluster is rebuilt. " +
+	Why: "Argo CD starts a wave only when all before it is healthy. " +
+		"An object that cannot become healthy without a later one holds the sync for ever. " +
+		"Where the later one exists already, that shows only when the cluster is rebuilt. " +
 		"Namespaces and CRDs are no such case: Argo CD moves them forward itself.",
-	Remedy: "Give the needed object the same `argocd.argoproj.io/sync-wave` or a lower one. What a PreSync hook needs must be a PreSync hook too.",
+	Remedy: "Give the needed object the same `argocd.argoproj.io/sync-wave` or a lower one. " +
+		"What a PreSync hook needs must be a PreSync hook too.",
 	Example: `
 -- shop/shop.yaml --
  apiVersion: v1
@@ -38,31 +40,36 @@ var _ = Family.Add(&rules.Rule{
        image: shop:1.4
        envFrom: [{configMapRef: {name: settings}}]
 `,
-	Check: checkWaves,
+	Requires: []rules.Requirement{underArgoCD},
+	Check:    checkWaves,
 })
 
-// turn is when Argo CD first applies an object.
-type turn struct{ phase, wave int }
+// syncStep is the phase and wave in which Argo CD first applies an object.
+type syncStep struct{ phase, wave int }
 
 var syncPhases = []string{argocd.PreSync, argocd.Sync, argocd.PostSync}
 
-// turnOf returns false for an object that a sync does not apply, or whose turn is unknown.
-func turnOf(o *object.Object) (turn, bool) {
+// syncStepOf returns false for an object that a sync does not apply, or whose wave is unknown.
+func syncStepOf(o *object.Object) (syncStep, bool) {
 	phases := argocd.Phases(o)
 	phase := slices.IndexFunc(syncPhases, func(phase string) bool { return slices.Contains(phases, phase) })
-	return turn{phase, argocd.Wave(o)}, phase >= 0 && o.Get("metadata", "annotations", argocd.WaveAnnotation).Known()
+	return syncStep{phase, argocd.Wave(o)}, phase >= 0 && waveField(o).Known()
 }
 
-func (t turn) after(other turn) bool {
-	return cmp.Or(cmp.Compare(t.phase, other.phase), cmp.Compare(t.wave, other.wave)) > 0
+func waveField(o *object.Object) object.Node {
+	return o.Get("metadata", "annotations", argocd.WaveAnnotation)
 }
 
-// beside names the turn by what tells it from the other.
-func (t turn) beside(other turn) string {
-	if t.phase != other.phase {
-		return "the " + syncPhases[t.phase] + " phase"
+func (s syncStep) after(other syncStep) bool {
+	return cmp.Or(cmp.Compare(s.phase, other.phase), cmp.Compare(s.wave, other.wave)) > 0
+}
+
+// describe names the phase if it differs from that of the other step, and else the wave.
+func (s syncStep) describe(other syncStep) string {
+	if s.phase != other.phase {
+		return "the " + syncPhases[s.phase] + " phase"
 	}
-	return fmt.Sprintf("wave %d", t.wave)
+	return fmt.Sprintf("wave %d", s.wave)
 }
 
 // providers gives, for each identity, the object that first brings it into the cluster.
@@ -76,9 +83,9 @@ func providers(u *unit.Rendered) map[object.ID]*object.Object {
 		if secret, makes := reference.MadeSecret(o); makes {
 			ids = append(ids, secret)
 		}
-		mine, applied := turnOf(o)
+		mine, applied := syncStepOf(o)
 		for _, id := range ids {
-			if earlier, _ := turnOf(first[id]); applied && (first[id] == nil || earlier.after(mine)) {
+			if earlier, _ := syncStepOf(first[id]); applied && (first[id] == nil || earlier.after(mine)) {
 				first[id] = o
 			}
 		}
@@ -87,47 +94,50 @@ func providers(u *unit.Rendered) map[object.ID]*object.Object {
 }
 
 func checkWaves(pass *rules.Pass) {
-	for sides := range argoUnits(pass) {
+	for _, sides := range argoUnits(pass) {
 		provided, providedAtBase := providers(sides.After), providers(sides.Before)
 		for _, o := range sides.After.Objects {
-			mine, applied := turnOf(o)
-			if !applied || !holdsItsWave(o) {
+			mine, applied := syncStepOf(o)
+			if !applied || !canBlockWave(o) {
 				continue
 			}
 			for _, need := range reference.From(o) {
 				provider := provided[need.Target]
-				if theirs, _ := turnOf(provider); provider != nil && need.Blocking && !need.Optional && theirs.after(mine) {
-					pass.Report(outOfTurn(need, provider, providedAtBase[need.Target] != nil))
+				theirs, _ := syncStepOf(provider)
+				if provider != nil && need.Blocking && !need.Optional && theirs.after(mine) {
+					pass.Report(appliedTooEarly(need, provider, providedAtBase[need.Target] != nil))
 				}
 			}
 		}
 	}
 }
 
-// holdsItsWave is false for a workload that is healthy without running a pod.
-func holdsItsWave(o *object.Object) bool {
+// canBlockWave reports whether Argo CD may have to wait for an object. It does not for a workload
+// that is healthy without running a pod.
+func canBlockWave(o *object.Object) bool {
 	replicas, set := o.Get("spec", "replicas").Int()
 	return o.Kind != "CronJob" && (!set || replicas > 0) && !o.Get("spec", "suspend").Bool()
 }
 
-func outOfTurn(need reference.Reference, provider *object.Object, exists bool) model.Problem {
+func appliedTooEarly(need reference.Reference, provider *object.Object, exists bool) model.Problem {
 	o := need.Name.Object
-	mine, _ := turnOf(o)
-	theirs, _ := turnOf(provider)
+	mine, _ := syncStepOf(o)
+	theirs, _ := syncStepOf(provider)
 	problem := model.Problem{At: model.Field(need.Name), Group: o.Unit + " " + provider.String()}
 	when := "so the sync never gets there"
 	if exists {
 		when = "so a sync to a new cluster or namespace never gets there"
 	}
 	if exists && mine.phase != theirs.phase {
-		// Hooks commonly lean on what earlier syncs left.
+		// Hooks commonly rely on what earlier syncs left.
 		problem.Severity = model.Note
 	}
-	problem.Message = fmt.Sprintf("%s in %s needs %s, which comes in %s. Argo CD waits for `%s` to be healthy first, %s.",
-		named(o), mine.beside(theirs), named(provider), theirs.beside(mine), o.Name, when)
-	for _, party := range []*object.Object{o, provider} {
-		problem.Also = append(problem.Also, model.Field(party.Get("metadata", "annotations", argocd.WaveAnnotation)))
-		if hook := argocd.HookField(party); hook.Exists() {
+	problem.Message = fmt.Sprintf("%s in %s needs %s, which comes in %s. "+
+		"Argo CD waits for `%s` to be healthy first, %s.",
+		named(o), mine.describe(theirs), named(provider), theirs.describe(mine), o.Name, when)
+	for _, involved := range []*object.Object{o, provider} {
+		problem.Also = append(problem.Also, model.Field(waveField(involved)))
+		if hook := argocd.HookField(involved); hook.Exists() {
 			problem.Also = append(problem.Also, model.Field(hook))
 		}
 	}

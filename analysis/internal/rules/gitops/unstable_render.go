@@ -16,9 +16,11 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "unstable-render",
 	Severity: model.Warning,
 	Summary:  "Under Argo CD, a chart gives a field another value on every render.",
-	Why: "Argo CD renders the chart afresh for each commit, and `lookup` finds nothing there. A random password, a generated " +
-		"certificate or the time therefore never matches the cluster: the Application turns OutOfSync, and each sync replaces the value.",
-	Remedy: "Give the chart a fixed value or an existing Secret. Or list the field under the Application's `ignoreDifferences`, " +
+	Why: "Argo CD renders the chart afresh for each commit, and `lookup` finds nothing there. " +
+		"A random password, a generated certificate or the time therefore never matches the cluster: " +
+		"the Application turns OutOfSync, and each sync replaces the value.",
+	Remedy: "Give the chart a fixed value or an existing Secret. " +
+		"Or list the field under the Application's `ignoreDifferences`, " +
 		"with the sync option `RespectIgnoreDifferences=true`.",
 	Example: `
 -- apps/shop.yaml --
@@ -38,13 +40,14 @@ var _ = Family.Add(&rules.Rule{
 +stringData:
 +  key: {{ randAlphaNum 32 | quote }}
 `,
-	// Only a newly unstable field is worth rendering the cluster for Argo CD's own settings.
+	// The rule compares the sides itself, so that only a newly unstable field makes it render Argo CD's settings.
 	Transition: true,
+	Requires:   []rules.Requirement{underArgoCD},
 	Check:      checkUnstable,
 })
 
 func checkUnstable(pass *rules.Pass) {
-	for sides := range argoUnits(pass) {
+	for _, sides := range argoUnits(pass) {
 		application, old := applicationOf(sides.After), unstableAtBase(pass, sides)
 		fields := slices.DeleteFunc(unstableFields(sides.After), func(field object.Node) bool {
 			return old[fieldName(field)] || ignoredEverywhere(pass.Head, application, field.Object, field.Path())
@@ -55,20 +58,24 @@ func checkUnstable(pass *rules.Pass) {
 		}
 		for _, field := range fields {
 			pass.Report(model.Problem{
-				Message: fmt.Sprintf("`%s` of %s gets another value on every render, so %s.", field.Path(), named(field.Object), neverSettles(application)),
-				At:      model.Field(field),
-				Also:    ownerField(sides.After, "spec", "ignoreDifferences"),
-				Group:   sides.After.ID,
+				Message: fmt.Sprintf("`%s` of %s gets another value on every render, so %s.",
+					field.Path(), named(field.Object), neverSettles(application)),
+				At:    model.Field(field),
+				Also:  ownerField(sides.After, "spec", "ignoreDifferences"),
+				Group: sides.After.ID,
 			})
 		}
 	}
 }
 
-// unstableAtBase also looks in the other reached units, as an Application can be renamed.
+// unstableAtBase names the fields that a unit had unstable at base. It also looks in the units that the change
+// removes from the cluster, since an Application can be renamed.
 func unstableAtBase(pass *rules.Pass, sides model.UnitChange) map[string]bool {
 	old := map[string]bool{}
 	for _, other := range pass.Units {
-		if before := other.Before; before != nil && (other == sides || other.After == nil && before.Cluster == sides.After.Cluster) && underArgoCD(before) {
+		before := other.Before
+		mayBeSame := before != nil && (other == sides || (other.After == nil && before.Cluster == sides.After.Cluster))
+		if mayBeSame && underArgoCD.Get(pass, before) {
 			for _, field := range unstableFields(before) {
 				old[fieldName(field)] = true
 			}

@@ -16,7 +16,8 @@ func ignoredByApplication(application, o *object.Object, field object.Path) bool
 	return slices.ContainsFunc(application.Get("spec", "ignoreDifferences").Items(), func(entry object.Node) bool {
 		name, namespace := entry.Get("name").Scalar(), entry.Get("namespace").Scalar()
 		return argocd.Matches(entry.Get("group").Str(), o.Group) && argocd.Matches(entry.Get("kind").Str(), o.Kind) &&
-			(name == "" || name == o.Name) && (namespace == "" || namespace == o.Namespace) && covers(entry, o, field)
+			(name == "" || name == o.Name) && (namespace == "" || namespace == o.Namespace) &&
+			covers(entry, o, field)
 	})
 }
 
@@ -25,22 +26,30 @@ func ignoredByApplication(application, o *object.Object, field object.Path) bool
 func ignoredEverywhere(side model.Revision, application, o *object.Object, field object.Path) bool {
 	settings := argoSettings(side, application)
 	return slices.ContainsFunc([]string{"all", strings.TrimPrefix(o.Group+"_"+o.Kind, "_")}, func(kind string) bool {
+		text := settings.Get("resource.customizations.ignoreDifferences." + kind).Str()
 		// Text that does not parse ignores nothing.
-		documents, _ := object.Documents([]byte(settings.Get("resource.customizations.ignoreDifferences." + kind).Str()))
+		documents, _ := object.Documents([]byte(text))
 		return len(documents) > 0 && covers(object.WrapJSON(documents[0].JSON), o, field)
 	})
 }
 
-// covers gives the benefit of the doubt to managedFieldsManagers: only the cluster knows who manages a field.
+// covers reports whether an entry of ignoreDifferences covers a field. One with managedFieldsManagers is taken to,
+// since only the cluster knows who manages a field.
 func covers(entry object.Node, o *object.Object, field object.Path) bool {
 	spellings := []object.Path{field}
 	if o.Is("", "Secret") && field.HasPrefix(object.Keys("stringData")) {
 		spellings = append(spellings, object.Keys("data").Join(field[1:]...))
 	}
-	return len(entry.Get("managedFieldsManagers").Items()) > 0 || slices.ContainsFunc(spellings, func(field object.Path) bool {
-		return slices.ContainsFunc(entry.Get("jsonPointers").Strings(), func(pointer string) bool { return pointerCovers(pointer, field) }) ||
-			slices.ContainsFunc(entry.Get("jqPathExpressions").Strings(), func(expression string) bool { return jqCovers(expression, field) })
+	listed := slices.ContainsFunc(spellings, func(field object.Path) bool {
+		return anyCovers(entry.Get("jsonPointers"), pointerCovers, field) ||
+			anyCovers(entry.Get("jqPathExpressions"), jqCovers, field)
 	})
+	return listed || len(entry.Get("managedFieldsManagers").Items()) > 0
+}
+
+// anyCovers reports whether one of a list of expressions covers a field.
+func anyCovers(list object.Node, covers func(string, object.Path) bool, field object.Path) bool {
+	return slices.ContainsFunc(list.Strings(), func(expression string) bool { return covers(expression, field) })
 }
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
@@ -80,10 +89,9 @@ func jqCovers(expression string, field object.Path) bool {
 
 // ignoredByFlux reports whether a HelmRelease or a Kustomization leaves a field of that kind of object alone.
 func ignoredByFlux(owner, o *object.Object, field object.Path) bool {
-	entries := slices.Concat(owner.Get("spec", "driftDetection", "ignore").Items(), owner.Get("spec", "ignore").Items())
+	entries := append(owner.Get("spec", "driftDetection", "ignore").Items(), owner.Get("spec", "ignore").Items()...)
 	return slices.ContainsFunc(entries, func(entry object.Node) bool {
 		kind := entry.Get("target", "kind").Str()
-		return (kind == "" || strings.Contains(kind, o.Kind)) &&
-			slices.ContainsFunc(entry.Get("paths").Strings(), func(pointer string) bool { return pointerCovers(pointer, field) })
+		return (kind == "" || strings.Contains(kind, o.Kind)) && anyCovers(entry.Get("paths"), pointerCovers, field)
 	})
 }
