@@ -30,27 +30,34 @@ var _ = Family.Add(&rules.Rule{
 +  maxUnavailable: 0
    selector: {matchLabels: {app: shop}}
 `,
-	Check: func(pass *rules.Pass) {
-		clusters := map[string]bool{}
-		for o := range pass.Changed("PodDisruptionBudget", "Deployment", "StatefulSet") {
-			if clusters[o.Cluster] {
-				continue
-			}
-			clusters[o.Cluster] = true
-			cluster := pass.Head.Cluster(o.Cluster)
-			for _, budget := range cluster.List("PodDisruptionBudget") {
-				if at, workloads, blocks := blocksEviction(cluster, budget); blocks {
-					pass.Report(model.Problem{
-						Message: fmt.Sprintf("PodDisruptionBudget `%s` allows no eviction, so draining a node with one of its pods will hang.", budget.Name),
-						At:      model.Field(at), Also: workloads,
-					})
-				}
-			}
-		}
-	},
+	Check: checkBudgets,
 })
 
-func blocksEviction(cluster model.Inventory, budget *object.Object) (at object.Node, workloads []model.Subject, blocks bool) {
+func checkBudgets(pass *rules.Pass) {
+	checked := map[string]bool{}
+	for o := range pass.Changed("PodDisruptionBudget", "Deployment", "StatefulSet") {
+		if checked[o.Cluster] {
+			continue
+		}
+		checked[o.Cluster] = true
+		cluster := pass.Head.Cluster(o.Cluster)
+		for _, budget := range cluster.List("PodDisruptionBudget") {
+			if at, workloads, blocks := blocksEviction(cluster, budget); blocks {
+				pass.Report(model.Problem{
+					Message: fmt.Sprintf("PodDisruptionBudget `%s` allows no eviction, "+
+						"so draining a node with one of its pods will hang.", budget.Name),
+					At:   model.Field(at),
+					Also: workloads,
+				})
+			}
+		}
+	}
+}
+
+// blocksEviction reports whether a budget allows no eviction, with its field and the replica counts that decide that.
+func blocksEviction(
+	cluster model.Inventory, budget *object.Object,
+) (at object.Node, workloads []model.Subject, blocks bool) {
 	if most := budget.Get("spec", "maxUnavailable"); most.Exists() {
 		return most, nil, most.Scalar() == "0" || most.Scalar() == "0%"
 	}
@@ -65,19 +72,24 @@ func blocksEviction(cluster model.Inventory, budget *object.Object) (at object.N
 	}
 	pods := 0
 	for _, o := range cluster.List("Deployment", "StatefulSet") {
-		if o.Namespace != budget.Namespace || !selector.Matches(labels.Set(o.PodTemplate().Get("metadata", "labels").StringMap())) {
+		podLabels := labels.Set(o.PodTemplate().Get("metadata", "labels").StringMap())
+		if o.Namespace != budget.Namespace || !selector.Matches(podLabels) {
 			continue
 		}
 		replicas, set := o.Get("spec", "replicas").Int()
 		if !set {
 			replicas = 1
 		}
-		if slices.ContainsFunc(cluster.List("HorizontalPodAutoscaler"), func(scaler *object.Object) bool { return scaler.Get("spec", "scaleTargetRef", "name").Str() == o.Name }) {
+		autoscaled := slices.ContainsFunc(cluster.List("HorizontalPodAutoscaler"), func(scaler *object.Object) bool {
+			return scaler.Get("spec", "scaleTargetRef", "name").Str() == o.Name
+		})
+		if autoscaled {
 			return least, nil, least.Scalar() == "100%"
 		}
-		pods, workloads = pods+int(replicas), append(workloads, model.Field(o.Get("spec", "replicas")))
+		pods += int(replicas)
+		workloads = append(workloads, model.Field(o.Get("spec", "replicas")))
 	}
 	wanted := intstr.Parse(least.Scalar())
 	needed, err := intstr.GetScaledValueFromIntOrPercent(&wanted, pods, true)
-	return least, workloads, least.Scalar() == "100%" || err == nil && pods > 0 && needed >= pods
+	return least, workloads, least.Scalar() == "100%" || (err == nil && pods > 0 && needed >= pods)
 }

@@ -30,11 +30,11 @@ var _ = Family.Add(&rules.Rule{
 +            - {name: MODE, value: safe}
 +            - {name: MODE, value: fast}
 `,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
 		seen := map[string]bool{}
 		for _, name := range container.Find("env[].name") {
 			if seen[name.Str()] {
-				complain(name, "sets `"+name.Str()+"` twice, and the earlier value is lost")
+				report(name, "sets `"+name.Str()+"` twice, and the earlier value is lost")
 			}
 			seen[name.Str()] = true
 		}

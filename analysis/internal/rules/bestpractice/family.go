@@ -2,33 +2,7 @@
 // will break, so they are off unless the configuration turns them on.
 package bestpractice
 
-import (
-	"fmt"
-
-	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
-)
+import "github.com/leadline-bot/leadline/analysis/internal/rules"
 
 // Family holds the rules, each of which adds itself.
 var Family = &rules.Family{Name: "best-practice"}
-
-// complaint reports a field of a container, with the rest of a sentence about the container.
-type complaint func(at object.Node, what string)
-
-// eachContainer makes a check of every container of the changed workloads.
-func eachContainer(check func(container object.Node, complain complaint)) func(*rules.Pass) {
-	return func(pass *rules.Pass) {
-		for o := range pass.Changed(object.WorkloadKinds...) {
-			for _, container := range o.Containers() {
-				name := container.Get("name").Str()
-				check(container, func(at object.Node, what string) {
-					pass.Report(model.Problem{
-						Message: fmt.Sprintf("Container `%s` of %s `%s` %s.", name, o.Kind, o.Name, what),
-						At:      model.Field(at), Group: o.Kind + "/" + o.Name + "/" + name,
-					})
-				})
-			}
-		}
-	}
-}

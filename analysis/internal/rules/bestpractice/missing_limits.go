@@ -11,12 +11,13 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container has no memory limit.",
-	Why:      "A leak then takes memory from everything else on the node. A CPU limit is not asked for, since it throttles.",
-	Remedy:   "Set `resources.limits.memory`.",
-	Example:  bareDeployment,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Why: "A leak then takes memory from everything else on the node. " +
+		"A CPU limit is not asked for, since it throttles.",
+	Remedy:  "Set `resources.limits.memory`.",
+	Example: bareDeployment,
+	Check: eachContainer(func(container object.Node, report reportFunc) {
 		if limit := container.Get("resources", "limits", "memory"); !limit.Exists() {
-			complain(limit, "has no memory limit, so a leak starves its neighbours")
+			report(limit, "has no memory limit, so a leak starves its neighbours")
 		}
 	}),
 })

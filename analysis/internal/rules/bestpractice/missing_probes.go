@@ -14,16 +14,16 @@ var _ = Family.Add(&rules.Rule{
 	Why:      "Without one, traffic reaches a pod before it can answer, and a hung process is never restarted.",
 	Remedy:   "Add `readinessProbe` and `livenessProbe`.",
 	Example:  bareDeployment,
-	Check: eachContainer(func(container object.Node, complain complaint) {
-		path := container.Path()
-		if kind := container.Object.Kind; kind == "Job" || kind == "CronJob" || path[len(path)-2].Key == "initContainers" {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
+		path, kind := container.Path(), container.Object.Kind
+		if kind == "Job" || kind == "CronJob" || path[len(path)-2].Key == "initContainers" {
 			return
 		}
 		if probe := container.Get("readinessProbe"); !probe.Exists() {
-			complain(probe, "has no readiness probe, so it gets traffic before it can answer")
+			report(probe, "has no readiness probe, so it gets traffic before it can answer")
 		}
 		if probe := container.Get("livenessProbe"); !probe.Exists() {
-			complain(probe, "has no liveness probe, so it is not restarted when it hangs")
+			report(probe, "has no liveness probe, so it is not restarted when it hangs")
 		}
 	}),
 })

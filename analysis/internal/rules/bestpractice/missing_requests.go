@@ -14,11 +14,13 @@ var _ = Family.Add(&rules.Rule{
 	Why:      "The scheduler then packs it onto a full node, and it is among the first to be evicted.",
 	Remedy:   "Set `resources.requests` for both.",
 	Example:  bareDeployment,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
+		resources := container.Get("resources")
 		for _, name := range []string{"cpu", "memory"} {
 			// A limit is also the request, unless one is given.
-			if resources := container.Get("resources"); !resources.Get("requests", name).Exists() && !resources.Get("limits", name).Exists() {
-				complain(resources.Get("requests", name), "requests no "+name+", so it can be scheduled onto a node that has none to spare")
+			request := resources.Get("requests", name)
+			if !request.Exists() && !resources.Get("limits", name).Exists() {
+				report(request, "requests no "+name+", so it can be scheduled onto a node that has none to spare")
 			}
 		}
 	}),

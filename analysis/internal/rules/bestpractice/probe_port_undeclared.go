@@ -13,8 +13,9 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A probe uses a port that its container does not declare.",
-	Why:      "A port name that is not declared can never be probed, and a number that is not declared is usually a leftover.",
-	Remedy:   "Probe one of the ports under `ports`, or declare this one.",
+	Why: "A port name that is not declared can never be probed, " +
+		"and a number that is not declared is usually a leftover.",
+	Remedy: "Probe one of the ports under `ports`, or declare this one.",
 	Example: `
 -- shop/deployment.yaml --
 +apiVersion: apps/v1
@@ -31,12 +32,13 @@ var _ = Family.Add(&rules.Rule{
 +          ports: [{name: http, containerPort: 8080}]
 +          readinessProbe: {httpGet: {port: web}}
 `,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
 		declared := append(container.Find("ports[].name"), container.Find("ports[].containerPort")...)
 		for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
 			for _, port := range container.Find(probe + ".*.port") {
-				if port.Known() && !slices.ContainsFunc(declared, func(known object.Node) bool { return known.Scalar() == port.Scalar() }) {
-					complain(port, "is probed on port `"+port.Scalar()+"`, which it does not declare")
+				isPort := func(known object.Node) bool { return known.Scalar() == port.Scalar() }
+				if port.Known() && !slices.ContainsFunc(declared, isPort) {
+					report(port, "is probed on port `"+port.Scalar()+"`, which it does not declare")
 				}
 			}
 		}

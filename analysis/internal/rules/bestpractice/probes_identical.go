@@ -13,8 +13,9 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Warning,
 	OptIn:    true,
 	Summary:  "A container's liveness probe is the same as its readiness probe.",
-	Why:      "A pod that is only busy, or waits for a dependency, is restarted at the moment it should merely get no traffic.",
-	Remedy:   "Give the liveness probe a check of its own, or a higher `failureThreshold`.",
+	Why: "A pod that is only busy, or waits for a dependency, " +
+		"is restarted at the moment it should merely get no traffic.",
+	Remedy: "Give the liveness probe a check of its own, or a higher `failureThreshold`.",
 	Example: `
 -- shop/pod.yaml --
  apiVersion: v1
@@ -27,10 +28,10 @@ var _ = Family.Add(&rules.Rule{
        readinessProbe: {httpGet: {path: /ready, port: 8080}}
 +      livenessProbe: {httpGet: {path: /ready, port: 8080}}
 `,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
 		live := container.Get("livenessProbe")
 		if live.IsMap() && bytes.Equal(live.JSON(), container.Get("readinessProbe").JSON()) {
-			complain(live, "is restarted as soon as it is not ready, since both probes are the same")
+			report(live, "is restarted as soon as it is not ready, since both probes are the same")
 		}
 	}),
 })

@@ -32,10 +32,14 @@ var _ = Family.Add(&rules.Rule{
 	Check: func(pass *rules.Pass) {
 		for o := range pass.Changed("Deployment", "StatefulSet") {
 			replicas, _ := o.Get("spec", "replicas").Int()
-			if pod := o.PodTemplate().Get("spec"); replicas > 1 && len(pod.Get("topologySpreadConstraints").Items()) == 0 && len(pod.Get("affinity", "podAntiAffinity").Map()) == 0 {
+			pod := o.PodTemplate().Get("spec")
+			spread := len(pod.Get("topologySpreadConstraints").Items()) > 0 ||
+				len(pod.Get("affinity", "podAntiAffinity").Map()) > 0
+			if replicas > 1 && !spread {
 				pass.Report(model.Problem{
-					Message: fmt.Sprintf("Nothing keeps the %d replicas of %s `%s` apart, so one node can take them all down.", replicas, o.Kind, o.Name),
-					At:      model.Field(o.Get("spec", "replicas")),
+					Message: fmt.Sprintf("Nothing keeps the %d replicas of %s `%s` apart, "+
+						"so one node can take them all down.", replicas, o.Kind, o.Name),
+					At: model.Field(o.Get("spec", "replicas")),
 				})
 			}
 		}

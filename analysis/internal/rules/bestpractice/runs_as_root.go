@@ -14,7 +14,7 @@ var _ = Family.Add(&rules.Rule{
 	Why:      "A process that breaks out of its container is then root on the node.",
 	Remedy:   "Set `runAsNonRoot: true`, or a `runAsUser` other than 0.",
 	Example:  bareDeployment,
-	Check: eachContainer(func(container object.Node, complain complaint) {
+	Check: eachContainer(func(container object.Node, report reportFunc) {
 		setting := func(name string) object.Node {
 			if own := container.Get("securityContext", name); own.Exists() {
 				return own
@@ -22,9 +22,9 @@ var _ = Family.Add(&rules.Rule{
 			return container.Object.PodTemplate().Get("spec", "securityContext", name)
 		}
 		if user := setting("runAsUser"); user.Scalar() == "0" {
-			complain(user, "runs as root")
+			report(user, "runs as root")
 		} else if !user.Exists() && !setting("runAsNonRoot").Bool() {
-			complain(container.Get("securityContext", "runAsNonRoot"), "runs as root if its image says so")
+			report(container.Get("securityContext", "runAsNonRoot"), "runs as root if its image says so")
 		}
 	}),
 })

@@ -14,9 +14,10 @@ var _ = Family.Add(&rules.Rule{
 	Why:      "An intruder can then change its programs, and stray files fill the node.",
 	Remedy:   "Set `readOnlyRootFilesystem: true`, and mount an `emptyDir` where it must write.",
 	Example:  bareDeployment,
-	Check: eachContainer(func(container object.Node, complain complaint) {
-		if readOnly := container.Get("securityContext", "readOnlyRootFilesystem"); !readOnly.Bool() && readOnly.Known() {
-			complain(readOnly, "can write to its root file system")
+	Check: eachContainer(func(container object.Node, report reportFunc) {
+		readOnly := container.Get("securityContext", "readOnlyRootFilesystem")
+		if !readOnly.Bool() && readOnly.Known() {
+			report(readOnly, "can write to its root file system")
 		}
 	}),
 })

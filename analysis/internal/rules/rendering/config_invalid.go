@@ -16,8 +16,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "config-invalid",
 	Severity: model.Error,
 	Summary:  "A change leaves `.leadline.yaml` invalid.",
-	Why:      "The file is read from the target branch. Once a broken one is merged, no later change can be reviewed until it is mended.",
-	Remedy:   "Correct the line. The message names the nearest known key.",
+	Why: "The file is read from the target branch. " +
+		"Once a broken one is merged, no later change can be reviewed until it is mended.",
+	Remedy: "Correct the line. The message names the nearest known key.",
 	Example: `
 -- .leadline.yaml --
 +failsOn: warning
@@ -26,7 +27,8 @@ var _ = Family.Add(&rules.Rule{
 	Check: func(pass *rules.Pass) {
 		head := pass.Head.Tree()
 		name, content, err := config.ReadRepoFile(head.ReadFile)
-		if name == config.RepoFile && head.Stat(config.OtherRepoFile) != tree.Missing && slices.Contains(pass.Files, config.OtherRepoFile) {
+		editsOther := slices.Contains(pass.Files, config.OtherRepoFile)
+		if name == config.RepoFile && editsOther && head.Stat(config.OtherRepoFile) != tree.Missing {
 			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` is not read, since there is a `%s` too.", config.OtherRepoFile, name),
 				At:      model.Line("", config.OtherRepoFile, 1),

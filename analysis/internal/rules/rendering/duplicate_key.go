@@ -17,8 +17,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "duplicate-key",
 	Severity: model.Error,
 	Summary:  "A map has the same key twice.",
-	Why: "Helm passes both through. Kustomize and Flux then refuse the object, and other tools keep the later value " +
-		"and silently drop the earlier one. In a values file the later value wins, which is a warning.",
+	Why: "Helm passes both through. Kustomize and Flux then refuse the object, " +
+		"and other tools keep the later value and silently drop the earlier one. " +
+		"In a values file the later value wins, which is a warning.",
 	Remedy: "Merge the two into one key, or delete the one that is not meant.",
 	Example: `
 -- shop/settings.yaml --
@@ -51,8 +52,9 @@ var _ = Family.Add(&rules.Rule{
 
 func reportRepeatedField(pass *rules.Pass, o *object.Object, duplicate object.Duplicate) {
 	problem := model.Problem{
-		Message: fmt.Sprintf("%s `%s` has `%s` twice. The earlier one is silently lost, or the object is refused.", o.Kind, o.Name, duplicate.Path),
-		At:      model.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
+		Message: fmt.Sprintf("%s `%s` has `%s` twice. The earlier one is silently lost, or the object is refused.",
+			o.Kind, o.Name, duplicate.Path),
+		At: model.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
 	}
 	if o.Origin.Template == "" && !o.Origin.Remote {
 		problem.Fixes = mergeFixes(pass, o.Unit, o.Origin.Path, duplicate)
@@ -64,9 +66,10 @@ func reportRepeatedValues(pass *rules.Pass, unitID string, release *unit.Release
 	repeated := func(layer *unit.Layer, file string, duplicate object.Duplicate) {
 		pass.Report(model.Problem{
 			Severity: model.Warning,
-			Message:  fmt.Sprintf("The values set `%s` twice. Helm keeps the later one and silently drops the earlier.", duplicate.Path),
-			At:       model.Value(unitID, release, layer, duplicate.Path),
-			Fixes:    mergeFixes(pass, unitID, file, duplicate),
+			Message: fmt.Sprintf("The values set `%s` twice. Helm keeps the later one and silently drops the earlier.",
+				duplicate.Path),
+			At:    model.Value(unitID, release, layer, duplicate.Path),
+			Fixes: mergeFixes(pass, unitID, file, duplicate),
 		})
 	}
 	for i := range release.Layers {
@@ -78,9 +81,9 @@ func reportRepeatedValues(pass *rules.Pass, unitID string, release *unit.Release
 			repeated(layer, file, duplicate)
 		}
 	}
-	if defaults := path.Join(release.Dir, "values.yaml"); release.Source.Local() && slices.Contains(pass.Files, defaults) {
-		content := pass.Head.Tree().Content(defaults)
-		documents, _ := object.Documents(content)
+	defaults := path.Join(release.Dir, "values.yaml")
+	if release.Source.Local() && slices.Contains(pass.Files, defaults) {
+		documents, _ := object.Documents(pass.Head.Tree().Content(defaults))
 		for _, document := range documents {
 			for _, duplicate := range document.Duplicates {
 				repeated(nil, defaults, duplicate)

@@ -3,6 +3,7 @@ package rendering
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -59,11 +60,12 @@ var _ = Family.Add(&rules.Rule{
 
 // hasFixedIdentity leaves out hooks, which come and go, and names that are only known in the cluster.
 func hasFixedIdentity(o *object.Object) bool {
-	return o.Get("metadata", "name").Exists() && o.Get("metadata", "name").Known() && !object.HasPlaceholder(o.Namespace) &&
-		o.Annotation("helm.sh/hook") == "" && o.Annotation("argocd.argoproj.io/hook") == ""
+	name := o.Get("metadata", "name")
+	isHook := o.Annotation("helm.sh/hook") != "" || o.Annotation("argocd.argoproj.io/hook") != ""
+	return name.Exists() && name.Known() && !object.HasPlaceholder(o.Namespace) && !isHook
 }
 
-// sharesOwnership tells an object whose Flux annotation asks to leave other owners' fields alone.
+// sharesOwnership reports whether an object's Flux annotation asks to leave other owners' fields alone.
 func sharesOwnership(o *object.Object) bool {
 	return o.Annotation("kustomize.toolkit.fluxcd.io/ssa") != ""
 }
@@ -72,25 +74,30 @@ func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 	problem := model.Problem{At: model.Object(o), Also: []model.Subject{model.Object(other)}}
 	mine, theirs := pass.Head.Unit(o.Unit), pass.Head.Unit(other.Unit)
 	name := fmt.Sprintf("%s `%s`", o.Kind, o.Name)
-	identical := bytes.Equal(o.JSON, other.JSON)
-	problem.Message = fmt.Sprintf("%s is defined by both %s and %s, which will overwrite each other on every sync.", name, inSentence(mine.Unit), inSentence(theirs.Unit))
+	problem.Message = fmt.Sprintf("%s is defined by both %s and %s, which will overwrite each other on every sync.",
+		name, inSentence(mine.Unit), inSentence(theirs.Unit))
 	if o.Unit == other.Unit {
-		problem.Message = fmt.Sprintf("%s is defined twice in %s, so one of the two is lost or the whole unit is refused.", name, inSentence(mine.Unit))
+		problem.Message = fmt.Sprintf("%s is defined twice in %s, "+
+			"so one of the two is lost or the whole unit is refused.", name, inSentence(mine.Unit))
 	}
+	fromChart := o.Origin.Release != "" || other.Origin.Release != ""
+	inLooseFiles := mine.Owner == nil && mine.Kind == unit.KindManifests && o.Unit == other.Unit
 	switch {
-	case o.Is("", "Namespace") && identical, sharesOwnership(o) || sharesOwnership(other):
+	case o.Is("", "Namespace") && bytes.Equal(o.JSON, other.JSON), sharesOwnership(o) || sharesOwnership(other):
 		problem.Severity = model.Note
-		problem.Message = fmt.Sprintf("%s is also defined by %s. Pruning either copy deletes it.", name, inSentence(theirs.Unit))
-	case o.Kind == "CustomResourceDefinition" && o.Unit != other.Unit && (o.Origin.Release != "" || other.Origin.Release != ""):
+		problem.Message = fmt.Sprintf("%s is also defined by %s. Pruning either copy deletes it.",
+			name, inSentence(theirs.Unit))
+	case o.Kind == "CustomResourceDefinition" && o.Unit != other.Unit && fromChart:
 		// Helm leaves a CRD alone that is there already, and installing CRDs ahead of their chart is common.
 		problem.Severity = model.Note
-		problem.Message = fmt.Sprintf("%s is also defined by %s. Keep the two at one version.", name, inSentence(theirs.Unit))
+		problem.Message = fmt.Sprintf("%s is also defined by %s. Keep the two at one version.",
+			name, inSentence(theirs.Unit))
 	case o.Is("", "Namespace") && o.Unit != other.Unit:
 		problem.Severity = model.Warning
 	case o.Is("argoproj.io", "Application") && rootOf(mine.Unit) != rootOf(theirs.Unit):
-		// That two roots share one Argo CD is a guess, and a namesake speaks against it.
+		// That two roots share one Argo CD is a guess, and two Applications of one name make it less likely.
 		problem.Severity = model.Warning
-	case mine.Owner == nil && mine.Kind == unit.KindManifests && o.Unit == other.Unit && o.Origin.Path != other.Origin.Path && pass.Head.Cluster(o.Cluster).Standalone():
+	case inLooseFiles && o.Origin.Path != other.Origin.Path && pass.Head.Cluster(o.Cluster).Standalone():
 		// Files that nothing installs can be alternatives, of which a person applies one.
 		problem.Severity = model.Warning
 		if naming.HoldsAlternatives(mine.Path) || repeatsAcrossFiles(pass.Base.Unit(o.Unit)) {
@@ -107,7 +114,8 @@ func repeatsAcrossFiles(u *unit.Rendered) bool {
 	}
 	files := map[object.ID]string{}
 	for _, o := range u.Objects {
-		if file, seen := files[o.ID]; seen && file != o.Origin.Path && hasFixedIdentity(o) && !o.Is("", "Namespace") {
+		file, seen := files[o.ID]
+		if seen && file != o.Origin.Path && hasFixedIdentity(o) && !o.Is("", "Namespace") {
 			return true
 		}
 		files[o.ID] = o.Origin.Path
@@ -121,3 +129,6 @@ func rootOf(u *unit.Unit) *unit.Unit {
 	}
 	return u
 }
+
+// inSentence is a unit's name for the middle of a sentence.
+func inSentence(u *unit.Unit) string { return strings.Replace(u.Name(), "The ", "the ", 1) }

@@ -16,10 +16,12 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "not-checked",
 	Severity: model.Error,
 	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax is known.",
-	Why: "A pass says that the change was looked at. Here Argo CD or Flux will apply something that leadline could " +
-		"not render, so nobody knows what will happen. The rule never fires for what only `--offline` keeps away.",
-	Remedy: "Take the step that the message names: a credential, a plugin's command, a list of clusters. Where the " +
-		"files are tested in another way, accept the finding, or list the rule for their path under `silence`.",
+	Why: "A pass says that the change was looked at. " +
+		"Here Argo CD or Flux will apply something that leadline could not render, so nobody knows what will happen. " +
+		"The rule never fires for what only `--offline` keeps away.",
+	Remedy: "Take the step that the message names: a credential, a plugin's command, a list of clusters. " +
+		"Where the files are tested in another way, accept the finding, " +
+		"or list the rule for their path under `silence`.",
 	Example: `
 -- argocd/reports.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -52,15 +54,17 @@ var _ = Family.Add(&rules.Rule{
 	},
 })
 
+// goesOutOfSight reports whether a unit rendered at base, and the change causes it to be skipped.
 func goesOutOfSight(u model.UnitChange) bool {
 	if u.Before == nil || u.Before.Stop != nil || u.After == nil || u.After.Status() != unit.StatusSkipped {
 		return false
 	}
-	// What nothing installs may ask its users for a value, or for a file of their own.
+	// A chart that nothing installs may ask its users for a value, or for a file of their own.
 	stop := u.After.Stop
-	return !stop.Offline && (u.After.Owner != nil || !stop.NeedsValues && stop.Missing == "")
+	return !stop.Offline && (u.After.Owner != nil || (!stop.NeedsValues && stop.Missing == ""))
 }
 
+// stepFor tells the reader what would let a stopped unit render.
 func stepFor(pass *rules.Pass, u *unit.Rendered) string {
 	step := string(u.Stop.NextStep())
 	if chart := bareChartAbove(pass, u); chart != "" && u.Status() == unit.StatusFailed {
@@ -75,11 +79,7 @@ func stepFor(pass *rules.Pass, u *unit.Rendered) string {
 
 // bareChartAbove returns the folder of the chart that a unit comes from, if only that chart's defaults are known.
 func bareChartAbove(pass *rules.Pass, u *unit.Rendered) string {
-	top := u.Unit
-	for top.Parent != nil {
-		top = top.Parent
-	}
-	root := pass.Head.Unit(top.ID)
+	root := pass.Head.Unit(rootOf(u.Unit).ID)
 	if root == nil || root.Kind != unit.KindHelm || len(root.Releases) != 1 || len(root.Releases[0].Layers) > 0 {
 		return ""
 	}
@@ -95,7 +95,7 @@ func reportOutOfSight(pass *rules.Pass, u *unit.Rendered) {
 }
 
 func reportUnchecked(pass *rules.Pass, file model.CoveredFile) {
-	// These are said in other ways, or the run itself asked for them.
+	// A new failure, a newly skipped unit and an error are reported elsewhere, and --offline was asked for.
 	if slices.ContainsFunc(file.Stopped, func(u model.UnitChange) bool {
 		failsAnew := u.NewlyFails() && !failedAlready(pass, u)
 		return failsAnew || goesOutOfSight(u) || u.After.Stop.Offline || u.After.Status() == unit.StatusError

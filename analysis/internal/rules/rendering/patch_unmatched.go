@@ -17,9 +17,10 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "patch-unmatched",
 	Severity: model.Warning,
 	Summary:  "A Kustomize patch target or `images` entry matches nothing.",
-	Why: "Kustomize passes over a patch whose target selects no object, and an image that no container uses, without a word. " +
-		"The cluster keeps what the entry was meant to replace.",
-	Remedy: "Correct the name, kind or selector, or delete the entry. One that several units share is fine if it matches in any of them.",
+	Why: "Kustomize passes over a patch whose target selects no object, and an image that no container uses, " +
+		"without a word. The cluster keeps what the entry was meant to replace.",
+	Remedy: "Correct the name, kind or selector, or delete the entry. " +
+		"One that several units share is fine if it matches in any of them.",
 	Example: `
 -- shop/kustomization.yaml --
  resources:
@@ -50,10 +51,11 @@ type selection struct {
 }
 
 func checkSelections(pass *rules.Pass) {
-	// Many units share an entry, and the answer for it is one.
-	newlyIdle := map[string]bool{}
+	// Many units can share an entry, so each entry is judged only once.
+	newlyUnmatched := map[string]bool{}
 	for _, change := range pass.Units {
-		if change.After == nil || change.Before != nil && !seenWhole(change.Before) || !seenWhole(change.After) {
+		seenAtBase := change.Before == nil || seenWhole(change.Before)
+		if change.After == nil || !seenAtBase || !seenWhole(change.After) {
 			continue
 		}
 		for _, tried := range change.After.Selections {
@@ -62,10 +64,11 @@ func checkSelections(pass *rules.Pass) {
 				continue
 			}
 			key := s.key()
-			if _, asked := newlyIdle[key]; !asked {
-				newlyIdle[key] = s.fate(pass.Head) == idle && slices.Contains([]fate{absent, matches}, s.fate(pass.Base))
+			if _, asked := newlyUnmatched[key]; !asked {
+				newlyUnmatched[key] = s.matchState(pass.Head) == unmatched &&
+					slices.Contains([]matchState{absent, matched}, s.matchState(pass.Base))
 			}
-			if newlyIdle[key] {
+			if newlyUnmatched[key] {
 				pass.Report(s.problem(pass))
 			}
 		}
@@ -74,7 +77,8 @@ func checkSelections(pass *rules.Pass) {
 
 // seenWhole reports whether all of a unit's objects are known.
 func seenWhole(u *unit.Rendered) bool {
-	return u.Stop == nil && !slices.ContainsFunc(u.Releases, func(release unit.Release) bool { return release.Incomplete != "" })
+	return u.Stop == nil &&
+		!slices.ContainsFunc(u.Releases, func(release unit.Release) bool { return release.Incomplete != "" })
 }
 
 func (s selection) key() string {
@@ -84,18 +88,18 @@ func (s selection) key() string {
 	return s.File + " " + s.Wanted
 }
 
-// fate is what comes of an entry in all the units that share it.
-type fate int
+// matchState says whether an entry matches anything in the units that share it.
+type matchState int
 
 const (
-	absent fate = iota
-	idle
-	matches
+	absent matchState = iota
+	unmatched
+	matched
 	// unseen means that it matches nowhere, and that a unit in which it could did not render.
 	unseen
 )
 
-func (s selection) fate(revision model.Revision) fate {
+func (s selection) matchState(revision model.Revision) matchState {
 	found := absent
 	for u := range s.sharers(revision) {
 		if !seenWhole(u) {
@@ -106,15 +110,16 @@ func (s selection) fate(revision model.Revision) fate {
 				continue
 			}
 			if other.Matched {
-				return matches
+				return matched
 			}
-			found = max(found, idle)
+			found = max(found, unmatched)
 		}
 	}
 	return found
 }
 
-// sharers yields the units that use the same kustomization, or whose owner has the same entry, as from a parent's patch.
+// sharers yields the units that use the same kustomization, or whose owner has the same entry, as happens when a
+// parent's patch adds it. It renders a unit only when that is asked for.
 func (s selection) sharers(revision model.Revision) iter.Seq[*unit.Rendered] {
 	if s.File != "" {
 		return slices.Values(revision.Readers(s.File))
@@ -130,7 +135,8 @@ func (s selection) sharers(revision model.Revision) iter.Seq[*unit.Rendered] {
 	return func(yield func(*unit.Rendered) bool) {
 		for _, cluster := range clusters {
 			for _, u := range revision.Cluster(cluster).Units() {
-				shares := u.ID == s.in.ID || slices.ContainsFunc(u.Owner.Root().At(s.Field[:len(s.Field)-1]).Items(), hasEntry)
+				entries := u.Owner.Root().At(s.Field[:len(s.Field)-1]).Items()
+				shares := u.ID == s.in.ID || slices.ContainsFunc(entries, hasEntry)
 				if shares && !yield(revision.Unit(u.ID)) {
 					return
 				}
@@ -144,16 +150,15 @@ func (s selection) problem(pass *rules.Pass) model.Problem {
 	var entry object.Node
 	if s.File == "" {
 		at.Object, entry = s.in.Owner, s.in.Owner.Root().At(s.Field)
-	} else {
-		content := pass.Head.Tree().Content(s.File)
-		if documents, _ := object.Documents(content); len(documents) > 0 {
-			entry = object.WrapJSON(documents[0].JSON).At(s.Field)
-		}
+	} else if documents, _ := object.Documents(pass.Head.Tree().Content(s.File)); len(documents) > 0 {
+		entry = object.WrapJSON(documents[0].JSON).At(s.Field)
 	}
-	message := fmt.Sprintf("No container uses the image `%s`, so Kustomize skips its `images` entry without a word.", s.Wanted)
+	message := fmt.Sprintf("No container uses the image `%s`, so Kustomize skips its `images` entry without a word.",
+		s.Wanted)
 	field, present := entry, s.images()
 	if target := entry.Get("target"); target.Exists() {
-		message = fmt.Sprintf("No object matches the target `%s`, so Kustomize skips the patch without a word.", s.Wanted)
+		message = fmt.Sprintf("No object matches the target `%s`, so Kustomize skips the patch without a word.",
+			s.Wanted)
 		field, present = target, s.names(target.Get("kind").Str())
 	}
 	if name := field.Get("name"); name.Exists() {
@@ -166,17 +171,17 @@ func (s selection) problem(pass *rules.Pass) model.Problem {
 	return model.Problem{Message: message, At: at, Key: s.Wanted, Group: s.File + " " + s.Wanted}
 }
 
-// likeliest is the only name there is, or else one that the wanted name is a slip for.
+// likeliest is the only name there is, or else one that the wanted name is a misspelling of.
 func likeliest(wanted string, present []string) string {
 	slices.Sort(present)
-	if present = slices.Compact(present); len(present) == 1 && present[0] != wanted {
+	present = slices.Compact(present)
+	if len(present) == 1 && present[0] != wanted {
 		return present[0]
 	}
 	return spelling.Nearest(wanted, present)
 }
 
-func (s selection) names(kind string) []string {
-	var names []string
+func (s selection) names(kind string) (names []string) {
 	for _, o := range s.in.Objects {
 		if kind == "" || o.Kind == kind {
 			names = append(names, o.Name)
@@ -185,8 +190,7 @@ func (s selection) names(kind string) []string {
 	return names
 }
 
-func (s selection) images() []string {
-	var images []string
+func (s selection) images() (images []string) {
 	for _, o := range s.in.Objects {
 		for _, container := range o.Containers() {
 			images = append(images, object.ParseImage(container.Get("image").Str()).Repository)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -43,40 +42,41 @@ var _ = Family.Add(&rules.Rule{
 	Transition: true,
 	YieldsTo:   []string{"substitution-undefined", "duplicate-key"},
 	Check: func(pass *rules.Pass) {
-		said := reportFailedUnits(pass)
-		reportBrokenFiles(pass, said)
+		reported := reportFailedUnits(pass)
+		reportBrokenFiles(pass, reported)
 		for _, u := range pass.Units {
 			if u.Before != nil && u.After != nil {
 				reportLostPatches(pass, u)
-				reportLostFolders(pass, u, said)
+				reportLostFolders(pass, u, reported)
 			}
 		}
 	},
 })
 
 // reportFailedUnits returns the stops that it reported.
-func reportFailedUnits(pass *rules.Pass) (said []*unit.Stop) {
+func reportFailedUnits(pass *rules.Pass) (reported []*unit.Stop) {
 	for _, u := range pass.Units {
 		if !u.NewlyFails() || failedAlready(pass, u) {
 			continue
 		}
 		at, stop := faultOf(pass.Head, u.After), u.After.Stop
-		said = append(said, stop)
+		reported = append(reported, stop)
 		pass.Report(model.Problem{
-			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s", u.After.Name(),
-				stop.Sentence()),
+			Message: fmt.Sprintf("%s does not render, so nothing in it is applied: %s",
+				u.After.Name(), stop.Sentence()),
 			At: at, Key: stop.Gist(), New: u.Before != nil, Fixes: repairs(pass, stop, at),
 			Evident: slices.Contains(pass.Files, stop.File) && stop.Missing == "" && !stop.NeedsValues &&
 				(u.Before == nil || u.Before.Status() != unit.StatusError),
 		})
 	}
-	return said
+	return reported
 }
 
-// failedAlready knows a unit that was broken and only moved to another folder, and an old fault that another one hid.
+// failedAlready reports whether a failure is old: the unit was broken and only moved to another folder,
+// or base had the same fault behind another one.
 func failedAlready(pass *rules.Pass, u model.UnitChange) bool {
 	if u.Before != nil {
-		return u.Before.Status() == unit.StatusFailed && layAtBase(pass, u)
+		return u.Before.Status() == unit.StatusFailed && hiddenAtBase(pass, u)
 	}
 	return slices.ContainsFunc(pass.Units, func(old model.UnitChange) bool {
 		return old.After == nil && old.Before.Status() == unit.StatusFailed &&
@@ -84,8 +84,8 @@ func failedAlready(pass *rules.Pass, u model.UnitChange) bool {
 	})
 }
 
-// layAtBase reports whether the fault that a unit stops at was there behind the one that it stopped at before.
-func layAtBase(pass *rules.Pass, u model.UnitChange) bool {
+// hiddenAtBase reports whether base had the fault that a unit stops at, hidden behind an earlier one.
+func hiddenAtBase(pass *rules.Pass, u model.UnitChange) bool {
 	base, stop := pass.Base.Tree(), u.After.Stop
 	if stop.Missing != "" {
 		named := bytes.Contains(base.Content(cmp.Or(stop.File, u.Before.Path)), []byte(path.Base(stop.Missing)))
@@ -102,23 +102,22 @@ func layAtBase(pass *rules.Pass, u model.UnitChange) bool {
 // faultOf is the most exact place that the render could name.
 func faultOf(head model.Revision, u *unit.Rendered) model.Subject {
 	stop := u.Stop
-	if release, layer := layerSetting(u, stop.ValuesKey); layer != nil {
+	release, layer := layerSetting(u, stop.ValuesKey)
+	switch {
+	case layer != nil:
 		return model.Value(u.ID, release, layer, stop.ValuesKey)
-	}
-	if stop.File != "" {
+	case stop.File != "":
 		return model.Line(u.ID, stop.File, stop.Line)
-	}
-	if last := len(u.Releases) - 1; last >= 0 && len(stop.ValuesKey) > 0 {
-		if release := &u.Releases[last]; release.Source.Local() && chartDefaults(head, release).At(stop.ValuesKey).Written() {
-			return model.Value(u.ID, release, nil, stop.ValuesKey)
-		}
+	case release != nil && release.Source.Local() && chartDefaults(head, release).At(stop.ValuesKey).Written():
+		return model.Value(u.ID, release, nil, stop.ValuesKey)
 	}
 	at := model.Unit(u.Unit)
 	at.Field = stop.Field
 	return at
 }
 
-// layerSetting returns the topmost values that set a key.
+// layerSetting returns a unit's last release, and the topmost of its layers that sets a key, if any does.
+// Both are nil if there is no key or no release.
 func layerSetting(u *unit.Rendered, key object.Path) (*unit.Release, *unit.Layer) {
 	if len(key) == 0 || len(u.Releases) == 0 {
 		return nil, nil
@@ -129,7 +128,5 @@ func layerSetting(u *unit.Rendered, key object.Path) (*unit.Release, *unit.Layer
 			return release, &release.Layers[i]
 		}
 	}
-	return nil, nil
+	return release, nil
 }
-
-func inSentence(u *unit.Unit) string { return strings.Replace(u.Name(), "The ", "the ", 1) }

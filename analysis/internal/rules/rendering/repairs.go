@@ -27,17 +27,14 @@ func repairs(pass *rules.Pass, stop *unit.Stop, at model.Subject) []model.Fix {
 	if err != nil || at.Line < 1 || at.Line > len(lines) {
 		return nil
 	}
-	var fixes []model.Fix
-	for _, slip := range slipsIn(strings.TrimRight(lines[at.Line-1], "\r"), stop.Reason, lines[max(0, at.Line-2)]) {
-		fixes = append(fixes, replacing(slip.title, at, slip.old, slip.new))
-	}
-	return fixes
+	return typoRepairs(at, strings.TrimRight(lines[at.Line-1], "\r"), lines[max(0, at.Line-2)], stop.Reason)
 }
 
 func replacing(title string, at model.Subject, old, replacement string) model.Fix {
 	return model.Fix{Title: title, Edits: []model.Edit{{Op: model.Replace, At: at, Old: old, New: replacement}}}
 }
 
+// missingPathRepairs proposes where a missing file moved to, a similar name, or dropping the entry of a deleted file.
 func missingPathRepairs(pass *rules.Pass, missing string, at model.Subject) []model.Fix {
 	head, base := pass.Head.Tree(), pass.Base.Tree()
 	written := missing
@@ -49,7 +46,8 @@ func missingPathRepairs(pass *rules.Pass, missing string, at model.Subject) []mo
 	name := path.Base(missing)
 	var names, newNames []string
 	for _, entry := range entries {
-		if sibling := path.Join(path.Dir(missing), entry.Name); base.Stat(sibling) == tree.Missing || base.Stat(missing) == tree.Missing {
+		sibling := path.Join(path.Dir(missing), entry.Name)
+		if base.Stat(sibling) == tree.Missing || base.Stat(missing) == tree.Missing {
 			names = append(names, entry.Name)
 			if movedTo(pass, missing, sibling) {
 				newNames = append(newNames, entry.Name)
@@ -62,9 +60,10 @@ func missingPathRepairs(pass *rules.Pass, missing string, at model.Subject) []mo
 			fixes = append(fixes, replacing(fmt.Sprintf("Refer to `%s`", meant), at, name, meant))
 		}
 	}
-	deleted := base.Stat(written) != tree.Missing && !slices.ContainsFunc(pass.Files, func(file string) bool { return base.Stat(file) == tree.Missing })
-	if deleted && at.Line > 0 {
-		fixes = append(fixes, model.Fix{Title: "Remove the entry of what was deleted", Edits: []model.Edit{{Op: model.Delete, At: at}}})
+	addsFiles := slices.ContainsFunc(pass.Files, func(file string) bool { return base.Stat(file) == tree.Missing })
+	if base.Stat(written) != tree.Missing && !addsFiles && at.Line > 0 {
+		fixes = append(fixes, model.FixBy("Remove the entry of what was deleted",
+			model.Edit{Op: model.Delete, At: at})...)
 	}
 	return fixes
 }
@@ -77,9 +76,6 @@ func movedTo(pass *rules.Pass, old, fresh string) bool {
 	})
 }
 
-// slip is a small mistake in one line, and what mends it.
-type slip struct{ title, old, new string }
-
 var (
 	halfClosedAction = regexp.MustCompile(`\{\{[^{}]*\}(?:[^}]|$)`)
 	unknownName      = regexp.MustCompile(`function "(\w+)" not defined|unknown field "(\w+)"`)
@@ -88,37 +84,38 @@ var (
 )
 
 // commonNames are the template functions and kustomization fields that people type most.
-var commonNames = strings.Fields(`toYaml toJson fromYaml nindent indent include template quote squote default required printf
-	b64enc b64dec sha256sum trimSuffix trimPrefix trunc replace contains hasKey toString lower upper ternary coalesce
-	resources components patches namespace namePrefix nameSuffix images replicas replacements labels commonLabels commonAnnotations
-	configMapGenerator secretGenerator generatorOptions helmCharts newName newTag target literals`)
+var commonNames = strings.Fields(`toYaml toJson fromYaml nindent indent include template quote squote default
+	required printf b64enc b64dec sha256sum trimSuffix trimPrefix trunc replace contains hasKey toString lower upper
+	ternary coalesce
+	resources components patches namespace namePrefix nameSuffix images replicas replacements labels commonLabels
+	commonAnnotations configMapGenerator secretGenerator generatorOptions helmCharts newName newTag target literals`)
 
-func slipsIn(line, reason, lineAbove string) []slip {
-	var slips []slip
+// typoRepairs proposes fixes for the small mistakes that show in one line.
+func typoRepairs(at model.Subject, line, lineAbove, reason string) (fixes []model.Fix) {
 	if action := halfClosedAction.FindString(line); action != "" {
 		action = action[:strings.IndexByte(action, '}')+1]
-		slips = append(slips, slip{"Close the action", action, action + "}"})
+		fixes = append(fixes, replacing("Close the action", at, action, action+"}"))
 	}
 	if match := unknownName.FindStringSubmatch(reason); match != nil {
 		name := match[1] + match[2]
 		if meant := spelling.Nearest(name, commonNames); meant != "" {
-			slips = append(slips, slip{fmt.Sprintf("Write `%s`", meant), name, meant})
+			fixes = append(fixes, replacing(fmt.Sprintf("Write `%s`", meant), at, name, meant))
 		}
 	}
 	if margin := marginOf(line); strings.Contains(margin, "\t") {
 		above := lineAbove[:len(lineAbove)-len(strings.TrimLeft(lineAbove, " -"))]
 		for _, width := range []int{len(above), len(above) + 2} {
-			slips = append(slips, slip{"Indent with spaces", margin, strings.Repeat(" ", width)})
+			fixes = append(fixes, replacing("Indent with spaces", at, margin, strings.Repeat(" ", width)))
 		}
 	}
 	if match := unquotedValue.FindStringSubmatch(line); match != nil && !strings.Contains(line, "{{") {
 		value := strings.TrimSpace(match[1])
-		slips = append(slips, slip{"Quote the value", value, `"` + value + `"`})
+		fixes = append(fixes, replacing("Quote the value", at, value, `"`+value+`"`))
 	}
 	if match := plainValue.FindStringSubmatch(line); match != nil && strings.Contains(reason, "without quotes it is") {
-		slips = append(slips, slip{"Quote the value", ": " + match[1], `: "` + match[1] + `"`})
+		fixes = append(fixes, replacing("Quote the value", at, ": "+match[1], `: "`+match[1]+`"`))
 	}
-	return slips
+	return fixes
 }
 
 func marginOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

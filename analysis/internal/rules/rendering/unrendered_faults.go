@@ -10,20 +10,23 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
-// The faults in this file would fail a render that leadline could not finish.
+// This file holds the part of render-failed that is about units which leadline could not render in full.
+// It reports the faults that are sure or likely to fail them in the cluster.
 
-// reportBrokenFiles reports what judging files alone has found, unless a unit's own failure says it.
-func reportBrokenFiles(pass *rules.Pass, said []*unit.Stop) {
+// reportBrokenFiles reports the faults that show in a changed file alone, unless a unit has reported them.
+func reportBrokenFiles(pass *rules.Pass, reported []*unit.Stop) {
 	for _, file := range pass.Coverage {
 		for _, fault := range file.Faults {
-			if slices.ContainsFunc(said, func(stop *unit.Stop) bool { return sameFault(stop, fault) }) {
+			if slices.ContainsFunc(reported, func(stop *unit.Stop) bool { return sameFault(stop, fault) }) {
 				continue
 			}
 			for _, u := range onePerCluster(file.Stopped) {
 				at := model.Line(u.ID, fault.File, fault.Line)
-				problem := model.Problem{At: at, Key: fault.Gist(), New: true, Fixes: repairs(pass, fault, at)}
-				problem.Evident = fault.Missing == ""
-				problem.Message = "Whatever deploys this file will fail on it: " + fault.Sentence()
+				problem := model.Problem{
+					Message: "Whatever deploys this file will fail on it: " + fault.Sentence(),
+					At:      at, Key: fault.Gist(), New: true, Fixes: repairs(pass, fault, at),
+					Evident: fault.Missing == "",
+				}
 				if u.ID != "" {
 					problem.Message = fmt.Sprintf("%s will not render, so nothing in it is applied: %s",
 						u.Name(), fault.Sentence())
@@ -45,17 +48,20 @@ func sameFault(a, b *unit.Stop) bool {
 	return a.File == b.File
 }
 
+// mayBeWritten reports whether a missing file could be one that a plugin writes before it renders.
 func mayBeWritten(pass *rules.Pass, u *unit.Rendered, fault *unit.Stop) bool {
 	return fault.Missing != "" && u.Stop != nil && u.Stop.Remedy == unit.AddPlugin &&
 		pass.Base.Tree().Stat(fault.Missing) == tree.Missing
 }
 
-// onePerCluster is enough for each cluster's gate to see a problem. With no unit, it gives one that has no id.
+// onePerCluster picks one unit of each cluster, which is enough for that cluster's gate to see a problem.
+// If there are no units, it returns a placeholder with no id.
 func onePerCluster(units []model.UnitChange) (chosen []*unit.Rendered) {
 	seen := map[string]bool{}
 	for _, u := range units {
 		if !seen[u.After.Cluster] {
-			seen[u.After.Cluster], chosen = true, append(chosen, u.After)
+			seen[u.After.Cluster] = true
+			chosen = append(chosen, u.After)
 		}
 	}
 	if len(chosen) == 0 {
@@ -76,7 +82,7 @@ func reportLostPatches(pass *rules.Pass, u model.UnitChange) {
 		})
 		triedAtBase := slices.Contains(u.Before.Reads, unit.Read{Op: unit.ReadFile, Path: dropped.File})
 		// An entry that is new can be meant for the part that is out of reach.
-		if failedAtBase || !triedAtBase || edited && dropped.File == dropped.Stop.File {
+		if failedAtBase || !triedAtBase || (edited && dropped.File == dropped.Stop.File) {
 			continue
 		}
 		problem := model.Problem{
@@ -94,12 +100,12 @@ func reportLostPatches(pass *rules.Pass, u model.UnitChange) {
 
 // reportLostFolders reports a path that an ApplicationSet spells out and that does not exist. It is a
 // warning, since git does not show whether a cluster takes it.
-func reportLostFolders(pass *rules.Pass, u model.UnitChange, said []*unit.Stop) {
+func reportLostFolders(pass *rules.Pass, u model.UnitChange, reported []*unit.Stop) {
 	lacks := func(side model.Revision, wanted unit.Wanted) bool {
 		return len(wanted.Parts) == 1 && !wanted.Optional && pass.MayBeSelf(wanted.URL) &&
 			side.Tree().Stat(wanted.Parts[0]) == tree.Missing
 	}
-	// With no path of its own here, the set reads another repository.
+	// If none of its paths existed at base, the ApplicationSet reads another repository.
 	if !slices.ContainsFunc(u.Before.Wanted, func(wanted unit.Wanted) bool {
 		return len(wanted.Parts) == 1 && pass.Base.Tree().Stat(wanted.Parts[0]) != tree.Missing
 	}) {
@@ -114,7 +120,7 @@ func reportLostFolders(pass *rules.Pass, u model.UnitChange, said []*unit.Stop) 
 		// Parameters also combine into paths that were never meant to exist.
 		neverThere := !wanted.Literal && pass.Base.Tree().Stat(wanted.Parts[0]) == tree.Missing
 		if neverThere ||
-			slices.ContainsFunc(said, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
+			slices.ContainsFunc(reported, func(stop *unit.Stop) bool { return stop.Missing == wanted.Parts[0] }) {
 			continue
 		}
 		at := model.Unit(u.After.Unit)

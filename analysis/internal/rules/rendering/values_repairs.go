@@ -37,8 +37,10 @@ func valuesRepairs(pass *rules.Pass, at model.Subject, reason string) []model.Fi
 	}
 	var fixes []model.Fix
 	parent := at.Field[:len(at.Field)-1]
-	if meant := spelling.Nearest(value.Key(), defaults.At(parent).Keys()); meant != "" && !defaults.At(at.Field).Written() {
-		fixes = model.FixBy(fmt.Sprintf("Rename the key to `%s`", meant), model.Edit{Op: model.Move, At: at, To: parent.Child(meant)})
+	nearKey := spelling.Nearest(value.Key(), defaults.At(parent).Keys())
+	if nearKey != "" && !defaults.At(at.Field).Written() {
+		fixes = model.FixBy(fmt.Sprintf("Rename the key to `%s`", nearKey),
+			model.Edit{Op: model.Move, At: at, To: parent.Child(nearKey)})
 	}
 	set := func(title string, wanted any) {
 		fixes = append(fixes, model.FixBy(title, model.Edit{Op: model.Set, At: at, Value: wanted})...)
