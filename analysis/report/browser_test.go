@@ -25,8 +25,8 @@ type browser struct {
 	reader            *bufio.Reader
 	lastID            int
 	session           string
-	// complaints holds what the console showed: exceptions, and what the policy refused.
-	complaints []string
+	// consoleErrors holds what the console showed: exceptions, and what the policy refused.
+	consoleErrors []string
 }
 
 type params map[string]any
@@ -38,8 +38,11 @@ func startBrowser(t testing.TB) *browser {
 	answers, theirAnswers, err := os.Pipe()
 	must(t, err)
 	// Chromium's sandbox cannot start in most containers. It gets only our own pages, and can look up no other host.
-	cmd := exec.Command(chromium, "--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe", "--user-data-dir="+t.TempDir(),
-		"--disable-background-networking", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1200,800", "about:blank")
+	cmd := exec.Command(chromium,
+		"--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe", "--user-data-dir="+t.TempDir(),
+		"--disable-background-networking", "--no-proxy-server",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--window-size=1200,800", "about:blank")
 	cmd.ExtraFiles = []*os.File{theirCommands, theirAnswers}
 	// With a pipe for its output, Wait also waits for the child processes that write to the profile.
 	var output strings.Builder
@@ -86,7 +89,7 @@ func (b *browser) call(method string, arguments params) json.RawMessage {
 		case message.ID == b.lastID:
 			return message.Result
 		case message.Method == "Log.entryAdded" || message.Method == "Runtime.exceptionThrown":
-			b.complaints = append(b.complaints, string(message.Params))
+			b.consoleErrors = append(b.consoleErrors, string(message.Params))
 		}
 	}
 }
@@ -106,7 +109,7 @@ func (b *browser) eval(expression string) string {
 	return answer.Result.Value
 }
 
-// show serves a report, with the policy in a header unless that is empty, and waits until it is drawn.
+// show serves a report, with the policy in a header unless that is empty, and waits until it is painted.
 func (b *browser) show(r *Report, policy, fragment string) {
 	b.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -116,7 +119,7 @@ func (b *browser) show(r *Report, policy, fragment string) {
 		}
 	}))
 	b.Cleanup(server.Close)
-	b.complaints = nil
+	b.consoleErrors = nil
 	b.call("Page.navigate", params{"url": server.URL + fragment})
 	b.eval(`document.readyState == "complete" || new Promise(done => addEventListener("load", done))`)
 	b.awaitFrame()
@@ -130,7 +133,8 @@ func (b *browser) awaitFrame() {
 func (b *browser) press(keys ...string) {
 	b.Helper()
 	for _, key := range keys {
-		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, "Escape": 27}[key]}
+		code := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27}[key]
+		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": code}
 		if len(key) == 1 {
 			event["text"] = key
 		} else if key == "Enter" {
@@ -145,8 +149,8 @@ func (b *browser) press(keys ...string) {
 func (b *browser) wantVisible(selector string, want ...string) {
 	b.Helper()
 	var got []string
-	must(b, json.Unmarshal([]byte(b.eval(
-		`JSON.stringify([...document.querySelectorAll("`+selector+`")].filter(e => e.checkVisibility()).map(e => e.textContent))`)), &got))
+	visible := `[...document.querySelectorAll("` + selector + `")].filter(e => e.checkVisibility())`
+	must(b, json.Unmarshal([]byte(b.eval(`JSON.stringify(`+visible+`.map(e => e.textContent))`)), &got))
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		b.Errorf("%s: -want +got:\n%s", selector, diff)
 	}

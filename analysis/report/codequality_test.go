@@ -1,29 +1,9 @@
 package report
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantJSON(t *testing.T, got, want string) {
-	t.Helper()
-	var gotValue, wantValue any
-	must(t, json.Unmarshal([]byte(got), &gotValue))
-	must(t, json.Unmarshal([]byte(want), &wantValue))
-	if diff := cmp.Diff(wantValue, gotValue); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
 
 func TestCodeQuality(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -32,12 +12,16 @@ func TestCodeQuality(t *testing.T) {
 	}{
 		"no findings are an empty list": {&Report{}, `[]`},
 		"a whole file is its first line": {
-			&Report{Findings: []Finding{{Rule: "a", Severity: Note, Fingerprint: "1", Message: "m", Location: Location{Path: "a b.yaml", Side: Head}}}},
-			`[{"check_name": "a", "severity": "info", "fingerprint": "1", "description": "m", "location": {"path": "a b.yaml", "lines": {"begin": 1, "end": 1}}}]`,
+			&Report{Findings: []Finding{{
+				Rule: "a", Severity: Note, Fingerprint: "1", Message: "m",
+				Location: Location{Path: "a b.yaml", Side: Head},
+			}}},
+			`[{"check_name": "a", "severity": "info", "fingerprint": "1", "description": "m",
+			  "location": {"path": "a b.yaml", "lines": {"begin": 1, "end": 1}}}]`,
 		},
 		"both sides": {shopReport(), `[
 			{"check_name": "dangling-reference", "severity": "minor", "fingerprint": "0a0a0a0a",
-			 "description": "\u0060Secret/login\u0060 is gone. The cause is what this change removes from apps/shop/login.yaml; the line is counted as it was before.",
+			 "description": "\u0060Secret/login\u0060 is gone. ` + removedLogin + `",
 			 "location": {"path": "apps/shop/login.yaml", "lines": {"begin": 1, "end": 4}}},
 			{"check_name": "schema-invalid", "severity": "critical", "fingerprint": "1b1b1b1b",
 			 "description": "The API server will refuse \u0060always\u0060.",

@@ -19,7 +19,7 @@ const (
 	CoverageUnrelated = model.CoverageUnrelated
 )
 
-// Coverage is the answer for one added, edited or removed path.
+// Coverage says how much of one added, edited or removed file was checked.
 type Coverage struct {
 	Path   string         `json:"path"`
 	Status CoverageStatus `json:"status"`
@@ -62,27 +62,5 @@ func filesChecked(r *Report) string {
 	return fmt.Sprintf("%d of %s checked", len(related)-len(r.Gaps()), count(len(related), "file"))
 }
 
-// gap is the files that were not checked in full for one and the same reason.
-type gap struct {
-	Words, Reason string
-	Paths         []string
-}
-
-// coverageGaps puts the least checked first.
-func coverageGaps(r *Report) []gap {
-	var all []gap
-	for _, status := range []CoverageStatus{CoverageUnchecked, CoveragePartial} {
-		files := slices.DeleteFunc(r.Gaps(), func(c Coverage) bool { return c.Status != status })
-		for _, alike := range groupBy(files, func(c Coverage) string { return c.Reason }) {
-			all = append(all, gap{gapWords[status], alike[0].Reason, each(alike, func(c Coverage) string {
-				return c.Path
-			})})
-		}
-	}
-	return all
-}
-
-var gapWords = map[CoverageStatus]string{CoverageUnchecked: "Not checked", CoveragePartial: "Partly checked"}
-
-// Sentence tells of a gap in a format that shows it on its file.
-func (c Coverage) Sentence() string { return gapWords[c.Status] + ". " + c.Reason }
+// Sentence says that a file was not checked in full, and why, for a format that shows this on the file itself.
+func (c Coverage) Sentence() string { return coverageLabels[c.Status] + ". " + c.Reason }

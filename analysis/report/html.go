@@ -23,7 +23,8 @@ var (
 )
 
 // pagePolicy is the part of the policy that a page can state for itself, so that it also holds for a saved file.
-var pagePolicy = "default-src 'none'; style-src " + policyHash(pageStyle) + "; script-src " + policyHash(pageScript) + "; base-uri 'none'; form-action 'none'"
+var pagePolicy = "default-src 'none'; style-src " + policyHash(pageStyle) + "; script-src " + policyHash(pageScript) +
+	"; base-uri 'none'; form-action 'none'"
 
 // HTMLPolicy is the Content-Security-Policy header to send with the page of WriteHTML.
 // It allows the page's own style and script, and nothing else.
@@ -62,10 +63,11 @@ func WriteHTML(w io.Writer, r *Report) error {
 	if err := pageTemplate().Execute(&page, newPage(r)); err != nil {
 		return err
 	}
-	// The page's own text has no control characters, so one pass over all of it shows those of the repository.
+	// The template has no control characters, so any that are replaced here come from the repository.
 	out := bufio.NewWriter(w)
 	for line := range strings.Lines(page.String()) {
-		_, _ = out.WriteString(strings.Map(markdown.VisibleRune, strings.TrimRight(line, "\r\n")) + "\n") // Flush returns the error
+		// Flush returns any error.
+		_, _ = out.WriteString(strings.Map(markdown.VisibleRune, strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	return out.Flush()
 }

@@ -23,8 +23,8 @@ func TestThePageInChromium(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b.TB = t
 			check(b)
-			if len(b.complaints) > 0 {
-				t.Errorf("the console shows %s", b.complaints)
+			if len(b.consoleErrors) > 0 {
+				t.Errorf("the console shows %s", b.consoleErrors)
 			}
 		})
 	}
@@ -40,10 +40,12 @@ func checkParts(b *browser) {
 		"Not compared, being different on every render: 2 fields.", "One file is too large.")
 	b.wantVisible("#versions li", "image registry.example.com/shop: 1.4.2 → 1.5.0, in prod/shop")
 	b.wantVisible("#silenced li", "removed-api in old.yaml: It is gone. Reason: kept for the archive")
-	b.wantVisible("#changes .name", "prod", "prod/shop", "Deployment/shop", "Secret/login", "staging", "staging/mail", "ConfigMap/relay")
+	b.wantVisible("#changes .name",
+		"prod", "prod/shop", "Deployment/shop", "Secret/login", "staging", "staging/mail", "ConfigMap/relay")
 	b.wantVisible(".object mark", "1.4.2", "1.5.0", "IfNotPresent", "always")
 	b.wantVisible(".object pre", "kind: Secret\n", "kind: ConfigMap\n")
-	b.want(`(([old, now]) => old.top == now.top && old.right < now.left)([...document.querySelectorAll(".object mark")].map(e => e.getBoundingClientRect()))`, "true")
+	b.want(`(([old, now]) => old.top == now.top && old.right < now.left)(
+		[...document.querySelectorAll(".object mark")].map(e => e.getBoundingClientRect()))`, "true")
 }
 
 func checkFilter(b *browser) {
@@ -90,8 +92,10 @@ func checkLinks(b *browser) {
 // faintText lists the texts whose contrast is below the 4.5 that WCAG asks for.
 const faintText = `(() => {
 	const luminance = colour => colour.match(/[\d.]+/g).slice(0, 3).map(c => c / 255)
-		.map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4).reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0) + 0.05;
-	const behind = e => (colour => colour == "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : colour)(getComputedStyle(e).backgroundColor);
+		.map(c => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
+		.reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0) + 0.05;
+	const behind = e => (colour => colour == "rgba(0, 0, 0, 0)" ? behind(e.parentElement) : colour)(
+		getComputedStyle(e).backgroundColor);
 	return [...document.querySelectorAll("body *")].filter(e => {
 		const ratio = luminance(getComputedStyle(e).color) / luminance(behind(e));
 		return Math.max(ratio, 1 / ratio) < 4.5;
@@ -101,7 +105,8 @@ const faintText = `(() => {
 func checkThemes(b *browser) {
 	b.show(shopReport(), HTMLPolicy, "")
 	for scheme, background := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(17, 22, 28)"} {
-		b.call("Emulation.setEmulatedMedia", params{"features": []params{{"name": "prefers-color-scheme", "value": scheme}}})
+		features := []params{{"name": "prefers-color-scheme", "value": scheme}}
+		b.call("Emulation.setEmulatedMedia", params{"features": features})
 		b.awaitFrame()
 		b.want("getComputedStyle(document.body).backgroundColor", background)
 		b.want(faintText, "")
@@ -109,7 +114,8 @@ func checkThemes(b *browser) {
 }
 
 func checkNarrow(b *browser) {
-	b.call("Emulation.setDeviceMetricsOverride", params{"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": false})
+	b.call("Emulation.setDeviceMetricsOverride",
+		params{"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": false})
 	defer b.call("Emulation.clearDeviceMetricsOverride", params{})
 	b.show(reportQuoting(func() string { return strings.Repeat("wide", 50) }), HTMLPolicy, "")
 	b.want("document.documentElement.scrollWidth <= innerWidth", "true")
@@ -130,14 +136,15 @@ func checkPolicy(b *browser) {
 	for _, header := range []string{HTMLPolicy, ""} {
 		b.show(shopReport(), header, "")
 		b.wantVisible("#expand", "Expand all")
-		b.eval(`document.body.append(Object.assign(document.createElement("script"), {text: "document.title = 'ran'"}))`)
+		b.eval(`document.body.append(
+			Object.assign(document.createElement("script"), {text: "document.title = 'ran'"}))`)
 		b.want("document.title", "leadline: 1 error, 1 warning")
 		b.want(`fetch(location.href).then(() => "fetched", () => "refused")`, "refused")
 		b.awaitFrame()
-		if len(b.complaints) == 0 {
+		if len(b.consoleErrors) == 0 {
 			b.Error("the console shows no refusal")
 		}
-		b.complaints = nil
+		b.consoleErrors = nil
 	}
 }
 

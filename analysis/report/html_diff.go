@@ -47,7 +47,7 @@ func sideBySide(beforeText, afterText string, firstLine int) []diffRow {
 	}
 	align(before, after, same, func(hunk linediff.Hunk) {
 		b0, a0 := hunk.Before.Start, hunk.After.Start
-		// Within a hunk, a line faces the one with the same key.
+		// Within a hunk, a line is shown beside the one with the same key.
 		align(each(before[b0:hunk.Before.End], lineKey), each(after[a0:hunk.After.End], lineKey), func(b, a int) {
 			rows = append(rows, markWords(diffRow{Before: line(before, b0+b, true), After: line(after, a0+a, true)}))
 		}, func(rest linediff.Hunk) {
@@ -111,7 +111,8 @@ func markSpans(words []string, changed []linediff.Span) []span {
 	done := 0
 	upTo := func(end int, marked bool) {
 		if end > done {
-			spans, done = append(spans, span{Text: strings.Join(words[done:end], ""), Marked: marked}), end
+			spans = append(spans, span{Text: strings.Join(words[done:end], ""), Marked: marked})
+			done = end
 		}
 	}
 	for _, run := range changed {
@@ -126,7 +127,8 @@ func markSpans(words []string, changed []linediff.Span) []span {
 func foldUnchanged(rows []diffRow) []diffRow {
 	changed := func(row diffRow) bool { return row.Before.Changed || row.After.Changed }
 	far := func(i int) bool {
-		return i < len(rows) && !slices.ContainsFunc(rows[max(0, i-diffContext):min(len(rows), i+diffContext+1)], changed)
+		return i < len(rows) &&
+			!slices.ContainsFunc(rows[max(0, i-diffContext):min(len(rows), i+diffContext+1)], changed)
 	}
 	var kept []diffRow
 	var keys enclosingKeys

@@ -63,7 +63,8 @@ func newPage(r *Report) page {
 		if finding.Object != nil {
 			for _, object := range named[*finding.Object] {
 				if slices.Contains(finding.Units, object.Unit) {
-					card.Diff, object.Findings = cmp.Or(card.Diff, object.ID), append(object.Findings, finding)
+					card.Diff = cmp.Or(card.Diff, object.ID)
+					object.Findings = append(object.Findings, finding)
 				}
 			}
 		}
@@ -77,11 +78,14 @@ func newPage(r *Report) page {
 // openFirst opens short diffs while there is room, those with a finding before the others.
 func openFirst(objects []*pageObject) {
 	room := pageOpenLines
-	for _, object := range slices.SortedStableFunc(slices.Values(objects), func(a, b *pageObject) int {
-		return cmp.Or(len(b.Findings)-len(a.Findings), dullness(a.Change)-dullness(b.Change))
-	}) {
-		if lines := max(1, len(object.Rows)+strings.Count(object.Whole, "\n")); lines <= min(room, pageOpenObjectLines) {
-			object.Open, room = true, room-lines
+	byInterest := func(a, b *pageObject) int {
+		return cmp.Or(len(b.Findings)-len(a.Findings), noise(a.Change)-noise(b.Change))
+	}
+	for _, object := range slices.SortedStableFunc(slices.Values(objects), byInterest) {
+		lines := max(1, len(object.Rows)+strings.Count(object.Whole, "\n"))
+		if lines <= min(room, pageOpenObjectLines) {
+			object.Open = true
+			room -= lines
 		}
 	}
 }
@@ -99,7 +103,9 @@ func pageTree(objects []*pageObject, units []Unit) []pageCluster {
 		cluster := pageCluster{Name: inCluster[0].Cluster, Counts: counts(inCluster)}
 		for _, inUnit := range groupBy(inCluster, func(o *pageObject) string { return o.Unit }) {
 			id := inUnit[0].Unit
-			cluster.Units = append(cluster.Units, pageUnit{ID: id, Path: paths[id], Counts: counts(inUnit), Objects: inUnit})
+			cluster.Units = append(cluster.Units, pageUnit{
+				ID: id, Path: paths[id], Counts: counts(inUnit), Objects: inUnit,
+			})
 		}
 		clusters = append(clusters, cluster)
 	}

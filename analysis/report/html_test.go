@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// drawn gives a row as "before | after", with brackets around marked words.
-func drawn(row diffRow) string {
+// rowText gives a row as "before | after", with brackets around marked words.
+func rowText(row diffRow) string {
 	if row.Folded > 0 {
 		return fmt.Sprintf("%d folded: %s", row.Folded, row.Within)
 	}
@@ -27,14 +27,18 @@ func drawn(row diffRow) string {
 }
 
 func TestSideBySide(t *testing.T) {
+	neverPulls := strings.Replace(deploymentBefore, "IfNotPresent", "Never", 1)
 	for name, c := range map[string]struct {
 		before, after string
 		want          []string
 	}{
-		"a line faces its key":   {"b: 1\n", "a: 0\nb: 2\n", []string{" | a: 0", "b: [1] | b: [2]"}},
-		"a renamed key":          {"größe: 1 m\r\n", "size: 1 m\r\n", []string{"[größe]: 1 m | [size]: 1 m"}},
-		"one line is not folded": {"a\nb\nc\nd\ne\n", "a\nb\nc\nd\n", []string{"a | a", "b | b", "c | c", "d | d", "e | "}},
-		"a fold says where it ends": {deploymentBefore, strings.Replace(deploymentBefore, "IfNotPresent", "Never", 1), []string{
+		"a line faces its key": {"b: 1\n", "a: 0\nb: 2\n", []string{" | a: 0", "b: [1] | b: [2]"}},
+		"a renamed key":        {"größe: 1 m\r\n", "size: 1 m\r\n", []string{"[größe]: 1 m | [size]: 1 m"}},
+		"one line is not folded": {
+			"a\nb\nc\nd\ne\n", "a\nb\nc\nd\n",
+			[]string{"a | a", "b | b", "c | c", "d | d", "e | "},
+		},
+		"a fold says where it ends": {deploymentBefore, neverPulls, []string{
 			"9 folded: spec › template › spec › containers › args",
 			"        - serve |         - serve",
 			"        - --quiet |         - --quiet",
@@ -42,7 +46,7 @@ func TestSideBySide(t *testing.T) {
 			"        imagePullPolicy: [IfNotPresent] |         imagePullPolicy: [Never]",
 		}},
 	} {
-		if diff := cmp.Diff(c.want, each(foldUnchanged(sideBySide(c.before, c.after, 1)), drawn)); diff != "" {
+		if diff := cmp.Diff(c.want, each(foldUnchanged(sideBySide(c.before, c.after, 1)), rowText)); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", name, diff)
 		}
 	}
@@ -61,15 +65,17 @@ func TestADiffAccountsForEveryLine(t *testing.T) {
 				t.Fatalf("a fold after the lines %v hides a change", seen)
 			}
 			for side, line := range []diffLine{row.Before, row.After} {
-				if seen[side] += row.Folded; line.Number == 0 {
+				seen[side] += row.Folded
+				if line.Number == 0 {
 					continue
 				}
-				if seen[side]++; line.Number != seen[side] || line.text() != sides[side][line.Number-1] {
+				seen[side]++
+				if line.Number != seen[side] || line.text() != sides[side][line.Number-1] {
 					t.Fatalf("line %d shows as %+v", seen[side], line)
 				}
 			}
 			if !row.Before.Changed && !row.After.Changed && row.Before.text() != row.After.text() {
-				t.Fatalf("%s shows as unchanged", drawn(row))
+				t.Fatalf("%s shows as unchanged", rowText(row))
 			}
 		}
 		if seen != [2]int{len(sides[0]), len(sides[1])} {
@@ -83,7 +89,8 @@ func largeReport() *Report {
 	for i := range 2000 {
 		r.Changes = append(r.Changes, Change{
 			Cluster: fmt.Sprint("cluster-", i/500), Unit: fmt.Sprint("unit-", i/10), Action: Modified,
-			Object: ObjectRef{Kind: "Deployment", Name: fmt.Sprint("shop-", i)}, Before: deploymentBefore, After: deploymentAfter,
+			Object: ObjectRef{Kind: "Deployment", Name: fmt.Sprint("shop-", i)},
+			Before: deploymentBefore, After: deploymentAfter,
 		})
 	}
 	return r
@@ -95,7 +102,8 @@ func TestALargePageOpensFewDiffsAndThoseWithAFindingFirst(t *testing.T) {
 	var page strings.Builder
 	must(t, WriteHTML(&page, r))
 	for part, want := range map[string]bool{
-		`id="object-1" open`: true, `id="object-1000">`: true, `id="object-1000" open`: false, `id="object-2000" open`: true, `href="#object-2000"`: true,
+		`id="object-1" open`: true, `id="object-1000">`: true, `id="object-1000" open`: false,
+		`id="object-2000" open`: true, `href="#object-2000"`: true,
 	} {
 		if strings.Contains(page.String(), part) != want {
 			t.Errorf("that the page has %s should be %v", part, want)

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"log"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // TestMain seeds the property tests. The flags of the command line still win.
@@ -13,4 +16,21 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	m.Run()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantJSON(t *testing.T, got, want string) {
+	t.Helper()
+	var gotValue, wantValue any
+	must(t, json.Unmarshal([]byte(got), &gotValue))
+	must(t, json.Unmarshal([]byte(want), &wantValue))
+	if diff := cmp.Diff(wantValue, gotValue); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
 }

@@ -53,11 +53,11 @@ func (m Markdown) Summary(r *Report) string {
 		}
 	}
 
-	// Room is given out by importance, which is not the order of reading.
+	// The sections get room in order of importance, each up to some quarters of what is left.
 	head := m.head(r)
 	room := m.limit() - len(head) - 6*markdownReserve
-	section := func(title, noun string, items []string, share int) string {
-		text := m.section(title, noun, items, room/4*share)
+	section := func(title, noun string, items []string, quarters int) string {
+		text := m.section(title, noun, items, room/4*quarters)
 		room -= len(text)
 		return text
 	}
@@ -75,11 +75,13 @@ func (m Markdown) Summary(r *Report) string {
 
 func (m Markdown) limit() int { return cmp.Or(m.Limit, math.MaxInt) }
 
-func (m Markdown) whereTheRestIs() string {
+// leftOut says how many items did not fit, and where to find them.
+func (m Markdown) leftOut(n int, noun string) string {
+	where := "`leadline review` prints everything."
 	if m.ReportURL != "" {
-		return "The full report has everything."
+		where = "The full report has everything."
 	}
-	return "`leadline review` prints everything."
+	return "Left out to fit the size limit: " + count(n, noun) + ". " + where
 }
 
 func (m Markdown) section(title, noun string, items []string, room int) string {
@@ -92,7 +94,7 @@ func (m Markdown) section(title, noun string, items []string, room int) string {
 		body.WriteString(items[shown])
 	}
 	if shown < len(items) {
-		fmt.Fprintf(&body, "\nLeft out to fit the size limit: %s. %s", count(len(items)-shown, noun), m.whereTheRestIs())
+		body.WriteString("\n" + m.leftOut(len(items)-shown, noun))
 	}
 	return "#### " + title + "\n\n" + strings.TrimSpace(body.String()) + "\n\n"
 }
@@ -108,8 +110,8 @@ func (m Markdown) head(r *Report) string {
 	if m.ReportURL != "" {
 		facts = append(facts, "[Full report]("+m.ReportURL+")")
 	}
-	paragraphs := append([]string{"### " + cmp.Or(m.Headline, markdownVerdict(r)), strings.Join(facts, " · ")}, m.Notices...)
-	return strings.Join(paragraphs, "\n\n") + "\n\n"
+	paragraphs := []string{"### " + cmp.Or(m.Headline, markdownVerdict(r)), strings.Join(facts, " · ")}
+	return strings.Join(append(paragraphs, m.Notices...), "\n\n") + "\n\n"
 }
 
 func markdownVerdict(r *Report) string {
@@ -124,7 +126,7 @@ func markdownVerdict(r *Report) string {
 	return MarkdownHeadline(r, Pass, "no findings")
 }
 
-// MarkdownHeadline words a verdict. Only a pass of a change that was checked in full gets the green tick.
+// MarkdownHeadline puts a verdict in words. Only a pass of a change that was checked in full gets the green tick.
 func MarkdownHeadline(r *Report, verdict Verdict, why string) string {
 	const longestPath = 200
 	mark := map[Verdict]string{Pass: "✅", Fail: "❌", Errored: "⚠️"}[verdict]
@@ -151,23 +153,21 @@ func markdownVersion(v VersionChange) string {
 		}
 		return markdown.Code(text)
 	}
-	return fmt.Sprintf("- %s %s: %s → %s, in %s\n", markdown.Text(v.Kind), markdown.Code(v.Name), version(v.Before), version(v.After), where)
+	return fmt.Sprintf("- %s %s: %s → %s, in %s\n",
+		markdown.Text(v.Kind), markdown.Code(v.Name), version(v.Before), version(v.After), where)
 }
 
 func markdownSilenced(s Silenced) string {
-	return fmt.Sprintf("- %s in %s: %s Reason: %s\n", markdown.Code(s.Rule), markdown.Code(s.Path), markdown.Text(s.Message), markdown.Text(s.Reason))
+	return fmt.Sprintf("- %s in %s: %s Reason: %s\n",
+		markdown.Code(s.Rule), markdown.Code(s.Path), markdown.Text(s.Message), markdown.Text(s.Reason))
 }
 
 // markdownGaps lists what the review could not see, the gravest first.
 func markdownGaps(r *Report) []string {
 	var lines []string
-	for _, gap := range coverageGaps(r) {
-		paths := series(each(gap.Paths, markdown.Code))
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, paths, markdown.Text(gap.Reason)))
-	}
-	for _, gap := range unrenderedUnits(r) {
-		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Words, series(each(gap.Units, markdown.Code)),
-			markdown.Text(gap.Reason)))
+	for _, gap := range append(coverageGaps(r), unrenderedUnits(r)...) {
+		names := series(each(gap.Names, markdown.Code))
+		lines = append(lines, fmt.Sprintf("- **%s** %s: %s\n", gap.Label, names, markdown.Text(gap.Reason)))
 	}
 	for _, caveat := range caveats(r) {
 		lines = append(lines, "- "+markdown.Text(caveat)+"\n")

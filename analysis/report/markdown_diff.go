@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,13 +17,18 @@ const markdownReserve = 200
 func (m Markdown) Changes(changes []Change) string { return m.changes(changes, m.limit()) }
 
 func (m Markdown) changes(changes []Change, room int) string {
-	folds := diffFolds{room: room - markdownReserve, shown: map[string]string{}, told: map[[2]string]string{}, open: m.Unfolded}
+	folds := diffFolds{
+		room:      room - markdownReserve,
+		open:      m.Unfolded,
+		shown:     map[string]string{},
+		firstUnit: map[namedDiff]string{},
+	}
 	var out strings.Builder
-	for _, inUnit := range groupBy(changes, func(c Change) string { return c.Unit }) {
+	for _, inUnit := range byUnit(changes) {
 		out.WriteString(folds.unit(inUnit[0].Unit, inUnit))
 	}
 	if folds.leftOut > 0 {
-		fmt.Fprintf(&out, "Left out to fit the size limit: %s. %s\n\n", count(folds.leftOut, "changed object"), m.whereTheRestIs())
+		out.WriteString(m.leftOut(folds.leftOut, "changed object") + "\n\n")
 	}
 	return out.String()
 }
@@ -36,11 +40,15 @@ type diffFolds struct {
 	// shown maps the changed lines of each diff so far to the object that showed them. A chart's
 	// version is in a label of every object, and would otherwise fill the comment.
 	shown map[string]string
-	// told maps such a diff and an object's name to the first unit that told of it. A chart's
-	// values files each make a unit with much the same objects.
-	told map[[2]string]string
+	// firstUnit maps an object's diff to the first unit that listed it. Each values file of a chart
+	// makes a unit, and those units have much the same objects.
+	firstUnit map[namedDiff]string
 }
 
+// namedDiff is the diffKey of a change, with the name of its object.
+type namedDiff struct{ key, name string }
+
+// take uses up room for a text, if it fits.
 func (d *diffFolds) take(text string) bool {
 	fits := len(text) <= d.room
 	if fits {
@@ -49,6 +57,7 @@ func (d *diffFolds) take(text string) bool {
 	return fits
 }
 
+// unit returns one unit's fold. A diff that was shown before is only referred to.
 func (d *diffFolds) unit(id string, changes []Change) string {
 	const foot = "</details>\n\n"
 	tag := "<details>"
@@ -61,33 +70,38 @@ func (d *diffFolds) unit(id string, changes []Change) string {
 		return ""
 	}
 	var body strings.Builder
-	type repeat struct{ name, key, model string }
+	type repeat struct {
+		namedDiff
+		// reference points the reader to the earlier diff.
+		reference string
+	}
 	var repeats []repeat
-	slices.SortStableFunc(changes, func(a, b Change) int { return dullness(a) - dullness(b) })
+	slices.SortStableFunc(changes, func(a, b Change) int { return noise(a) - noise(b) })
+	inThisUnit := " in " + markdown.Code(id)
 	for _, change := range changes {
-		name, lines := markdown.Code(change.Object.String()), diffLines(change)
-		key := diffKey(change, lines)
-		if earlier, seen := d.told[[2]string{key, name}]; seen && earlier != id {
-			repeats = append(repeats, repeat{name, key, "As in " + markdown.Code(earlier)})
-		} else if model, seen := d.shown[key]; seen {
-			repeats = append(repeats, repeat{name, key, "The same change as " + strings.TrimSuffix(model, " in "+markdown.Code(id))})
+		lines := diffLines(change)
+		diff := namedDiff{diffKey(change, lines), markdown.Code(change.Object.String())}
+		if earlier, seen := d.firstUnit[diff]; seen && earlier != id {
+			repeats = append(repeats, repeat{diff, "As in " + markdown.Code(earlier)})
+		} else if original, seen := d.shown[diff.key]; seen {
+			repeats = append(repeats, repeat{diff, "The same change as " + strings.TrimSuffix(original, inThisUnit)})
 		} else if text := objectDiff(change, lines); d.take(text) {
 			body.WriteString(text)
-			d.shown[key], d.told[[2]string{key, name}] = name+" in "+markdown.Code(id), id
+			d.shown[diff.key], d.firstUnit[diff] = diff.name+inThisUnit, id
 		} else {
 			d.leftOut++
 		}
 	}
-	for _, alike := range groupBy(repeats, func(r repeat) string { return r.model }) {
-		text := alike[0].model + " above: " + strings.Join(each(alike, func(r repeat) string { return r.name }), ", ") + "\n\n"
+	for _, alike := range groupBy(repeats, func(r repeat) string { return r.reference }) {
+		names := each(alike, func(r repeat) string { return r.name })
+		text := alike[0].reference + " above: " + strings.Join(names, ", ") + "\n\n"
 		if !d.take(text) {
 			d.leftOut += len(alike)
 			continue
 		}
 		body.WriteString(text)
 		for _, r := range alike {
-			told := [2]string{r.key, r.name}
-			d.told[told] = cmp.Or(d.told[told], id)
+			d.firstUnit[r.namedDiff] = cmp.Or(d.firstUnit[r.namedDiff], id)
 		}
 	}
 	if body.Len() == 0 {
@@ -95,28 +109,6 @@ func (d *diffFolds) unit(id string, changes []Change) string {
 		return ""
 	}
 	return head + body.String() + foot
-}
-
-// dullness is 1 for a change to labels alone, which a new chart version makes to every object, and else 0.
-func dullness(change Change) int {
-	if change.Action != Modified || slices.ContainsFunc(change.Fields, func(f FieldChange) bool { return !strings.Contains(f.Path, "metadata.labels") }) {
-		return 0
-	}
-	return 1
-}
-
-func actionCounts(changes []Change) string {
-	counts := map[Action]int{}
-	for _, change := range changes {
-		counts[change.Action]++
-	}
-	var parts []string
-	for _, action := range []Action{Added, Modified, Removed} {
-		if counts[action] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[action], action))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 func objectDiff(change Change, lines []string) string {
@@ -130,18 +122,19 @@ func objectDiff(change Change, lines []string) string {
 	return title + "\n\n" + markdown.Patch(lines) + "\n"
 }
 
+var diffSigns = map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}
+
 func diffLines(change Change) []string {
 	const context = 2
 	// The edits come from these very texts, so they always apply.
 	diff, _ := udiff.ToUnifiedDiff("", "", change.Before, udiff.Lines(change.Before, change.After), context)
-	signs := map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}
 	var lines []string
 	for i, hunk := range diff.Hunks {
 		if i > 0 {
 			lines = append(lines, "@@ … @@")
 		}
 		for _, line := range hunk.Lines {
-			lines = append(lines, signs[line.Kind]+line.Content)
+			lines = append(lines, diffSigns[line.Kind]+line.Content)
 		}
 	}
 	return lines

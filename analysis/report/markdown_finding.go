@@ -1,37 +1,30 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/report/markdown"
 )
 
-// markdownNames is how many names a list within a sentence shows.
-const markdownNames = 5
-
 // Finding returns a finding's own comment. Its first two paragraphs name the rule and give the message.
 // suggestion is a block that the forge can commit; without one, a fix is shown as a patch.
 func (m Markdown) Finding(f Finding, suggestion string) string {
 	fix := m.fix(f)
 	if f.Fix != nil && suggestion != "" {
-		fix = markdownFixTitle(f.Fix) + suggestion
+		fix = markdownFixTitle(f.Fix) + suggestion + "\n"
 	}
 	head := markdownLabel(f) + "\n\n" + markdown.Text(f.Message) + "\n\n"
-	details := ""
-	for _, line := range m.findingDetails(f) {
-		details += line + "\n\n"
-	}
+	details := m.findingDetails(f)
 	help := ""
 	if m.Commands {
 		help = " Reply `/leadline explain` for the reasons, or `/leadline accept REASON` if this is intended."
 	}
 	foot := "<sub>Finding " + markdown.Code(f.Fingerprint) + "." + help + "</sub>\n"
-	if fix != "" {
-		fix += "\n"
-	}
 	if len(head+details+fix+foot) > m.limit() {
-		details, fix = "", "The details are too long for a comment. `leadline review` prints them, and `--fix` writes any fix.\n\n"
+		return head + "The details are too long for a comment. " +
+			"`leadline review` prints them, and `--fix` writes any fix.\n\n" + foot
 	}
 	return head + details + fix + foot
 }
@@ -44,13 +37,7 @@ func (m Markdown) findingItem(f Finding) string {
 	if m.Threaded[f.Fingerprint] {
 		return item
 	}
-	full := item
-	for _, line := range m.findingDetails(f) {
-		full += line + "\n\n"
-	}
-	if f.Fix != nil {
-		full += m.fix(f) + "\n"
-	}
+	full := item + m.findingDetails(f) + m.fix(f)
 	// One large patch must not crowd out the other findings.
 	if len(full) > m.limit()/4 {
 		return item + "Its details are too long to show here.\n\n"
@@ -58,41 +45,35 @@ func (m Markdown) findingItem(f Finding) string {
 	return full
 }
 
-func (m Markdown) findingDetails(f Finding) []string {
-	var lines []string
+// findingDetails gives a paragraph each to the way from the cause to the object, the units and the related places.
+func (m Markdown) findingDetails(f Finding) (text string) {
 	if len(f.Trail) > 1 {
-		lines = append(lines, "Path: "+strings.Join(each(f.Trail, markdown.Code), " → "))
+		text = "Path: " + strings.Join(each(f.Trail, markdown.Code), " → ") + "\n\n"
 	} else if f.Object != nil {
-		where := "In " + markdown.Code(f.Object.String())
+		text = "In " + markdown.Code(f.Object.String())
 		if f.Field != "" {
-			where += " at " + markdown.Code(f.Field)
+			text += " at " + markdown.Code(f.Field)
 		}
-		lines = append(lines, where+".")
+		text += ".\n\n"
 	}
 	if len(f.Units) > 1 {
-		lines = append(lines, "It reaches "+series(each(f.Units, markdown.Code))+".")
+		text += "It reaches " + series(each(f.Units, markdown.Code)) + ".\n\n"
 	}
 	if len(f.Related) > 0 {
-		lines = append(lines, "See also "+series(each(f.Related, m.Place))+".")
+		text += "See also " + series(each(f.Related, m.Place)) + ".\n\n"
 	}
-	return lines
+	return text
 }
 
+var markdownSeverities = map[Severity]string{Error: "🔴 **Error**", Warning: "🟡 **Warning**"}
+
 func markdownLabel(f Finding) string {
-	label := map[Severity]string{Error: "🔴 **Error**", Warning: "🟡 **Warning**"}[f.Severity]
-	if label == "" {
-		label = "🔵 **Note**"
-	}
-	return label + " " + markdown.Code(f.Rule)
+	return cmp.Or(markdownSeverities[f.Severity], "🔵 **Note**") + " " + markdown.Code(f.Rule)
 }
 
 // Place names a location, as a link where there is one.
 func (m Markdown) Place(l Location) string {
-	text := l.Path
-	if l.StartLine > 0 {
-		text += fmt.Sprintf(":%d", l.StartLine)
-	}
-	shown := markdown.Code(text)
+	shown := markdown.Code(pathAndLine(l))
 	if m.Link != nil {
 		if link := m.Link(l); link != "" {
 			shown = "[" + shown + "](" + link + ")"
@@ -127,12 +108,5 @@ func (m Markdown) fix(f Finding) string {
 	if m.FixCommand {
 		text += "\nComment " + markdown.Code("/leadline fix "+f.Fingerprint) + " to commit it.\n"
 	}
-	return text
-}
-
-func series(items []string) string {
-	if len(items) > markdownNames+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:markdownNames], ", "), len(items)-markdownNames)
-	}
-	return strings.Join(items, ", ")
+	return text + "\n"
 }

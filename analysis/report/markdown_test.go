@@ -17,8 +17,9 @@ import (
 )
 
 func TestMarkdownTextKeepsProseAndDisarmsTheRest(t *testing.T) {
+	const prose = "Helm reads `service.type` as one key (it's dotted), so: no."
 	for in, want := range map[string]string{
-		"Helm reads `service.type` as one key (it's dotted), so: no.": "Helm reads `service.type` as one key (it's dotted), so: no.",
+		prose:                      prose,
 		"ask @all, see #12.":       "ask `@all`, see `#12`.",
 		"one\r\n/merge now":        "one `/merge` now",
 		"`a`@b`c` <img src=x> `d":  "`a@bc` `<img` `src=x>` `d`",
@@ -39,11 +40,16 @@ func reportQuoting(s func() string) *Report {
 	object := ObjectRef{Kind: s(), Namespace: s(), Name: s()}
 	return &Report{
 		Base: s(), Head: s(),
-		Units:   []Unit{{ID: s(), Status: StatusSkipped, Reason: s()}},
-		Changes: []Change{{Unit: s(), Action: Modified, Object: object, Fields: []FieldChange{{Path: s()}}, Before: s(), After: s()}},
+		Units: []Unit{{ID: s(), Status: StatusSkipped, Reason: s()}},
+		Changes: []Change{{
+			Unit: s(), Action: Modified, Object: object, Fields: []FieldChange{{Path: s()}}, Before: s(), After: s(),
+		}},
 		Findings: []Finding{
-			{Rule: "a", Message: s(), Location: at, Related: []Location{at}, Trail: []string{s(), s()}, Units: []string{s(), s()},
-				Fix: &Fix{Title: s(), Edits: []Edit{{Path: s(), Text: s(), Replaced: s()}}}},
+			{
+				Rule: "a", Message: s(), Location: at, Related: []Location{at},
+				Trail: []string{s(), s()}, Units: []string{s(), s()},
+				Fix: &Fix{Title: s(), Edits: []Edit{{Path: s(), Text: s(), Replaced: s()}}},
+			},
 			{Rule: "b", Message: s(), Location: at, Object: &object, Field: s()},
 		},
 		Versions:  []VersionChange{{Kind: "image", Name: s(), Before: s(), After: s(), Units: []string{s()}}},
@@ -54,7 +60,8 @@ func reportQuoting(s func() string) *Report {
 }
 
 var (
-	ourHTML      = regexp.MustCompile(`^(<details><summary><code>[^<>\n]*</code>: [\w ,]+</summary>|</details>|<br>|</?sub>)\s*$`)
+	ourHTML = regexp.MustCompile(
+		`^(<details><summary><code>[^<>\n]*</code>: [\w ,]+</summary>|</details>|<br>|</?sub>)\s*$`)
 	actedOn      = regexp.MustCompile(`[@#!<>\[\]$~%&\\]|://`)
 	lineCommands = regexp.MustCompile(`(?m)^(/|<!--|>>>)|\r`)
 )
@@ -98,8 +105,10 @@ func assertInert(t *rapid.T, markdown, end string) {
 
 func TestMarkdownKeepsRepositoryTextInert(t *testing.T) {
 	pieces := rapid.OneOf(rapid.StringN(0, 3, -1), rapid.SampledFrom([]string{
-		"`", "``", "```", "````", "~~~", "\n", "\n\n", "\r", "\r\n", " ", "    ", "\\", "word", ".", ":", "(", ")", "|", "*", "\u2028",
-		"@all", "/merge", "/close ", "#12", "!12", "<!-- leadline summary -->", "</details>", "</code>", "<script>", ">>>", "&#64;",
+		"`", "``", "```", "````", "~~~", "\n", "\n\n", "\r", "\r\n", " ", "    ", "\\", "word",
+		".", ":", "(", ")", "|", "*", "\u2028",
+		"@all", "/merge", "/close ", "#12", "!12", "<!-- leadline summary -->",
+		"</details>", "</code>", "<script>", ">>>", "&#64;",
 		"[x](https://example.test)", "![x]", "www.example.test", "a@example.test", "$", "1.", "-",
 	}))
 	rapid.Check(t, func(t *rapid.T) {
@@ -111,7 +120,8 @@ func TestMarkdownKeepsRepositoryTextInert(t *testing.T) {
 
 func configMapChange(unit, name, value string) Change {
 	return Change{
-		Unit: unit, Action: Modified, Object: ObjectRef{Kind: "ConfigMap", Name: name}, Fields: []FieldChange{{Path: "data.a"}},
+		Unit: unit, Action: Modified, Object: ObjectRef{Kind: "ConfigMap", Name: name},
+		Fields: []FieldChange{{Path: "data.a"}},
 		Before: "name: " + name + "\ndata:\n  a: old\n", After: "name: " + name + "\ndata:\n  a: " + value + "\n",
 	}
 }
@@ -128,8 +138,10 @@ func TestMarkdownSummaryFitsAndCountsWhatIsLeftOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r, size := &Report{}, rapid.IntRange(0, 3000)
 		for i := range rapid.IntRange(0, 60).Draw(t, "objects") {
-			r.Changes = append(r.Changes, configMapChange(fmt.Sprint("unit", i/4), fmt.Sprint("map", i), fmt.Sprint(i, strings.Repeat("é", size.Draw(t, "size")))))
-			r.Findings = append(r.Findings, Finding{Rule: "some-rule", Message: strings.Repeat("x", size.Draw(t, "length"))})
+			value := fmt.Sprint(i, strings.Repeat("é", size.Draw(t, "size")))
+			r.Changes = append(r.Changes, configMapChange(fmt.Sprint("unit", i/4), fmt.Sprint("map", i), value))
+			message := strings.Repeat("x", size.Draw(t, "length"))
+			r.Findings = append(r.Findings, Finding{Rule: "some-rule", Message: message})
 			r.Notes = append(r.Notes, "a note")
 		}
 		limit := rapid.IntRange(4000, 70000).Draw(t, "limit")
@@ -152,16 +164,23 @@ func TestMarkdownPutsSubstanceFirstAndGivesAReasonOnce(t *testing.T) {
 	relabelled.Action, relabelled.Fields = Modified, []FieldChange{{Path: "metadata.labels.chart"}}
 	text := Markdown{}.Summary(&Report{
 		Changes: []Change{relabelled, configMapChange("unit", "changed", "2")},
-		Units:   []Unit{{ID: "a", Status: StatusSkipped, Reason: "offline"}, {ID: "b", Status: StatusSkipped, Reason: "offline"}},
+		Units: []Unit{
+			{ID: "a", Status: StatusSkipped, Reason: "offline"},
+			{ID: "b", Status: StatusSkipped, Reason: "offline"},
+		},
 	})
-	if strings.Index(text, "/relabelled`") < strings.Index(text, "/changed`") || !strings.Contains(text, "- **Skipped** `a`, `b`: offline\n") {
+	labelsFirst := strings.Index(text, "/relabelled`") < strings.Index(text, "/changed`")
+	if labelsFirst || !strings.Contains(text, "- **Skipped** `a`, `b`: offline\n") {
 		t.Error(text)
 	}
 }
 
 func TestMarkdownShowsARepeatedChangeOnce(t *testing.T) {
-	got := Markdown{}.Changes([]Change{configMapChange("web", "a", "new"), configMapChange("web", "b", "new"), configMapChange("db", "c", "new"),
-		configMapChange("web:ci", "a", "new"), configMapChange("web:ci", "b", "new")})
+	got := Markdown{}.Changes([]Change{
+		configMapChange("web", "a", "new"), configMapChange("web", "b", "new"),
+		configMapChange("db", "c", "new"),
+		configMapChange("web:ci", "a", "new"), configMapChange("web:ci", "b", "new"),
+	})
 	want := "<details><summary><code>web</code>: 2 modified</summary>\n\n`ConfigMap/a` modified at `data.a`\n\n" +
 		"```diff\n name: a\n data:\n-  a: old\n+  a: new\n```\n\n" +
 		"The same change as `ConfigMap/a` above: `ConfigMap/b`\n\n</details>\n\n" +
@@ -180,20 +199,12 @@ func TestAPatchSaysHowToCommitItOnlyWhereThatWorks(t *testing.T) {
 	if text := (Markdown{FixCommand: true}).Finding(f, ""); !strings.Contains(text, hint) {
 		t.Errorf("no hint in:\n%s", text)
 	}
-	for _, text := range []string{Markdown{Commands: true}.Finding(f, ""), Markdown{FixCommand: true}.Finding(f, "```suggestion\n```\n")} {
+	for _, text := range []string{
+		Markdown{Commands: true}.Finding(f, ""),
+		Markdown{FixCommand: true}.Finding(f, "```suggestion\n```\n"),
+	} {
 		if strings.Contains(text, "/leadline fix") {
 			t.Errorf("a hint in:\n%s", text)
 		}
-	}
-}
-
-func TestTheExtentCountsActionsOnlyWhenTheyDiffer(t *testing.T) {
-	r := &Report{Changes: []Change{configMapChange("web", "a", "1"), configMapChange("db", "b", "2")}}
-	if got := extent(r); got != "2 objects modified in 2 units" {
-		t.Error(got)
-	}
-	r.Changes[1].Action = Added
-	if got := extent(r); got != "2 objects changed in 2 units (1 added, 1 modified)" {
-		t.Error(got)
 	}
 }

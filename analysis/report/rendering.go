@@ -29,15 +29,15 @@ func (r *Rendering) WriteJSON(w io.Writer) error { return writeIndented(w, r) }
 func (r *Rendering) WriteYAML(w io.Writer) error {
 	var out strings.Builder
 	for _, u := range r.Units {
-		about := fmt.Sprintf("Unit: %s\nCluster: %s\nPath: %s\nWhy: %s\nStatus: %s", u.ID, u.Cluster, u.Path, u.Evidence, u.Status)
+		about := fmt.Sprintf("Unit: %s\nCluster: %s\nPath: %s\nWhy: %s\nStatus: %s",
+			u.ID, u.Cluster, u.Path, u.Evidence, u.Status)
 		if u.Reason != "" {
 			about += ": " + u.Reason
 		}
-		separator := "---\n"
+		out.WriteString("---\n")
 		for line := range strings.SplitSeq(strings.Join(append([]string{about}, u.Notes...), "\nNote: "), "\n") {
-			separator += "# " + printable(line) + "\n"
+			out.WriteString("# " + printable(line) + "\n")
 		}
-		out.WriteString(separator)
 		for i, content := range u.Objects {
 			text, err := yaml.JSONToYAML(content)
 			if err != nil {
@@ -56,22 +56,15 @@ func (r *Rendering) WriteYAML(w io.Writer) error {
 // WriteUnits writes one line for each unit, under its cluster, and no objects.
 func (r *Rendering) WriteUnits(w io.Writer) error {
 	var out strings.Builder
-	byCluster := map[string][]RenderedUnit{}
-	var clusters []string
-	for _, u := range r.Units {
-		if byCluster[u.Cluster] == nil {
-			clusters = append(clusters, u.Cluster)
-		}
-		byCluster[u.Cluster] = append(byCluster[u.Cluster], u)
-	}
-	for _, cluster := range clusters {
-		fmt.Fprintf(&out, "%s: %s\n", printable(cluster), count(len(byCluster[cluster]), "unit"))
-		for _, u := range byCluster[cluster] {
+	for _, units := range groupBy(r.Units, func(u RenderedUnit) string { return u.Cluster }) {
+		fmt.Fprintf(&out, "%s: %s\n", printable(units[0].Cluster), count(len(units), "unit"))
+		for _, u := range units {
 			outcome := count(len(u.Objects), "object")
 			if u.Status != StatusRendered {
 				outcome = string(u.Status) + ": " + u.Reason
 			}
-			fmt.Fprintf(&out, "  %s  %s\n      %s: %s\n", printable(u.ID), printable(outcome), printable(u.Path), printable(u.Evidence))
+			fmt.Fprintf(&out, "  %s  %s\n      %s: %s\n",
+				printable(u.ID), printable(outcome), printable(u.Path), printable(u.Evidence))
 		}
 	}
 	_, err := io.WriteString(w, out.String())

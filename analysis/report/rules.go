@@ -20,7 +20,8 @@ func (r Rule) traits() string {
 
 // Explanation says in Markdown why the rule matters, with an example and the fix.
 func (r Rule) Explanation() string {
-	return fmt.Sprintf("### %s\n\n%s (%s)\n\n%s\n\nExample:\n\n%s\n\nFix: %s\n", r.ID, r.Summary, r.traits(), r.Why, r.Example, r.Remedy)
+	return fmt.Sprintf("### %s\n\n%s (%s)\n\n%s\n\nExample:\n\n%s\n\nFix: %s\n",
+		r.ID, r.Summary, r.traits(), r.Why, r.Example, r.Remedy)
 }
 
 // WriteRulesText writes one line for each rule.

@@ -41,7 +41,7 @@ func sarifNotifications(r *Report) []sarifNotification {
 		if gap.Status == StatusError && r.Verdict == Errored {
 			level = Error
 		}
-		add(level, gap.Words+" "+strings.Join(gap.Units, ", ")+": "+gap.Reason)
+		add(level, gap.Label+" "+strings.Join(gap.Names, ", ")+": "+gap.Reason)
 	}
 	for _, file := range r.Gaps() {
 		add(Warning, file.Path+": "+file.Sentence())
@@ -99,7 +99,10 @@ func sarifFile(path string) sarifArtifact { return sarifArtifact{URI: (&url.URL{
 
 func sarifLocationOf(at Location) sarifLocation {
 	first, last := lineRange(at)
-	return sarifLocation{Physical: sarifPhysical{Artifact: sarifFile(at.Path), Region: sarifRegion{StartLine: first, EndLine: last}}}
+	return sarifLocation{Physical: sarifPhysical{
+		Artifact: sarifFile(at.Path),
+		Region:   sarifRegion{StartLine: first, EndLine: last},
+	}}
 }
 
 func sarifReplacementOf(edit Edit) sarifReplacement {

@@ -10,7 +10,10 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-var sarifTestRules = []Rule{{ID: "schema-invalid", Severity: Error, Family: "validity", Summary: "Short.", Why: "Long.", Remedy: "Mend it.", OptIn: true}}
+var sarifTestRules = []Rule{{
+	ID: "schema-invalid", Severity: Error, Family: "validity", OptIn: true,
+	Summary: "Short.", Why: "Long.", Remedy: "Mend it.",
+}}
 
 func sarifOf(t *testing.T, r *Report) string {
 	t.Helper()
@@ -22,7 +25,8 @@ func sarifOf(t *testing.T, r *Report) string {
 func TestSARIFHoldsTheWholeReview(t *testing.T) {
 	help, err := json.Marshal(sarifTestRules[0].Explanation())
 	must(t, err)
-	wantJSON(t, strings.ReplaceAll(sarifOf(t, shopReport()), "`", "'"), `{"$schema": "`+sarifSchema+`", "version": "2.1.0", "runs": [{
+	got := strings.ReplaceAll(sarifOf(t, shopReport()), "`", "'")
+	wantJSON(t, got, `{"$schema": "`+sarifSchema+`", "version": "2.1.0", "runs": [{
 		"columnKind": "unicodeCodePoints",
 		"properties": {"coverage": []},
 		"tool": {"driver": {"name": "leadline", "version": "1.2.3", "rules": [{
@@ -34,21 +38,28 @@ func TestSARIFHoldsTheWholeReview(t *testing.T) {
 			{"level": "note", "message": {"text": "No schema was found for 'Widget'."}},
 			{"level": "note", "message": {"text": "Not compared, being different on every render: 2 fields."}},
 			{"level": "note", "message": {"text": "One file is too large."}},
-			{"level": "note", "message": {"text": "The configuration silences removed-api in old.yaml: kept for the archive"}}]}],
+			{"level": "note",
+			 "message": {"text": "The configuration silences removed-api in old.yaml: kept for the archive"}}]}],
 		"results": [{
 			"ruleId": "dangling-reference", "level": "warning", "partialFingerprints": {"leadline/v1": "0a0a0a0a"},
-			"message": {"text": "'Secret/login' is gone. The cause is what this change removes from apps/shop/login.yaml; the line is counted as it was before. See also [apps/shop/pod.yaml:9](1)."},
-			"locations": [{"physicalLocation": {"artifactLocation": {"uri": "apps/shop/login.yaml"}, "region": {"startLine": 1, "endLine": 4}}}],
-			"relatedLocations": [{"id": 1, "physicalLocation": {"artifactLocation": {"uri": "apps/shop/pod.yaml"}, "region": {"startLine": 9, "endLine": 9}}}],
+			"message": {"text": "'Secret/login' is gone. `+removedLogin+` See also [apps/shop/pod.yaml:9](1)."},
+			"locations": [{"physicalLocation": {
+				"artifactLocation": {"uri": "apps/shop/login.yaml"}, "region": {"startLine": 1, "endLine": 4}}}],
+			"relatedLocations": [{"id": 1, "physicalLocation": {
+				"artifactLocation": {"uri": "apps/shop/pod.yaml"}, "region": {"startLine": 9, "endLine": 9}}}],
 			"properties": {"blocking": false, "side": "base"}
 		}, {
 			"ruleId": "schema-invalid", "level": "error", "partialFingerprints": {"leadline/v1": "1b1b1b1b"},
 			"message": {"text": "The API server will refuse 'always'."},
 			"locations": [{
-				"physicalLocation": {"artifactLocation": {"uri": "values.yaml"}, "region": {"startLine": 5, "endLine": 5}},
+				"physicalLocation": {
+					"artifactLocation": {"uri": "values.yaml"}, "region": {"startLine": 5, "endLine": 5}},
 				"logicalLocations": [{"fullyQualifiedName": "Deployment/shop", "kind": "resource"}]}],
-			"fixes": [{"description": {"text": "Write 'Always'"}, "artifactChanges": [{"artifactLocation": {"uri": "values.yaml"}, "replacements": [
-				{"deletedRegion": {"startLine": 5, "endLine": 6, "endColumn": 1}, "insertedContent": {"text": "pullPolicy: Always\n"}}]}]}],
+			"fixes": [{"description": {"text": "Write 'Always'"}, "artifactChanges": [{
+				"artifactLocation": {"uri": "values.yaml"},
+				"replacements": [{
+					"deletedRegion": {"startLine": 5, "endLine": 6, "endColumn": 1},
+					"insertedContent": {"text": "pullPolicy: Always\n"}}]}]}],
 			"properties": {"blocking": true, "side": "head", "clusters": ["prod"], "units": ["prod/shop"]}
 		}]}]}`)
 }
@@ -63,8 +74,8 @@ func TestSARIFSaysThatAReviewBrokeOff(t *testing.T) {
 	}
 	must(t, json.Unmarshal([]byte(sarifOf(t, outageReport())), &log))
 	wantJSON(t, string(log.Runs[0].Results), `[]`)
-	wantJSON(t, string(log.Runs[0].Invocations),
-		`[{"executionSuccessful": false, "toolExecutionNotifications": [{"level": "error", "message": {"text": "Could not review a: timed out"}}]}]`)
+	wantJSON(t, string(log.Runs[0].Invocations), `[{"executionSuccessful": false, "toolExecutionNotifications": [
+		{"level": "error", "message": {"text": "Could not review a: timed out"}}]}]`)
 }
 
 func oddFinding() Finding {
@@ -72,19 +83,25 @@ func oddFinding() Finding {
 	return Finding{
 		Rule: "a", Severity: Note, Message: "{0} [here](https://example.test)",
 		Location: Location{Path: "c:d/é #1?.yaml", Side: Head}, Related: []Location{related, related},
-		Fix: &Fix{Title: "t", Edits: []Edit{{Path: "a", StartLine: 1, EndLine: 1}, {Path: "b", StartLine: 1, EndLine: 1}, {Path: "a", StartLine: 3, EndLine: 3}}},
+		Fix: &Fix{Title: "t", Edits: []Edit{
+			{Path: "a", StartLine: 1, EndLine: 1},
+			{Path: "b", StartLine: 1, EndLine: 1},
+			{Path: "a", StartLine: 3, EndLine: 3},
+		}},
 	}
 }
 
 func TestSARIFKeepsTextAndPathsLiteral(t *testing.T) {
 	result := sarifResultOf(oddFinding())
-	if want := `{{0}} [here] (https://example.test) See also [a\[0\].yaml:2](1), [a\[0\].yaml:2](2).`; result.Message.Text != want {
+	want := `{{0}} [here] (https://example.test) See also [a\[0\].yaml:2](1), [a\[0\].yaml:2](2).`
+	if result.Message.Text != want {
 		t.Errorf("the message is %s", result.Message.Text)
 	}
 	if got := result.Locations[0].Physical.Artifact.URI; got != "./c:d/%C3%A9%20%231%3F.yaml" {
 		t.Errorf("the address is %s", got)
 	}
-	if got := each(result.Fixes[0].Changes, func(c sarifChange) int { return len(c.Replacements) }); !slices.Equal(got, []int{2, 1}) {
+	got := each(result.Fixes[0].Changes, func(c sarifChange) int { return len(c.Replacements) })
+	if !slices.Equal(got, []int{2, 1}) {
 		t.Errorf("the files have %v replacements", got)
 	}
 }
@@ -93,7 +110,8 @@ func TestSARIFKeepsTextAndPathsLiteral(t *testing.T) {
 func replaceAsSARIFSays(file string, r sarifReplacement) string {
 	text := strings.TrimPrefix(file, "\ufeff")
 	lines := strings.SplitAfter(text, "\n")
-	start, end := len(strings.Join(lines[:r.Deleted.StartLine-1], "")), len(strings.Join(lines[:r.Deleted.EndLine-1], ""))
+	start := len(strings.Join(lines[:r.Deleted.StartLine-1], ""))
+	end := len(strings.Join(lines[:r.Deleted.EndLine-1], ""))
 	if r.Deleted.EndColumn == 0 {
 		end += len(strings.TrimRight(lines[r.Deleted.EndLine-1], "\r\n"))
 	} else {
@@ -107,11 +125,26 @@ func TestASARIFFixWritesWhatTheEditWrites(t *testing.T) {
 		file, want string
 		edit       Edit
 	}{
-		"more lines":      {"a\nb\nc\n", "a\nx\ny\nc\n", Edit{StartLine: 2, EndLine: 2, Replaced: "b\n", Text: "x\ny\n"}},
-		"deletion":        {"a\nb\nc\n", "a\n", Edit{StartLine: 2, EndLine: 3, Replaced: "b\nc\n"}},
-		"CRLF":            {"a\r\nb\r\n", "x\r\nb\r\n", Edit{StartLine: 1, EndLine: 1, Replaced: "a\r\n", Text: "x\r\n"}},
-		"no last ending":  {"a\nb", "a\nx", Edit{StartLine: 2, EndLine: 2, Replaced: "b", Text: "x"}},
-		"byte order mark": {"\ufeffa\n", "\ufeffx\n", Edit{StartLine: 1, EndLine: 1, Replaced: "\ufeffa\n", Text: "\ufeffx\n"}},
+		"more lines": {
+			"a\nb\nc\n", "a\nx\ny\nc\n",
+			Edit{StartLine: 2, EndLine: 2, Replaced: "b\n", Text: "x\ny\n"},
+		},
+		"deletion": {
+			"a\nb\nc\n", "a\n",
+			Edit{StartLine: 2, EndLine: 3, Replaced: "b\nc\n"},
+		},
+		"CRLF": {
+			"a\r\nb\r\n", "x\r\nb\r\n",
+			Edit{StartLine: 1, EndLine: 1, Replaced: "a\r\n", Text: "x\r\n"},
+		},
+		"no last ending": {
+			"a\nb", "a\nx",
+			Edit{StartLine: 2, EndLine: 2, Replaced: "b", Text: "x"},
+		},
+		"byte order mark": {
+			"\ufeffa\n", "\ufeffx\n",
+			Edit{StartLine: 1, EndLine: 1, Replaced: "\ufeffa\n", Text: "\ufeffx\n"},
+		},
 	} {
 		if got := replaceAsSARIFSays(c.file, sarifReplacementOf(c.edit)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

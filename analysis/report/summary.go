@@ -1,14 +1,17 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // bySeverity returns the findings with the gravest first, and otherwise in their order.
 func bySeverity(findings []Finding) []Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
+		return b.Severity.Rank() - a.Severity.Rank()
+	})
 }
 
 // severityCounts gives "1 error, 2 notes", or "no findings".
@@ -23,10 +26,32 @@ func severityCounts(findings []Finding) string {
 			parts = append(parts, count(counts[severity], string(severity)))
 		}
 	}
-	if len(parts) == 0 {
-		return "no findings"
+	return cmp.Or(strings.Join(parts, ", "), "no findings")
+}
+
+// actionCounts gives "1 added, 2 modified".
+func actionCounts(changes []Change) string {
+	counts := map[Action]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
+	var parts []string
+	for _, action := range []Action{Added, Modified, Removed} {
+		if counts[action] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[action], action))
+		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// noise sorts the changes that matter first. It is 1 for a change to labels alone, which a new chart version
+// makes to every object, and else 0.
+func noise(change Change) int {
+	beyondLabels := func(f FieldChange) bool { return !strings.Contains(f.Path, "metadata.labels") }
+	if change.Action != Modified || slices.ContainsFunc(change.Fields, beyondLabels) {
+		return 0
+	}
+	return 1
 }
 
 func shortRevision(revision string) string {
@@ -36,97 +61,37 @@ func shortRevision(revision string) string {
 	return revision
 }
 
+// extent says in one line how many objects the change alters, and in how many units.
 func extent(r *Report) string {
 	if len(r.Changes) == 0 {
-		rendered := slices.DeleteFunc(slices.Clone(r.Units), func(u Unit) bool { return u.Status != StatusRendered })
-		switch {
-		case len(rendered) == 0 && len(r.Units) > 0:
-			return count(len(r.Units), "unit") + " reached, and none rendered"
-		case len(r.Gaps())+len(r.Failures) > 0:
-			return count(len(rendered), "unit") + " rendered, of " + strconv.Itoa(len(r.Units)) + " reached"
-		case len(rendered) == len(r.Units):
-			return "No change to rendered objects in " + count(len(r.Units), "reached unit")
-		}
-		return "No change to objects in the " + count(len(rendered), "unit") + " that rendered, of " + strconv.Itoa(len(r.Units)) + " reached"
+		return extentOfNoChange(r)
 	}
-	units := map[string]bool{}
-	for _, change := range r.Changes {
-		units[change.Unit] = true
+	objects, units := count(len(r.Changes), "object"), count(len(byUnit(r.Changes)), "unit")
+	first := r.Changes[0].Action
+	if slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Action != first }) {
+		return fmt.Sprintf("%s changed in %s (%s)", objects, units, actionCounts(r.Changes))
 	}
-	if first := r.Changes[0].Action; !slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Action != first }) {
-		return count(len(r.Changes), "object") + " " + string(first) + " in " + count(len(units), "unit")
-	}
-	return count(len(r.Changes), "object") + " changed in " + count(len(units), "unit") + " (" + actionCounts(r.Changes) + ")"
+	return fmt.Sprintf("%s %s in %s", objects, first, units)
 }
 
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
+// extentOfNoChange claims that nothing changes only for the units that rendered.
+func extentOfNoChange(r *Report) string {
+	rendered, reached := len(unitsWith(r, StatusRendered)), len(r.Units)
+	switch {
+	case rendered == 0 && reached > 0:
+		return count(reached, "unit") + " reached, and none rendered"
+	case len(r.Gaps())+len(r.Failures) > 0:
+		return fmt.Sprintf("%s rendered, of %d reached", count(rendered, "unit"), reached)
+	case rendered == reached:
+		return "No change to rendered objects in " + count(reached, "reached unit")
 	}
-	return converted
+	return fmt.Sprintf("No change to objects in the %s that rendered, of %d reached", count(rendered, "unit"), reached)
 }
 
-// groupBy splits items by a key, and keeps the order in which the keys first appear.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	position := map[string]int{}
-	for _, item := range items {
-		name := key(item)
-		if _, seen := position[name]; !seen {
-			position[name], groups = len(groups), append(groups, nil)
-		}
-		groups[position[name]] = append(groups[position[name]], item)
-	}
-	return groups
+func byUnit(changes []Change) [][]Change {
+	return groupBy(changes, func(c Change) string { return c.Unit })
 }
 
-// unrendered is the units that have no objects for one and the same reason.
-type unrendered struct {
-	Status        Status
-	Words, Reason string
-	Units         []string
-}
-
-// unrenderedUnits puts the gravest first.
-func unrenderedUnits(r *Report) []unrendered {
-	var all []unrendered
-	for _, kind := range []unrendered{{Status: StatusError, Words: "Could not review"}, {Status: StatusFailed, Words: "Could not render"}, {Status: StatusSkipped, Words: "Skipped"}} {
-		units := slices.DeleteFunc(slices.Clone(r.Units), func(u Unit) bool { return u.Status != kind.Status })
-		for _, alike := range groupBy(units, func(u Unit) string { return u.Reason }) {
-			kind.Reason, kind.Units = alike[0].Reason, each(alike, func(u Unit) string { return u.ID })
-			all = append(all, kind)
-		}
-	}
-	return all
-}
-
-// caveats says what else the review could not see, as plain text in which backticks mark names.
-func caveats(r *Report) []string {
-	lines := each(r.Failures, func(failure string) string { return "The review is not whole: " + failure + "." })
-	if len(r.Unchecked) > 0 {
-		lines = append(lines, "No schema was found for `"+strings.Join(r.Unchecked, "`, `")+"`.")
-	}
-	random := 0
-	for _, unit := range r.Units {
-		random += unit.NotComparable
-	}
-	if random > 0 {
-		lines = append(lines, "Not compared, being different on every render: "+count(random, "field")+".")
-	}
-	return append(lines, r.Notes...)
-}
-
-// messageOnHead is a finding's message for a format that shows every location in head.
-func messageOnHead(f Finding) string {
-	if f.Location.Side == Base {
-		return f.Message + " The cause is what this change removes from " + f.Location.Path + "; the line is counted as it was before."
-	}
-	return f.Message
-}
-
-// lineRange is a location's lines for a format that must have some.
-func lineRange(at Location) (first, last int) {
-	first = max(at.StartLine, 1)
-	return first, max(at.EndLine, first)
+func unitsWith(r *Report, status Status) []Unit {
+	return slices.DeleteFunc(slices.Clone(r.Units), func(u Unit) bool { return u.Status != status })
 }

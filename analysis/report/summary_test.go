@@ -13,3 +13,14 @@ func TestNoChangeIsClaimedOnlyForUnitsThatRendered(t *testing.T) {
 		}
 	}
 }
+
+func TestTheExtentCountsActionsOnlyWhenTheyDiffer(t *testing.T) {
+	r := &Report{Changes: []Change{configMapChange("web", "a", "1"), configMapChange("db", "b", "2")}}
+	if got := extent(r); got != "2 objects modified in 2 units" {
+		t.Error(got)
+	}
+	r.Changes[1].Action = Added
+	if got := extent(r); got != "2 objects changed in 2 units (1 added, 1 modified)" {
+		t.Error(got)
+	}
+}

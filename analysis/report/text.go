@@ -31,12 +31,17 @@ const (
 	cyan   = "36"
 )
 
+var (
+	actionStyles = map[Action]string{Added: green, Removed: red, Modified: yellow}
+	actionSigns  = map[Action]string{Added: "+ ", Removed: "- ", Modified: "~ "}
+)
+
 type textWriter struct {
 	Text
 	strings.Builder
 }
 
-// Write writes the changes, then the findings and the verdict, which so stay in sight.
+// Write writes the changes first, so that the findings and the verdict stay on the screen.
 func (t Text) Write(w io.Writer, r *Report) error {
 	out := &textWriter{Text: t}
 	out.changes(r.Changes)
@@ -50,26 +55,6 @@ func (t Text) Write(w io.Writer, r *Report) error {
 	return err
 }
 
-// printable keeps a repository's text from moving the cursor or starting a line of its own.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n':
-			return ' '
-		case r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 func (t *textWriter) paint(style, text string) string {
 	if !t.Colour {
 		return printable(text)
@@ -80,12 +65,11 @@ func (t *textWriter) paint(style, text string) string {
 func (t *textWriter) line(parts ...string) { t.WriteString(strings.Join(parts, "") + "\n") }
 
 func (t *textWriter) changes(changes []Change) {
-	marks := map[Action][2]string{Added: {green, "+ "}, Removed: {red, "- "}, Modified: {yellow, "~ "}}
 	for i, change := range changes {
 		if i == 0 || changes[i-1].Unit != change.Unit {
 			t.line(t.paint(bold, change.Unit))
 		}
-		t.line("  ", t.paint(marks[change.Action][0], marks[change.Action][1]+change.Object.String()))
+		t.line("  ", t.paint(actionStyles[change.Action], actionSigns[change.Action]+change.Object.String()))
 		for _, field := range change.Fields[:min(len(change.Fields), textFields)] {
 			before, after := differingParts(field.Before, field.After)
 			t.line("      ", printable(field.Path), ": ", t.paint(red, before), " → ", t.paint(green, after))
@@ -123,7 +107,7 @@ func differingParts(before, after json.RawMessage) (string, string) {
 
 func (t *textWriter) versions(versions []VersionChange) {
 	for _, version := range versions {
-		t.line(version.Kind, " ", t.paint(bold, version.Name), " ", printable(version.Before), " → ", printable(version.After))
+		t.line(version.Kind, " ", t.paint(bold, version.Name), " ", printable(version.Before+" → "+version.After))
 	}
 	if len(versions) > 0 {
 		t.line()
@@ -134,12 +118,13 @@ func (t *textWriter) versions(versions []VersionChange) {
 func (t *textWriter) unknowns(r *Report) {
 	start, random := t.Len(), 0
 	for _, u := range r.Units {
-		if random += u.NotComparable; u.Status != StatusRendered {
+		random += u.NotComparable
+		if u.Status != StatusRendered {
 			t.line(t.paint(yellow, string(u.Status)), ": ", printable(u.ID), ": ", printable(u.Reason))
 		}
 	}
 	for _, gap := range coverageGaps(r) {
-		t.line(t.paint(yellow, strings.ToLower(gap.Words)), ": ", printable(series(gap.Paths)))
+		t.line(t.paint(yellow, strings.ToLower(gap.Label)), ": ", printable(series(gap.Names)))
 		t.line("  ", printable(gap.Reason))
 	}
 	for _, failure := range r.Failures {
@@ -151,8 +136,8 @@ func (t *textWriter) unknowns(r *Report) {
 	if len(r.Unchecked) > 0 {
 		t.line(t.paint(faint, "unchecked"), ": no schema for ", printable(strings.Join(r.Unchecked, ", ")))
 	}
-	for _, silenced := range r.Silenced {
-		t.line(t.paint(faint, "silenced"), ": ", silenced.Rule, " in ", printable(silenced.Path), ": ", printable(silenced.Reason))
+	for _, s := range r.Silenced {
+		t.line(t.paint(faint, "silenced"), ": ", s.Rule, " in ", printable(s.Path), ": ", printable(s.Reason))
 	}
 	for _, note := range r.Notes {
 		t.line(t.paint(faint, "also"), ": ", printable(note))
@@ -162,20 +147,10 @@ func (t *textWriter) unknowns(r *Report) {
 	}
 }
 
-func placeOf(at Location) string {
-	place := at.Path
-	if at.StartLine > 0 {
-		place += ":" + strconv.Itoa(at.StartLine)
-	}
-	if at.Side == Base {
-		place += " (removed)"
-	}
-	return place
-}
-
 func (t *textWriter) finding(f Finding) {
 	style := map[Severity]string{Error: red, Warning: yellow, Note: cyan}[f.Severity]
-	t.line(t.paint(bold, placeOf(f.Location)+": "), t.paint(bold+";"+style, string(f.Severity)), ": ", printable(f.Message), " ", t.paint(faint, "["+f.Rule+"]"))
+	t.line(t.paint(bold, placeOf(f.Location)+": "), t.paint(bold+";"+style, string(f.Severity)), ": ",
+		printable(f.Message), " ", t.paint(faint, "["+f.Rule+"]"))
 	gutter := func(label string) string { return t.paint(faint, fmt.Sprintf("%5s | ", label)) }
 	source := f.Location.Source
 	for i, line := range source[:min(len(source), textSourceLines)] {
@@ -184,7 +159,8 @@ func (t *textWriter) finding(f Finding) {
 	if len(source) == 1 {
 		text := strings.TrimSpace(source[0])
 		margin, _, _ := strings.Cut(source[0], text)
-		t.line(gutter(""), margin, t.paint(style, strings.Repeat("^", min(len([]rune(text)), textValueLength))))
+		t.line(gutter(""), printable(margin),
+			t.paint(style, strings.Repeat("^", min(len([]rune(text)), textValueLength))))
 	} else if len(source) > textSourceLines {
 		t.line(gutter("…"))
 	}
@@ -204,7 +180,8 @@ func (t *textWriter) finding(f Finding) {
 }
 
 func (t *textWriter) fix(f Finding) {
-	t.line("  ", t.paint(bold+";"+green, "fix"), ": ", printable(f.Fix.Title), t.paint(faint, " (proved by rendering it)"))
+	t.line("  ", t.paint(bold+";"+green, "fix"), ": ", printable(f.Fix.Title),
+		t.paint(faint, " (proved by rendering it)"))
 	for _, edit := range f.Fix.Edits {
 		if edit.Path != f.Location.Path || edit.StartLine != f.Location.StartLine {
 			t.line("      ", t.paint(faint, "at "+edit.Path+":"+strconv.Itoa(edit.StartLine)))
@@ -214,7 +191,7 @@ func (t *textWriter) fix(f Finding) {
 		if kept := before; strings.HasSuffix(kept, "\n") && strings.HasPrefix(after, kept) {
 			before, after = "", after[len(kept):]
 			for line := range strings.Lines(kept) {
-				t.line("        ", strings.TrimRight(line, "\r\n"))
+				t.line("        ", printable(strings.TrimRight(line, "\r\n")))
 			}
 		}
 		for line := range strings.Lines(before) {
@@ -233,11 +210,25 @@ func (t *textWriter) verdict(r *Report) {
 		count(len(r.Changes), "object") + " changed, " + count(len(r.Units), "unit") + " reached",
 	}
 	if partly := r.PartlyChecked(printable); partly != "" {
-		if facts = append(facts, partly); r.Verdict == Pass {
+		facts = append(facts, partly)
+		if r.Verdict == Pass {
 			style = yellow
 		}
 	} else if checked := filesChecked(r); checked != "" {
 		facts = append(facts, checked)
 	}
 	t.line(t.paint(bold+";"+style, string(r.Verdict)), ": ", strings.Join(facts, "; "))
+}
+
+// printable keeps a repository's text from moving the cursor or starting a line of its own.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n':
+			return ' '
+		case r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }

@@ -1,10 +1,11 @@
-// Package markdown is the only way by which text from a repository reaches Markdown. Code is the one place where
-// no forge acts on a mention, a quick action or HTML, so whatever is in doubt goes there.
+// Package markdown escapes text from a repository, which must not reach Markdown in any other way. Only within code
+// does no forge act on a mention, a quick action or HTML, so any text that is in doubt is shown as code.
 //
-// It serves the report and the bot, and is no promise to other programs.
+// It serves the report and the bot, and its API is not stable for other programs.
 package markdown
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"strings"
@@ -17,6 +18,7 @@ const maxInlineText = 2000
 var (
 	plainWord   = regexp.MustCompile(`^[("'“]*[\p{L}\p{N}][\p{L}\p{N}.,'’/+=-]*$`)
 	linkingWord = regexp.MustCompile(`(?i)www\.|gh-\d`)
+	backticks   = regexp.MustCompile("`{3,}")
 )
 
 // inertPunctuation can end a word, or stand alone, without meaning anything in Markdown.
@@ -25,10 +27,7 @@ const inertPunctuation = `.,:;?()"'”→–—…`
 // Code shows text as inline code, on one line. A backtick in it becomes the look-alike ˋ.
 func Code(text string) string {
 	text = strings.TrimSpace(strings.ReplaceAll(OneLine(text), "`", "ˋ"))
-	if text == "" {
-		text = " "
-	}
-	return "`" + text + "`"
+	return "`" + cmp.Or(text, " ") + "`"
 }
 
 // Text shows plain text in which backticks mark names, on one line.
@@ -83,12 +82,10 @@ func Patch(lines []string) string {
 	for _, line := range lines {
 		body.WriteString(strings.Map(VisibleRune, strings.TrimRight(line, "\r\n")) + "\n")
 	}
-	longest, run := 2, 0
-	for _, r := range body.String() {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	// The fence must be longer than any run of backticks in the lines.
+	longest := 2
+	for _, run := range backticks.FindAllString(body.String(), -1) {
+		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
 	return fence + "diff\n" + body.String() + fence + "\n"
@@ -96,6 +93,7 @@ func Patch(lines []string) string {
 
 // OneLine puts text on one line of bounded length. It escapes nothing.
 func OneLine(text string) string {
+	// The dots keep a space at either end from being trimmed.
 	runes := []rune(strings.Map(VisibleRune, strings.Join(strings.Fields("."+text+"."), " ")))
 	runes = runes[1 : len(runes)-1]
 	if len(runes) > maxInlineText {

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// each converts every item. Its result is never nil, so JSON shows no items as [].
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// groupBy splits items by a key, and keeps the order in which the keys first appear.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	position := map[string]int{}
+	for _, item := range items {
+		name := key(item)
+		if _, seen := position[name]; !seen {
+			position[name] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[position[name]] = append(groups[position[name]], item)
+	}
+	return groups
+}
+
+// count gives "1 unit" or "2 units".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// series joins names for a sentence, and only counts the last ones of a long list.
+func series(names []string) string {
+	const mostNamed = 5
+	if len(names) > mostNamed+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostNamed], ", "), len(names)-mostNamed)
+	}
+	return strings.Join(names, ", ")
+}
