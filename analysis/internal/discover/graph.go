@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 
@@ -92,11 +91,7 @@ func inParallel(nodes []*Node, do func(*Node)) {
 	group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for _, n := range nodes {
 		group.Go(func() (err error) {
-			defer func() {
-				if crash := recover(); crash != nil {
-					err = unit.Crashed("rendering "+n.ID, fmt.Sprint(crash))
-				}
-			}()
+			defer unit.OnPanic("rendering "+n.ID, func(crash *unit.Stop) { err = crash })
 			do(n)
 			return nil
 		})

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -34,11 +33,7 @@ func (p *pendingOwner) replan() {
 	if p.plan.Spec != nil && !slices.ContainsFunc(p.lookups, stale) {
 		return
 	}
-	defer func() {
-		if crash := recover(); crash != nil {
-			p.plan.Spec = unit.Stopping(unit.Crashed("reading "+p.owner.String(), fmt.Sprint(crash)))
-		}
-	}()
+	defer unit.OnPanic("reading "+p.owner.String(), func(crash *unit.Stop) { p.plan.Spec = unit.Stopping(crash) })
 	p.lookups, p.found, p.branches = nil, nil, nil
 	p.plan = p.controller().Plan(p, p.owner)
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -65,7 +64,7 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 	var running sync.WaitGroup
 	for i, rule := range enabled {
 		running.Go(func() {
-			defer r.recoverFrom(rule.ID)
+			defer unit.OnPanic("running the rule `"+rule.ID+"`", r.addCrash)
 			all := units.check(rule)
 			for j := range all.found {
 				all.found[j].Unproven = c.mayBeOld(all.found[j], rule)
@@ -93,16 +92,8 @@ func (o *checkResult) add(more checkResult) {
 	o.unchecked = append(o.unchecked, more.unchecked...)
 }
 
-// recoverFrom lets the other rules finish when one crashes. The verdict is then an error at best.
-func (r *run) recoverFrom(rule string) {
-	cause := recover()
-	if cause == nil {
-		return
-	}
-	crash := unit.Crashed("running the rule `"+rule+"`", fmt.Sprint(cause))
-	if earlier, passedOn := cause.(*unit.Stop); passedOn {
-		crash.Stack = earlier.Stack
-	}
+// addCrash lets the other rules finish when one crashes. The verdict is then an error at best.
+func (r *run) addCrash(crash *unit.Stop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.crashes = append(r.crashes, crash)

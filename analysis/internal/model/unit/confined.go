@@ -1,8 +1,6 @@
 package unit
 
 import (
-	"fmt"
-
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
 
@@ -50,11 +48,4 @@ func TimeChart(env Env) (done func()) {
 		return timer.TimeChart()
 	}
 	return func() {}
-}
-
-// OnPanic recovers from a panic, and passes it to handle as a stop. It works only if it is deferred directly.
-func OnPanic(doing string, handle func(*Stop)) {
-	if cause := recover(); cause != nil {
-		handle(Crashed(doing, fmt.Sprint(cause)))
-	}
 }

@@ -102,11 +102,19 @@ func Withheld(file string, content []byte) *Stop {
 	return nil
 }
 
-// Crashed is the stop for a panic. Call it where that is recovered.
-func Crashed(doing, cause string) *Stop {
-	stop := Errored("leadline crashed while %s: %s", doing, cause)
+// OnPanic recovers from a panic, and passes it to handle as a stop. It works only if it is deferred directly.
+func OnPanic(doing string, handle func(*Stop)) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	stop := Errored("leadline crashed while %s: %v", doing, cause)
 	stop.Stack = string(debug.Stack())
-	return stop
+	// A crash that was passed on from another goroutine keeps the stack of that one.
+	if earlier, passedOn := cause.(*Stop); passedOn {
+		stop.Stack = earlier.Stack
+	}
+	handle(stop)
 }
 
 // Errored is a stop for an outage, a limit or a crash.
@@ -126,6 +134,15 @@ func StopFor(err error) *Stop {
 		return Errored("%v", err)
 	}
 	return Failed("%v", err)
+}
+
+// StopAtField is StopFor, and blames a field of the owner unless the error names a file or a field of its own.
+func StopAtField(err error, field object.Path) *Stop {
+	stop := StopFor(err)
+	if stop.File == "" && stop.Field == nil {
+		stop.Field = field
+	}
+	return stop
 }
 
 // StopInFile is StopFor for an error in reading or decoding a file of a source.

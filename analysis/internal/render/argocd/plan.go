@@ -15,7 +15,7 @@ import (
 func newSpec(world unit.World, application *object.Object, kubernetesVersion string) unit.Spec {
 	written := Sources(application)
 	if len(written) == 0 {
-		return unit.Stopping(blameField(unit.Failed("the Application has no source"), object.Keys("spec")))
+		return unit.Stopping(unit.StopAtField(unit.Failed("the Application has no source"), object.Keys("spec")))
 	}
 	s := Spec{
 		Application:       application.ID,
@@ -44,9 +44,9 @@ func unusable(settings object.Node) *unit.Stop {
 	case settings.Object.Origin.Template != "":
 		// A chart of Applications often leaves the address to whoever installs it.
 		stop := unit.Skipped("the values of the chart that makes it leave a repoURL empty")
-		return blameField(stop.Until(unit.NameValues), settings.Path())
+		return unit.StopAtField(stop.Until(unit.NameValues), settings.Path())
 	default:
-		return blameField(unit.Failed("a source has no repoURL"), settings.Path())
+		return unit.StopAtField(unit.Failed("a source has no repoURL"), settings.Path())
 	}
 	keys := []string{"path"}
 	if settings.Get("chart").Scalar() != "" {
@@ -56,7 +56,7 @@ func unusable(settings object.Node) *unit.Stop {
 		text := settings.Get(key).Str()
 		if stray := settings.Object.Origin.Generated && holdsStrayParameter(text); object.Unfilled(text) && !stray {
 			stop := unit.Skipped("the %s %s holds a part that the repository does not fill in", key, text)
-			return blameField(stop, settings.Get(key).Path())
+			return unit.StopAtField(stop, settings.Get(key).Path())
 		}
 	}
 	return nil

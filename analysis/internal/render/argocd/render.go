@@ -77,7 +77,7 @@ func (r *render) open() *unit.Stop {
 	}
 	var err error
 	if r.files, err = r.env.Open(r.source.Location.Source); err != nil {
-		return blameField(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
+		return unit.StopAtField(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
 	}
 	if written := r.settings.Get("path"); r.source.Location.Source.Kind != unit.Chart && path.IsAbs(written.Str()) {
 		return r.blame(unit.Failed("the path %s is absolute, which Argo CD refuses", written.Str()), written)
@@ -203,5 +203,5 @@ func (r *render) blame(err error, setting object.Node) *unit.Stop {
 	if stop.Field == nil {
 		stop.File = cmp.Or(stop.File, layer.File)
 	}
-	return blameField(stop, layer.Field)
+	return unit.StopAtField(stop, layer.Field)
 }

@@ -136,12 +136,3 @@ func (s Spec) dropOverridden(whole *unit.Result, later []*object.Object) {
 		return given[id]
 	})
 }
-
-// blameField points an error that names no file or field of its own at a field of the Application.
-func blameField(err error, field object.Path) *unit.Stop {
-	stop := unit.StopFor(err)
-	if stop.File == "" && stop.Field == nil {
-		stop.Field = field
-	}
-	return stop
-}

@@ -10,6 +10,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // resourcesFinalizer makes Argo CD delete an Application's objects with it.
@@ -64,11 +65,11 @@ func (e *evaluation) application(template map[string]any, set params) (*object.O
 	project := written.Get("spec", "project")
 	if e.Set.TemplatePatch != "" {
 		if written, err = e.patched(written, set); err != nil {
-			return nil, blame(fmt.Errorf("templatePatch: %w", err), object.Keys("spec", "templatePatch"))
+			return nil, unit.StopAtField(fmt.Errorf("templatePatch: %w", err), object.Keys("spec", "templatePatch"))
 		}
 	}
 	if written.Get("metadata", "name").Str() == "" {
-		return nil, blame(errors.New("the template gives an Application no name"), nameField)
+		return nil, unit.StopAtField(errors.New("the template gives an Application no name"), nameField)
 	}
 	spec := copyParams(written.Get("spec").Map())
 	if project.Exists() {

@@ -38,7 +38,8 @@ func New(world unit.World, set *object.Object, clusters func() []Cluster) unit.S
 	s := Spec{Namespace: set.Namespace, Origin: set.Origin}
 	s.Origin.Line, s.Origin.Generated = 0, true
 	if err := json.Unmarshal(set.Get("spec").JSON(), &s.Set); err != nil {
-		return unit.Stopping(blame(unit.Failed("the ApplicationSet is malformed: %v", err), object.Keys("spec")))
+		malformed := unit.Failed("the ApplicationSet is malformed: %v", err)
+		return unit.Stopping(unit.StopAtField(malformed, object.Keys("spec")))
 	}
 	addressIsTemplate := false
 	for _, g := range withNested(s.Set.Generators) {
@@ -110,7 +111,7 @@ func (s Spec) generate(
 ) *unit.Result {
 	syntax, err := newSyntax(s.Set.GoTemplate, s.Set.GoTemplateOptions)
 	if err != nil {
-		return unit.Stopped(blame(err, object.Keys("spec", "goTemplateOptions")))
+		return unit.Stopped(unit.StopAtField(err, object.Keys("spec", "goTemplateOptions")))
 	}
 	e := &evaluation{Spec: s, syntax: syntax, open: open, locate: locate, limit: limit}
 	result := &unit.Result{}
@@ -123,7 +124,7 @@ func (s Spec) generate(
 			}
 			continue
 		}
-		stop := blame(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
+		stop := unit.StopAtField(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))
 		if stop.Status != unit.StatusSkipped {
 			return &unit.Result{Stop: stop}
 		}
@@ -135,7 +136,7 @@ func (s Spec) generate(
 		}
 	}
 	if err := checkNames(result.Objects); err != nil {
-		return unit.Stopped(blame(err, nameField))
+		return unit.Stopped(unit.StopAtField(err, nameField))
 	}
 	result.Partial = result.Stop != nil && len(result.Objects) > 0
 	result.Notes = e.notes
@@ -151,13 +152,4 @@ func checkNames(applications []*object.Object) error {
 		seen[application.Name] = true
 	}
 	return nil
-}
-
-// blame points an error that names no file or field of its own at a field of the ApplicationSet.
-func blame(err error, field object.Path) *unit.Stop {
-	stop := unit.StopFor(err)
-	if stop.File == "" && stop.Field == nil {
-		stop.Field = field
-	}
-	return stop
 }

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // syntax fills "{{ }}" with parameters: as a Go template, or by plain look-up.
@@ -77,7 +78,7 @@ func (s syntax) fillAll(value any, set params, field object.Path) (any, error) {
 	case string:
 		text, err := s.fill(value, set)
 		if err != nil {
-			return nil, blame(err, field)
+			return nil, unit.StopAtField(err, field)
 		}
 		return text, nil
 	case []any:
@@ -98,7 +99,7 @@ func (s syntax) fillAll(value any, set params, field object.Path) (any, error) {
 			keyField := below(object.Step{Key: key})
 			name, err := s.fill(key, set)
 			if err != nil {
-				return nil, blame(err, keyField)
+				return nil, unit.StopAtField(err, keyField)
 			}
 			if fields[name], err = s.fillAll(value[key], set, keyField); err != nil {
 				return nil, err
