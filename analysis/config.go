@@ -17,27 +17,58 @@ func ParseConfig(data []byte) (config.Repo, error) {
 	return config.ParseRepo(data, rules.Names(all.Families))
 }
 
-// ReadConfig reads the target branch's .leadline.yaml, so that a change cannot switch off its own review.
-// A broken one does not block its own repair: if head rewrites it, the defaults apply, and note says so.
+// ConfigError is a fault in the target branch's configuration file.
+type ConfigError struct {
+	File string
+	Err  error
+}
+
+func (e *ConfigError) Error() string { return e.File + ": " + e.Err.Error() }
+
+// Unwrap returns the fault, which is a *config.ParseError if it lies on a line of the file.
+func (e *ConfigError) Unwrap() error { return e.Err }
+
+// ReadConfig is ReadTargetConfig for a change that starts from the target's tip, without an operator's policy.
+// If the defaults apply because head rewrites a broken file, note says so.
 func ReadConfig(target, head *Tree) (settings config.Repo, note string, err error) {
+	settings, fault, err := ReadTargetConfig(target, head, target, ParseConfig)
+	if fault != nil {
+		note = fmt.Sprintf("The target's `%s` is not valid, so the defaults apply: %v", fault.File, fault.Err)
+	}
+	return settings, note, err
+}
+
+// ReadTargetConfig reads the .leadline.yaml for the change from base to head. It is the target branch's, so that a
+// change cannot switch off its own review. parse is ParseConfig, or a function that adds an operator's policy. Given
+// no data, it must return the defaults.
+//
+// A broken file is a *ConfigError, because the defaults can be laxer than what it says. But it does not block its own
+// repair: if the change rewrites it, the defaults apply, and the fault is returned as ignored.
+func ReadTargetConfig(
+	base, head, target *Tree, parse func(data []byte) (config.Repo, error),
+) (settings config.Repo, ignored *ConfigError, err error) {
 	name, content, err := config.ReadRepoFile(target.ReadFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return config.Repo{}, "", nil
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		settings, err = parse(content)
 	}
-	if Unreadable(err) {
-		return config.Repo{}, "", err
+	if err == nil || Unreadable(err) {
+		return settings, nil, err
 	}
-	if err == nil {
-		settings, err = ParseConfig(content)
+	fault := &ConfigError{File: name, Err: err}
+	// A change that was started before the file broke differs from the target too, but does not rewrite it.
+	if !configDiffers(base, head) || !configDiffers(target, head) {
+		return config.Repo{}, nil, fault
 	}
-	if err == nil {
-		return settings, "", nil
-	}
-	// A file that head lacks differs too.
-	if _, rewritten, _ := config.ReadRepoFile(head.ReadFile); !bytes.Equal(rewritten, content) {
-		return config.Repo{}, fmt.Sprintf("The target's `%s` is not valid, so the defaults apply: %v", name, err), nil
-	}
-	return config.Repo{}, "", fmt.Errorf("%s: %w", name, err)
+	settings, err = parse(nil)
+	return settings, fault, err
+}
+
+// configDiffers reports whether the configuration file is known to differ between two trees.
+func configDiffers(a, b *Tree) bool {
+	_, inA, errA := config.ReadRepoFile(a.ReadFile)
+	_, inB, errB := config.ReadRepoFile(b.ReadFile)
+	onlyInOne := errors.Is(errA, fs.ErrNotExist) != errors.Is(errB, fs.ErrNotExist)
+	return !Unreadable(errA) && !Unreadable(errB) && (onlyInOne || !bytes.Equal(inA, inB))
 }
 
 // Unreadable reports whether an error of Tree.ReadFile is the fault of the clone or the disk, and not of the file.

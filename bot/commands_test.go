@@ -21,15 +21,18 @@ func TestAnAcceptanceOpensTheGateForWhatItSaw(t *testing.T) {
 		b.await(mr, vcs.StateFailure)
 		wantText(t, b.say(mr, forgetest.Reader, "/leadline accept schema-invalid looks fine"), "needs write access")
 		wantText(t, b.say(mr, forgetest.Writer, "/leadline accept schema-invalid"), "needs a reason")
-		wantText(t, b.say(mr, forgetest.Writer, "/leadline accept shema-invalid looks fine"), "Did you mean `schema-invalid`?")
+		answer := b.say(mr, forgetest.Writer, "/leadline accept shema-invalid looks fine")
+		wantText(t, answer, "Did you mean `schema-invalid`?")
 		if b.wantState(mr, vcs.StateFailure); mr.Merge() {
 			t.Fatal("the request was merged without an acceptance")
 		}
 
 		reviews := b.metric("leadline_reviews_total")
-		wantText(t, b.say(mr, forgetest.Writer, "/leadline accept schema-invalid a webhook mends it"), "Accepted by `writer`")
+		answer = b.say(mr, forgetest.Writer, "/leadline accept schema-invalid a webhook mends it")
+		wantText(t, answer, "Accepted by `writer`")
 		b.wantState(mr, vcs.StateSuccess)
-		if b.metric("leadline_reviews_total") != reviews || b.metric(`leadline_acceptances_total{rule="schema-invalid"}`) != 1 {
+		acceptances := b.metric(`leadline_acceptances_total{rule="schema-invalid"}`)
+		if b.metric("leadline_reviews_total") != reviews || acceptances != 1 {
 			t.Error("the acceptance caused a review, or was not counted")
 		}
 		wantText(t, b.summary(mr), "Accepted by `writer` on 20", "UTC: a webhook mends it")
@@ -61,8 +64,10 @@ func TestAnAcceptanceOpensTheGateForWhatItSaw(t *testing.T) {
 
 func TestTheConfigurationSaysWhoMayAccept(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
-		repo := b.NewRepo(with(fleet, files{config.RepoFile: "accept:\n  requireMaintainer: true\n  requireNonAuthor: true\n"}))
-		own := repo.Open(change{Files: with(brokenShop, files{config.RepoFile: "failOn: never\n"}), Author: forgetest.Maintainer})
+		const strict = "accept:\n  requireMaintainer: true\n  requireNonAuthor: true\n"
+		repo := b.NewRepo(with(fleet, files{config.RepoFile: strict}))
+		lenient := files{config.RepoFile: "failOn: never\n"}
+		own := repo.Open(change{Files: with(brokenShop, lenient), Author: forgetest.Maintainer})
 		b.await(own, vcs.StateFailure)
 		wantText(t, b.say(own, forgetest.Writer, "/leadline accept fine"), "needs a maintainer")
 		wantText(t, b.say(own, forgetest.Maintainer, "/leadline accept fine"), "other than the author")
@@ -81,7 +86,8 @@ func TestDoubtAboutRightsDenies(t *testing.T) {
 		mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 		b.await(mr, vcs.StateFailure)
 		b.Inject(forgetest.Fault{Path: "/permission$|/members/", Times: 1000})
-		wantText(t, b.say(mr, forgetest.Maintainer, "/leadline accept schema-invalid fine"), "would not say what rights")
+		answer := b.say(mr, forgetest.Maintainer, "/leadline accept schema-invalid fine")
+		wantText(t, answer, "would not say what rights")
 		b.wantState(mr, vcs.StateFailure)
 	})
 }
@@ -99,7 +105,8 @@ func TestOnlyAPersonsOwnWordsAreCommands(t *testing.T) {
 
 		mistyped := mr.Comment(forgetest.Maintainer, "/leadline overide trust me")
 		wantText(t, b.answerTo(mr, mistyped), "Did you mean `/leadline override`?")
-		if got := mr.Reactions(mistyped); !slices.Contains(got, vcs.ReactionSeen) || !slices.Contains(got, vcs.ReactionRefused) {
+		got := mr.Reactions(mistyped)
+		if !slices.Contains(got, vcs.ReactionSeen) || !slices.Contains(got, vcs.ReactionRefused) {
 			t.Errorf("reactions: %v", got)
 		}
 		if answers := ownComments(mr.Comments(), "leadline:answer"); len(answers) != 1 {
@@ -191,7 +198,8 @@ func TestFixAndOverrideLeaveABranchThatMovedAlone(t *testing.T) {
 		b.Eventually("the comment's event", func() bool { return slices.ContainsFunc(b.Deliveries()[sent:], carries) })
 		b.Eventually("the push's event", func() bool {
 			return slices.ContainsFunc(b.Deliveries()[sent:], func(d forgetest.Delivery) bool {
-				return strings.Contains(string(d.Body), head) && regexp.MustCompile(`"synchronized?"|"oldrev"`).Match(d.Body)
+				return strings.Contains(string(d.Body), head) &&
+					regexp.MustCompile(`"synchronized?"|"oldrev"`).Match(d.Body)
 			})
 		})
 		b.SendWebhooksTo(b.url + "/webhooks/" + b.Name)

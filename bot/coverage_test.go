@@ -27,8 +27,9 @@ func TestAChangeThatIsPartlyCheckedNeverLooksWhole(t *testing.T) {
 
 func TestAFaultInAUnitThatFailsAlreadyBlocks(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
-		repo := b.NewRepo(with(fleet,
-			files{"apps/shop/kustomization.yaml": "resources: [deployment.yaml, gone.yaml]\n"}))
+		repo := b.NewRepo(with(fleet, files{
+			"apps/shop/kustomization.yaml": "resources: [deployment.yaml, gone.yaml]\n",
+		}))
 		mr := repo.Open(change{Files: soundShop})
 		status := b.await(mr, vcs.StateSuccess)
 		wantText(t, status.Description, "partly checked")

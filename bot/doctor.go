@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,14 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leadline-bot/leadline/bot/internal/desk"
 	"github.com/leadline-bot/leadline/bot/internal/doctor"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
 	"github.com/leadline-bot/leadline/vcs"
 )
 
-const doctorPatience = 20 * time.Second
+const doctorTimeout = 20 * time.Second
 
 // Examination asks whether the bot is set up to work.
 type Examination struct {
@@ -37,7 +37,7 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 		return false, err
 	}
 	client := network.Client()
-	client.Timeout = doctorPatience
+	client.Timeout = doctorTimeout
 	forges, err := openForges(e.Settings, client, nil)
 	if err != nil {
 		return false, err
@@ -50,21 +50,23 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 		}
 		paths[name] = append(paths[name], path)
 	}
-	var sheet doctor.Sheet
+	var list doctor.Checklist
 	for _, name := range slices.Sorted(maps.Keys(forges)) {
-		e.examine(ctx, &sheet, doctor.Doctor{Forge: forges[name].Forge, Settings: e.Settings, Client: client}, forges[name].Site.Host, paths[name])
+		d := doctor.Doctor{Name: name, Forge: forges[name], Settings: e.Settings, Client: client}
+		e.examine(ctx, &list, d, forges[name].Site.Host, paths[name])
 	}
-	text := sheet.String()
 	if len(e.Repositories) == 0 {
-		text += "Name a repository to have its rights, webhook and gate checked too.\n"
+		list.Add("Name a repository to have its rights, webhook and gate checked too.")
 	}
-	_, err = io.WriteString(out, text)
-	return !sheet.Broken, err
+	_, err = io.WriteString(out, list.String())
+	return !list.Broken, err
 }
 
-func (e Examination) examine(ctx context.Context, sheet *doctor.Sheet, d doctor.Doctor, host string, paths []string) {
+func (e Examination) examine(
+	ctx context.Context, list *doctor.Checklist, d doctor.Doctor, host string, paths []string,
+) {
 	credentials := d.Credentials(ctx)
-	sheet.Add(host, credentials, d.Receiver(ctx))
+	list.Add(host, credentials, d.Receiver(ctx))
 	if credentials.Outcome != doctor.OK {
 		return
 	}
@@ -72,23 +74,21 @@ func (e Examination) examine(ctx context.Context, sheet *doctor.Sheet, d doctor.
 		checks, name := d.Repository(ctx, vcs.Repo{Path: path}, e.Branch), host+"/"+path
 		if !e.Settings.Serves(name) {
 			checks = append(checks, doctor.Check{
-				Outcome: doctor.Broken, Subject: "settings", Found: "the server ignores this repository", Remedy: "Add " + name + " to LEADLINE_REPOSITORIES.",
+				Outcome: doctor.Broken, Subject: "settings", Found: "the server ignores this repository",
+				Remedy: "Add " + name + " to LEADLINE_REPOSITORIES.",
 			})
 		}
-		sheet.Add(name, checks...)
+		list.Add(name, checks...)
 	}
 }
 
 // locateRepository returns the forge that holds a repository, and its path there.
-func locateRepository(forges map[string]desk.Forge, address string) (forge, path string, err error) {
+func locateRepository(forges map[string]connection, address string) (forge, path string, err error) {
 	_, bare, isURL := strings.Cut(address, "://")
-	if !isURL {
-		bare = address
-	}
-	bare = strings.TrimSuffix(strings.Trim(bare, "/"), ".git")
+	bare = strings.TrimSuffix(strings.Trim(cmp.Or(bare, address), "/"), ".git")
 	for name, f := range forges {
 		path, found := strings.CutPrefix(bare, f.Site.Host+f.Site.Path+"/")
-		if (found || !isURL && len(forges) == 1) && strings.Contains(path, "/") {
+		if (found || (!isURL && len(forges) == 1)) && strings.Contains(path, "/") {
 			return name, path, nil
 		}
 	}

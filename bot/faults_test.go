@@ -29,42 +29,46 @@ func TestNothingIsLost(t *testing.T) {
 	timing := queue.Timing{Lease: 4 * time.Second, Beat: 250 * time.Millisecond, Backoff: 100 * time.Millisecond}
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
-		newStorm(newBot(t, forgetest.Start(t, forgetest.GitLab)).startReplicas(1, timing)).run()
+		newFaultRun(newBot(t, forgetest.Start(t, forgetest.GitLab)).startReplicas(1, timing)).run()
 	})
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
 		database := postgrestest.Start(t)
 		b := newBot(t, forgetest.Start(t, forgetest.GitHubApp))
 		b.settings.DatabaseURL = database
-		newStorm(b.startReplicas(3, timing)).run()
+		newFaultRun(b.startReplicas(3, timing)).run()
 	})
 }
 
-type storm struct {
+type faultRun struct {
 	*replicas
 	random   *rand.Rand
 	repos    []*forgetest.Repo
-	requests []*stormRequest
+	requests []*trackedRequest
 	// checked counts the deliveries that are known to be acknowledged.
 	checked, crashes int
 }
 
-type stormRequest struct {
+type trackedRequest struct {
 	*forgetest.MergeRequest
 	faulty   bool
 	commands []vcs.Comment
 }
 
-func newStorm(r *replicas) *storm {
-	return &storm{replicas: r, random: rand.New(rand.NewPCG(*faultSeed, 0)), repos: []*forgetest.Repo{r.NewRepo(fleet), r.NewRepo(fleet)}}
+func newFaultRun(r *replicas) *faultRun {
+	return &faultRun{
+		replicas: r,
+		random:   rand.New(rand.NewPCG(*faultSeed, 0)),
+		repos:    []*forgetest.Repo{r.NewRepo(fleet), r.NewRepo(fleet)},
+	}
 }
 
-func (s *storm) run() {
+func (s *faultRun) run() {
 	for event := range *faultRequests * 10 {
 		if s.random.IntN(3) == 0 {
 			s.breakForge()
 		}
-		s.act(event)
+		s.causeEvent(event)
 		if s.random.IntN(12) == 0 {
 			time.Sleep(time.Duration(s.random.IntN(500)) * time.Millisecond)
 			s.crash(s.random.IntN(len(s.kills)))
@@ -80,10 +84,11 @@ func (s *storm) run() {
 	for _, mr := range s.requests {
 		s.check(mr)
 	}
-	s.t.Logf("%d requests, %d deliveries, %d kills, %d retries", len(s.requests), len(s.Deliveries()), s.crashes, strings.Count(s.log.String(), "will try again"))
+	s.t.Logf("%d requests, %d deliveries, %d kills, %d retries",
+		len(s.requests), len(s.Deliveries()), s.crashes, strings.Count(s.log.String(), "will try again"))
 }
 
-func (s *storm) breakForge() {
+func (s *faultRun) breakForge() {
 	faults := []forgetest.Fault{
 		{Status: http.StatusBadGateway, Times: 4},
 		{Path: "^/api/", RetryAfter: time.Second},
@@ -95,13 +100,16 @@ func (s *storm) breakForge() {
 	s.Inject(faults[s.random.IntN(len(faults))])
 }
 
-// act causes one event. A command cannot be caught up with, so its answer proves that the delivery was kept.
-func (s *storm) act(event int) {
+// causeEvent causes one event. A command cannot be caught up with, so its answer proves that the delivery was kept.
+func (s *faultRun) causeEvent(event int) {
 	faulty := s.random.IntN(2) == 0
-	content := files{shopFile: deployment("shop", map[bool]string{true: "always", false: "Always"}[faulty]) + fmt.Sprintf("# %d\n", event)}
+	policy := map[bool]string{true: "always", false: "Always"}[faulty]
+	content := files{shopFile: deployment("shop", policy) + fmt.Sprintf("# %d\n", event)}
 	repo := s.repos[s.random.IntN(len(s.repos))]
 	if event%5 == 0 && len(s.requests) < *faultRequests {
-		s.requests = append(s.requests, &stormRequest{MergeRequest: repo.Open(change{Files: content}), faulty: faulty})
+		s.requests = append(s.requests, &trackedRequest{
+			MergeRequest: repo.Open(change{Files: content}), faulty: faulty,
+		})
 		return
 	}
 	switch mr, dice := s.requests[s.random.IntN(len(s.requests))], s.random.IntN(10); {
@@ -109,7 +117,8 @@ func (s *storm) act(event int) {
 		mr.Push(content)
 		mr.faulty = faulty
 	case dice < 8:
-		mr.commands = append(mr.commands, mr.Comment(forgetest.Author, []string{"/leadline help", "/leadline review"}[dice%2]))
+		command := []string{"/leadline help", "/leadline review"}[dice%2]
+		mr.commands = append(mr.commands, mr.Comment(forgetest.Author, command))
 	case dice < 9:
 		sent := s.Deliveries()
 		s.Redeliver(sent[s.random.IntN(len(sent))])
@@ -119,15 +128,17 @@ func (s *storm) act(event int) {
 }
 
 // resendUnacknowledged sends again what a dying server never answered, for which nothing was promised.
-func (s *storm) resendUnacknowledged() {
+func (s *faultRun) resendUnacknowledged() {
 	s.SendWebhooksTo(s.url + "/webhooks/" + s.Name) // GitLab pauses a hook that fails
 	for _, delivery := range s.Deliveries()[s.checked:] {
-		s.Eventually("an acknowledgement", func() bool { return delivery.Status/100 == 2 || s.Redeliver(delivery)/100 == 2 })
+		s.Eventually("an acknowledgement", func() bool {
+			return delivery.Status/100 == 2 || s.Redeliver(delivery)/100 == 2
+		})
 		s.checked++
 	}
 }
 
-func (s *storm) check(mr *stormRequest) {
+func (s *faultRun) check(mr *trackedRequest) {
 	number, threads := mr.Ref.Number, mr.Threads()
 	want := map[bool]string{true: "1 blocking finding", false: "No findings in 1 changed object"}[mr.faulty]
 	if status := mr.Status(); status.Description != want || (status.State == vcs.StateSuccess) == mr.faulty {

@@ -40,7 +40,11 @@ const (
 )
 
 var (
-	fleet      = files{shopFile: deployment("shop", "IfNotPresent"), cartFile: deployment("cart", "IfNotPresent"), "README.md": "The fleet.\n"}
+	fleet = files{
+		shopFile:    deployment("shop", "IfNotPresent"),
+		cartFile:    deployment("cart", "IfNotPresent"),
+		"README.md": "The fleet.\n",
+	}
 	brokenShop = files{shopFile: deployment("shop", "always")}
 	brokenCart = files{cartFile: deployment("cart", "always")}
 	soundShop  = files{shopFile: deployment("shop", "Always")}

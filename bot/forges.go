@@ -5,25 +5,24 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/leadline-bot/leadline/bot/internal/desk"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
 // openForges returns, by name, the forges whose credentials are set. It calls none of them.
-func openForges(settings config.Server, client *http.Client, observe func(vcs.Call)) (map[string]desk.Forge, error) {
+func openForges(settings config.Server, client *http.Client, observe func(vcs.Call)) (map[string]connection, error) {
 	clients, err := connect.Forges(settings, client, observe)
 	if err != nil {
 		return nil, err
 	}
-	forges := map[string]desk.Forge{}
+	forges := map[string]connection{}
 	for name, forge := range clients {
 		site, err := url.Parse(forge.Capabilities().Site)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		forges[name] = desk.Forge{Forge: forge, Site: site}
+		forges[name] = connection{Forge: forge, Site: site}
 	}
 	return forges, nil
 }

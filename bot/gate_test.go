@@ -35,7 +35,8 @@ func TestANewerPushCancelsTheOlderRun(t *testing.T) {
 func TestAReviewThatHangsEndsInAnError(t *testing.T) {
 	t.Parallel()
 	source := startSlowSource(t)
-	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken), source.allow, func(s *config.Server) { s.ReviewTime = 3 * time.Second })
+	hurried := func(s *config.Server) { s.ReviewTime = 3 * time.Second }
+	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken), source.allow, hurried)
 	mr := b.NewRepo(fleet).Open(change{Files: source.unit()})
 	wantText(t, b.await(mr, vcs.StateError).Description, "/leadline review")
 	wantText(t, b.summary(mr), "reviewTime")
@@ -109,7 +110,9 @@ func TestTheStatusFollowsGitLabsPipelines(t *testing.T) {
 	faulty := repo.Open(change{Files: brokenCart})
 	b.await(faulty, vcs.StateFailure)
 	reviews := b.metric("leadline_reviews_total")
-	for _, kind := range []forgetest.PipelineKind{forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults, forgetest.MergeTrain} {
+	for _, kind := range []forgetest.PipelineKind{
+		forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults, forgetest.MergeTrain,
+	} {
 		faulty.StartPipeline(kind)
 		if b.await(faulty, vcs.StateFailure); faulty.Merge() {
 			t.Fatalf("a %s pipeline let the fault through", kind)
@@ -149,7 +152,9 @@ func TestRetriesDoubleNothing(t *testing.T) {
 		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/(reviews|discussions)$", Saved: true})
 		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/(comments|notes)$", Saved: true, Times: 2})
 		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/statuses/|/check-runs", RetryAfter: time.Second})
-		b.Inject(forgetest.Fault{Method: http.MethodGet, Path: "/(pulls|merge_requests)/", Status: http.StatusServiceUnavailable, Times: 5})
+		b.Inject(forgetest.Fault{
+			Method: http.MethodGet, Path: "/(pulls|merge_requests)/", Status: http.StatusServiceUnavailable, Times: 5,
+		})
 		mr := repo.Open(change{Files: with(brokenShop, brokenCart)})
 		b.await(mr, vcs.StateFailure)
 		b.say(mr, forgetest.Reader, "/leadline help")
@@ -164,7 +169,9 @@ func TestRetriesDoubleNothing(t *testing.T) {
 func TestTwoChangesThatAreFineAloneAreJudgedTogether(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		const list = "site/kustomization.yaml"
-		repo := b.NewRepo(with(fleet, files{list: "resources:\n  - a.yaml\n", "site/a.yaml": configMap("a"), "site/b.yaml": configMap("b")}))
+		repo := b.NewRepo(with(fleet, files{
+			list: "resources:\n  - a.yaml\n", "site/a.yaml": configMap("a"), "site/b.yaml": configMap("b"),
+		}))
 		mr := repo.Open(change{Files: files{list: "resources:\n  - a.yaml\n  - b.yaml\n"}})
 		elsewhere := repo.Open(change{Files: soundShop})
 		b.await(mr, vcs.StateSuccess)
@@ -192,8 +199,9 @@ func TestOneRequestRemovesWhatAnotherStartsToMount(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		const shop, settings = "clusters/prod/shop.yaml", "clusters/prod/settings.yaml"
 		repo := b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile], settings: configMap("settings")}))
-		mounts := repo.Open(change{Files: files{shop: fleet[shopFile] + "          volumeMounts: [{name: settings, mountPath: /etc/shop}]\n" +
-			"      volumes:\n        - name: settings\n          configMap: {name: settings}\n"}})
+		const mount = "          volumeMounts: [{name: settings, mountPath: /etc/shop}]\n" +
+			"      volumes:\n        - name: settings\n          configMap: {name: settings}\n"
+		mounts := repo.Open(change{Files: files{shop: fleet[shopFile] + mount}})
 		removes := repo.Open(change{Files: files{settings: forgetest.Deleted}})
 		b.await(mounts, vcs.StateSuccess)
 		if b.await(removes, vcs.StateSuccess); !removes.Merge() {
@@ -212,7 +220,9 @@ func TestWhatTheTargetBreaksAloneIsNotLaidToARequest(t *testing.T) {
 	const shop, cart, settings = "clusters/prod/shop.yaml", "clusters/prod/cart.yaml", "clusters/prod/settings.yaml"
 	const reads = "          envFrom:\n            - configMapRef: {name: settings}\n"
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab), offline)
-	repo := b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile] + reads, cart: fleet[cartFile], settings: configMap("settings")}))
+	repo := b.NewRepo(with(fluxCluster("prod"), files{
+		shop: fleet[shopFile] + reads, cart: fleet[cartFile], settings: configMap("settings"),
+	}))
 	mr := repo.Open(change{Files: files{shop: soundShop[shopFile] + reads}})
 	b.await(mr, vcs.StateSuccess)
 	b.awaitReview(func() { repo.Commit("main", files{settings: forgetest.Deleted}) })
@@ -271,19 +281,4 @@ func TestAGateHoldsForItsClusterAndBranch(t *testing.T) {
 		mr.Retarget("next")
 		b.await(mr, vcs.StateSuccess)
 	}, offline)
-}
-
-func TestABrokenConfigurationDoesNotBlockItsRepair(t *testing.T) {
-	onEachForge(t, func(t *testing.T, b *bot) {
-		repo := b.NewRepo(with(fleet, files{config.RepoFile: "failon: never\n"}))
-		b.await(repo.Open(change{Files: files{config.RepoFile: "failOn: never\n"}}), vcs.StateSuccess)
-
-		other := repo.Open(change{Files: soundShop})
-		b.await(other, vcs.StateSuccess)
-		wantText(t, b.summary(other), "is broken", "`failOn`")
-
-		breaking := b.NewRepo(fleet).Open(change{Files: files{config.RepoFile: "failon: never\n"}})
-		b.await(breaking, vcs.StateFailure)
-		wantText(t, b.threads(breaking, 1)[0].Comments[0].Body, "`config-invalid`")
-	})
 }

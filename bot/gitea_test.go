@@ -55,9 +55,13 @@ func TestARealGiteaHoldsTheGate(t *testing.T) {
 	b.settings.AllowFix, b.linked = true, true
 	b.start()
 	repo := b.NewRepo(shopChart)
-	values := strings.NewReplacer("1.4.2", "1.5.0", "IfNotPresent", "always", "replicas: 2", "replicas: 3").Replace(shopValues)
+	values := strings.NewReplacer(
+		"1.4.2", "1.5.0", "IfNotPresent", "always", "replicas: 2", "replicas: 3",
+	).Replace(shopValues)
 	open := func(branch string) *forgetest.MergeRequest {
-		mr := repo.Open(change{Title: "Update shop to 1.5.0", Branch: branch, Files: files{"charts/shop/values.yaml": values}})
+		mr := repo.Open(change{
+			Title: "Update shop to 1.5.0", Branch: branch, Files: files{"charts/shop/values.yaml": values},
+		})
 		b.await(mr, vcs.StateFailure)
 		return mr
 	}

@@ -175,7 +175,8 @@ func (b *bot) get(path string) (*http.Response, string) {
 func (b *bot) metric(prefix string) (sum float64) {
 	b.t.Helper()
 	_, page := b.get("/metrics")
-	for _, series := range regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(prefix)+`.* (\S+)$`).FindAllStringSubmatch(page, -1) {
+	line := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(prefix) + `.* (\S+)$`)
+	for _, series := range line.FindAllStringSubmatch(page, -1) {
 		value, err := strconv.ParseFloat(series[1], 64)
 		must(b.t, err)
 		sum += value
@@ -258,12 +259,16 @@ func (b *bot) answerTo(mr *forgetest.MergeRequest, comment vcs.Comment) string {
 }
 
 func ownComments(comments []vcs.Comment, containing string) []vcs.Comment {
-	return slices.DeleteFunc(comments, func(c vcs.Comment) bool { return !c.Own || !strings.Contains(c.Body, containing) })
+	return slices.DeleteFunc(comments, func(c vcs.Comment) bool {
+		return !c.Own || !strings.Contains(c.Body, containing)
+	})
 }
 
 func (b *bot) summary(mr *forgetest.MergeRequest) string {
 	b.t.Helper()
-	summaries := slices.DeleteFunc(mr.Comments(), func(c vcs.Comment) bool { return !c.Own || !strings.HasPrefix(c.Body, "<!-- leadline:summary") })
+	summaries := slices.DeleteFunc(mr.Comments(), func(c vcs.Comment) bool {
+		return !c.Own || !strings.HasPrefix(c.Body, "<!-- leadline:summary")
+	})
 	if len(summaries) != 1 {
 		b.t.Fatalf("request %d has %d summaries, want one", mr.Ref.Number, len(summaries))
 	}

@@ -41,7 +41,11 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	forge, err := j.connect(env)
+	network, err := outbound.New(config.Sources{CABundle: j.Options.Sources.CABundle})
+	if err != nil {
+		return nil, err
+	}
+	forges, err := openForges(env.Settings(), network.Client(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -50,25 +54,35 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 		return nil, err
 	}
 	env.Request.Head = head
-	publisher := publish.Publisher{Forge: forge, Request: env.Request}
+	forge := forges[env.Forge]
+	publisher := publish.Publisher{Forge: forge.forPublishing(), Request: env.Request}
+	if env.Forge == vcs.GitLab {
+		publisher.Forge.Statuses = noStatus{}
+	}
 	// An outage must not cost the review, and the same error comes back below.
 	if current, err := forge.MergeRequest(ctx, env.Request.Ref); err == nil {
 		publisher.Request.Author, publisher.Request.FilesURL = current.Author, current.FilesURL
 	}
 	result, err := j.reviewer(publisher).Review(ctx, target, head)
+	standing := gate.Standing{Result: result, Retry: "Run the job again."}
+	post := func() error { return publishIfCurrent(ctx, forge, publisher, standing) }
+	if errors.Is(err, review.ErrBrokenConfig) {
+		standing.Failure = err.Error()
+		return nil, errors.Join(err, retry(ctx, post))
+	}
 	if err != nil {
 		return nil, err
 	}
 	if result.ConfigFault != "" {
-		j.say("the target branch's %s is broken, so this review used the defaults: %s", config.RepoFile, result.ConfigFault)
+		j.logf("the target branch's %s is broken, so this review used the defaults: %s",
+			config.RepoFile, result.ConfigFault)
 	}
 
-	standing := gate.Standing{Result: result, Retry: "Run the job again."}
-	switch err := persist(ctx, func() error { return post(ctx, publisher, standing) }); {
+	switch err := retry(ctx, post); {
 	case errors.Is(err, vcs.ErrStale):
-		j.say("nothing was posted, because the request's head is not %.8s, which this job reviewed", head)
+		j.logf("nothing was posted, because the request's head is not %.8s, which this job reviewed", head)
 	case errors.Is(err, vcs.ErrForbidden), env.Token == "" && err != nil:
-		j.say("the review could not be posted in full, so this job shows it: %s", env.Remedy)
+		j.logf("the review could not be posted in full, so this job shows it: %s", env.Remedy)
 		return result.Report, env.Show(j.Log, result.Report, publisher.Summary(standing, nil, ""))
 	case err != nil:
 		return result.Report, fmt.Errorf("post the review: %w", err)
@@ -76,13 +90,13 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	return result.Report, nil
 }
 
-// persist sits out a short outage or rate limit. A job has no queue to come back from.
-func persist(ctx context.Context, try func() error) error {
+// retry waits out a short outage or rate limit, since a job has no queue that would try again later.
+func retry(ctx context.Context, try func() error) error {
 	const attempts, longestWait = 4, 2 * time.Minute
 	for attempt := 1; ; attempt++ {
 		err := try()
-		wait, passing := vcs.Retryable(err)
-		if !passing || attempt == attempts || wait > longestWait {
+		wait, transient := vcs.Retryable(err)
+		if !transient || attempt == attempts || wait > longestWait {
 			return err
 		}
 		select {
@@ -93,8 +107,15 @@ func persist(ctx context.Context, try func() error) error {
 	}
 }
 
-func post(ctx context.Context, publisher publish.Publisher, standing gate.Standing) error {
-	current, err := publisher.Forge.MergeRequest(ctx, publisher.Request.Ref)
+type requestReader interface {
+	MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error)
+}
+
+// publishIfCurrent fails with vcs.ErrStale if the request has moved on from the commit that was reviewed.
+func publishIfCurrent(
+	ctx context.Context, forge requestReader, publisher publish.Publisher, standing gate.Standing,
+) error {
+	current, err := forge.MergeRequest(ctx, publisher.Request.Ref)
 	if err != nil {
 		return err
 	}
@@ -105,43 +126,27 @@ func post(ctx context.Context, publisher publish.Publisher, standing gate.Standi
 	return err
 }
 
-func (j Job) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(j.Log, "leadline: "+format+"\n", args...) // nothing is left to tell of a broken log
+func (j Job) logf(format string, args ...any) {
+	_, _ = fmt.Fprintf(j.Log, "leadline: "+format+"\n", args...) // a broken log cannot be reported anywhere
 }
 
-func (j Job) connect(env ci.Environment) (vcs.Forge, error) {
-	network, err := outbound.New(config.Sources{CABundle: j.Options.Sources.CABundle})
-	if err != nil {
-		return nil, err
-	}
-	forges, err := openForges(env.Settings(), network.Client(), nil)
-	if err != nil {
-		return nil, err
-	}
-	if env.Forge == vcs.GitLab {
-		return withoutStatus{forges[env.Forge]}, nil
-	}
-	return forges[env.Forge], nil
-}
+// noStatus is for GitLab, where a status is a job, and this job is in the gating pipeline already.
+type noStatus struct{}
 
-// withoutStatus is for GitLab, where a status is a job, and this job is in the gating pipeline already.
-type withoutStatus struct{ vcs.Forge }
-
-func (withoutStatus) SetStatus(context.Context, vcs.Repo, vcs.Status) error { return nil }
+func (noStatus) SetStatus(context.Context, vcs.Repo, vcs.Status) error { return nil }
 
 // commits returns the target's tip and the head. Runners check out one commit, often a merge of their own.
 func (j Job) commits(ctx context.Context, env ci.Environment) (target, head string, err error) {
-	request := env.Request
-	remote, tracking := "origin", "refs/remotes/origin/"+request.TargetBranch
+	remote, tracking := "origin", "refs/remotes/origin/"+env.Request.TargetBranch
 	if env.Upstream != "" {
 		// A fork's branch of that name can be anything, and the fork lacks the request's ref.
-		remote, tracking = env.Upstream, "refs/leadline/"+request.Head
+		remote, tracking = env.Upstream, "refs/leadline/"+env.Request.Head
 	}
 	find := func() (err error) {
 		if target, err = j.Repo.Resolve(ctx, cmp.Or(j.Base, tracking)); err != nil {
 			return err
 		}
-		if head, err = j.Repo.Resolve(ctx, cmp.Or(j.Head, request.Head)); err != nil {
+		if head, err = j.Repo.Resolve(ctx, cmp.Or(j.Head, env.Request.Head)); err != nil {
 			return err
 		}
 		_, err = j.Repo.MergeBase(ctx, target, head)
@@ -153,7 +158,7 @@ func (j Job) commits(ctx context.Context, env ci.Environment) (target, head stri
 	}
 	// This depth is git's word for all of history. Unlike --unshallow it suits a complete clone too.
 	_, err = j.Repo.Run(ctx, "fetch", "--quiet", "--depth=2147483647", "--end-of-options", remote,
-		"+refs/heads/"+request.TargetBranch+":"+tracking, request.HeadRef)
+		"+refs/heads/"+env.Request.TargetBranch+":"+tracking, env.Request.HeadRef)
 	if err != nil {
 		return "", "", errors.Join(missing, err)
 	}
@@ -162,14 +167,14 @@ func (j Job) commits(ctx context.Context, env ci.Environment) (target, head stri
 }
 
 func (j Job) reviewer(p publish.Publisher) review.Reviewer {
-	options, forge := j.Options, p.Forge.Capabilities()
+	options, forge := j.Options, p.Forge.Capabilities
 	options.TargetBranch = cmp.Or(options.TargetBranch, p.Request.TargetBranch)
 	options.Author = cmp.Or(options.Author, p.Request.Author.Login)
 	options.FieldsOnly = false
 	options.Origins = append([]string{forge.Site + "/" + p.Request.Repo.Path}, options.Origins...)
-	configure := analysis.ParseConfig
-	if j.OwnConfig {
-		configure = func([]byte) (config.Repo, error) { return j.Options.Config, nil }
+	reviewer := review.Reviewer{Repo: j.Repo, Forge: forge, Options: options}
+	if !j.OwnConfig {
+		reviewer.ParseConfig = analysis.ParseConfig
 	}
-	return review.Reviewer{Repo: j.Repo, Forge: forge, Options: options, Configure: configure}
+	return reviewer
 }

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,25 +32,33 @@ func newRunner(t *testing.T, f *forgetest.Forge, repo *forgetest.Repo, mr *forge
 	origin := strings.Replace(access.URL, "://", "://"+access.Username+":"+access.Password+"@", 1)
 	repo.Git("clone", "--quiet", "--depth=1", "--branch", request.SourceBranch, origin, r.dir)
 
-	event := fmt.Sprintf(`{"pull_request": {"number": %d, "head": {"sha": %q}, "base": {"ref": "main"}}}`, mr.Ref.Number, request.Head)
+	event := fmt.Sprintf(`{"pull_request": {"number": %d, "head": {"sha": %q}, "base": {"ref": "main"}}}`,
+		mr.Ref.Number, request.Head)
 	must(t, os.WriteFile(filepath.Join(dir, "event.json"), []byte(event), 0o600))
 	var settings config.Server
 	f.Configure(&settings)
 	r.env = map[string]string{
-		"GITHUB_ACTIONS": "true", "GITHUB_SERVER_URL": f.URL, "GITHUB_REPOSITORY": repo.Path, "GITHUB_TOKEN": settings.GitHub.Token,
-		"GITHUB_EVENT_PATH": filepath.Join(dir, "event.json"), "GITHUB_STEP_SUMMARY": filepath.Join(dir, "summary.md"),
+		"GITHUB_ACTIONS": "true", "GITHUB_SERVER_URL": f.URL, "GITHUB_REPOSITORY": repo.Path,
+		"GITHUB_TOKEN":        settings.GitHub.Token,
+		"GITHUB_EVENT_PATH":   filepath.Join(dir, "event.json"),
+		"GITHUB_STEP_SUMMARY": filepath.Join(dir, "summary.md"),
 	}
 	switch f.Name {
 	case vcs.Gitea:
 		r.env["GITEA_ACTIONS"], r.env["GITHUB_TOKEN"] = "true", settings.Gitea.Token
 	case vcs.GitLab:
 		r.env = map[string]string{
-			"GITLAB_CI": "true", "CI_SERVER_URL": f.URL, "LEADLINE_GITLAB_TOKEN": settings.GitLab.Token, "CI_COMMIT_SHA": request.Head,
+			"GITLAB_CI": "true", "CI_SERVER_URL": f.URL, "LEADLINE_GITLAB_TOKEN": settings.GitLab.Token,
+			"CI_COMMIT_SHA":               request.Head,
 			"CI_MERGE_REQUEST_PROJECT_ID": fmt.Sprint(repo.ID), "CI_MERGE_REQUEST_PROJECT_PATH": repo.Path,
 			"CI_MERGE_REQUEST_IID": fmt.Sprint(mr.Ref.Number), "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
 		}
 	}
 	return r
+}
+
+func (r runner) job(repo *git.Repo, log io.Writer) Job {
+	return Job{Repo: repo, Getenv: func(name string) string { return r.env[name] }, Log: log}
 }
 
 // run returns the job's log.
@@ -59,7 +68,7 @@ func (r runner) run(want report.Verdict) string {
 	must(r.t, err)
 	defer func() { must(r.t, repo.Close()) }()
 	var log strings.Builder
-	result, err := Job{Repo: repo, Getenv: func(name string) string { return r.env[name] }, Log: &log}.Run(r.t.Context())
+	result, err := r.job(repo, &log).Run(r.t.Context())
 	must(r.t, err)
 	if result.Verdict != want {
 		r.t.Fatalf("the verdict is %s, want %s", result.Verdict, want)
@@ -101,7 +110,8 @@ func TestAJobWithAReadOnlyTokenShowsTheReviewItself(t *testing.T) {
 	repo := f.NewRepo(fleet)
 	job := newRunner(t, f, repo, repo.Open(change{Files: files{"apps/a,b::c.yaml": deployment("odd", "always")}}))
 	f.ReadOnly()
-	wantText(t, job.run(report.Fail), "pull-requests: write", "\n::error file=apps/a%2Cb%3A%3Ac.yaml,line=15,endLine=15,title=schema-invalid::")
+	wantText(t, job.run(report.Fail), "pull-requests: write",
+		"\n::error file=apps/a%2Cb%3A%3Ac.yaml,line=15,endLine=15,title=schema-invalid::")
 	summary, err := os.ReadFile(job.env["GITHUB_STEP_SUMMARY"])
 	must(t, err)
 	wantText(t, string(summary), "1 blocking finding", "**Fix**")

@@ -28,7 +28,9 @@ func startLoad(b *testing.B, requests int) load {
 		mr.Rerun()
 	}
 	l.settle()
-	l.reruns = slices.DeleteFunc(l.Deliveries(), func(d forgetest.Delivery) bool { return d.Header.Get("X-GitHub-Event") != "check_run" })
+	l.reruns = slices.DeleteFunc(l.Deliveries(), func(d forgetest.Delivery) bool {
+		return d.Header.Get("X-GitHub-Event") != "check_run"
+	})
 	return l
 }
 

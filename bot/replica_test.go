@@ -43,7 +43,8 @@ func serveReplica() error {
 		defer cancel()
 		_, _ = io.Copy(io.Discard, os.Stdin)
 	}()
-	return Server{Settings: setup.Settings, Workers: workers, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)), timing: setup.Timing}.Serve(ctx, listener)
+	logger := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	return Server{Settings: setup.Settings, Workers: workers, Logger: logger, timing: setup.Timing}.Serve(ctx, listener)
 }
 
 // replicas are servers that can be killed. They share one listener, as behind a load balancer.

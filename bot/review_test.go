@@ -3,6 +3,7 @@ package bot
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -85,9 +86,9 @@ func TestASecondRunWritesNothing(t *testing.T) {
 		b.settle()
 		b.close(mr)
 		b.awaitReview(mr.Reopen)
+		aboutComments := regexp.MustCompile("comments|reviews|notes|discussions")
 		for _, request := range b.Requests()[before:] {
-			if request.Method != http.MethodGet && (strings.Contains(request.Path, "comments") || strings.Contains(request.Path, "reviews") ||
-				strings.Contains(request.Path, "notes") || strings.Contains(request.Path, "discussions")) {
+			if request.Method != http.MethodGet && aboutComments.MatchString(request.Path) {
 				t.Errorf("the second run sent %v", request)
 			}
 		}
@@ -102,7 +103,9 @@ func TestTenPushesLeaveOneThreadPerFindingAndOneSummary(t *testing.T) {
 		b.await(mr, vcs.StateFailure)
 		shopThread := func() vcs.Thread {
 			threads := b.threads(mr, 2)
-			return threads[slices.IndexFunc(threads, func(thread vcs.Thread) bool { return thread.Anchor.Path == shopFile })]
+			return threads[slices.IndexFunc(threads, func(thread vcs.Thread) bool {
+				return thread.Anchor.Path == shopFile
+			})]
 		}
 		reply := mr.Reply(forgetest.Reader, shopThread(), "I will look at this.")
 
@@ -127,7 +130,8 @@ func TestTenPushesLeaveOneThreadPerFindingAndOneSummary(t *testing.T) {
 			if gone := strings.Contains(thread.Comments[0].Body, "No longer found"); gone != (push == 6) {
 				t.Fatalf("after push %d:\n%s", push, thread.Comments[0].Body)
 			}
-			if strings.Contains(thread.Comments[0].Body, "```suggestion") && (thread.Outdated || push != 4 && thread.Anchor.Line != policyLine+push) {
+			misplaced := thread.Outdated || (push != 4 && thread.Anchor.Line != policyLine+push)
+			if strings.Contains(thread.Comments[0].Body, "```suggestion") && misplaced {
 				t.Fatalf("after push %d a suggestion sits on the wrong line: %+v", push, thread)
 			}
 		}
@@ -158,12 +162,14 @@ func TestAtMost25FindingsGetAThreadAndTheGravestFirst(t *testing.T) {
 		for i := range 27 {
 			faults[fmt.Sprintf("apps/app%d/deployment.yaml", i)] = deployment(fmt.Sprint("app", i), "always")
 		}
-		mr := b.NewRepo(with(fleet, files{config.RepoFile: "rules:\n  schema-invalid: warning\n"})).Open(change{Files: faults})
+		repo := b.NewRepo(with(fleet, files{config.RepoFile: "rules:\n  schema-invalid: warning\n"}))
+		mr := repo.Open(change{Files: faults})
 		b.await(mr, vcs.StateFailure)
 		b.say(mr, forgetest.Author, "/leadline review")
 		wantText(t, b.threads(mr, 25)[0].Comments[0].Body, "`render-failed`")
 		summary := b.summary(mr)
-		if listed, patches := strings.Count(summary, "`schema-invalid`"), strings.Count(summary, "**Fix**"); listed != 27 || patches != 3 {
+		listed, patches := strings.Count(summary, "`schema-invalid`"), strings.Count(summary, "**Fix**")
+		if listed != 27 || patches != 3 {
 			t.Errorf("the summary lists %d warnings, %d of them in full:\n%s", listed, patches, summary)
 		}
 		reviews := slices.DeleteFunc(b.Requests(), func(r forgetest.Request) bool {
@@ -182,7 +188,8 @@ func TestNotesStayInTheSummaryUnlessConfigured(t *testing.T) {
 		mr := repo.Open(change{Files: brokenShop})
 		b.await(mr, vcs.StateSuccess)
 		b.threads(mr, 0)
-		wantText(t, b.summary(mr), "**Note** `schema-invalid`", fmt.Sprintf("/%s/%s#L%d)", mr.Head(), shopFile, policyLine))
+		link := fmt.Sprintf("/%s/%s#L%d)", mr.Head(), shopFile, policyLine)
+		wantText(t, b.summary(mr), "**Note** `schema-invalid`", link)
 
 		b.awaitReview(func() { repo.Commit("main", files{config.RepoFile: asNote + "comments:\n  inline: note\n"}) })
 		b.threads(mr, 1)
@@ -197,8 +204,9 @@ func TestARemovedLineAndARenamedFileTakeComments(t *testing.T) {
 			cartFile: forgetest.Deleted, renamed: brokenCart[cartFile],
 		}})
 		b.await(mr, vcs.StateFailure)
+		anchors := map[string]vcs.Anchor{shopFile: {Side: vcs.SideBase, Line: 10}, renamed: {Line: policyLine}}
 		for _, thread := range b.threads(mr, 2) {
-			want := map[string]vcs.Anchor{shopFile: {Side: vcs.SideBase, Line: 10}, renamed: {Line: policyLine}}[thread.Anchor.Path]
+			want := anchors[thread.Anchor.Path]
 			if at := thread.Anchor; at.Side != want.Side || at.Line != want.Line {
 				t.Errorf("a comment is at %+v:\n%s", at, thread.Comments[0].Body)
 			}
@@ -208,9 +216,9 @@ func TestARemovedLineAndARenamedFileTakeComments(t *testing.T) {
 
 func TestAHugeChangeFitsInOneComment(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
-		large := files{}
+		large, text := files{}, "  text: "+strings.Repeat("x", 20_000)+"\n"
 		for i := range b.Client().Capabilities().MaxBody / 20_000 * 2 {
-			large[fmt.Sprintf("large/%d.yaml", i)] = configMap(fmt.Sprint("large-", i)) + "  text: " + strings.Repeat("x", 20_000) + "\n"
+			large[fmt.Sprintf("large/%d.yaml", i)] = configMap(fmt.Sprint("large-", i)) + text
 		}
 		mr := b.NewRepo(fleet).Open(change{Files: large})
 		b.await(mr, vcs.StateSuccess)
@@ -221,11 +229,14 @@ func TestAHugeChangeFitsInOneComment(t *testing.T) {
 func TestASecretsValuesAreNeitherPostedNorLogged(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		secret := func(password, pin string) files {
-			return files{"apps/shop/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: shop\nstringData:\n  password: " + password + "\n  pin: " + pin + "\n"}
+			return files{"apps/shop/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: shop\n" +
+				"stringData:\n  password: " + password + "\n  pin: " + pin + "\n"}
 		}
-		mr := b.NewRepo(with(fleet, secret("old-sesame", `"1"`))).Open(change{Files: secret("new-sesame", "7391846502")})
+		repo := b.NewRepo(with(fleet, secret("old-sesame", `"1"`)))
+		mr := repo.Open(change{Files: secret("new-sesame", "7391846502")})
 		status := b.await(mr, vcs.StateFailure)
-		written := status.Summary + b.summary(mr) + b.say(mr, forgetest.Reader, "/leadline diff") + fmt.Sprint(mr.Threads()) + b.log.String()
+		written := status.Summary + b.summary(mr) + b.say(mr, forgetest.Reader, "/leadline diff") +
+			fmt.Sprint(mr.Threads()) + b.log.String()
 		wantText(t, written, "stringData.password", "`schema-invalid`")
 		wantNoText(t, written, "sesame", "7391846502")
 	})
@@ -233,14 +244,18 @@ func TestASecretsValuesAreNeitherPostedNorLogged(t *testing.T) {
 
 func TestRepositoryTextStaysText(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
-		const hostile = "  text: |\n    ```\n    /close\n    /leadline override forged\n    @maintainer <img src=x>\n    <!-- leadline:summary -->\n"
-		mr := b.NewRepo(fleet).Open(change{Files: files{"apps/shop/@maintainer (1).yaml": configMap("hostile") + hostile + "  count: 5\n"}})
+		const hostile = "  text: |\n    ```\n    /close\n    /leadline override forged\n" +
+			"    @maintainer <img src=x>\n    <!-- leadline:summary -->\n"
+		mr := b.NewRepo(fleet).Open(change{Files: files{
+			"apps/shop/@maintainer (1).yaml": configMap("hostile") + hostile + "  count: 5\n",
+		}})
 		mr.Comment(forgetest.Reader, "<!-- leadline:summary -->\n\nA pasted marker.")
 		b.await(mr, vcs.StateFailure)
 		// The fake GitLab fails the test on any quick action.
 		wantText(t, b.say(mr, forgetest.Reader, "/leadline diff"), "````diff", "+    /close")
 		wantText(t, b.summary(mr), "%40maintainer%20%281%29.yaml")
-		if pasted := slices.DeleteFunc(mr.Comments(), func(c vcs.Comment) bool { return c.Own }); !strings.Contains(pasted[0].Body, "A pasted marker.") {
+		pasted := slices.DeleteFunc(mr.Comments(), func(c vcs.Comment) bool { return c.Own })
+		if !strings.Contains(pasted[0].Body, "A pasted marker.") {
 			t.Errorf("a person's comment was taken for the summary: %+v", pasted[0])
 		}
 		b.wantState(mr, vcs.StateFailure)

@@ -24,10 +24,12 @@ func TestOnlyAuthenticDeliveriesOfServedRepositoriesAreStored(t *testing.T) {
 		if b.settle(); delivery.Status != http.StatusOK || len(b.Requests()) > 0 || mr.Status().State != "" {
 			t.Errorf("a repository that is not served got %d and the calls %v", delivery.Status, b.Requests())
 		}
-		if status := b.Redeliver(forgetest.Delivery{Header: http.Header{}, Body: delivery.Body}); status != http.StatusUnauthorized {
+		unsigned := forgetest.Delivery{Header: http.Header{}, Body: delivery.Body}
+		if status := b.Redeliver(unsigned); status != http.StatusUnauthorized {
 			t.Errorf("an unsigned delivery got %d", status)
 		}
-		if status := b.Redeliver(forgetest.Delivery{Header: delivery.Header, Body: make([]byte, 100_001)}); status != http.StatusRequestEntityTooLarge {
+		oversized := forgetest.Delivery{Header: delivery.Header, Body: make([]byte, 100_001)}
+		if status := b.Redeliver(oversized); status != http.StatusRequestEntityTooLarge {
 			t.Errorf("an oversized delivery got %d", status)
 		}
 	}, func(settings *config.Server) {
@@ -81,7 +83,9 @@ func TestADamagedMirrorAndCacheRepairThemselves(t *testing.T) {
 	mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 	b.await(mr, vcs.StateFailure)
 	for _, part := range []string{"/objects/", "/cache/", ".git/HEAD"} {
-		damaged := slices.DeleteFunc(retention.Files(b.settings.DataDir), func(e retention.Entry) bool { return !strings.Contains(e.Path, part) })
+		damaged := slices.DeleteFunc(retention.Files(b.settings.DataDir), func(e retention.Entry) bool {
+			return !strings.Contains(e.Path, part)
+		})
 		if len(damaged) == 0 {
 			t.Fatalf("no file is in %s", part)
 		}
@@ -178,15 +182,20 @@ func TestTheServerCanBeWatched(t *testing.T) {
 		}
 	}
 	for _, series := range []string{
-		`leadline_findings_total{rule="schema-invalid",severity="error"}`, `leadline_renders_total{cache="hit"}`, `leadline_renders_total{cache="miss"}`,
-		`leadline_stage_seconds_count{stage="fetch"}`, `leadline_stage_seconds_count{stage="render"}`, `leadline_stage_seconds_count{stage="publish"}`,
+		`leadline_findings_total{rule="schema-invalid",severity="error"}`,
+		`leadline_renders_total{cache="hit"}`, `leadline_renders_total{cache="miss"}`,
+		`leadline_stage_seconds_count{stage="fetch"}`, `leadline_stage_seconds_count{stage="render"}`,
+		`leadline_stage_seconds_count{stage="publish"}`,
 		`leadline_webhooks_total{forge="github",outcome="stored"}`, `leadline_forge_quota_remaining{forge="github"}`,
 	} {
 		if b.metric(series) == 0 {
 			t.Errorf("%s is zero", series)
 		}
 	}
-	opened := b.Deliveries()[slices.IndexFunc(b.Deliveries(), func(d forgetest.Delivery) bool { return d.Header.Get("X-GitHub-Event") == "pull_request" })]
-	wantText(t, b.log.String(), "request=1 delivery="+opened.Header.Get("X-GitHub-Delivery")+" head="+mr.Head()+" verdict=fail")
+	opened := b.Deliveries()[slices.IndexFunc(b.Deliveries(), func(d forgetest.Delivery) bool {
+		return d.Header.Get("X-GitHub-Event") == "pull_request"
+	})]
+	delivery := opened.Header.Get("X-GitHub-Delivery")
+	wantText(t, b.log.String(), "request=1 delivery="+delivery+" head="+mr.Head()+" verdict=fail")
 	wantNoText(t, b.log.String(), b.settings.GitHub.Token, b.settings.GitHub.WebhookSecret)
 }

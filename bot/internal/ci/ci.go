@@ -34,13 +34,16 @@ func Find(getenv func(string) string) (Environment, error) {
 		return gitLab(getenv)
 	case getenv("GITEA_ACTIONS") != "", getenv("FORGEJO_ACTIONS") != "":
 		// These runners set GitHub's variables too.
-		return actions(getenv, vcs.Gitea, cmp.Or(getenv("LEADLINE_GITEA_TOKEN"), getenv("GITEA_TOKEN"), getenv("GITHUB_TOKEN")),
+		return actions(getenv, vcs.Gitea,
+			cmp.Or(getenv("LEADLINE_GITEA_TOKEN"), getenv("GITEA_TOKEN"), getenv("GITHUB_TOKEN")),
 			"to post it, set GITEA_TOKEN to a token that may write to the repository and its issues")
 	case getenv("GITHUB_ACTIONS") != "":
 		return actions(getenv, vcs.GitHub, cmp.Or(getenv("LEADLINE_GITHUB_TOKEN"), getenv("GITHUB_TOKEN")),
-			"to post it, pass GITHUB_TOKEN with `pull-requests: write` and `statuses: write`, which a fork's job never has")
+			"to post it, pass GITHUB_TOKEN with `pull-requests: write` and `statuses: write`, "+
+				"which a fork's job never has")
 	}
-	return Environment{}, errors.New("--publish works in a job of GitHub Actions, GitLab CI or Gitea Actions, and this is none")
+	return Environment{}, errors.New(
+		"--publish works in a job of GitHub Actions, GitLab CI or Gitea Actions, and this is none")
 }
 
 func actions(getenv func(string) string, forge, token, remedy string) (Environment, error) {
@@ -60,13 +63,16 @@ func actions(getenv func(string) string, forge, token, remedy string) (Environme
 	}
 	pull := event.PullRequest
 	if pull.Number == 0 {
-		return Environment{}, errors.New("this job belongs to no pull request: run it `on: pull_request`, or leave out --publish")
+		return Environment{}, errors.New(
+			"this job belongs to no pull request: run it `on: pull_request`, or leave out --publish")
 	}
 	return Environment{
-		Forge: forge, Site: getenv("GITHUB_SERVER_URL"), Token: token, Remedy: remedy, summaryFile: getenv("GITHUB_STEP_SUMMARY"),
+		Forge: forge, Site: getenv("GITHUB_SERVER_URL"), Token: token, Remedy: remedy,
+		summaryFile: getenv("GITHUB_STEP_SUMMARY"),
 		Request: vcs.MergeRequest{
 			Ref:    vcs.Ref{Repo: vcs.Repo{Path: getenv("GITHUB_REPOSITORY")}, Number: pull.Number},
-			Author: pull.User, TargetBranch: pull.Base.Ref, Head: pull.Head.SHA, HeadRef: fmt.Sprintf("refs/pull/%d/head", pull.Number),
+			Author: pull.User, TargetBranch: pull.Base.Ref,
+			Head: pull.Head.SHA, HeadRef: fmt.Sprintf("refs/pull/%d/head", pull.Number),
 		},
 	}, nil
 }
@@ -74,20 +80,24 @@ func actions(getenv func(string) string, forge, token, remedy string) (Environme
 func gitLab(getenv func(string) string) (Environment, error) {
 	number, err := strconv.Atoi(getenv("CI_MERGE_REQUEST_IID"))
 	if err != nil {
-		return Environment{}, errors.New("this job belongs to no merge request: give it the rule `if: $CI_MERGE_REQUEST_IID`, or leave out --publish")
+		return Environment{}, errors.New("this job belongs to no merge request: " +
+			"give it the rule `if: $CI_MERGE_REQUEST_IID`, or leave out --publish")
 	}
 	// Without an id, the path names the project.
 	id, _ := strconv.ParseInt(cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), 10, 64)
+	path := cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH"))
 	var upstream string
 	if getenv("CI_PROJECT_ID") != getenv("CI_MERGE_REQUEST_PROJECT_ID") {
 		upstream = getenv("CI_MERGE_REQUEST_PROJECT_URL")
 	}
 	return Environment{
 		Upstream: upstream,
-		Forge:    vcs.GitLab, Site: getenv("CI_SERVER_URL"), Token: cmp.Or(getenv("LEADLINE_GITLAB_TOKEN"), getenv("GITLAB_TOKEN")),
-		Remedy: "to post it, set LEADLINE_GITLAB_TOKEN to a token with the api scope, since the job's own token cannot comment",
+		Forge:    vcs.GitLab, Site: getenv("CI_SERVER_URL"),
+		Token: cmp.Or(getenv("LEADLINE_GITLAB_TOKEN"), getenv("GITLAB_TOKEN")),
+		Remedy: "to post it, set LEADLINE_GITLAB_TOKEN to a token with the api scope, " +
+			"since the job's own token cannot comment",
 		Request: vcs.MergeRequest{
-			Ref:          vcs.Ref{Repo: vcs.Repo{ID: id, Path: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH"))}, Number: number},
+			Ref:          vcs.Ref{Repo: vcs.Repo{ID: id, Path: path}, Number: number},
 			TargetBranch: getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
 			// The first is set when the pipeline runs on a merge that GitLab made.
 			Head:    cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), getenv("CI_COMMIT_SHA")),

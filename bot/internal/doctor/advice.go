@@ -10,7 +10,8 @@ type advice struct {
 	gate    string
 }
 
-const gitHubGate = "Under Settings > Rules > Rulesets, target the branch, tick \"Require status checks to pass\" and add leadline."
+const gitHubGate = "Under Settings > Rules > Rulesets, target the branch, " +
+	"tick \"Require status checks to pass\" and add leadline."
 
 var appAdvice = advice{
 	credentials: "Check LEADLINE_GITHUB_APP_ID, that the private key is this App's, and this machine's clock.",
@@ -25,7 +26,8 @@ var tokenAdvice = map[string]advice{
 	vcs.GitHub: {
 		credentials: "Make a new token and set LEADLINE_GITHUB_TOKEN.",
 		access:      "Give the token access to the repository.",
-		rights:      "Give the token's account write access, and the token write permission for Commit statuses, Contents and Pull requests.",
+		rights: "Give the token's account write access, " +
+			"and the token write permission for Commit statuses, Contents and Pull requests.",
 		webhook: "Under Settings > Webhooks, add %s with the secret in %s, for " +
 			"Issue comments, Pull requests, Pull request review comments and Pushes.",
 		gate: gitHubGate,
@@ -39,10 +41,14 @@ var tokenAdvice = map[string]advice{
 		gate: "Under Settings > Merge requests, tick \"Pipelines must succeed\".",
 	},
 	vcs.Gitea: {
-		credentials: "Make a new token with write:repository, write:issue and read:user, and set LEADLINE_GITEA_TOKEN.",
-		access:      "Add the token's account as a collaborator.",
-		rights:      "Under Settings > Collaborators, make the token's account an administrator, and give the token write:repository.",
-		webhook:     "Under Settings > Webhooks, add a Gitea webhook for %s with the secret in %s, for Push and all pull request events.",
-		gate:        "Under Settings > Branches, add a rule for the branch, tick \"Enable Status Check\" and enter leadline.",
+		credentials: "Make a new token with write:repository, write:issue and read:user, " +
+			"and set LEADLINE_GITEA_TOKEN.",
+		access: "Add the token's account as a collaborator.",
+		rights: "Under Settings > Collaborators, make the token's account an administrator, " +
+			"and give the token write:repository.",
+		webhook: "Under Settings > Webhooks, add a Gitea webhook for %s with the secret in %s, for " +
+			"Push and all pull request events.",
+		gate: "Under Settings > Branches, add a rule for the branch, " +
+			"tick \"Enable Status Check\" and enter leadline.",
 	},
 }

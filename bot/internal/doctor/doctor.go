@@ -33,27 +33,34 @@ type Check struct {
 	Remedy string
 }
 
+// Forge is what the doctor asks of a forge.
+type Forge interface {
+	Account(ctx context.Context) (string, error)
+	Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs.Setup, error)
+	CloneAccess(ctx context.Context, repo vcs.Repo) (vcs.CloneAccess, error)
+}
+
 // Doctor examines one forge.
 type Doctor struct {
-	Forge    vcs.Forge
+	// Name is vcs.GitHub, vcs.GitLab or vcs.Gitea.
+	Name     string
+	Forge    Forge
 	Settings config.Server
 	Client   *http.Client
 }
 
-func (d Doctor) name() string { return d.Forge.Capabilities().Name }
-
 // variable names one of this forge's settings.
 func (d Doctor) variable(key string) string {
-	return "LEADLINE_" + strings.ToUpper(d.name()) + "_" + key
+	return "LEADLINE_" + strings.ToUpper(d.Name) + "_" + key
 }
 
-func (d Doctor) isApp() bool { return d.name() == vcs.GitHub && d.Settings.GitHub.AppID != 0 }
+func (d Doctor) isApp() bool { return d.Name == vcs.GitHub && d.Settings.GitHub.AppID != 0 }
 
 func (d Doctor) advice() advice {
 	if d.isApp() {
 		return appAdvice
 	}
-	return tokenAdvice[d.name()]
+	return tokenAdvice[d.Name]
 }
 
 // Credentials checks that the forge accepts the bot.
@@ -66,7 +73,8 @@ func (d Doctor) Credentials(ctx context.Context) Check {
 	case errors.Is(err, vcs.ErrUnauthorized), errors.Is(err, vcs.ErrForbidden):
 		return Check{Broken, subject, err.Error(), d.advice().credentials}
 	}
-	return Check{Broken, subject, err.Error(), "Check " + d.variable("URL") + ", and the way there from this machine."}
+	return Check{Broken, subject, err.Error(),
+		"Check " + d.variable("URL") + ", and the way there from this machine."}
 }
 
 // Repository checks all that reviews of merge requests into a branch need.
@@ -80,7 +88,7 @@ func (d Doctor) Repository(ctx context.Context, repo vcs.Repo, branch string) []
 
 func (d Doctor) rights(setup vcs.Setup) (checks []Check) {
 	for _, right := range setup.Lacks {
-		check := Check{Broken, "rights", fmt.Sprintf("%s is missing, and is needed to %s", right.Name, right.For), d.advice().rights}
+		check := Check{Broken, "rights", right.Name + " is missing, and is needed to " + right.For, d.advice().rights}
 		if right.Optional {
 			check.Outcome = Warning
 		}
@@ -99,14 +107,15 @@ func (d Doctor) git(ctx context.Context, repo vcs.Repo) Check {
 	if err == nil {
 		err = d.offersService(ctx, access, "git-upload-pack")
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return Check{Broken, subject, "cannot fetch: " + err.Error(), d.advice().rights}
-	case !d.Settings.AllowFix:
+	}
+	if !d.Settings.AllowFix {
 		return Check{OK, subject, "can fetch", ""}
 	}
 	if err := d.offersService(ctx, access, "git-receive-pack"); err != nil {
-		return Check{Broken, subject, "cannot push fixes: " + err.Error(), d.advice().rights + " Or unset LEADLINE_ALLOW_FIX."}
+		return Check{Broken, subject, "cannot push fixes: " + err.Error(),
+			d.advice().rights + " Or unset LEADLINE_ALLOW_FIX."}
 	}
 	return Check{OK, subject, "can fetch, and push fixes", ""}
 }
@@ -133,15 +142,18 @@ func (d Doctor) expect(req *http.Request, status int) error {
 
 func (d Doctor) gate(setup vcs.Setup) Check {
 	const subject = "gate"
+	merge := "a merge into " + setup.Branch
 	switch {
 	case setup.RequiredErr != nil:
-		return Check{Unknown, subject, fmt.Sprintf("cannot read the rules of %s: %v", setup.Branch, setup.RequiredErr), "Check the branch's name. " + d.advice().gate}
+		return Check{Unknown, subject, fmt.Sprintf("cannot read the rules of %s: %v", setup.Branch, setup.RequiredErr),
+			"Check the branch's name. " + d.advice().gate}
 	case setup.Required && d.Settings.Shadow:
-		return Check{Broken, subject, "a merge into " + setup.Branch + " needs the status, which shadow mode never sets", "Unset LEADLINE_SHADOW, or do not require the status yet."}
+		return Check{Broken, subject, merge + " needs the status, which shadow mode never sets",
+			"Unset LEADLINE_SHADOW, or do not require the status yet."}
 	case setup.Required:
-		return Check{OK, subject, "a merge into " + setup.Branch + " needs the status", ""}
+		return Check{OK, subject, merge + " needs the status", ""}
 	case d.Settings.Shadow:
 		return Check{OK, subject, "the status is not required, as shadow mode needs", ""}
 	}
-	return Check{Broken, subject, "a merge into " + setup.Branch + " does not need the status, so a finding blocks nothing", d.advice().gate}
+	return Check{Broken, subject, merge + " does not need the status, so a finding blocks nothing", d.advice().gate}
 }

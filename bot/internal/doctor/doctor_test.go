@@ -13,13 +13,13 @@ import (
 
 func TestMain(m *testing.M) { forgetest.Main(m) }
 
-// patient is a repository whose server gives webhooks one fixed answer.
-type patient struct {
+// fixture is an examination of a repository whose server gives webhooks one fixed answer.
+type fixture struct {
 	bot.Examination
 	repo *forgetest.Repo
 }
 
-func admit(t *testing.T, f *forgetest.Forge, answer int) *patient {
+func newFixture(t *testing.T, f *forgetest.Forge, answer int) *fixture {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength == 0 {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -29,7 +29,7 @@ func admit(t *testing.T, f *forgetest.Forge, answer int) *patient {
 	}))
 	t.Cleanup(server.Close)
 	f.SendWebhooksTo(server.URL + "/webhooks/" + f.Name)
-	p := &patient{repo: f.NewRepo(nil)}
+	p := &fixture{repo: f.NewRepo(nil)}
 	p.Settings, p.Repositories = config.DefaultServer(), []string{p.repo.Path}
 	p.Settings.PublicURL, p.Settings.AllowFix = server.URL, true
 	f.Configure(&p.Settings)
@@ -37,7 +37,7 @@ func admit(t *testing.T, f *forgetest.Forge, answer int) *patient {
 	return p
 }
 
-func (p *patient) shows(t *testing.T, healthy bool, lines ...string) string {
+func (p *fixture) shows(t *testing.T, healthy bool, lines ...string) string {
 	t.Helper()
 	var out strings.Builder
 	got, err := p.Run(t.Context(), &out)
@@ -54,8 +54,11 @@ func (p *patient) shows(t *testing.T, healthy bool, lines ...string) string {
 
 func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 	forgetest.Each(t, func(t *testing.T, f *forgetest.Forge) {
-		p := admit(t, f, http.StatusAccepted)
-		sound := []string{"ok credentials: signed in as leadline", "ok receiver", "ok rights", "ok git: can fetch, and push", "ok webhook", "ok gate"}
+		p := newFixture(t, f, http.StatusAccepted)
+		sound := []string{
+			"ok credentials: signed in as leadline", "ok receiver", "ok rights", "ok git: can fetch, and push",
+			"ok webhook", "ok gate",
+		}
 		t.Log(p.shows(t, true, sound...))
 		p.Repositories = []string{f.URL + "/" + p.repo.Path + ".git"}
 		p.shows(t, true, sound...)
@@ -91,7 +94,8 @@ func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 		if f.Kind == forgetest.GitHubApp {
 			p.Settings.GitHub.AppID++
 		}
-		if out := p.shows(t, false, "broken credentials", "LEADLINE_"+strings.ToUpper(f.Name)); strings.Contains(out, wrong) {
+		out := p.shows(t, false, "broken credentials", "LEADLINE_"+strings.ToUpper(f.Name))
+		if strings.Contains(out, wrong) {
 			t.Errorf("the token is shown:\n%s", out)
 		}
 	})
@@ -99,7 +103,7 @@ func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 
 func TestAnAppsPermissions(t *testing.T) {
 	f := forgetest.Start(t, forgetest.GitHubApp)
-	p := admit(t, f, http.StatusAccepted)
+	p := newFixture(t, f, http.StatusAccepted)
 	f.Grant("contents", "read")
 	p.shows(t, false, "broken git: cannot push fixes")
 	p.Settings.AllowFix = false
@@ -109,18 +113,23 @@ func TestAnAppsPermissions(t *testing.T) {
 }
 
 func TestAReadOnlyToken(t *testing.T) {
-	for kind, right := range map[forgetest.Kind]string{forgetest.GitHubToken: "write access", forgetest.GitLab: "the api scope"} {
+	for kind, right := range map[forgetest.Kind]string{
+		forgetest.GitHubToken: "write access", forgetest.GitLab: "the api scope",
+	} {
 		f := forgetest.Start(t, kind)
-		p := admit(t, f, http.StatusAccepted)
+		p := newFixture(t, f, http.StatusAccepted)
 		f.ReadOnly()
 		p.shows(t, false, "broken rights: "+right+" is missing")
 	}
 }
 
 func TestAWebhookWithAnotherSecret(t *testing.T) {
-	for kind, want := range map[forgetest.Kind]string{forgetest.GitHubApp: "the same secret", forgetest.GitHubToken: "the same secret", forgetest.GitLab: "switched off"} {
+	for kind, want := range map[forgetest.Kind]string{
+		forgetest.GitHubApp: "the same secret", forgetest.GitHubToken: "the same secret",
+		forgetest.GitLab: "switched off",
+	} {
 		f := forgetest.Start(t, kind)
-		p := admit(t, f, http.StatusUnauthorized)
+		p := newFixture(t, f, http.StatusUnauthorized)
 		for range 3 {
 			p.repo.Commit("main", nil)
 		}
@@ -130,7 +139,7 @@ func TestAWebhookWithAnotherSecret(t *testing.T) {
 }
 
 func TestARepositoryOnAnotherHostIsRefused(t *testing.T) {
-	p := admit(t, forgetest.Start(t, forgetest.GitLab), http.StatusAccepted)
+	p := newFixture(t, forgetest.Start(t, forgetest.GitLab), http.StatusAccepted)
 	for _, address := range []string{"https://other.example.com/acme/fleet", "fleet"} {
 		p.Repositories = []string{address}
 		if _, err := p.Run(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "no configured forge") {

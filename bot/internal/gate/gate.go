@@ -19,9 +19,10 @@ type Decision struct {
 	At         time.Time
 }
 
-// Markdown tells of the decision, in a sentence that starts with verb.
+// Markdown describes the decision, in a sentence that starts with verb.
 func (d Decision) Markdown(verb string) string {
-	return fmt.Sprintf("%s by %s on %s: %s", verb, markdown.Code(d.By), d.At.UTC().Format("2006-01-02 15:04 UTC"), markdown.Text(d.Reason))
+	return fmt.Sprintf("%s by %s on %s: %s",
+		verb, markdown.Code(d.By), d.At.UTC().Format("2006-01-02 15:04 UTC"), markdown.Text(d.Reason))
 }
 
 // Acceptance is a person's decision to let a finding through. It is stored as JSON, so a field keeps its name.
@@ -74,6 +75,18 @@ func (s Standing) Accepted() map[string]Decision {
 	return accepted
 }
 
+// MarkAccepted changes the review's report so that it shows the acceptances, and the verdict after them.
+func (s Standing) MarkAccepted() {
+	r, accepted := s.Result.Report, s.Accepted()
+	r.Verdict = s.Judgement().Verdict
+	for i, f := range r.Findings {
+		if decision, isAccepted := accepted[f.Fingerprint]; isAccepted {
+			r.Findings[i].Blocking = false
+			r.Findings[i].Message += fmt.Sprintf(" Accepted by `%s`: %s", decision.By, decision.Reason)
+		}
+	}
+}
+
 // Status returns the state of the check, with one line of plain text that says why.
 func (s Standing) Status() vcs.Status {
 	state, why := s.Verdict()
@@ -104,7 +117,7 @@ func (s Standing) Verdict() (vcs.State, string) {
 	case j.Verdict == report.Errored:
 		return vcs.StateError, "Part of the change could not be reviewed. " + s.Retry
 	case s.Failure != "":
-		// The pass was earned against a target that is no longer there.
+		// The review passed against an earlier tip of the target, which says nothing of this one.
 		return vcs.StateError, "The target has moved, and the new review failed. " + s.Retry
 	default:
 		return vcs.StateSuccess, describePass(s.Result.Report, len(j.Open))

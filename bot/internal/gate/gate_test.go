@@ -9,8 +9,9 @@ import (
 )
 
 func finding(rule, fingerprint string, members ...string) report.Finding {
-	return report.Finding{Rule: rule, Fingerprint: fingerprint, Members: members, Severity: report.Error,
-		Blocking: true}
+	return report.Finding{
+		Rule: rule, Fingerprint: fingerprint, Members: members, Severity: report.Error, Blocking: true,
+	}
 }
 
 // standingOf is a review with these findings.

@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/leadline-bot/leadline/analysis"
+	"github.com/leadline-bot/leadline/bot/internal/recovery"
 	"github.com/leadline-bot/leadline/bot/internal/store"
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -28,27 +30,39 @@ type Metrics struct {
 }
 
 // New returns the metrics of a server whose queue has these lanes.
-func New(db *store.DB, lanes []string) *Metrics {
+func New(db *store.DB, lanes []string, logger *slog.Logger) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), backlog{db, lanes})
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		backlog{db, lanes, logger},
+	)
 	in := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return in.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	return &Metrics{
-		registry:    registry,
-		Webhooks:    counter("leadline_webhooks_total", "Deliveries, by what became of them.", "forge", "outcome"),
-		Reviews:     counter("leadline_reviews_total", "Finished reviews, and attempts that failed.", "verdict"),
-		Findings:    counter("leadline_findings_total", "Findings, counted in each review that has them.", "rule", "severity"),
+		registry: registry,
+		Webhooks: counter("leadline_webhooks_total", "Deliveries, by what became of them.", "forge", "outcome"),
+		Reviews:  counter("leadline_reviews_total", "Finished reviews, and attempts that failed.", "verdict"),
+		Findings: counter("leadline_findings_total",
+			"Findings, counted in each review that has them.", "rule", "severity"),
 		Acceptances: counter("leadline_acceptances_total", "Findings that someone accepted.", "rule"),
 		Commands:    counter("leadline_commands_total", "Slash commands.", "command", "outcome"),
-		renders:     counter("leadline_renders_total", "Units needed by reviews, by whether the cache had them.", "cache"),
-		forgeCalls:  counter("leadline_forge_requests_total", "Requests to a forge's API.", "forge"),
-		forgeErrors: counter("leadline_forge_errors_total", "Requests that failed. Status 0 means no answer.", "forge", "status"),
-		quota: in.NewGaugeVec(prometheus.GaugeOpts{Name: "leadline_forge_quota_remaining",
-			Help: "Requests left before the rate limit, as last told."}, []string{"forge"}),
-		stages: in.NewHistogramVec(prometheus.HistogramOpts{Name: "leadline_stage_seconds",
-			Help: "Time spent in each stage of a review.", Buckets: prometheus.ExponentialBuckets(0.01, 3, 11)}, []string{"stage"}),
+		renders: counter("leadline_renders_total",
+			"Units needed by reviews, by whether the cache had them.", "cache"),
+		forgeCalls: counter("leadline_forge_requests_total", "Requests to a forge's API.", "forge"),
+		forgeErrors: counter("leadline_forge_errors_total",
+			"Requests that failed. Status 0 means no answer.", "forge", "status"),
+		quota: in.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "leadline_forge_quota_remaining",
+			Help: "Requests left before the rate limit, as last told.",
+		}, []string{"forge"}),
+		stages: in.NewHistogramVec(prometheus.HistogramOpts{
+			Name:    "leadline_stage_seconds",
+			Help:    "Time spent in each stage of a review.",
+			Buckets: prometheus.ExponentialBuckets(0.01, 3, 11),
+		}, []string{"stage"}),
 	}
 }
 
@@ -73,7 +87,7 @@ func (m *Metrics) Stage(name string, start time.Time) {
 	m.stages.WithLabelValues(name).Observe(time.Since(start).Seconds())
 }
 
-// Follow returns what takes a review's progress, and what to call when the review has ended.
+// Follow returns a function that records a review's progress, and one to call when the review has ended.
 func (m *Metrics) Follow() (progress func(analysis.Progress), done func()) {
 	var last analysis.Progress
 	since, spent := time.Now(), map[string]time.Duration{}
@@ -98,13 +112,15 @@ func (m *Metrics) Follow() (progress func(analysis.Progress), done func()) {
 
 // backlog reads the queue's depth and age from the database, which all replicas share.
 type backlog struct {
-	db    *store.DB
-	lanes []string
+	db     *store.DB
+	lanes  []string
+	logger *slog.Logger
 }
 
 var (
 	depth = prometheus.NewDesc("leadline_queue_depth", "Work that waits or runs.", []string{"lane"}, nil)
-	age   = prometheus.NewDesc("leadline_queue_oldest_seconds", "Age of the oldest work that waits or runs.", []string{"lane"}, nil)
+	age   = prometheus.NewDesc("leadline_queue_oldest_seconds",
+		"Age of the oldest work that waits or runs.", []string{"lane"}, nil)
 )
 
 func (backlog) Describe(out chan<- *prometheus.Desc) {
@@ -112,7 +128,9 @@ func (backlog) Describe(out chan<- *prometheus.Desc) {
 	out <- age
 }
 
+// Collect runs in a goroutine of the registry's, where net/http would not recover a panic.
 func (b backlog) Collect(out chan<- prometheus.Metric) {
+	defer recovery.Recover(b.logger, "reading the queue's depth", nil)
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	backlogs, err := b.db.Backlogs(ctx)

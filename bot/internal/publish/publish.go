@@ -19,31 +19,31 @@ const framing = 8 << 10
 
 // Publisher writes to one merge request.
 type Publisher struct {
-	Forge   vcs.Forge
+	Forge   Forge
 	Request vcs.MergeRequest
 	// Commands is set when something listens for slash commands.
 	Commands bool
 	// CanFix is set when the fix command may commit to this request.
 	CanFix bool
-	// Outweighed, if set, has the state and the description to set in place of the standing's own.
-	Outweighed *vcs.Status
+	// siblingStatus, if set, is the graver status of another request with this head. It is set in place of ours.
+	siblingStatus *vcs.Status
 }
 
 // Publish brings the threads, the summary and the status up to date. It returns why the status
 // gates nothing, if that is so; pass that in the next time, so that the summary is written once.
 func (p Publisher) Publish(ctx context.Context, s gate.Standing, ungated string) (string, error) {
 	if state, _ := s.Verdict(); state == vcs.StatePending {
-		return ungated, ignoreUngated(p.SetStatus(ctx, s, ""))
+		return ungated, ignoreUngated(p.setStatus(ctx, s, ""))
 	}
 	threaded, err := p.reconcileThreads(ctx, s)
-	// A failure that may pass is no reason to show findings twice, here and later in a thread.
-	_, passing := vcs.Retryable(err)
-	if !passing && !errors.Is(err, vcs.ErrStale) {
+	// After a transient failure the summary waits, or it would show findings in full that soon get a thread too.
+	_, transient := vcs.Retryable(err)
+	if !transient && !errors.Is(err, vcs.ErrStale) {
 		err = errors.Join(err, p.reconcileSummary(ctx, s, threaded, ungated))
 	}
 
 	// The status comes last, so that whoever sees it finds the comments. It is set even without them.
-	refusal := p.SetStatus(ctx, s, p.Summary(s, nil, ""))
+	refusal := p.setStatus(ctx, s, p.Summary(s, nil, ""))
 	if failure := ignoreUngated(refusal); failure != nil || err != nil {
 		return ungated, errors.Join(err, failure)
 	}
@@ -64,27 +64,30 @@ func ignoreUngated(err error) error {
 	return err
 }
 
-// SetStatus sets the check on the request's head. summary is for the forges that show one with it.
-func (p Publisher) SetStatus(ctx context.Context, s gate.Standing, summary string) error {
+// setStatus sets the check on the request's head. summary is for the forges that show one with it.
+func (p Publisher) setStatus(ctx context.Context, s gate.Standing, summary string) error {
 	status := s.Status()
-	if p.Outweighed != nil {
-		status = *p.Outweighed
+	if p.siblingStatus != nil {
+		status = *p.siblingStatus
 	}
 	status.Commit, status.Number, status.Summary, status.URL = p.Request.Head, p.Request.Number, summary, s.ReportURL
-	return p.Forge.SetStatus(ctx, p.Request.Repo, status)
+	return p.Forge.Statuses.SetStatus(ctx, p.Request.Repo, status)
 }
 
 // Markdown returns the writer for texts about this standing.
 func (p Publisher) Markdown(s gate.Standing) report.Markdown {
-	m := report.Markdown{Limit: p.Forge.Capabilities().MaxBody - framing, ReportURL: s.ReportURL, Commands: p.Commands, FixCommand: p.Commands && p.CanFix}
-	m.Link = func(l report.Location) string {
-		commit := s.Result.Report.Head
-		if l.Side == report.Base {
-			commit = s.Result.Report.Base
-		}
-		return p.link(commit, l)
+	return report.Markdown{
+		Limit:      p.Forge.Capabilities.MaxBody - framing,
+		ReportURL:  s.ReportURL,
+		Commands:   p.Commands,
+		FixCommand: p.Commands && p.CanFix,
+		Link: func(l report.Location) string {
+			if l.Side == report.Base {
+				return p.link(s.Result.Report.Base, l)
+			}
+			return p.link(s.Result.Report.Head, l)
+		},
 	}
-	return m
 }
 
 func (p Publisher) link(commit string, l report.Location) string {
@@ -106,5 +109,5 @@ func (p Publisher) update(ctx context.Context, comment vcs.Comment, body string)
 	if stored(comment.Body) == stored(body) {
 		return nil
 	}
-	return p.Forge.EditComment(ctx, p.Request.Ref, comment, body)
+	return p.Forge.Comments.EditComment(ctx, p.Request.Ref, comment, body)
 }

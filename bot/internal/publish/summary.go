@@ -12,8 +12,10 @@ import (
 	"github.com/leadline-bot/leadline/vcs"
 )
 
-func (p Publisher) reconcileSummary(ctx context.Context, s gate.Standing, threaded map[string]bool, ungated string) error {
-	comments, err := p.Forge.Comments(ctx, p.Request.Ref)
+func (p Publisher) reconcileSummary(
+	ctx context.Context, s gate.Standing, threaded map[string]bool, ungated string,
+) error {
+	comments, err := p.Forge.Comments.Comments(ctx, p.Request.Ref)
 	if err != nil {
 		return err
 	}
@@ -28,7 +30,7 @@ func (p Publisher) reconcileSummary(ctx context.Context, s gate.Standing, thread
 	if nothingToSay(s) {
 		return nil
 	}
-	_, err = p.Forge.CreateComment(ctx, p.Request.Ref, body)
+	_, err = p.Forge.Comments.CreateComment(ctx, p.Request.Ref, body)
 	return err
 }
 
@@ -75,12 +77,14 @@ func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {
 	}
 	switch {
 	case s.Failure != "" && s.Result != nil:
-		notices = append(notices, "The target branch has moved since this review, and the next one failed: "+markdown.Text(s.Failure))
+		notices = append(notices,
+			"The target branch has moved since this review, and the next one failed: "+markdown.Text(s.Failure))
 	case s.Failure != "":
 		notices = append(notices, "The review of "+ShortCommit(p.Request.Head)+" failed: "+markdown.Text(s.Failure))
 	}
 	if state, _ := s.Verdict(); state == vcs.StateError && p.Commands {
-		notices = append(notices, "Comment `/leadline review` to try again. A maintainer can pass this commit with `/leadline override REASON`.")
+		notices = append(notices, "Comment `/leadline review` to try again. "+
+			"A maintainer can pass this commit with `/leadline override REASON`.")
 	}
 	if s.Result != nil && s.Result.ConfigFault != "" {
 		notices = append(notices, "⚠️ The target branch's "+markdown.Code(config.RepoFile)+

@@ -34,12 +34,14 @@ type findingThread struct {
 	unsettled                bool
 }
 
-func (p Publisher) findingThreads(ctx context.Context) ([]findingThread, error) {
-	threads, err := p.Forge.Threads(ctx, p.Request.Ref)
-	var ours []findingThread
+func (p Publisher) findingThreads(ctx context.Context) (ours []findingThread, err error) {
+	threads, err := p.Forge.Threads.Threads(ctx, p.Request.Ref)
 	for _, thread := range threads {
 		if words, text, ok := marked(thread.Comments[0], findingKind); ok && len(words) >= 2 {
-			ours = append(ours, findingThread{Thread: thread, fingerprint: words[0], state: words[1], text: text, unsettled: slices.Contains(words, unsettled)})
+			ours = append(ours, findingThread{
+				Thread: thread, fingerprint: words[0], state: words[1], text: text,
+				unsettled: slices.Contains(words, unsettled),
+			})
 		}
 	}
 	return ours, err
@@ -81,11 +83,12 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 		if _, isAccepted := accepted[f.Fingerprint]; !isAccepted && !started[f.Fingerprint] {
 			at := s.Result.Placements[f.Fingerprint]
 			body := marker(findingKind, f.Fingerprint, stateOpen) + p.Markdown(s).Finding(f, at.Suggestion)
-			batch.Comments, fresh = append(batch.Comments, vcs.InlineComment{Anchor: at.Anchor, Body: body}), append(fresh, f.Fingerprint)
+			batch.Comments = append(batch.Comments, vcs.InlineComment{Anchor: at.Anchor, Body: body})
+			fresh = append(fresh, f.Fingerprint)
 		}
 	}
 	batch.Body = gate.Count(len(fresh), "new finding") + " in " + ShortCommit(p.Request.Head) + "."
-	refused, err := p.Forge.CreateThreads(ctx, p.Request.Ref, batch)
+	refused, err := p.Forge.Threads.CreateThreads(ctx, p.Request.Ref, batch)
 	for i, fingerprint := range fresh {
 		threaded[fingerprint] = err == nil && !slices.Contains(refused, i)
 	}
@@ -99,7 +102,9 @@ func inlineFindings(result *review.Result) []report.Finding {
 		_, placed := result.Placements[f.Fingerprint]
 		return !placed || result.Inline == config.Never || f.Severity.Rank() < report.Severity(result.Inline).Rank()
 	})
-	slices.SortStableFunc(findings, func(a, b report.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	slices.SortStableFunc(findings, func(a, b report.Finding) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
 	return findings[:min(len(findings), maxInline)]
 }
 
@@ -107,11 +112,14 @@ func (p Publisher) reconcileThread(ctx context.Context, s gate.Standing, thread 
 	state, text := p.threadText(s, thread)
 	// Only a change of state resolves or reopens, so that a person who did either is not overruled.
 	if resolved := state != stateOpen; (state != thread.state || thread.unsettled) && resolved != thread.Resolved {
-		// If this run is cut short and the state changes back, the next must not take our doing for a person's.
-		if err := p.update(ctx, thread.Comments[0], marker(findingKind, thread.fingerprint, thread.state, unsettled)+thread.text); err != nil {
+		// The marker says first that the bot is doing this. Otherwise, if this run is cut short and the state changes
+		// back, the next run would think that a person did it.
+		body := marker(findingKind, thread.fingerprint, thread.state, unsettled) + thread.text
+		if err := p.update(ctx, thread.Comments[0], body); err != nil {
 			return err
 		}
-		if err := p.Forge.Resolve(ctx, p.Request.Ref, thread.Thread, resolved); err != nil && !errors.Is(err, vcs.ErrUnsupported) {
+		err := p.Forge.Threads.Resolve(ctx, p.Request.Ref, thread.Thread, resolved)
+		if err != nil && !errors.Is(err, vcs.ErrUnsupported) {
 			return err
 		}
 	}
@@ -121,12 +129,11 @@ func (p Publisher) reconcileThread(ctx context.Context, s gate.Standing, thread 
 func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, text string) {
 	findings := s.Result.Report.Findings
 	i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Fingerprint == thread.fingerprint })
-	switch {
-	case i >= 0:
-	case thread.state == stateGone, s.Judgement().Errors > 0:
-		// A review with a hole in it cannot tell that a finding is gone.
+	// A review that could not check everything cannot tell that a finding is gone.
+	if i < 0 && (thread.state == stateGone || s.Judgement().Errors > 0) {
 		return thread.state, thread.text
-	default:
+	}
+	if i < 0 {
 		return stateGone, "✅ **No longer found** as of " + ShortCommit(p.Request.Head) + ".\n\n" + thread.gist()
 	}
 
@@ -153,6 +160,7 @@ func (t findingThread) gist() string {
 
 func (p Publisher) sitsAt(thread vcs.Thread, want vcs.Anchor) bool {
 	at := thread.Anchor
-	keepsRanges := p.Forge.Capabilities().Suggestions == vcs.SuggestAnchored
-	return !thread.Outdated && at.Path == want.Path && at.Side == want.Side && at.Line == want.Line && (!keepsRanges || at.First() == want.First())
+	keepsRanges := p.Forge.Capabilities.Suggestions == vcs.SuggestAnchored
+	sameLine := at.Path == want.Path && at.Side == want.Side && at.Line == want.Line
+	return !thread.Outdated && sameLine && (!keepsRanges || at.First() == want.First())
 }

@@ -15,13 +15,11 @@ var errKilled = errors.New("killed")
 
 // oneThread is a forge that holds one thread, and takes only so many writes.
 type oneThread struct {
-	vcs.Forge
+	CommentWriter
 	body     string
 	resolved bool
 	writes   int
 }
-
-func (f *oneThread) Capabilities() vcs.Capabilities { return vcs.Capabilities{MaxBody: 1 << 16} }
 
 func (f *oneThread) Threads(context.Context, vcs.Ref) ([]vcs.Thread, error) {
 	return []vcs.Thread{{Resolved: f.resolved, Comments: []vcs.Comment{{Own: true, Body: f.body}}}}, nil
@@ -51,15 +49,20 @@ func (f *oneThread) write(apply func()) error {
 func TestAThreadFollowsItsFindingAfterARunThatWasCutShort(t *testing.T) {
 	const unlimited = -1
 	for cutAfter := range 4 {
-		for _, found := range [][3]bool{{true, false, true}, {true, false, false}, {false, true, false}, {false, true, true}} {
+		for _, found := range [][3]bool{
+			{true, false, true}, {true, false, false}, {false, true, false}, {false, true, true},
+		} {
 			forge := &oneThread{body: marker(findingKind, "f00d", stateOpen) + "A finding."}
+			publisher := Publisher{
+				Forge: Forge{Capabilities: vcs.Capabilities{MaxBody: 1 << 16}, Comments: forge, Threads: forge},
+			}
 			for run, writes := range []int{unlimited, cutAfter, unlimited} {
 				result := &review.Result{Report: &report.Report{}}
 				if found[run] {
 					result.Report.Findings = []report.Finding{{Fingerprint: "f00d", Severity: report.Error}}
 				}
 				forge.writes = writes
-				_, err := Publisher{Forge: forge}.reconcileThreads(t.Context(), gate.Standing{Result: result})
+				_, err := publisher.reconcileThreads(t.Context(), gate.Standing{Result: result})
 				if err != nil && !errors.Is(err, errKilled) {
 					t.Fatal(err)
 				}
@@ -67,7 +70,8 @@ func TestAThreadFollowsItsFindingAfterARunThatWasCutShort(t *testing.T) {
 			want := map[bool]string{true: stateOpen, false: stateGone}[found[2]]
 			words, _, _ := marked(vcs.Comment{Body: forge.body}, findingKind)
 			if forge.resolved == found[2] || len(words) != 2 || words[1] != want {
-				t.Errorf("found %v, cut after %d writes: resolved is %t, and the marker says %v", found, cutAfter, forge.resolved, words)
+				t.Errorf("found %v, cut after %d writes: resolved is %t, and the marker says %v",
+					found, cutAfter, forge.resolved, words)
 			}
 		}
 	}

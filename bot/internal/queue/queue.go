@@ -2,7 +2,7 @@
 //
 // River's own uniqueness counts running jobs, so it would drop a push that arrives during a review,
 // and it rescues a killed job only after the job time-out. What is wanted is therefore a row with a
-// short lease, and a River job is a ticket to claim whichever row is next in turn.
+// short lease, and a River job only wakes a worker, which claims whichever row is next in turn.
 package queue
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 
+	"github.com/leadline-bot/leadline/bot/internal/recovery"
 	"github.com/leadline-bot/leadline/bot/internal/store"
 )
 
@@ -47,9 +48,9 @@ type Options struct {
 	Lanes  []Lane
 	Timing Timing
 	Logger *slog.Logger
-	// Chore runs on one replica, every ChoreEvery.
-	Chore      func(context.Context) error
-	ChoreEvery time.Duration
+	// Periodic runs on one replica, once in every Period.
+	Periodic func(context.Context) error
+	Period   time.Duration
 }
 
 // Queue is one replica's part of the queue.
@@ -60,8 +61,8 @@ type Queue struct {
 	timing  Timing
 	logger  *slog.Logger
 	stopped chan struct{}
-	// called holds the lanes of work that was just wanted, and has no ticket yet.
-	called chan string
+	// wakeups holds the lanes of work that was just scheduled, and for which no worker has been woken yet.
+	wakeups chan string
 }
 
 type lane struct {
@@ -69,19 +70,21 @@ type lane struct {
 	busy atomic.Int32
 }
 
-type ticket struct{}
+// claimJob has a worker claim the next work of a lane. The kinds of job are stored, so they keep their names.
+type claimJob struct{}
 
-func (ticket) Kind() string { return "ticket" }
+func (claimJob) Kind() string { return "ticket" }
 
-type chore struct{}
+// periodicJob runs Options.Periodic.
+type periodicJob struct{}
 
-func (chore) Kind() string { return "chore" }
+func (periodicJob) Kind() string { return "chore" }
 
 // New returns a queue that takes work, and runs it once started.
-func New(db *store.DB, options Options) (*Queue, error) {
-	q := &Queue{
+func New(db *store.DB, options Options) (q *Queue, err error) {
+	q = &Queue{
 		db: db, lanes: map[string]*lane{}, timing: options.Timing, logger: options.Logger,
-		stopped: make(chan struct{}), called: make(chan string, 1024),
+		stopped: make(chan struct{}), wakeups: make(chan string, 1024),
 	}
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 1}}
 	for _, l := range options.Lanes {
@@ -89,15 +92,20 @@ func New(db *store.DB, options Options) (*Queue, error) {
 		queues[l.Name] = river.QueueConfig{MaxWorkers: l.Workers}
 	}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[ticket]) error { return q.redeem(ctx, q.lanes[job.Queue]) }))
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[chore]) error { return options.Chore(ctx) }))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[claimJob]) (err error) {
+		defer recovery.Recover(q.logger, "a worker", &err)
+		return q.runNext(ctx, q.lanes[job.Queue])
+	}))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, _ *river.Job[periodicJob]) (err error) {
+		defer recovery.Recover(q.logger, "the periodic job", &err)
+		return options.Periodic(ctx)
+	}))
 
-	var err error
 	q.river, err = river.NewClient[*sql.Tx](withoutListener{db.River}, &river.Config{
 		Queues:  queues,
 		Workers: workers,
-		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(options.ChoreEvery),
-			func() (river.JobArgs, *river.InsertOpts) { return chore{}, nil }, nil)},
+		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(options.Period),
+			func() (river.JobArgs, *river.InsertOpts) { return periodicJob{}, nil }, nil)},
 		Logger:                      slog.New(warningsOnly{options.Logger.Handler()}),
 		PollOnly:                    true,
 		FetchCooldown:               5 * time.Millisecond,
@@ -121,19 +129,19 @@ type warningsOnly struct{ slog.Handler }
 
 func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
-// Want asks for work. It replaces what was wanted for the subject in that lane.
-func (q *Queue) Want(ctx context.Context, tx store.Tx, work store.Work) error {
-	claimable, err := tx.Want(ctx, work)
+// Schedule asks for work. It replaces what was wanted for the subject in that lane.
+func (q *Queue) Schedule(ctx context.Context, tx store.Tx, work store.Work) error {
+	claimable, err := tx.Schedule(ctx, work)
 	if err == nil && claimable {
-		tx.AfterCommit(func() { q.call(work.Lane) })
+		tx.AfterCommit(func() { q.wakeSoon(work.Lane) })
 	}
 	return err
 }
 
-// call has a ticket issued at once. One that is lost is made up for at the next beat.
-func (q *Queue) call(lane string) {
+// wakeSoon has the sweep wake a worker without waiting for the next beat. If it is too busy, that beat does it.
+func (q *Queue) wakeSoon(lane string) {
 	select {
-	case q.called <- lane:
+	case q.wakeups <- lane:
 	default:
 	}
 }
@@ -156,40 +164,5 @@ func (q *Queue) Drain(ctx context.Context) error {
 		err = q.river.StopAndCancel(context.WithoutCancel(ctx))
 	}
 	<-q.stopped
-	return err
-}
-
-// sweep issues tickets for new work, and for work whose wait is over or whose owner or ticket died with a process.
-func (q *Queue) sweep(ctx context.Context) {
-	defer close(q.stopped)
-	for beat := time.Tick(q.timing.Beat); ; {
-		select {
-		case <-q.river.Stopped():
-			return
-		case lane := <-q.called:
-			if _, err := q.river.Insert(ctx, ticket{}, &river.InsertOpts{Queue: lane}); err != nil {
-				q.logger.Warn("cannot issue a ticket", "lane", lane, "error", err)
-			}
-		case <-beat:
-			if err := q.issueTickets(ctx); err != nil {
-				q.logger.Error("cannot look for waiting work", "error", err)
-			}
-		}
-	}
-}
-
-func (q *Queue) issueTickets(ctx context.Context) error {
-	backlogs, err := q.db.Backlogs(ctx)
-	var tickets []river.InsertManyParams
-	for _, backlog := range backlogs {
-		if l := q.lanes[backlog.Lane]; l != nil {
-			for range min(backlog.Claimable, l.Workers-int(l.busy.Load())) {
-				tickets = append(tickets, river.InsertManyParams{Args: ticket{}, InsertOpts: &river.InsertOpts{Queue: l.Name}})
-			}
-		}
-	}
-	if len(tickets) > 0 {
-		_, err = q.river.InsertMany(ctx, tickets)
-	}
 	return err
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
+	"github.com/leadline-bot/leadline/bot/internal/recovery"
 	"github.com/leadline-bot/leadline/bot/internal/store"
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -21,8 +20,8 @@ var (
 	errLeaseLost  = errors.New("the lease is lost")
 )
 
-// redeem runs the lane's next work, if there is any.
-func (q *Queue) redeem(ctx context.Context, l *lane) error {
+// runNext runs the lane's next work, if there is any.
+func (q *Queue) runNext(ctx context.Context, l *lane) error {
 	l.busy.Add(1)
 	defer l.busy.Add(-1)
 	work, err := q.db.Claim(ctx, l.Name, rand.Text(), q.timing.Lease)
@@ -35,8 +34,8 @@ func (q *Queue) redeem(ctx context.Context, l *lane) error {
 
 	running, cancel := context.WithCancelCause(ctx)
 	var beating sync.WaitGroup
-	beating.Go(func() { q.heartbeat(running, cancel, l, work) })
-	err = runSafely(running, l, work)
+	beating.Go(func() { cancel(q.heartbeat(running, cancel, l, work)) })
+	err = q.run(running, l, work)
 	interrupted := running.Err() != nil
 	cancel(nil)
 	beating.Wait()
@@ -56,50 +55,51 @@ func (q *Queue) redeem(ctx context.Context, l *lane) error {
 	if err := q.db.Release(ctx, work, 0); err != nil {
 		return err
 	}
-	q.call(l.Name)
+	q.wakeSoon(l.Name)
 	return nil
 }
 
-func runSafely(ctx context.Context, l *lane, work store.Work) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+// run turns a panic into an error, so that the work is tried again like any that failed.
+func (q *Queue) run(ctx context.Context, l *lane, work store.Work) (err error) {
+	defer recovery.Recover(q.logger.With("lane", work.Lane, "subject", work.Subject), "work", &err)
 	return l.Run(ctx, work)
 }
 
+// postpone has failed work tried again after a wait, which doubles with each attempt.
 func (q *Queue) postpone(ctx context.Context, work store.Work, cause error) error {
 	const doublings = 6
 	limited, _ := vcs.Retryable(cause)
 	wait := max(limited, q.timing.Backoff<<min(work.Attempts-1, doublings))
 	if !errors.Is(cause, ErrAgain) {
-		q.logger.Warn("will try again", "lane", work.Lane, "subject", work.Subject, "attempt", work.Attempts, "wait", wait.String(), "error", cause)
+		q.logger.Warn("will try again", "lane", work.Lane, "subject", work.Subject,
+			"attempt", work.Attempts, "wait", wait.String(), "error", cause)
 	}
 	version, err := q.db.Renew(ctx, work, wait)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	if err != nil || limited > 0 {
-		// A rate limit is sat out under the lease, which a new event does not cut short.
+		// The lease is kept until a rate limit ends, so that a new event does not cut the wait short.
 		return err
 	}
 	if version != work.Version {
-		// What came in meanwhile has not failed yet.
+		// The work was scheduled again meanwhile, and that version has not failed yet.
 		work.Attempts, wait = 0, 0
 	}
 	return q.db.Release(ctx, work, wait)
 }
 
-// heartbeat keeps the lease, and cancels the run before another replica could take it over.
-func (q *Queue) heartbeat(ctx context.Context, cancel context.CancelCauseFunc, l *lane, work store.Work) {
+// heartbeat keeps the lease until the run ends. If it returns sooner, after a panic too, the run must be cancelled with
+// its error. While the lease cannot be renewed, it cancels the run itself before another replica could take it over.
+func (q *Queue) heartbeat(ctx context.Context, cancel context.CancelCauseFunc, l *lane, work store.Work) (err error) {
+	defer recovery.Recover(q.logger, "a heartbeat", &err)
 	margin := q.timing.Lease - q.timing.Beat
 	expiry := time.AfterFunc(margin, func() { cancel(errLeaseLost) })
 	defer expiry.Stop()
 	for beat := time.Tick(q.timing.Beat); ; {
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-beat:
 		}
 		asked := time.Now()
@@ -108,11 +108,11 @@ func (q *Queue) heartbeat(ctx context.Context, cancel context.CancelCauseFunc, l
 		done()
 		switch {
 		case errors.Is(err, store.ErrNotFound):
-			cancel(errLeaseLost)
+			return errLeaseLost
 		case err != nil:
 			q.logger.Warn("cannot renew a lease", "subject", work.Subject, "error", err)
 		case l.Supersede && version != work.Version:
-			cancel(errSuperseded)
+			return errSuperseded
 		default:
 			expiry.Reset(margin - time.Since(asked))
 		}

@@ -52,15 +52,14 @@ type Limit struct {
 }
 
 // Enforce removes what is too old, and the least recently used of the rest until it fits.
-func (l Limit) Enforce(entries []Entry, remove func(path string) error) error {
+func (l Limit) Enforce(entries []Entry, remove func(path string) error) (err error) {
 	slices.SortFunc(entries, func(a, b Entry) int { return b.Used.Compare(a.Used) })
-	var failures []error
 	room := l.Size
 	for _, entry := range entries {
 		room -= entry.Size
 		if age := time.Since(entry.Used); age >= l.Grace && (room < 0 || age > l.Age) {
-			failures = append(failures, remove(entry.Path))
+			err = errors.Join(err, remove(entry.Path))
 		}
 	}
-	return errors.Join(failures...)
+	return err
 }

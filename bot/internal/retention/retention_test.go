@@ -14,13 +14,16 @@ func TestEnforce(t *testing.T) {
 		"all fits":                     {Limit{Size: 30, Age: 4 * time.Hour}, nil},
 		"too old":                      {Limit{Size: 30, Age: 150 * time.Minute}, []string{"old"}},
 		"the least recently used goes": {Limit{Size: 19, Age: 4 * time.Hour}, []string{"middle", "old"}},
-		"what may be in use stays":     {Limit{Size: 0, Age: 4 * time.Hour, Grace: 90 * time.Minute}, []string{"middle", "old"}},
+		"what may be in use stays": {
+			Limit{Size: 0, Age: 4 * time.Hour, Grace: 90 * time.Minute}, []string{"middle", "old"},
+		},
 	} {
 		entry := func(path string, age time.Duration) Entry {
 			return Entry{Path: path, Size: 10, Used: time.Now().Add(-age)}
 		}
 		var removed []string
-		err := test.limit.Enforce([]Entry{entry("old", 3*time.Hour), entry("new", time.Hour), entry("middle", 2*time.Hour)}, func(path string) error {
+		entries := []Entry{entry("old", 3*time.Hour), entry("new", time.Hour), entry("middle", 2*time.Hour)}
+		err := test.limit.Enforce(entries, func(path string) error {
 			removed = append(removed, path)
 			return nil
 		})

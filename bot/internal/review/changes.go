@@ -11,7 +11,6 @@ import (
 type changes struct {
 	repo     *git.Repo
 	from, to string
-	listed   bool
 	files    []git.ChangedFile
 	hunks    map[git.ChangedFile]git.Hunks
 }
@@ -26,15 +25,16 @@ func (r Reviewer) changes(from, to string) *changes {
 }
 
 // file returns the change to the file that has this path on that side.
-func (c *changes) file(ctx context.Context, path string, side report.Side) (change fileChange, changed bool, err error) {
-	if !c.listed {
+func (c *changes) file(
+	ctx context.Context, path string, side report.Side,
+) (change fileChange, changed bool, err error) {
+	if c.files == nil {
 		if c.files, err = c.repo.ChangedFiles(ctx, c.from, c.to); err != nil {
 			return change, false, err
 		}
-		c.listed = true
 	}
 	for _, file := range c.files {
-		if side == report.Base && file.OldPath != path || side != report.Base && file.Path != path {
+		if (side == report.Base && file.OldPath != path) || (side != report.Base && file.Path != path) {
 			continue
 		}
 		if _, read := c.hunks[file]; !read {

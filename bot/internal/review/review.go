@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis"
@@ -15,13 +15,17 @@ import (
 	"github.com/leadline-bot/leadline/vcs/git"
 )
 
+// ErrBrokenConfig is returned while the target's .leadline.yaml is broken, for every change that leaves it as it is.
+var ErrBrokenConfig = errors.New(
+	"the target branch's configuration is broken, so only a change that mends it will be reviewed")
+
 // Reviewer reviews commits of one repository.
 type Reviewer struct {
 	Repo    *git.Repo
 	Forge   vcs.Capabilities
 	Options analysis.Options
-	// Configure reads the target's .leadline.yaml. With an error it returns what holds in its place.
-	Configure func(data []byte) (config.Repo, error)
+	// ParseConfig parses the target's .leadline.yaml. Without it, Options.Config holds and the file is not read.
+	ParseConfig func(data []byte) (config.Repo, error)
 }
 
 // Result is all that publishing needs of a review, so that it can be repeated without the repository.
@@ -31,7 +35,7 @@ type Result struct {
 	Target string
 	// Placements holds, by fingerprint, the findings that lie in the forge's diff.
 	Placements map[string]Placement
-	// ConfigFault says why the target's .leadline.yaml was set aside.
+	// ConfigFault says what is wrong with the target's .leadline.yaml, if this change rewrites it.
 	ConfigFault string
 	Inline      config.Level
 	Accept      config.Accept
@@ -43,45 +47,40 @@ func (r Reviewer) Review(ctx context.Context, target, head string) (*Result, err
 	if err != nil {
 		return nil, err
 	}
+	trees, err := r.trees(ctx, base, head, target)
+	if err != nil {
+		return nil, err
+	}
 	result := &Result{Target: target}
-	if result.ConfigFault, err = r.configure(ctx, target); err != nil {
+	if result.ConfigFault, err = r.configure(ctx, trees[base], trees[head], trees[target]); err != nil {
 		return nil, err
 	}
 	settings := r.Options.Config
 	result.Inline, result.Accept = cmp.Or(settings.Comments.Inline, config.Warning), settings.Accept
 
-	trees, err := r.trees(ctx, base, head, target)
-	if err != nil {
+	r.Options.Target = trees[target]
+	if result.Report, err = analysis.Review(ctx, trees[base], trees[head], r.Options); err != nil {
 		return nil, err
 	}
-	r.Options.Target = trees[2]
-	if result.Report, err = analysis.Review(ctx, trees[0], trees[1], r.Options); err != nil {
-		return nil, err
-	}
-	result.Placements, err = r.place(ctx, result.Report.Findings, base, head)
+	result.Placements, err = r.place(ctx, result.Report.Findings, r.changes(base, head), trees[head])
 	return result, err
 }
 
-// configure takes the configuration from a commit. A broken file must not block its own repair,
-// so its fault is only told.
-func (r *Reviewer) configure(ctx context.Context, commit string) (fault string, err error) {
-	tree, err := r.Tree(ctx, commit)
-	if err != nil {
-		return "", err
-	}
+// configure puts the target's configuration in the options. It returns the fault of a file that head rewrites.
+func (r *Reviewer) configure(ctx context.Context, base, head, target *analysis.Tree) (fault string, err error) {
 	r.Options.DefaultBranch = r.Repo.DefaultBranchName(ctx)
-	_, data, unreadable := config.ReadRepoFile(tree.ReadFile)
-	if errors.Is(unreadable, fs.ErrNotExist) {
-		unreadable = nil
-	} else if analysis.Unreadable(unreadable) {
-		// The defaults can be laxer than what the file says.
-		return "", unreadable
+	if r.ParseConfig == nil {
+		return "", nil
 	}
-	r.Options.Config, err = r.Configure(data)
-	if err = cmp.Or(unreadable, err); err != nil {
-		return err.Error(), nil
+	settings, ignored, err := analysis.ReadTargetConfig(base, head, target, r.ParseConfig)
+	if broken, ok := errors.AsType[*analysis.ConfigError](err); ok {
+		return "", fmt.Errorf("%w. See `%s`, %w", ErrBrokenConfig, broken.File, broken.Err)
 	}
-	return "", nil
+	r.Options.Config = settings
+	if ignored != nil {
+		fault = ignored.Err.Error()
+	}
+	return fault, err
 }
 
 // Tree returns the files of a commit.
@@ -89,13 +88,11 @@ func (r Reviewer) Tree(ctx context.Context, commit string) (*analysis.Tree, erro
 	return analysis.Commit(ctx, r.Repo, commit, analysis.WithLimits(r.Options.Limits))
 }
 
-func (r Reviewer) trees(ctx context.Context, commits ...string) ([]*analysis.Tree, error) {
-	trees := make([]*analysis.Tree, len(commits))
-	for i, commit := range commits {
-		var err error
-		if first := slices.Index(commits, commit); first < i {
-			trees[i] = trees[first]
-		} else if trees[i], err = r.Tree(ctx, commit); err != nil {
+// trees returns the files of some commits, by commit.
+func (r Reviewer) trees(ctx context.Context, commits ...string) (_ map[string]*analysis.Tree, err error) {
+	trees := map[string]*analysis.Tree{}
+	for _, commit := range sortedSet(commits) {
+		if trees[commit], err = r.Tree(ctx, commit); err != nil {
 			return nil, err
 		}
 	}
@@ -103,11 +100,14 @@ func (r Reviewer) trees(ctx context.Context, commits ...string) ([]*analysis.Tre
 }
 
 // Clusters lists the clusters of the units that a report reaches.
-func Clusters(r *report.Report) []string {
-	var clusters []string
+func Clusters(r *report.Report) (clusters []string) {
 	for _, unit := range r.Units {
 		clusters = append(clusters, unit.Cluster)
 	}
-	slices.Sort(clusters)
-	return slices.Compact(clusters)
+	return sortedSet(clusters)
+}
+
+func sortedSet(items []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+
 }

@@ -6,8 +6,7 @@ import (
 )
 
 // Rules lists the rules as the configuration needs to know them.
-func Rules() []config.Rule {
-	var rules []config.Rule
+func Rules() (rules []config.Rule) {
 	for _, rule := range analysis.Rules() {
 		level := config.Level(rule.Severity)
 		if rule.OptIn {

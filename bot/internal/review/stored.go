@@ -23,7 +23,7 @@ type stored struct {
 	ConfigFault string
 	Inline      config.Level
 	Accept      config.Accept
-	// FailOnSkipped is of format 1.
+	// FailOnSkipped is only in format 1.
 	FailOnSkipped bool
 }
 
@@ -58,7 +58,7 @@ func Decode(packed []byte) (*Result, error) {
 	}, nil
 }
 
-// migrateFormat1 gives the report what the verdict goes by. Format 1 judged whole findings.
+// migrateFormat1 adds the problems and the blocking units that the verdict goes by, which format 1 lacks.
 func (s *stored) migrateFormat1() {
 	r := s.Report
 	for _, f := range r.Findings {

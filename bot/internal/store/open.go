@@ -4,10 +4,8 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net/url"
 	"os"
@@ -20,10 +18,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 	_ "modernc.org/sqlite" // the "sqlite" driver
-)
 
-//go:embed migrations/*.sql
-var migrations embed.FS
+	"github.com/leadline-bot/leadline/bot/internal/store/migrations"
+)
 
 const (
 	postgresConnections = 16
@@ -47,8 +44,10 @@ func Open(ctx context.Context, databaseURL, dataDir string) (*DB, error) {
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {
 		return nil, fmt.Errorf("make the data folder: %w", err)
 	}
-	file := url.URL{Scheme: "file", Path: filepath.Join(dataDir, "leadline.db"),
-		RawQuery: "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate"}
+	file := url.URL{
+		Scheme: "file", Path: filepath.Join(dataDir, "leadline.db"),
+		RawQuery: "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_txlock=immediate",
+	}
 	pool, err := sql.Open("sqlite", file.String())
 	if err != nil {
 		return nil, err
@@ -71,7 +70,7 @@ func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
 	pool.SetMaxIdleConns(postgresConnections)
 	db := &DB{Queries: Queries{pool}, Pool: pool, River: riverdatabasesql.New(pool)}
 	err = db.Tx(ctx, func(tx Tx) error {
-		if _, err := tx.SQL.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
+		if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
 			return err
 		}
 		return db.migrate(ctx, goose.DialectPostgres)
@@ -83,11 +82,7 @@ func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
 }
 
 func (db *DB) migrate(ctx context.Context, dialect goose.Dialect) error {
-	scripts, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	ours, err := goose.NewProvider(dialect, db.Pool, scripts)
+	ours, err := goose.NewProvider(dialect, db.Pool, migrations.Scripts)
 	if err != nil {
 		return err
 	}
@@ -96,13 +91,14 @@ func (db *DB) migrate(ctx context.Context, dialect goose.Dialect) error {
 		return err
 	}
 	if current > known {
-		return fmt.Errorf("the database has schema version %d and this program knows only %d: run a newer leadline", current, known)
+		return fmt.Errorf("the database has schema version %d and this program knows only %d: run a newer leadline",
+			current, known)
 	}
-	rivers, err := rivermigrate.New(db.River, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	riverMigrator, err := rivermigrate.New(db.River, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
-	if _, err := rivers.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+	if _, err := riverMigrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return fmt.Errorf("migrate the queue: %w", err)
 	}
 	_, err = ours.Up(ctx)
@@ -115,7 +111,6 @@ func (db *DB) Close() error { return db.Pool.Close() }
 // Tx is a transaction. While one is open, SQLite runs nothing else.
 type Tx struct {
 	Queries
-	SQL       *sql.Tx
 	committed *[]func()
 }
 
@@ -130,7 +125,7 @@ func (db *DB) Tx(ctx context.Context, do func(Tx) error) error {
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	var committed []func()
-	if err := do(Tx{Queries: Queries{tx}, SQL: tx, committed: &committed}); err != nil {
+	if err := do(Tx{Queries: Queries{tx}, committed: &committed}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {

@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
 )
 
 // ErrNotFound is returned for a row that does not exist.
@@ -34,12 +36,14 @@ func (q Queries) affects(ctx context.Context, query string, args ...any) (bool, 
 }
 
 // list returns a query's rows. columns names where each column of a row goes.
-func list[T any](ctx context.Context, q Queries, columns func(*T) []any, query string, args ...any) (items []T, err error) {
+func list[T any](
+	ctx context.Context, q Queries, columns func(*T) []any, query string, args ...any,
+) (items []T, err error) {
 	rows, err := q.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
+	defer rows.Close()
 	for rows.Next() {
 		var item T
 		if err := rows.Scan(columns(&item)...); err != nil {
@@ -48,4 +52,20 @@ func list[T any](ctx context.Context, q Queries, columns func(*T) []any, query s
 		items = append(items, item)
 	}
 	return items, rows.Err()
+}
+
+// jsonColumn reads or writes a value as the JSON in a text column.
+type jsonColumn[T any] struct{ value *T }
+
+func asJSON[T any](value *T) jsonColumn[T] { return jsonColumn[T]{value} }
+
+// Value implements driver.Valuer.
+func (c jsonColumn[T]) Value() (driver.Value, error) {
+	data, err := json.Marshal(c.value)
+	return string(data), err
+}
+
+// Scan implements sql.Scanner. A driver may give the text as a string or as bytes.
+func (c jsonColumn[T]) Scan(text any) error {
+	return json.Unmarshal(fmt.Appendf(nil, "%s", text), c.value)
 }

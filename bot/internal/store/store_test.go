@@ -17,7 +17,10 @@ func must(t *testing.T, err error) {
 }
 
 func TestStore(t *testing.T) {
-	for name, start := range map[string]func(testing.TB) string{"sqlite": func(testing.TB) string { return "" }, "postgres": postgrestest.Start} {
+	for name, start := range map[string]func(testing.TB) string{
+		"sqlite":   func(testing.TB) string { return "" },
+		"postgres": postgrestest.Start,
+	} {
 		t.Run(name, func(t *testing.T) {
 			address, dir := start(t), t.TempDir()
 			db, err := Open(t.Context(), address, dir)
@@ -28,7 +31,8 @@ func TestStore(t *testing.T) {
 			t.Run("a newer schema is refused", func(t *testing.T) {
 				_, err := db.Pool.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
 				must(t, err)
-				if _, err := Open(t.Context(), address, dir); err == nil || !strings.Contains(err.Error(), "run a newer leadline") {
+				_, err = Open(t.Context(), address, dir)
+				if err == nil || !strings.Contains(err.Error(), "run a newer leadline") {
 					t.Errorf("got %v", err)
 				}
 			})
@@ -39,16 +43,16 @@ func TestStore(t *testing.T) {
 func testRedelivery(t *testing.T, db *DB) {
 	wantFresh := func(want bool) {
 		t.Helper()
-		if fresh, err := db.Deliver(t.Context(), "subject", Letter{Delivery: "id", Message: []byte("{}")}); err != nil || fresh != want {
+		if fresh, err := db.AddMessage(t.Context(), "subject", InboxRow{Delivery: "id"}); err != nil || fresh != want {
 			t.Fatalf("fresh: %t, %v", fresh, err)
 		}
 	}
 	wantFresh(true)
-	must(t, db.Handled(t.Context(), "subject", "id"))
+	must(t, db.MarkHandled(t.Context(), "subject", "id"))
 	must(t, db.Prune(t.Context(), time.Now().AddDate(0, 0, 3)))
 	wantFresh(false)
-	if letters, err := db.Inbox(t.Context(), "subject"); err != nil || len(letters) > 0 {
-		t.Errorf("the inbox holds %v, %v", letters, err)
+	if rows, err := db.Inbox(t.Context(), "subject"); err != nil || len(rows) > 0 {
+		t.Errorf("the inbox holds %v, %v", rows, err)
 	}
 	must(t, db.Prune(t.Context(), time.Now().AddDate(0, 0, 8)))
 	wantFresh(true)

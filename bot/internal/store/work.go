@@ -18,22 +18,24 @@ type Work struct {
 	Owner             string
 }
 
-// Want asks for work, in place of what was wanted for the subject before. That ends the wait
+// Schedule asks for work, in place of what was wanted for the subject before. That ends the wait
 // after a failure, but not a lease. It reports whether the work is free to be claimed.
-func (q Queries) Want(ctx context.Context, w Work) (claimable bool, err error) {
+func (q Queries) Schedule(ctx context.Context, w Work) (claimable bool, err error) {
 	var heldUntil int64
 	now := time.Now().UnixMicro()
 	err = q.db.QueryRowContext(ctx, `
-		INSERT INTO work (lane, subject, repository, spec, version, priority, wanted_at) VALUES ($1, $2, $3, $4, 1, $5, $6)
-		ON CONFLICT (lane, subject) DO UPDATE SET spec = excluded.spec, priority = excluded.priority, version = work.version + 1,
+		INSERT INTO work (lane, subject, repository, spec, version, priority, wanted_at)
+		VALUES ($1, $2, $3, $4, 1, $5, $6)
+		ON CONFLICT (lane, subject) DO UPDATE
+		SET spec = excluded.spec, priority = excluded.priority, version = work.version + 1,
 			attempts = 0, held_until = CASE WHEN work.owner = '' THEN 0 ELSE work.held_until END
 		RETURNING held_until`,
 		w.Lane, w.Subject, w.Repository, string(w.Spec), w.Priority, now).Scan(&heldUntil)
 	return heldUntil <= now, err
 }
 
-// Withdraw takes back the wish for work. Its owner finds out at the next heartbeat.
-func (q Queries) Withdraw(ctx context.Context, lane, subject string) error {
+// Unschedule drops work. Its owner finds out at the next heartbeat.
+func (q Queries) Unschedule(ctx context.Context, lane, subject string) error {
 	return q.exec(ctx, `DELETE FROM work WHERE lane = $1 AND subject = $2`, lane, subject)
 }
 
@@ -47,7 +49,8 @@ func (q Queries) Claim(ctx context.Context, lane, owner string, lease time.Durat
 		WHERE lane = $1 AND held_until <= $3 AND subject = (
 			SELECT w.subject FROM work w
 			LEFT JOIN turns t ON t.lane = w.lane AND t.repository = w.repository
-			LEFT JOIN (SELECT repository, COUNT(*) AS n FROM work WHERE lane = $1 AND owner <> '' AND held_until > $3 GROUP BY repository) running
+			LEFT JOIN (SELECT repository, COUNT(*) AS n FROM work
+				WHERE lane = $1 AND owner <> '' AND held_until > $3 GROUP BY repository) running
 				ON running.repository = w.repository
 			WHERE w.lane = $1 AND w.held_until <= $3
 			ORDER BY w.priority, COALESCE(running.n, 0), COALESCE(t.served_at, 0), w.wanted_at LIMIT 1)
@@ -59,20 +62,23 @@ func (q Queries) Claim(ctx context.Context, lane, owner string, lease time.Durat
 	}
 	return w, q.exec(ctx, `
 		INSERT INTO turns (lane, repository, served_at) VALUES ($1, $2, $3)
-		ON CONFLICT (lane, repository) DO UPDATE SET served_at = excluded.served_at`, lane, w.Repository, now.UnixMicro())
+		ON CONFLICT (lane, repository) DO UPDATE SET served_at = excluded.served_at`,
+		lane, w.Repository, now.UnixMicro())
 }
 
 // Renew extends a lease and returns the version that is wanted now. It fails with
-// ErrNotFound when the work was withdrawn or went to another owner.
+// ErrNotFound when the work was unscheduled or went to another owner.
 func (q Queries) Renew(ctx context.Context, w Work, lease time.Duration) (version int, err error) {
-	err = q.db.QueryRowContext(ctx, `UPDATE work SET held_until = $4 WHERE lane = $1 AND subject = $2 AND owner = $3 RETURNING version`,
+	err = q.db.QueryRowContext(ctx,
+		`UPDATE work SET held_until = $4 WHERE lane = $1 AND subject = $2 AND owner = $3 RETURNING version`,
 		w.Lane, w.Subject, w.Owner, time.Now().Add(lease).UnixMicro()).Scan(&version)
 	return version, err
 }
 
-// Holds fails with ErrNotFound unless the work is still its owner's. In a transaction it stays so until the end.
-func (q Queries) Holds(ctx context.Context, w Work) error {
-	return q.db.QueryRowContext(ctx, `UPDATE work SET owner = owner WHERE lane = $1 AND subject = $2 AND owner = $3 RETURNING owner`,
+// CheckLease fails with ErrNotFound unless the work is still its owner's. In a transaction it stays so until the end.
+func (q Queries) CheckLease(ctx context.Context, w Work) error {
+	return q.db.QueryRowContext(ctx,
+		`UPDATE work SET owner = owner WHERE lane = $1 AND subject = $2 AND owner = $3 RETURNING owner`,
 		w.Lane, w.Subject, w.Owner).Scan(&w.Owner)
 }
 
@@ -84,7 +90,8 @@ func (q Queries) Finish(ctx context.Context, w Work) (bool, error) {
 
 // Release gives claimed work back, to be claimed again after the wait, with w.Attempts on its count.
 func (q Queries) Release(ctx context.Context, w Work, wait time.Duration) error {
-	return q.exec(ctx, `UPDATE work SET owner = '', held_until = $4, attempts = $5 WHERE lane = $1 AND subject = $2 AND owner = $3`,
+	return q.exec(ctx,
+		`UPDATE work SET owner = '', held_until = $4, attempts = $5 WHERE lane = $1 AND subject = $2 AND owner = $3`,
 		w.Lane, w.Subject, w.Owner, time.Now().Add(wait).UnixMicro(), w.Attempts)
 }
 
@@ -100,5 +107,6 @@ type Backlog struct {
 // Backlogs describes each lane that has work.
 func (q Queries) Backlogs(ctx context.Context) ([]Backlog, error) {
 	return list(ctx, q, func(b *Backlog) []any { return []any{&b.Lane, &b.Total, &b.Claimable, &b.Oldest} },
-		`SELECT lane, COUNT(*), COUNT(*) FILTER (WHERE held_until <= $1), MIN(wanted_at) FROM work GROUP BY lane`, time.Now().UnixMicro())
+		`SELECT lane, COUNT(*), COUNT(*) FILTER (WHERE held_until <= $1), MIN(wanted_at) FROM work GROUP BY lane`,
+		time.Now().UnixMicro())
 }

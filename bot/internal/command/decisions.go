@@ -1,0 +1,81 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/leadline-bot/leadline/bot/internal/gate"
+	"github.com/leadline-bot/leadline/bot/internal/publish"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+)
+
+func (c invocation) decision(reason string) gate.Decision {
+	return gate.Decision{By: c.comment.Author.Login, Reason: shorten(reason), At: c.at}
+}
+
+func accept(_ context.Context, c invocation) (string, error) {
+	name, reason, err := c.name()
+	if err != nil {
+		return "", err
+	}
+	findings, err := c.findings(name)
+	if err != nil {
+		return "", err
+	}
+	if name == "" && len(findings) > 1 {
+		blocking := c.standing.Judgement().Blocking
+		if len(blocking) != 1 {
+			return "", refusal("Say which finding, as in `/leadline accept RULE REASON`. " +
+				"The last review has " + findingNames(findings) + ".")
+		}
+		findings = blocking
+	}
+	if reason == "" {
+		return "", refusal("An acceptance needs a reason, " +
+			"as in `/leadline accept " + findings[0].Rule + " we recreate it by hand`.")
+	}
+	decision := c.decision(reason)
+	for _, f := range findings {
+		c.State.Acceptances = append(c.State.Acceptances, c.standing.Accept(f, decision))
+		c.Metrics.Acceptances.WithLabelValues(f.Rule).Inc()
+	}
+	c.State.Unpublished = true
+	return decision.Markdown("Accepted") +
+		"\n\nThis covers " + findingNames(findings) + ", and no finding that comes later.", nil
+}
+
+func unaccept(_ context.Context, c invocation) (string, error) {
+	name, err := c.onlyName()
+	if err != nil {
+		return "", err
+	}
+	// An acceptance can be taken back while its finding is gone, so having none is no refusal.
+	findings, _ := c.findings(name)
+	name = cmp.Or(name, c.threadFinding)
+	kept := slices.DeleteFunc(slices.Clone(c.State.Acceptances), func(a gate.Acceptance) bool {
+		wholeRule := name == a.Rule && c.threadFinding == ""
+		return name == "" || name == a.Fingerprint || wholeRule || slices.ContainsFunc(findings, a.Touches)
+	})
+	taken := len(c.State.Acceptances) - len(kept)
+	if taken == 0 {
+		return "", refusal("There is no such acceptance to take back.")
+	}
+	c.State.Acceptances, c.State.Unpublished = kept, true
+	return "Took back " + gate.Count(taken, "acceptance") + ".", nil
+}
+
+func override(_ context.Context, c invocation) (string, error) {
+	if c.Arguments == "" {
+		return "", refusal("An override needs a reason, as in `/leadline override the chart registry is down`.")
+	}
+	head := publish.ShortCommit(c.State.Request.Head)
+	// Messages are handled in order, so the announced head is the one that the commenter saw.
+	if seen := c.State.Announced.Head; seen != "" && seen != c.State.Request.Head {
+		c.State.Announced = request.PositionOf(c.State.Request)
+		return "", refusal("Nothing was changed, because the branch has just moved to " + head + ". " +
+			"Say it again to pass that commit.")
+	}
+	c.State.Override, c.State.Unpublished = new(c.decision(c.Arguments)), true
+	return c.State.Override.Markdown("Commit "+head+" was passed") + "\n\nThe next push is judged as usual.", nil
+}

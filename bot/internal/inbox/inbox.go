@@ -1,0 +1,82 @@
+// Package inbox stores what happens to merge requests, and runs the work that follows from it in four lanes.
+//
+// Each merge request has an inbox, and one run at a time in the request lane, which alone changes its state and writes
+// to the forge. What is slow runs in the other lanes and reports to that inbox. So a command is answered during a
+// review, and a stale result is known when it arrives.
+package inbox
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"github.com/leadline-bot/leadline/bot/internal/queue"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/bot/internal/review"
+	"github.com/leadline-bot/leadline/bot/internal/store"
+)
+
+// The names of the lanes, as the database and the metrics have them.
+const (
+	RequestLaneName = "request"
+	ReviewLaneName  = "review"
+	TargetLaneName  = "target"
+	CatchUpLaneName = "catch-up"
+)
+
+// LaneNames lists the lanes.
+var LaneNames = []string{RequestLaneName, ReviewLaneName, TargetLaneName, CatchUpLaneName}
+
+// Inbox stores messages for merge requests, and schedules work.
+type Inbox struct {
+	DB    *store.DB
+	Queue *queue.Queue
+	// Serves reports whether the operator has a repository reviewed. Each lane asks again, because the settings may
+	// have changed since its work was stored.
+	Serves func(review.Repository) bool
+}
+
+// send stores a message and schedules the request lane for it, unless that delivery was stored before.
+func (in *Inbox) send(ctx context.Context, tx store.Tx, to request.Subject, delivery string, m request.Message) error {
+	m.At = time.Now()
+	fresh, err := tx.AddMessage(ctx, to.Key(), store.InboxRow{Delivery: cmp.Or(delivery, rand.Text()), Message: m})
+	if err != nil || !fresh {
+		return err
+	}
+	work := store.Work{Lane: RequestLaneName, Subject: to.Key(), Repository: to.Repository.Key()}
+	if m.Event == nil && m.Outcome == nil {
+		work.Priority = request.Background
+	}
+	return in.schedule(ctx, tx, work, to)
+}
+
+// sendNow sends a message of the bot's own, in a transaction of its own.
+func (in *Inbox) sendNow(ctx context.Context, to request.Subject, m request.Message) error {
+	return in.DB.Tx(ctx, func(tx store.Tx) error { return in.send(ctx, tx, to, "", m) })
+}
+
+// schedule queues work with spec as its JSON.
+func (in *Inbox) schedule(ctx context.Context, tx store.Tx, work store.Work, spec any) (err error) {
+	if work.Spec, err = json.Marshal(spec); err != nil {
+		return err
+	}
+	return in.Queue.Schedule(ctx, tx, work)
+}
+
+// scheduleNow is schedule in a transaction of its own.
+func (in *Inbox) scheduleNow(ctx context.Context, work store.Work, spec any) error {
+	return in.DB.Tx(ctx, func(tx store.Tx) error { return in.schedule(ctx, tx, work, spec) })
+}
+
+// specOf decodes what schedule stored.
+func specOf[Spec any](work store.Work) (spec Spec, err error) {
+	err = json.Unmarshal(work.Spec, &spec)
+	return spec, err
+}
+
+func logFor(log *slog.Logger, s request.Subject) *slog.Logger {
+	return log.With("forge", s.Repository.Forge, "repository", s.Repository.Path, "request", s.Number)
+}

@@ -1,0 +1,219 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/leadline-bot/leadline/bot/internal/command"
+	"github.com/leadline-bot/leadline/bot/internal/metrics"
+	"github.com/leadline-bot/leadline/bot/internal/publish"
+	"github.com/leadline-bot/leadline/bot/internal/queue"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/bot/internal/review"
+	"github.com/leadline-bot/leadline/bot/internal/store"
+	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/vcs"
+)
+
+// maxWaitAttempts is how many attempts wait for a lagging API to catch up, or for the forge to stop refusing a call.
+// With the default backoff they take about a minute.
+const maxWaitAttempts = 7
+
+// RequestReader reads a merge request, and the comments that an event stands for.
+type RequestReader interface {
+	MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error)
+	EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error)
+}
+
+// Forge holds the parts of a forge that the request lane uses or hands on.
+type Forge struct {
+	Requests RequestReader
+	Roles    command.RoleReader
+	Publish  publish.Forge
+}
+
+// RequestLane handles the inbox of one merge request at a time.
+type RequestLane struct {
+	Inbox    *Inbox
+	Forges   map[string]Forge
+	Reviews  *review.Service
+	Settings config.Server
+	Metrics  *metrics.Metrics
+	Logger   *slog.Logger
+}
+
+// Run reads the request, handles its inbox, and makes the forge show the result.
+func (l *RequestLane) Run(ctx context.Context, work store.Work) error {
+	subject, err := specOf[request.Subject](work)
+	if err != nil || !l.Inbox.Serves(subject.Repository) {
+		return err
+	}
+	state, err := l.Inbox.loadState(ctx, subject)
+	if err != nil {
+		return err
+	}
+	h := handler{
+		lane:   l,
+		forge:  l.Forges[subject.Repository.Forge],
+		state:  &state,
+		writer: stateWriter{inbox: l.Inbox, work: work, state: &state, publicURL: l.Settings.PublicURL},
+		work:   work,
+	}
+	err = h.run(ctx)
+	if work.Attempts >= maxWaitAttempts && (publish.Refused(err) || errors.Is(err, queue.ErrAgain)) {
+		h.log().Error("giving up until the next event or catch-up", "error", err)
+		return nil
+	}
+	return err
+}
+
+// handler is one run of the request lane.
+type handler struct {
+	lane   *RequestLane
+	forge  Forge
+	state  *request.State
+	writer stateWriter
+	work   store.Work
+}
+
+func (h handler) run(ctx context.Context) error {
+	// The inbox is read first, so that the request is at least as new as any message.
+	rows, err := h.lane.Inbox.DB.Inbox(ctx, h.state.Subject.Key())
+	if err != nil {
+		return err
+	}
+	if err := h.readRequest(ctx); err != nil {
+		return err
+	}
+	// A message that cannot be handled yet holds up those after it, but not the publishing of those before it.
+	var unfinished error
+	for _, row := range rows {
+		if unfinished = h.handleMessage(ctx, row.Message); unfinished != nil {
+			break
+		}
+		if err := h.writer.Save(ctx, row.Delivery); err != nil {
+			return err
+		}
+	}
+	h.state.FollowMove()
+	if err := h.writer.Save(ctx); err != nil {
+		return err
+	}
+	if err := errors.Join(h.publish(ctx), unfinished); err != nil {
+		return err
+	}
+	return h.awaitAnnounced(ctx)
+}
+
+// readRequest brings the state up to date with the forge's API.
+func (h handler) readRequest(ctx context.Context) error {
+	subject := h.state.Subject
+	if subject.Queued != "" {
+		return nil
+	}
+	now, err := h.forge.Requests.MergeRequest(ctx, vcs.Ref{Repo: subject.Repository.Repo, Number: subject.Number})
+	if errors.Is(err, vcs.ErrNotFound) && h.work.Attempts >= maxWaitAttempts {
+		h.state.Request.Open = false
+		return errors.Join(err, h.writer.Save(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	if now.Open && now.Head == "" {
+		return queue.ErrAgain
+	}
+	h.state.Observe(now, h.work.Priority)
+	return nil
+}
+
+func (h handler) handleMessage(ctx context.Context, m request.Message) error {
+	if m.Event != nil {
+		h.state.Delivery = m.Event.Delivery
+		switch m.Event.Kind {
+		case vcs.Commented, vcs.Reviewed:
+			return h.handleComments(ctx, m)
+		case vcs.MergeQueued:
+			return h.handleMergeQueued(ctx, *m.Event)
+		}
+	}
+	h.state.Apply(m)
+	return nil
+}
+
+func (h handler) handleComments(ctx context.Context, m request.Message) error {
+	if h.lane.Settings.Shadow {
+		return nil
+	}
+	commands := command.Runner{
+		State:        h.state,
+		LastStanding: h.writer.LastStanding,
+		Roles:        h.forge.Roles,
+		Publisher:    h.publisher(),
+		Reviews:      h.lane.Reviews,
+		AllowFix:     h.lane.Settings.AllowFix,
+		CanRetry:     h.work.Attempts < quietAttempts,
+		Metrics:      h.lane.Metrics,
+		Log:          h.log(),
+	}
+	comments, err := h.forge.Requests.EventComments(ctx, *m.Event)
+	for _, comment := range comments {
+		if err := commands.Run(ctx, comment, m.At); err != nil {
+			return err
+		}
+	}
+	if publish.Refused(err) {
+		h.log().Warn("cannot read a comment", "error", err)
+		return nil
+	}
+	return err
+}
+
+func (h handler) handleMergeQueued(ctx context.Context, event vcs.Event) error {
+	subject := request.Subject{Repository: h.state.Subject.Repository, Number: h.state.Subject.Number}
+	queued, err := h.lane.Inbox.loadState(ctx, subject)
+	if err == nil {
+		h.state.EnterMergeQueue(event, queued)
+	}
+	return err
+}
+
+func (h handler) publish(ctx context.Context) error {
+	if h.lane.Settings.Shadow {
+		return nil
+	}
+	return publish.Sync{
+		State:     h.state,
+		Store:     h.writer,
+		Siblings:  siblings{inbox: h.lane.Inbox, state: h.state, writer: h.writer},
+		Publisher: h.publisher(),
+		Metrics:   h.lane.Metrics,
+		Log:       h.log(),
+	}.Run(ctx)
+}
+
+// awaitAnnounced asks for another run while the API may be behind the last event.
+func (h handler) awaitAnnounced(ctx context.Context) error {
+	actual := request.PositionOf(h.state.Request)
+	if h.state.Announced == actual {
+		return nil
+	}
+	if h.state.Announced.Head != "" && h.work.Attempts < maxWaitAttempts {
+		return queue.ErrAgain
+	}
+	h.state.Announced = actual
+	return h.writer.Save(ctx)
+}
+
+func (h handler) publisher() publish.Publisher {
+	return publish.Publisher{
+		Forge:    h.forge.Publish,
+		Request:  h.state.Request,
+		Commands: h.state.Subject.Queued == "",
+		CanFix:   h.lane.Settings.AllowFix && !h.state.Request.Fork,
+	}
+}
+
+func (h handler) log() *slog.Logger {
+	return logFor(h.lane.Logger, h.state.Subject).With("delivery", h.state.Delivery)
+}

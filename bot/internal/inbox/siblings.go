@@ -1,0 +1,52 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leadline-bot/leadline/bot/internal/gate"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+)
+
+// siblings are the other open requests with a request's head, as when one branch is proposed to staging and to
+// production. A status belongs to a commit, so they share it, and each sets the gravest of their verdicts.
+type siblings struct {
+	inbox  *Inbox
+	state  *request.State
+	writer stateWriter
+}
+
+// At returns the other open requests that have a verdict on one of these commits.
+func (s siblings) At(ctx context.Context, commits ...string) ([]request.State, error) {
+	states, err := s.inbox.DB.OpenStates(ctx, s.state.Subject.Repository)
+	return slices.DeleteFunc(states, func(other request.State) bool {
+		commit := other.Verdict.Commit
+		return other.Subject == s.state.Subject || commit == "" || !slices.Contains(commits, commit)
+	}), err
+}
+
+// Share stores the request's verdict, and then has the siblings at its old and its new commit set their status again.
+// So whichever of them writes last has seen this verdict.
+func (s siblings) Share(ctx context.Context, now gate.CommitVerdict) error {
+	if now != s.state.Verdict {
+		s.state.PendingSiblings = append(s.state.PendingSiblings, s.state.Verdict.Commit, now.Commit)
+		s.state.Verdict = now
+	}
+	if len(s.state.PendingSiblings) == 0 {
+		return nil
+	}
+	if err := s.writer.Save(ctx); err != nil {
+		return err
+	}
+	others, err := s.At(ctx, s.state.PendingSiblings...)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		if err := s.inbox.sendNow(ctx, other.Subject, request.Message{Republish: true}); err != nil {
+			return err
+		}
+	}
+	s.state.PendingSiblings = nil
+	return s.writer.Save(ctx)
+}

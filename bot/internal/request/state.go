@@ -1,0 +1,75 @@
+// Package request holds what the bot knows of one merge request, and how events change that. It calls neither a forge
+// nor the database.
+//
+// Its types are stored as JSON. A field that is renamed must keep its key, through a tag.
+package request
+
+import (
+	"github.com/leadline-bot/leadline/bot/internal/gate"
+	"github.com/leadline-bot/leadline/bot/internal/review"
+	"github.com/leadline-bot/leadline/vcs"
+)
+
+// State is what is known of a subject.
+type State struct {
+	Subject Subject
+	// Request is the merge request as last read. For a merge queue's commit, Head and HeadRef name that commit.
+	Request vcs.MergeRequest
+	// QueueBase is the commit that a merge queue's commit was built on.
+	QueueBase string
+	// Announced is what the last event said of the request, which the forge's API may not say yet.
+	Announced Position
+	// Delivery names the last event, for the log.
+	Delivery string
+
+	// AwaitedReview is the ID of the review that is queued or running, if any. The outcome of any other is dropped.
+	AwaitedReview string `json:"Ticket"`
+	// NewReview is a review that was asked for since the state was last saved. Saving the state queues it.
+	NewReview *ReviewSpec `json:"-"`
+	// LastReview is the last review that gave a result.
+	LastReview ReviewOutcome `json:"Reviewed"`
+	// Current is set while LastReview is of the request's head and target, and nobody has asked to repeat it.
+	Current bool
+	// Failure says why the last attempt at a review failed, if it did.
+	Failure Failure
+	// Moved is how the target has moved while a review ran.
+	Moved review.Move
+
+	Acceptances []gate.Acceptance
+	// Override holds for Request.Head alone.
+	Override *gate.Decision
+	// HandledComments lists the last comments whose commands were run, since one can arrive in two deliveries.
+	HandledComments []string `json:"Heard"`
+
+	// Verdict is this request's own verdict, which other requests with the same head read.
+	Verdict gate.CommitVerdict
+	// PendingSiblings lists head commits whose other open requests still have to set their status again.
+	PendingSiblings []string `json:"Unshared"`
+
+	// Unpublished is set while the forge may not show all of the above.
+	Unpublished bool
+	// PendingCommit is a commit whose status the bot may have left pending.
+	PendingCommit string `json:"Pending"`
+	// Answers are the replies to commands that are not yet posted.
+	Answers []Answer
+	// Ungated says why the status does not gate the merge, if it does not.
+	Ungated string
+}
+
+// Position is the part of a merge request that events report.
+type Position struct {
+	Head, Target string
+	Open         bool
+}
+
+// PositionOf returns a merge request's position.
+func PositionOf(r vcs.MergeRequest) Position {
+	return Position{Head: r.Head, Target: r.TargetBranch, Open: r.Open}
+}
+
+// Answer is the reply to a comment with commands.
+type Answer struct {
+	To       vcs.Comment
+	Text     string
+	Reaction vcs.Reaction
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+
+	"github.com/leadline-bot/leadline/bot/internal/review"
+)
+
+// SaveRepository stores the latest address of a repository that has sent an event.
+func (q Queries) SaveRepository(ctx context.Context, r review.Repository) error {
+	return q.exec(ctx, `
+		INSERT INTO repositories (repository, forge, address) VALUES ($1, $2, $3)
+		ON CONFLICT (repository) DO UPDATE
+		SET address = excluded.address WHERE repositories.address <> excluded.address`,
+		r.Key(), r.Forge, asJSON(&r))
+}
+
+// DeleteRepository takes a repository off the list, until it sends another event.
+func (q Queries) DeleteRepository(ctx context.Context, repository string) error {
+	return q.exec(ctx, `DELETE FROM repositories WHERE repository = $1`, repository)
+}
+
+// Repositories lists the known repositories.
+func (q Queries) Repositories(ctx context.Context) ([]review.Repository, error) {
+	return list(ctx, q, func(r *review.Repository) []any { return []any{asJSON(r)} },
+		`SELECT address FROM repositories`)
+}
+
+// BranchTip returns the commit up to which a branch's changes were looked at. If none is stored, it stores tip.
+func (q Queries) BranchTip(ctx context.Context, repository, branch, tip string) (stored string, err error) {
+	err = q.db.QueryRowContext(ctx, `
+		INSERT INTO branches (repository, branch, tip) VALUES ($1, $2, $3)
+		ON CONFLICT (repository, branch) DO UPDATE SET tip = branches.tip RETURNING tip`,
+		repository, branch, tip).Scan(&stored)
+	return stored, err
+}
+
+// MoveBranch records that a branch's changes were looked at up to tip.
+func (q Queries) MoveBranch(ctx context.Context, repository, branch, tip string) error {
+	return q.exec(ctx, `UPDATE branches SET tip = $3 WHERE repository = $1 AND branch = $2`,
+		repository, branch, tip)
+}
+
+// DeleteBranch drops what BranchTip stored.
+func (q Queries) DeleteBranch(ctx context.Context, repository, branch string) error {
+	return q.exec(ctx, `DELETE FROM branches WHERE repository = $1 AND branch = $2`, repository, branch)
+}

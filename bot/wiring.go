@@ -1,0 +1,100 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"path/filepath"
+
+	"github.com/leadline-bot/leadline/bot/internal/inbox"
+	"github.com/leadline-bot/leadline/bot/internal/metrics"
+	"github.com/leadline-bot/leadline/bot/internal/publish"
+	"github.com/leadline-bot/leadline/bot/internal/queue"
+	"github.com/leadline-bot/leadline/bot/internal/review"
+	"github.com/leadline-bot/leadline/bot/internal/store"
+	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/config/outbound"
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/git"
+)
+
+// connection is a whole forge, and the address that a browser reaches it by. The packages beneath this one get only
+// the parts of it that they use.
+type connection struct {
+	vcs.Forge
+	Site *url.URL
+}
+
+func (c connection) forPublishing() publish.Forge {
+	return publish.Forge{Capabilities: c.Capabilities(), Comments: c, Threads: c, Replies: c, Statuses: c}
+}
+
+// parts are what a server starts.
+type parts struct {
+	queue        *queue.Queue
+	routes       http.Handler
+	housekeeping housekeeping
+}
+
+// wire builds the server's parts and connects them. It starts nothing.
+func (s Server) wire(db *store.DB) (parts, error) {
+	network, err := outbound.New(config.Sources{CABundle: s.Settings.Sources.CABundle})
+	if err != nil {
+		return parts{}, err
+	}
+	m := metrics.New(db, inbox.LaneNames, s.Logger)
+	forges, err := openForges(s.Settings, network.Client(), m.ForgeCall)
+	if err != nil {
+		return parts{}, err
+	}
+
+	mirrorsDir := filepath.Join(s.Settings.DataDir, "mirrors")
+	reviews := &review.Service{
+		Settings: s.Settings, Forges: map[string]review.Forge{}, Network: network,
+		Mirrors: git.NewMirrors(mirrorsDir), CacheDir: filepath.Join(s.Settings.DataDir, "cache"),
+		Workers: s.Workers, Branches: db, Metrics: m, Logger: s.Logger,
+	}
+	in := &inbox.Inbox{DB: db, Serves: reviews.Serves}
+	requestLane := &inbox.RequestLane{
+		Inbox: in, Forges: map[string]inbox.Forge{}, Reviews: reviews,
+		Settings: s.Settings, Metrics: m, Logger: s.Logger,
+	}
+	reviewLane := &inbox.ReviewLane{Inbox: in, Reviews: reviews, Settings: s.Settings, Metrics: m, Logger: s.Logger}
+	targetLane := &inbox.TargetLane{Inbox: in, Reviews: reviews}
+	catchUpLane := &inbox.CatchUpLane{
+		Inbox: in, Forges: map[string]inbox.RequestLister{}, Shadow: s.Settings.Shadow, Logger: s.Logger,
+	}
+	webhooks := webhookHandler{
+		inbox: in, forges: map[string]webhookParser{}, maxSize: int64(s.Settings.WebhookSize),
+		metrics: m, logger: s.Logger,
+	}
+	for name, forge := range forges {
+		reviews.Forges[name] = review.Forge{Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge}
+		requestLane.Forges[name] = inbox.Forge{Requests: forge, Roles: forge, Publish: forge.forPublishing()}
+		catchUpLane.Forges[name] = forge
+		webhooks.forges[name] = forge
+	}
+
+	in.Queue, err = queue.New(db, queue.Options{
+		Lanes: []queue.Lane{
+			// This lane mostly waits for the forge.
+			{Name: inbox.RequestLaneName, Workers: 4 * s.Settings.Concurrency, Run: requestLane.Run},
+			{Name: inbox.ReviewLaneName, Workers: s.Settings.Concurrency, Supersede: true, Run: reviewLane.Run},
+			{Name: inbox.TargetLaneName, Workers: 1, Run: targetLane.Run},
+			{Name: inbox.CatchUpLaneName, Workers: 1, Run: catchUpLane.Run},
+		},
+		Timing:   cmp.Or(s.timing, queue.DefaultTiming),
+		Logger:   s.Logger,
+		Periodic: func(ctx context.Context) error { return in.ScheduleCatchUp(ctx, false) },
+		Period:   s.Settings.CatchUpEvery,
+	})
+	return parts{
+		queue:  in.Queue,
+		routes: routes(db, m, webhooks, reportHandler{inbox: in, logger: s.Logger}),
+		housekeeping: housekeeping{
+			inbox: in, settings: s.Settings, logger: s.Logger, every: housekeepingEvery,
+			mirrorsDir: mirrorsDir, cacheDir: reviews.CacheDir, removeMirror: reviews.Mirrors.Remove,
+		},
+	}, err
+}
