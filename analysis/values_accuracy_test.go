@@ -212,7 +212,7 @@ func asYAML(t *testing.T, values any) string {
 func (v ciValues) without(key object.Path) any {
 	parent := key[:len(key)-1]
 	fields := maps.Clone(v.values.At(parent).Map())
-	if delete(fields, key[len(key)-1].Key); len(fields) == 0 && len(parent) > 0 {
+	if delete(fields, key.LastKey()); len(fields) == 0 && len(parent) > 0 {
 		return v.without(parent)
 	}
 	return object.With(v.values.Value, parent, fields)
@@ -220,7 +220,7 @@ func (v ciValues) without(key object.Path) any {
 
 // misspelt drops, doubles or swaps letters, or changes the case.
 func misspelt(key object.Path, random *rand.Rand) object.Path {
-	name := key[len(key)-1].Key
+	name := key.LastKey()
 	if len(name) < 2 {
 		return nil
 	}
@@ -237,7 +237,7 @@ func misspelt(key object.Path, random *rand.Rand) object.Path {
 
 // misplaced moves a key one level up, or down into a block beside it that the chart documents.
 func (v ciValues) misplaced(key object.Path, random *rand.Rand) object.Path {
-	parent, name := key[:len(key)-1], key[len(key)-1].Key
+	parent, name := key[:len(key)-1], key.LastKey()
 	var places []object.Path
 	if len(parent) > 0 {
 		places = append(places, parent[:len(parent)-1].Child(name))

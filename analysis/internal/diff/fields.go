@@ -46,7 +46,7 @@ func (d *differences) values(before, after any, path object.Path) {
 	newMap, isMap := after.(map[string]any)
 	oldList, wasList := before.([]any)
 	newList, isList := after.([]any)
-	switch key := lastKey(path); {
+	switch key := path.LastKey(); {
 	case wasMap && isMap, emptyMeansAbsent(key) && (wasMap || before == nil) && (isMap || after == nil):
 		d.maps(oldMap, newMap, path)
 	case wasList && isList:
@@ -59,13 +59,6 @@ func (d *differences) values(before, after any, path object.Path) {
 // emptyMeansAbsent reports whether the map under a key means the same when it is empty and when it is absent.
 func emptyMeansAbsent(key string) bool {
 	return key == "labels" || key == "annotations" || key == "data" || key == "stringData"
-}
-
-func lastKey(path object.Path) string {
-	if len(path) == 0 {
-		return ""
-	}
-	return path[len(path)-1].Key
 }
 
 func (d *differences) maps(before, after map[string]any, path object.Path) {
@@ -100,7 +93,7 @@ func (d *differences) lists(before, after []any, path object.Path) {
 	case len(before) != len(after):
 		*d = append(*d, slices.Clone(path))
 	case reflect.DeepEqual(before, after):
-	case slices.Contains(unordered, lastKey(path)) && slices.Equal(sortedItems(before), sortedItems(after)):
+	case slices.Contains(unordered, path.LastKey()) && slices.Equal(sortedItems(before), sortedItems(after)):
 		// Only the order differs, and it does not matter.
 	default:
 		for i := range after {
@@ -112,7 +105,7 @@ func (d *differences) lists(before, after []any, path object.Path) {
 // orderIsFree reports whether a list's order does not matter. That holds for environment variables too,
 // unless one is made from another.
 func orderIsFree(path object.Path, items []any) bool {
-	key := lastKey(path)
+	key := path.LastKey()
 	return slices.Contains(unordered, key) || (key == "env" && !bytes.Contains(object.Wrap(items).JSON(), []byte("$(")))
 }
 

@@ -55,7 +55,7 @@ func newRanker(revisions *revisions, p *problem) *ranker {
 		if len(s.Field) == 0 {
 			continue
 		}
-		r.addWords(s.Field[len(s.Field)-1].Key)
+		r.addWords(s.Field.LastKey())
 		if other := revisions.counterpart(s); other != nil {
 			here, there := s.Object.Root().At(s.Field), other.Root().At(s.Field)
 			r.addDifferences(here, there)

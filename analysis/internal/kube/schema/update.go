@@ -100,7 +100,7 @@ func (u *update) mustKeep(field string, mutable ...string) {
 	isMutable := func(step object.Step) bool { return slices.Contains(mutable, step.Key) }
 	changed := slices.DeleteFunc(differences(u.before, u.after, pathOf(field)), func(path object.Path) bool {
 		// The server restores a service account that is left out from the copy under its old key.
-		restored := strings.HasPrefix(path[len(path)-1].Key, "serviceAccount") &&
+		restored := strings.HasPrefix(path.LastKey(), "serviceAccount") &&
 			!u.after.PodTemplate().Get("spec", "serviceAccountName").Exists()
 		return restored || slices.ContainsFunc(path, isMutable)
 	})

@@ -58,7 +58,7 @@ func (e placedEdit) writesKey(node *yamledit.Node) bool {
 	field := e.edit.At.Field
 	return len(field) > 0 &&
 		node.IsItem() == field[len(field)-1].Item &&
-		(e.spot.Role == trace.Source || node.Key == field[len(field)-1].Key)
+		(e.spot.Role == trace.Source || node.Key == field.LastKey())
 }
 
 // renderedValue is the scalar that an edit's field has at head, or "".

@@ -145,7 +145,7 @@ func (trail Trail) weakenedTo(role Role) Trail {
 // ForKey puts first the spot that writes the field's key, for a problem that is with the key and not its value.
 func (trail Trail) ForKey(field object.Path) Trail {
 	i := slices.IndexFunc(trail, func(s Spot) bool {
-		return len(field) > 0 && s.Role == Relay && s.writesKey(field[len(field)-1].Key)
+		return len(field) > 0 && s.Role == Relay && s.writesKey(field.LastKey())
 	})
 	if i < 0 {
 		return trail

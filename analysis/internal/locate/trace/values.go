@@ -74,9 +74,7 @@ func (t *Tracer) flattened(layer *unit.Layer) []object.Node {
 	}
 	root := object.WrapJSON(layer.Values)
 	if file := t.File(layer.File); layer.Values == nil && file != nil {
-		if documents, _ := object.Documents([]byte(file.Text())); len(documents) > 0 {
-			root = object.WrapJSON(documents[0].JSON)
-		}
+		root = object.FirstDocument([]byte(file.Text()))
 	}
 	root.Walk(func(node object.Node) bool {
 		nodes = append(nodes, node)

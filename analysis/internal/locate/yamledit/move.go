@@ -27,7 +27,7 @@ func (n *Node) Move(under *Node, to object.Path) (string, error) {
 	case target == n.Parent:
 		splices = n.rename(missing)
 	default:
-		added, err := target.insertUnder(missing, n.asEntry(missing[len(missing)-1].Key))
+		added, err := target.insertUnder(missing, n.asEntry(missing.LastKey()))
 		if err != nil {
 			return "", err
 		}

@@ -116,3 +116,11 @@ func Decode(content []byte, origin Origin) ([]*Object, error) {
 	}
 	return objects, nil
 }
+
+// FirstDocument returns the first document of a YAML text. It does not exist if there is none, or it does not parse.
+func FirstDocument(content []byte) Node {
+	if documents, _ := Documents(content); len(documents) > 0 {
+		return WrapJSON(documents[0].JSON)
+	}
+	return Node{}
+}

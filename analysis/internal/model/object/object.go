@@ -156,6 +156,9 @@ func (o *Object) Placed(unit, cluster, namespace string) *Object {
 	return placed
 }
 
+// Title is what a message calls the object, as in "Deployment `shop`".
+func (o *Object) Title() string { return o.Kind + " `" + o.Name + "`" }
+
 // Ref is the object's name in a report.
 func (o *Object) Ref() Ref {
 	return Ref{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}

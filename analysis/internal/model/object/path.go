@@ -71,3 +71,11 @@ func (p Path) String() string {
 	}
 	return text.String()
 }
+
+// LastKey is the key of the last step, or "" for an empty path.
+func (p Path) LastKey() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1].Key
+}

@@ -61,7 +61,7 @@ func (stopping) Inputs() []Input      { return nil }
 func (u *Unit) Name() string {
 	switch {
 	case u.Owner != nil:
-		return fmt.Sprintf("%s `%s`", u.Owner.Kind, u.Owner.Name)
+		return u.Owner.Title()
 	case u.Kind == KindHelm:
 		return "The chart `" + strings.Replace(strings.TrimPrefix(u.ID, "helm/"), ":", "` with `", 1) + "`"
 	case u.Kind == KindKustomize:

@@ -128,8 +128,7 @@ func looksLikeManifest(content []byte) bool {
 }
 
 func startsWithObject(content []byte) bool {
-	documents, _ := object.Documents(content)
-	return len(documents) > 0 && object.WrapJSON(documents[0].JSON).Get("kind").Str() != ""
+	return object.FirstDocument(content).Get("kind").Str() != ""
 }
 
 func (r *render) jsonnetOptions() jsonnet.Options {

@@ -81,7 +81,7 @@ func tooLarge(application, o *object.Object) model.Problem {
 	return model.Problem{
 		Message: fmt.Sprintf("%s is %d bytes as JSON. %s applies it client-side, "+
 			"which copies it into an annotation that may hold %d, so the sync fails.",
-			named(o), len(o.JSON), named(application), sizeLimit),
+			o.Title(), len(o.JSON), application.Title(), sizeLimit),
 		At:    model.Object(o),
 		Also:  []model.Subject{options},
 		Group: o.Unit,

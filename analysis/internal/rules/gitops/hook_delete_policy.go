@@ -88,7 +88,7 @@ func checkDeletePolicies(pass *rules.Pass) {
 			case !argocd.IsHook(o):
 				pass.Report(model.Problem{
 					Message: fmt.Sprintf("%s has a hook delete policy and no hook annotation, "+
-						"so Argo CD treats it as an ordinary object and the policy does nothing.", named(o)),
+						"so Argo CD treats it as an ordinary object and the policy does nothing.", o.Title()),
 					At:   model.Field(policy.field),
 					Also: []model.Subject{model.Field(o.Get("metadata", "annotations"))},
 					Key:  "no hook",
@@ -118,7 +118,7 @@ func dropsDefault(hook *object.Object, policy deletePolicy) model.Problem {
 	title := fmt.Sprintf("Add `%s`", wanted)
 	return model.Problem{
 		Message: fmt.Sprintf("The delete policy of the hook %s replaces Argo CD's default, `%s`. "+
-			"Its name is fixed, so %s.", named(hook), wanted, consequence),
+			"Its name is fixed, so %s.", hook.Title(), wanted, consequence),
 		At: at,
 		Fixes: slices.Concat(
 			model.FixBy(title, model.Edit{Op: model.Replace, At: at, Old: written, New: wanted + "," + written}),

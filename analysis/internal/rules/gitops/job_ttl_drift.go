@@ -56,7 +56,7 @@ func checkJobTTL(pass *rules.Pass) {
 			if consequence := afterDeletion(pass, sides.After, job); set && consequence != "" {
 				pass.Report(model.Problem{
 					Message: fmt.Sprintf("Kubernetes deletes %s %d seconds after it ends. %s.",
-						named(job), seconds, consequence),
+						job.Title(), seconds, consequence),
 					At:    model.Field(ttl),
 					Fixes: model.FixBy("Keep the finished Job", model.Edit{Op: model.Delete, At: model.Field(ttl)}),
 				})
@@ -69,7 +69,7 @@ func checkJobTTL(pass *rules.Pass) {
 func afterDeletion(pass *rules.Pass, u *unit.Rendered, job *object.Object) string {
 	switch {
 	case u.Kind == unit.KindFluxKustomization && !leftAloneByFlux(job):
-		return fmt.Sprintf("Flux's %s then creates it anew, so it runs again and again", named(u.Owner))
+		return fmt.Sprintf("Flux's %s then creates it anew, so it runs again and again", u.Owner.Title())
 	case argocd.IsHook(job) || !underArgoCD.Get(pass, u):
 		return ""
 	case u.Owner == nil:
@@ -77,9 +77,9 @@ func afterDeletion(pass *rules.Pass, u *unit.Rendered, job *object.Object) strin
 			"and with self-heal runs it again and again"
 	case selfHeals(u.Owner):
 		return fmt.Sprintf("It is no hook, so %s then turns OutOfSync, and self-heal runs it again and again",
-			named(u.Owner))
+			u.Owner.Title())
 	}
-	return fmt.Sprintf("It is no hook, so %s then stays OutOfSync until a sync runs the Job again", named(u.Owner))
+	return fmt.Sprintf("It is no hook, so %s then stays OutOfSync until a sync runs the Job again", u.Owner.Title())
 }
 
 func leftAloneByFlux(o *object.Object) bool {

@@ -63,9 +63,6 @@ func selfHeals(application *object.Object) bool {
 	return argocd.Automated(application).Get("selfHeal").Bool()
 }
 
-// named is how a message names an object.
-func named(o *object.Object) string { return o.Kind + " `" + o.Name + "`" }
-
 // argoSettings is the data of Argo CD's own ConfigMap, if the repository installs it beside the Application.
 func argoSettings(side model.Revision, application *object.Object) object.Node {
 	if application == nil {

@@ -177,10 +177,10 @@ func (m membership) checkObjects(objects []*object.Object) {
 		switch list := argocd.ListThatDeniesKind(m.project, o); {
 		case len(argocd.Phases(o)) == 0: // No sync applies it.
 		case list != "":
-			m.deny(model.Field(o.Get("kind")), list, "", named(o))
+			m.deny(model.Field(o.Get("kind")), list, "", o.Title())
 		case o.Namespace != home && o.Namespace != "" && !m.deniesNamespace(home) && m.deniesNamespace(o.Namespace):
 			m.deny(model.Field(o.Get("metadata", "namespace")), "destinations", "",
-				fmt.Sprintf("%s in the namespace `%s`", named(o), o.Namespace))
+				fmt.Sprintf("%s in the namespace `%s`", o.Title(), o.Namespace))
 		}
 	}
 }
@@ -205,7 +205,7 @@ func (m membership) deny(at model.Subject, list, key, what string) {
 	}
 	m.pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s does not allow %s (`%s`), so Argo CD refuses to sync %s.",
-			named(m.project), what, list, named(m.application)),
+			m.project.Title(), what, list, m.application.Title()),
 		At: at,
 		Also: []model.Subject{
 			model.Field(m.project.Get("spec", list)),

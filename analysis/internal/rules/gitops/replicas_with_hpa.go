@@ -107,7 +107,7 @@ func checkScaled(pass *rules.Pass, workload, autoscaler *object.Object) {
 	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s scales %s, which also sets `replicas`. "+
 			"%s puts the count back to %d, whatever the load.",
-			named(autoscaler), named(workload), whoResets(u), count),
+			autoscaler.Title(), workload.Title(), whoResets(u), count),
 		At: model.Field(replicas),
 		Also: append([]model.Subject{model.Field(autoscaler.Root().At(scaleTarget))},
 			ownerField(u, "spec", "ignoreDifferences")...),
@@ -129,9 +129,9 @@ func whoResets(u *unit.Rendered) string {
 	case u.Owner == nil:
 		return "Each apply"
 	case selfHeals(u.Owner):
-		return "The self-heal of " + named(u.Owner)
+		return "The self-heal of " + u.Owner.Title()
 	case u.Kind == unit.KindFluxHelmRelease:
-		return "Each upgrade of " + named(u.Owner)
+		return "Each upgrade of " + u.Owner.Title()
 	}
-	return "Each sync of " + named(u.Owner)
+	return "Each sync of " + u.Owner.Title()
 }

@@ -134,7 +134,7 @@ func appliedTooEarly(need reference.Reference, provider *object.Object, exists b
 	}
 	problem.Message = fmt.Sprintf("%s in %s needs %s, which comes in %s. "+
 		"Argo CD waits for `%s` to be healthy first, %s.",
-		named(o), mine.describe(theirs), named(provider), theirs.describe(mine), o.Name, when)
+		o.Title(), mine.describe(theirs), provider.Title(), theirs.describe(mine), o.Name, when)
 	for _, involved := range []*object.Object{o, provider} {
 		problem.Also = append(problem.Also, model.Field(waveField(involved)))
 		if hook := argocd.HookField(involved); hook.Exists() {

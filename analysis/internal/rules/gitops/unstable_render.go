@@ -59,7 +59,7 @@ func checkUnstable(pass *rules.Pass) {
 		for _, field := range fields {
 			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` of %s gets another value on every render, so %s.",
-					field.Path(), named(field.Object), neverSettles(application)),
+					field.Path(), field.Object.Title(), neverSettles(application)),
 				At:    model.Field(field),
 				Also:  ownerField(sides.After, "spec", "ignoreDifferences"),
 				Group: sides.After.ID,
@@ -109,7 +109,7 @@ func neverSettles(application *object.Object) string {
 	case application == nil:
 		return "Argo CD keeps finding it OutOfSync, and each sync replaces the value"
 	case argocd.Automated(application).Exists():
-		return named(application) + " keeps turning OutOfSync, and its automated sync replaces the value each time"
+		return application.Title() + " keeps turning OutOfSync, and its automated sync replaces the value each time"
 	}
-	return named(application) + " keeps turning OutOfSync, and each sync replaces the value"
+	return application.Title() + " keeps turning OutOfSync, and each sync replaces the value"
 }

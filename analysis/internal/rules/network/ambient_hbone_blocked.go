@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 )
@@ -223,7 +223,7 @@ func (t meshTraffic) problem(b blockage) model.Problem {
 	problem := model.Problem{
 		Message: fmt.Sprintf("%s lets %s reach %s on port %s but not on 15008, "+
 			"which carries all traffic in Istio's ambient mesh, so those connections will hang.",
-			named(policy), caller, podsNamed(server), b.port.Scalar()),
+			policy.Title(), caller, podsNamed(server), b.port.Scalar()),
 		At: model.Field(b.port), Group: policy.String(),
 		Fixes: model.FixBy("Open the mesh's port to the same peers", model.Edit{
 			Op: model.Append, At: model.Field(b.rule.Get("ports")),
@@ -255,7 +255,7 @@ func (t meshTraffic) doubt(b blockage) string {
 		return " Git does not show the selected pods, which could have opted out of the mesh."
 	}
 	if others := t.Unmodelled(b.pod); len(others) > 0 {
-		return fmt.Sprintf(" %s, which is not checked, could open that port.", named(others[0]))
+		return fmt.Sprintf(" %s, which is not checked, could open that port.", others[0].Title())
 	}
 	for _, u := range t.cluster.Unseen("NetworkPolicy") {
 		if u.Namespace == b.pod.Namespace {

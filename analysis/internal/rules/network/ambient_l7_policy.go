@@ -128,7 +128,7 @@ func reportL7(pass *rules.Pass, policy *object.Object, pod selector.Pod, enrolme
 			Severity: severity,
 			Message: fmt.Sprintf("%s has no `targetRefs`, so in the ambient mesh ztunnel enforces it, "+
 				"which cannot read `%s`. "+outcome+"%s",
-				named(policy), cmp.Or(field.Str(), field.Key()), podsNamed(pod), doubt),
+				policy.Title(), cmp.Or(field.Str(), field.Key()), podsNamed(pod), doubt),
 			At: model.Field(field), Group: policy.String(),
 			Also: slices.Concat(enrolment.At, []model.Subject{model.Field(spec.Get("selector"))}, labelsOf(pod)),
 		})

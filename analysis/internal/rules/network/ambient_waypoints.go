@@ -73,7 +73,7 @@ func checkWaypoints(pass *rules.Pass) {
 		}
 		for _, o := range cluster.List(append([]string{"Service", "ServiceEntry"}, object.WorkloadKinds...)...) {
 			labels := waypointLabels(o)
-			check(named(o), o.Namespace, labels.Get(waypointLabel), labels.Get(waypointNamespaceLabel))
+			check(o.Title(), o.Namespace, labels.Get(waypointLabel), labels.Get(waypointNamespaceLabel))
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 var _ = Family.Add(&rules.Rule{

@@ -10,9 +10,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/externaldns"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 // otherDomain is what a trial overrides a value with. No filter covers it by chance.

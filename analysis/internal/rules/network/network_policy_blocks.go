@@ -10,7 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/netpol"
 )
@@ -112,7 +112,7 @@ func (t clusterTraffic) checkDNS() {
 		}
 		t.pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s restricts the egress of %s, and no policy lets it reach the cluster's DNS "+
-				"on UDP port 53. Its pods will not resolve any name.", named(policy), named(pod.Workload)),
+				"on UDP port 53. Its pods will not resolve any name.", policy.Title(), pod.Workload.Title()),
 			At: labelsOf(pod)[0], Also: t.causes(pod, netpol.Egress), Key: "dns", Group: "DNS in " + pod.Namespace,
 		})
 	}
@@ -196,7 +196,7 @@ func (t clusterTraffic) checkBackend(route *object.Object, ref reference.Referen
 		problems = append(problems, model.Problem{
 			Message: fmt.Sprintf("%s restricts ingress to %s, and no policy allows its port %s from anywhere. "+
 				"Requests that %s sends there through %s will time out.",
-				named(policy), named(pod.Workload), port, named(route), named(service)),
+				policy.Title(), pod.Workload.Title(), port, route.Title(), service.Title()),
 			At: model.Field(target), Group: service.String(),
 			Also: slices.Concat(t.causes(pod, netpol.Ingress), []model.Subject{model.Field(ref.Name)}, labelsOf(pod)),
 		})

@@ -82,14 +82,14 @@ func keptPods(pass *rules.Pass, name string) []keptPod {
 	var pods []keptPod
 	for _, pod := range clusterPods.Get(pass, atHead(pass, name)) {
 		for _, was := range selector.Pods(base.Get(pod.Workload.ID)) {
-			pods = append(pods, keptPod{named(pod.Workload), was, pod})
+			pods = append(pods, keptPod{pod.Workload.Title(), was, pod})
 		}
 	}
 	for _, u := range head.Unseen("Deployment") {
 		skipped := u.Owner != nil && u.Namespace != "" && u.Status() == unit.StatusSkipped
 		if skipped && slices.ContainsFunc(base.Units(), func(was *unit.Unit) bool { return was.ID == u.ID }) {
 			pod := selector.Pod{Namespace: u.Namespace, Labels: selector.Labels{selector.Unknown: selector.Unknown}}
-			pods = append(pods, keptPod{"the pods of " + named(u.Owner), pod, pod})
+			pods = append(pods, keptPod{"the pods of " + u.Owner.Title(), pod, pod})
 		}
 	}
 	return pods
@@ -104,10 +104,10 @@ var openOutcomes = map[netpol.Direction]string{
 // lostIsolation describes the loss. was is the policy at base,
 // and now is the same one at head, which has no Object if it is gone.
 func lostIsolation(pod keptPod, d netpol.Direction, was, now netpol.Policy) model.Problem {
-	cause := named(was.Object) + " is removed, and no other policy restricts " + pod.name
+	cause := was.Title() + " is removed, and no other policy restricts " + pod.name
 	at := model.Object(was.Object).AtBase()
 	if now.Object != nil {
-		cause = named(now.Object) + " no longer restricts " + pod.name + ", and no other policy does"
+		cause = now.Title() + " no longer restricts " + pod.name + ", and no other policy does"
 		at = model.Field(now.Selector())
 		if !now.Governs(d) {
 			at = model.Field(now.Get("spec", "policyTypes"))

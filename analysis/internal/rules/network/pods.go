@@ -9,14 +9,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// named is how a message names an object.
-func named(o *object.Object) string { return o.Kind + " `" + o.Name + "`" }
-
 // podsNamed is how a message names a pod, which git need not show.
 func podsNamed(pod selector.Pod) string {
 	switch {
 	case pod.Workload != nil:
-		return named(pod.Workload)
+		return pod.Workload.Title()
 	case pod.Namespace == "":
 		return "the selected pods"
 	}

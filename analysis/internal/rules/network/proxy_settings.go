@@ -12,8 +12,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 // proxyVariable is HTTP_PROXY, HTTPS_PROXY or NO_PROXY. A proxy's address can hold a password, and is never shown.
@@ -123,7 +123,7 @@ func inContainers(side model.Revision, workload *object.Object) []proxySettings 
 			return configMapOf(side, workload, name)
 		})
 		image := container.Get("image").Str()
-		s := proxySettings{holder: named(workload), key: container.Get("name").Str(), open: env.Open}
+		s := proxySettings{holder: workload.Title(), key: container.Get("name").Str(), open: env.Open}
 		s.flux = fluxPrograms.MatchString(path.Base(object.ParseImage(image).Repository)) &&
 			(strings.Contains(image, "flux") || bytes.Contains(workload.JSON, []byte(`"flux`)))
 		for _, name := range proxyNames {
@@ -218,7 +218,7 @@ func inInstance(instance *object.Object) []proxySettings {
 	if instance == nil {
 		return nil
 	}
-	s := proxySettings{holder: named(instance), flux: true}
+	s := proxySettings{holder: instance.Title(), flux: true}
 	if domain := instance.Get("spec", "cluster", "domain").Str(); domain != "" {
 		s.calls = []serviceCall{{
 			host:  "source-controller." + instance.Namespace + ".svc." + domain + ".",

@@ -88,7 +88,7 @@ func reportLostRange(pass *rules.Pass, change model.Change, old addressRange) {
 	if !stranded {
 		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s no longer holds all of `%s`, so Services with those addresses get new ones.",
-				titled(change.Before), old.text),
+				change.Before.Title(), old.text),
 			At:  at,
 			Key: old.text,
 		})

@@ -154,7 +154,7 @@ func checkReference(pass *rules.Pass, ref reference.Reference, isNew func(need) 
 				Severity: model.Warning,
 				Message: fmt.Sprintf("%s names %s `%s`, which is not in git, though %s is. "+
 					"Unless something else makes it, %s.%s",
-					titled(referrer), ref.Target.Kind, ref.Target.Name, like.description, consequence(ref), like.hint),
+					referrer.Title(), ref.Target.Kind, ref.Target.Name, like.description, consequence(ref), like.hint),
 				At:    model.Field(ref.Name),
 				Fixes: like.fixes,
 			})

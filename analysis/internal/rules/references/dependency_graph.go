@@ -3,11 +3,11 @@ package references
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 )
 
 // dependencyGraph is the Kustomizations and HelmReleases of one cluster at head.
@@ -64,10 +64,7 @@ func isOwner(o *object.Object, id object.ID) bool {
 
 // known returns the owner with that id, or nil. It renders nothing.
 func (g *dependencyGraph) known(id object.ID) *object.Object {
-	if i := slices.IndexFunc(g.owners, func(o *object.Object) bool { return isOwner(o, id) }); i >= 0 {
-		return g.owners[i]
-	}
-	return nil
+	return find.First(g.owners, func(o *object.Object) bool { return isOwner(o, id) })
 }
 
 // find is like known, but goes on to render the units that could hold the owner.

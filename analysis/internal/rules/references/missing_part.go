@@ -37,7 +37,7 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 		}
 		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s needs the %s `%s` of %s `%s`, which does not have it, so %s.",
-				titled(referrer), noun, name, ref.Target.Kind, ref.Target.Name, effect),
+				referrer.Title(), noun, name, ref.Target.Kind, ref.Target.Name, effect),
 			At:    model.Field(part),
 			Also:  []model.Subject{model.Object(provider)},
 			Fixes: partFixes(part, offered, gained),

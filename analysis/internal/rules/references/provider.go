@@ -1,7 +1,6 @@
 package references
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
-
-// titled is how a message names an object.
-func titled(o *object.Object) string { return fmt.Sprintf("%s `%s`", o.Kind, o.Name) }
 
 // provided is what an object puts in the cluster for others to refer to: itself, or the Secret that it makes.
 func provided(o *object.Object) object.ID {

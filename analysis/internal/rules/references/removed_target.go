@@ -28,7 +28,7 @@ func reportGone(pass *rules.Pass, ref reference.Reference) bool {
 	gone := pass.Changes[i].Before
 	problem := model.Problem{
 		Message: fmt.Sprintf("%s `%s` is gone, and %s still names it, so %s.",
-			ref.Target.Kind, ref.Target.Name, titled(referrer), consequence(ref)),
+			ref.Target.Kind, ref.Target.Name, referrer.Title(), consequence(ref)),
 		At:   model.Field(ref.Name),
 		Also: []model.Subject{model.Field(gone.Get("metadata", "name")).AtBase()},
 	}

@@ -110,12 +110,12 @@ func reportUnmatched(pass *rules.Pass, o, served *object.Object) {
 		return
 	}
 	problem := model.Problem{
-		Message: fmt.Sprintf("%s selects nothing, so %s.", titled(o), kind.consequence),
+		Message: fmt.Sprintf("%s selects nothing, so %s.", o.Title(), kind.consequence),
 		At:      model.Field(selectorOf(o)),
 	}
 	if served != nil {
 		problem.Message = fmt.Sprintf("%s no longer selects %s, which stays, so %s.",
-			titled(o), titled(served), kind.consequence)
+			o.Title(), served.Title(), kind.consequence)
 		problem.Also = []model.Subject{model.Field(labelsOf(served))}
 		if o.Kind == "Service" && (typo || key != "" || !mayMatchUnseen(pass, o, candidates)) {
 			problem.Severity = model.Error
@@ -126,7 +126,7 @@ func reportUnmatched(pass *rules.Pass, o, served *object.Object) {
 		problem.At, problem.Also = model.Field(wanted), []model.Subject{model.Field(label)}
 		if label.Exists() {
 			problem.Message += fmt.Sprintf(" It wants `%s: %s`, and %s has `%s`.",
-				key, wanted.Scalar(), titled(near), label.Scalar())
+				key, wanted.Scalar(), near.Title(), label.Scalar())
 			problem.Fixes = model.FixBy("Select the label that is there",
 				model.Edit{Op: model.Set, At: problem.At, Value: label.Scalar()})
 		} else if meant := spelling.Nearest(key, labelsOf(near).Keys()); meant != "" {

@@ -60,7 +60,7 @@ func evidenceOfK3s(cluster model.Inventory) string {
 		case o.Group == "upgrade.cattle.io" && bytes.Contains(o.Get("spec").JSON(), []byte("k3s")),
 			o.Group == "helm.cattle.io" && o.Name == "traefik",
 			o.Kind == "Service" && bytes.Contains(o.JSON, []byte("svccontroller.k3s.cattle.io")):
-			return fmt.Sprintf("%s shows k3s", titled(o))
+			return fmt.Sprintf("%s shows k3s", o.Title())
 		}
 	}
 	return ""

@@ -54,7 +54,7 @@ func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Nod
 	}
 	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s sends traffic to the port named `%s`, which %s does not declare, "+
-			"so that traffic goes nowhere.", titled(service), name, titled(workloads[0])),
+			"so that traffic goes nowhere.", service.Title(), name, workloads[0].Title()),
 		At:    model.Field(target),
 		Also:  []model.Subject{model.Object(workloads[0])},
 		Fixes: partFixes(target, offered, without(offered, had)),

@@ -73,7 +73,7 @@ func sharesOwnership(o *object.Object) bool {
 func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 	problem := model.Problem{At: model.Object(o), Also: []model.Subject{model.Object(other)}}
 	mine, theirs := pass.Head.Unit(o.Unit), pass.Head.Unit(other.Unit)
-	name := fmt.Sprintf("%s `%s`", o.Kind, o.Name)
+	name := o.Title()
 	problem.Message = fmt.Sprintf("%s is defined by both %s and %s, which will overwrite each other on every sync.",
 		name, inSentence(mine.Unit), inSentence(theirs.Unit))
 	if o.Unit == other.Unit {

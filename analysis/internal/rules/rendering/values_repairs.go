@@ -20,10 +20,7 @@ func chartDefaults(revision model.Revision, release *unit.Release) object.Node {
 	}
 	// Defaults that cannot be read are the same as none here.
 	content, _ := files.ReadFile(path.Join(release.Dir, "values.yaml"))
-	if documents, _ := object.Documents(content); len(documents) > 0 {
-		return object.WrapJSON(documents[0].JSON)
-	}
-	return object.Node{}
+	return object.FirstDocument(content)
 }
 
 var allowedValue = regexp.MustCompile(`'([^']+)'`)

@@ -73,8 +73,6 @@ func under(u *unit.Unit, ids map[string]bool) bool {
 	return u != nil && (ids[u.ID] || under(u.Parent, ids))
 }
 
-func kindAndName(o *object.Object) string { return fmt.Sprintf("%s `%s`", o.Kind, o.Name) }
-
 // losses says what goes with an object, for the kinds where that is not simply its data.
 var losses = map[string]string{
 	"Namespace":    "with everything in it",
@@ -90,7 +88,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 	problem := model.Problem{
 		Severity: model.Error,
 		At:       model.Object(gone).AtBase(),
-		Message:  fmt.Sprintf("%s will be deleted %s", kindAndName(gone), cmp.Or(losses[gone.Kind], "with its data")),
+		Message:  fmt.Sprintf("%s will be deleted %s", gone.Title(), cmp.Or(losses[gone.Kind], "with its data")),
 	}
 	var next *object.Object
 	if holdsData(gone) {
@@ -101,7 +99,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 		problem.Message += fmt.Sprintf(". The new `%s` starts empty.", next.ID)
 		problem.Also = []model.Subject{model.Field(next.Get("metadata", "name"))}
 	case user != nil:
-		problem.Message += fmt.Sprintf(", while %s stays.", kindAndName(user))
+		problem.Message += fmt.Sprintf(", while %s stays.", user.Title())
 		problem.Also = []model.Subject{model.Object(user)}
 	case holdsData(gone):
 		problem.Severity, problem.Group = model.Warning, "data of "+gone.Unit
@@ -153,7 +151,7 @@ func reportRenamedOwner(pass *rules.Pass, old model.UnitChange) bool {
 	if is.Name == was.Name {
 		renamed = is.Get("metadata", "namespace")
 	}
-	harm := "prunes what it installed, such as " + kindAndName(example) + ", " +
+	harm := "prunes what it installed, such as " + example.Title() + ", " +
 		"unless the new one happens to take it over first"
 	if old.Before.Generator {
 		harm = fmt.Sprintf("deletes its Applications, such as `%s`, and all that they installed", example.Name)
@@ -209,7 +207,7 @@ func reportEmptiedUnit(pass *rules.Pass, u model.UnitChange) bool {
 	example := pruned[max(0, slices.IndexFunc(pruned, holdsData))]
 	pass.Report(model.Problem{
 		Message: fmt.Sprintf("The new path lacks %d of the %d objects of %s, such as %s, and they will be pruned.",
-			len(pruned), len(u.Before.Objects), kindAndName(u.After.Owner), kindAndName(example)),
+			len(pruned), len(u.Before.Objects), u.After.Owner.Title(), example.Title()),
 		At: model.Field(paths[i]),
 	})
 	return true

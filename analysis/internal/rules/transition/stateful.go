@@ -12,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 )
 
 // databases lists, by group, the kinds whose deletion takes their data along.
@@ -62,11 +63,11 @@ func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
 				return u.Owner
 			}
 		}
-		return firstOf(after.List(namespaceUserKinds...), func(o *object.Object) bool {
+		return find.First(after.List(namespaceUserKinds...), func(o *object.Object) bool {
 			return o.Namespace == gone.Name
 		})
 	case schema.CRDKind:
-		return firstOf(after.List(gone.Get("spec", "names", "kind").Str()), func(o *object.Object) bool {
+		return find.First(after.List(gone.Get("spec", "names", "kind").Str()), func(o *object.Object) bool {
 			return schema.Defines(gone, o)
 		})
 	}
@@ -77,13 +78,6 @@ func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
 		if stays := after.Get(user.ID); stays != nil {
 			return stays
 		}
-	}
-	return nil
-}
-
-func firstOf(objects []*object.Object, wanted func(*object.Object) bool) *object.Object {
-	if i := slices.IndexFunc(objects, wanted); i >= 0 {
-		return objects[i]
 	}
 	return nil
 }

@@ -143,7 +143,7 @@ func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Pro
 const mostPathsNamed = 3
 
 func describeMove(from object.Path, meant []object.Path) (hint, title string) {
-	if key := meant[0][len(meant[0])-1].Key; key != from[len(from)-1].Key {
+	if key := meant[0].LastKey(); key != from.LastKey() {
 		return "Did you mean `" + key + "`?", "Rename it to `" + key + "`"
 	}
 	var parents []string

@@ -34,7 +34,7 @@ type chartKey struct {
 	byDefault object.Node
 }
 
-func (k chartKey) name() string { return k.path[len(k.path)-1].Key }
+func (k chartKey) name() string { return k.path.LastKey() }
 
 // guesser finds the keys of a chart that the unread keys in one set of values resemble.
 type guesser struct {

@@ -110,7 +110,7 @@ func objectFaults(objects []*object.Object, version schema.Release, s *scenario)
 			}
 		}
 		for _, duplicate := range o.Duplicates {
-			key := duplicate.Path[len(duplicate.Path)-1].Key
+			key := duplicate.Path.LastKey()
 			what := "the key `" + key + "`"
 			if strings.HasPrefix(key, sampleText) {
 				what = "each of its keys"

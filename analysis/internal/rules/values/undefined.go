@@ -137,7 +137,7 @@ func undefinedProblem(pair whatif.Pair, reference usage.Reference, field object.
 func definedInstead(release *whatif.Release, key object.Path) object.Path {
 	parent := parentOf(key)
 	names := release.Values().At(parent).Keys()
-	if nearest := spelling.Nearest(key[len(key)-1].Key, names); nearest != "" {
+	if nearest := spelling.Nearest(key.LastKey(), names); nearest != "" {
 		return parent.Child(nearest)
 	}
 	view := viewAt(release.Describe().Root.View(), parent)

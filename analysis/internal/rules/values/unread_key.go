@@ -77,9 +77,7 @@ func wasUnread(before *whatif.Release, key object.Path) bool {
 // which has no base of its own to compare with.
 func (s unreadKey) oldDefault(base model.Revision) bool {
 	content, err := base.Tree().ReadFile(s.file())
-	documents, _ := object.Documents(content)
-	return s.areDefaults() && err == nil && len(documents) > 0 &&
-		object.WrapJSON(documents[0].JSON).At(s.Path()).Written()
+	return s.areDefaults() && err == nil && object.FirstDocument(content).At(s.Path()).Written()
 }
 
 // ignores reports whether a key of the release's values is, or lies under, one that its chart cannot read.

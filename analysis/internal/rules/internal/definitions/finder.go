@@ -9,6 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 )
 
 // Work is what a rule that uses a Finder lists under Requires.
@@ -59,11 +60,7 @@ func (f *Finder) CRD(o *object.Object) *object.Object {
 			return own.Objects[i]
 		}
 	}
-	crds := clusterCRDs.Get(f.pass, clusterKey{f.pass.Head, o.Cluster})
-	if i := slices.IndexFunc(crds, defines); i >= 0 {
-		return crds[i]
-	}
-	return nil
+	return find.First(clusterCRDs.Get(f.pass, clusterKey{f.pass.Head, o.Cluster}), defines)
 }
 
 // FromCRD returns the schema that a CRD gives to an object's version. It is nil if there is none, or no CRD.

@@ -84,7 +84,7 @@ func (r *Release) RenderWithout(keys ...object.Path) *unit.Result {
 	for _, key := range keys {
 		parent := key[:len(key)-1]
 		if fields := maps.Clone(object.Wrap(values).At(parent).Map()); fields != nil {
-			delete(fields, key[len(key)-1].Key)
+			delete(fields, key.LastKey())
 			values = object.With(values, parent, fields)
 		}
 	}

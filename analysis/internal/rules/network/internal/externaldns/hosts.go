@@ -8,8 +8,8 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/find"
 )
 
 const annotationPrefix = "external-dns.alpha.kubernetes.io/"
