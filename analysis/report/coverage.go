@@ -9,14 +9,14 @@ import (
 )
 
 // CoverageStatus says how much of a changed file was looked at.
-type CoverageStatus = model.CoverageStatus
+type CoverageStatus string
 
 // The statuses of a changed file, which docs/coverage.md explains.
 const (
-	CoverageChecked   = model.CoverageChecked
-	CoveragePartial   = model.CoveragePartial
-	CoverageUnchecked = model.CoverageUnchecked
-	CoverageUnrelated = model.CoverageUnrelated
+	CoverageChecked   = CoverageStatus(model.CoverageChecked)
+	CoveragePartial   = CoverageStatus(model.CoveragePartial)
+	CoverageUnchecked = CoverageStatus(model.CoverageUnchecked)
+	CoverageUnrelated = CoverageStatus(model.CoverageUnrelated)
 )
 
 // Coverage says how much of one added, edited or removed file was checked.
@@ -28,7 +28,7 @@ type Coverage struct {
 }
 
 // Gap reports whether the file is deployed, or looks it, and was not checked in full.
-func (c Coverage) Gap() bool { return c.Status.Gap() }
+func (c Coverage) Gap() bool { return model.CoverageStatus(c.Status).Gap() }
 
 // Gaps lists the changed files that were not checked in full.
 func (r *Report) Gaps() []Coverage {

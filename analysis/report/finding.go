@@ -2,15 +2,18 @@ package report
 
 import "github.com/leadline-bot/leadline/analysis/internal/model"
 
-// Severity says how sure and how grave a finding is. Its method Rank orders severities, the gravest highest.
-type Severity = model.Severity
+// Severity says how sure and how grave a finding is.
+type Severity string
 
 // The severities.
 const (
-	Error   = model.Error
-	Warning = model.Warning
-	Note    = model.Note
+	Error   = Severity(model.Error)
+	Warning = Severity(model.Warning)
+	Note    = Severity(model.Note)
 )
+
+// Rank orders severities: a graver one ranks higher, and anything else is 0.
+func (s Severity) Rank() int { return model.Severity(s).Rank() }
 
 // Finding is a problem that head has and base did not.
 type Finding struct {
@@ -45,12 +48,12 @@ type Problem struct {
 }
 
 // Side is the revision whose lines a location counts.
-type Side = model.Side
+type Side string
 
 // The sides.
 const (
-	Base = model.Base
-	Head = model.Head
+	Base = Side(model.Base)
+	Head = Side(model.Head)
 )
 
 // Location is a range of lines, counted from 1 with both ends included.

@@ -48,27 +48,27 @@ const (
 )
 
 // Status says whether a unit rendered, and if not, whose fault that is.
-type Status = unit.Status
+type Status string
 
 // The statuses of a unit.
 const (
-	StatusRendered = unit.StatusRendered // "rendered": the unit's objects are known.
-	StatusFailed   = unit.StatusFailed   // "failed": the repository is at fault.
-	StatusSkipped  = unit.StatusSkipped  // "skipped": the unit is known to be out of reach.
-	StatusError    = unit.StatusError    // "error": an outage, a limit or a crash; trying again may help.
+	StatusRendered = Status(unit.StatusRendered) // "rendered": the unit's objects are known.
+	StatusFailed   = Status(unit.StatusFailed)   // "failed": the repository is at fault.
+	StatusSkipped  = Status(unit.StatusSkipped)  // "skipped": the unit is known to be out of reach.
+	StatusError    = Status(unit.StatusError)    // "error": an outage, a limit or a crash; trying again may help.
 )
 
 // UnitKind names what renders a unit.
-type UnitKind = unit.Kind
+type UnitKind string
 
 // The kinds of unit.
 const (
-	KindManifests         = unit.KindManifests
-	KindKustomize         = unit.KindKustomize
-	KindHelm              = unit.KindHelm
-	KindArgoApplication   = unit.KindArgoApplication
-	KindFluxKustomization = unit.KindFluxKustomization
-	KindFluxHelmRelease   = unit.KindFluxHelmRelease
+	KindManifests         = UnitKind(unit.KindManifests)
+	KindKustomize         = UnitKind(unit.KindKustomize)
+	KindHelm              = UnitKind(unit.KindHelm)
+	KindArgoApplication   = UnitKind(unit.KindArgoApplication)
+	KindFluxKustomization = UnitKind(unit.KindFluxKustomization)
+	KindFluxHelmRelease   = UnitKind(unit.KindFluxHelmRelease)
 )
 
 // Unit is one thing that renders to objects.

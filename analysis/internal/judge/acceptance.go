@@ -3,22 +3,13 @@ package judge
 import (
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// Acceptance lets a finding through, as far as it reached and as grave as it was when a person accepted it.
-type Acceptance struct {
-	Rule, Fingerprint string
-	Members           []string
-	// Severities holds the severity of each member. One that it lacks is accepted at any.
-	Severities map[string]model.Severity `json:",omitempty"`
-}
-
 // Accept records a finding of a report as it is now.
-func Accept(r *report.Report, f report.Finding) Acceptance {
-	a := Acceptance{
-		Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members, Severities: map[string]model.Severity{},
+func Accept(r *report.Report, f report.Finding) report.Acceptance {
+	a := report.Acceptance{
+		Rule: f.Rule, Fingerprint: f.Fingerprint, Members: f.Members, Severities: map[string]report.Severity{},
 	}
 	for _, p := range problemsOf(r, f) {
 		if p.Severity.Rank() > a.Severities[p.Member].Rank() {
@@ -41,13 +32,4 @@ func setOf(members []string) map[string]bool {
 		set[member] = true
 	}
 	return set
-}
-
-// Touches reports whether the acceptance is of this finding, or of a part of it.
-func (a Acceptance) Touches(f report.Finding) bool {
-	if a.Rule != f.Rule {
-		return false
-	}
-	members := setOf(a.Members)
-	return a.Fingerprint == f.Fingerprint || slices.ContainsFunc(f.Members, func(m string) bool { return members[m] })
 }

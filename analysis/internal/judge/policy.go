@@ -6,7 +6,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
@@ -61,7 +60,7 @@ func (p Policy) Rule(problems []*model.Found, unread bool) []report.Problem {
 		})
 		if !f.Silenced && !f.Yields {
 			counted = append(counted, report.Problem{
-				Rule: f.Rule, Member: model.Fingerprint(f.Member), Severity: f.Severity, Blocking: f.Blocking,
+				Rule: f.Rule, Member: model.Fingerprint(f.Member), Severity: report.Severity(f.Severity), Blocking: f.Blocking,
 			})
 		}
 	}
@@ -91,5 +90,5 @@ func standsFor(other, f *model.Found) bool {
 
 // Blocks reports whether a reached unit stops the merge by being skipped.
 func (p Policy) Blocks(u report.Unit) bool {
-	return p.Config.FailOnSkipped && u.Status == unit.StatusSkipped
+	return p.Config.FailOnSkipped && u.Status == report.StatusSkipped
 }

@@ -60,11 +60,11 @@ func TestNoOtherProblemOpensTheGate(t *testing.T) {
 		}
 		result := &report.Report{Problems: policy.Rule(problems, false)}
 		// Whatever is accepted for dev says nothing of production.
-		var acceptances []Acceptance
+		var acceptances []report.Acceptance
 		for _, f := range problems {
 			if f.Cluster == "dev" {
 				acceptances = append(acceptances,
-					Acceptance{Rule: f.Rule, Members: []string{model.Fingerprint(f.Member)}})
+					report.Acceptance{Rule: f.Rule, Members: []string{model.Fingerprint(f.Member)}})
 			}
 		}
 		if verdict := Decide(result, acceptances).Verdict; (verdict == report.Fail) != shut {

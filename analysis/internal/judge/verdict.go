@@ -6,29 +6,17 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
-// Judgement is the verdict on a report, after what people have accepted.
-type Judgement struct {
-	Verdict report.Verdict
-	// Open lists the findings that are not accepted in full, and Blocking those of them that stop the merge.
-	Open, Blocking []report.Finding
-	// Skipped counts the units that stop it under failOnSkipped, and Errors the units and failures
-	// that keep the review from being whole.
-	Skipped, Errors int
-}
-
 // Decide gives the verdict. It goes by the problems, so no way of showing them can change it.
-func Decide(r *report.Report, acceptances []Acceptance) Judgement {
+func Decide(r *report.Report, acceptances []report.Acceptance) report.Judgement {
 	type member struct{ rule, name string }
 	accepted := map[member]int{}
 	for _, a := range acceptances {
 		for _, name := range a.Members {
 			key := member{a.Rule, name}
-			accepted[key] = max(accepted[key], cmp.Or(a.Severities[name], model.Error).Rank())
+			accepted[key] = max(accepted[key], cmp.Or(a.Severities[name], report.Error).Rank())
 		}
 	}
 	open, blocking := map[member]bool{}, map[member]bool{}
@@ -40,7 +28,7 @@ func Decide(r *report.Report, acceptances []Acceptance) Judgement {
 			}
 		}
 	}
-	j := Judgement{Verdict: report.Pass, Errors: len(r.Failures)}
+	j := report.Judgement{Verdict: report.Pass, Errors: len(r.Failures)}
 	for _, f := range r.Findings {
 		if slices.ContainsFunc(f.Members, func(name string) bool { return open[member{f.Rule, name}] }) {
 			j.Open = append(j.Open, f)
@@ -53,7 +41,7 @@ func Decide(r *report.Report, acceptances []Acceptance) Judgement {
 		switch {
 		case u.Blocking:
 			j.Skipped++
-		case u.Status == unit.StatusError && !u.Unreached:
+		case u.Status == report.StatusError && !u.Unreached:
 			j.Errors++
 		}
 	}

@@ -20,7 +20,7 @@ func (b findingBuilder) build(g *group) report.Finding {
 	lead := g.lead()
 	f := report.Finding{
 		Rule:        lead.Rule,
-		Severity:    lead.Severity,
+		Severity:    report.Severity(lead.Severity),
 		Message:     g.message(),
 		Object:      (*report.ObjectRef)(lead.On),
 		Field:       lead.At.Field.String(),
@@ -49,7 +49,7 @@ func sortedSet(texts []string) []string {
 }
 
 func (b findingBuilder) location(p model.Place) report.Location {
-	location := report.Location{Path: p.Path, Side: p.Side, StartLine: p.First, EndLine: p.Last}
+	location := report.Location{Path: p.Path, Side: report.Side(p.Side), StartLine: p.First, EndLine: p.Last}
 	if file := b.tracers[p.Side].File(p.Path); file != nil {
 		for line := p.First; line <= p.Last; line++ {
 			location.Source = append(location.Source, file.Line(line))

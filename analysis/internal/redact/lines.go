@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -66,7 +65,7 @@ func (r *Redactor) Finding(f *report.Finding, base, head *Lines) (withdrawn bool
 	f.Message, f.Field = r.Prose(f.Message), r.Prose(f.Field)
 	quote := func(at *report.Location) {
 		side := head
-		if at.Side == model.Base {
+		if at.Side == report.Base {
 			side = base
 		}
 		if at.Source != nil {

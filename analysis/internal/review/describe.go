@@ -65,7 +65,7 @@ func isUnit(u *unit.Rendered) bool {
 
 func describe(u *unit.Rendered) report.Unit {
 	listed := report.Unit{
-		ID: u.ID, Kind: u.Kind, Cluster: u.Cluster, Path: u.Path, Status: u.Status(), Evidence: u.Evidence,
+		ID: u.ID, Kind: report.UnitKind(u.Kind), Cluster: u.Cluster, Path: u.Path, Status: report.Status(u.Status()), Evidence: u.Evidence,
 	}
 	if u.Stop != nil {
 		listed.Reason = u.Stop.Reason
@@ -80,7 +80,7 @@ func describe(u *unit.Rendered) report.Unit {
 }
 
 func describeCoverage(file model.CoveredFile) report.Coverage {
-	return report.Coverage{Path: file.Path, Status: file.Status, Reason: file.Reason}
+	return report.Coverage{Path: file.Path, Status: report.CoverageStatus(file.Status), Reason: file.Reason}
 }
 
 func describeReached(sides model.UnitChange) (report.Unit, []string) {
@@ -90,7 +90,7 @@ func describeReached(sides model.UnitChange) (report.Unit, []string) {
 		// Trying again can mend an outage. A render that runs away at base must not block the
 		// change that mends it.
 		if before.Status() == unit.StatusError && !before.Stop.Runaway {
-			listed.Status, listed.Reason = unit.StatusError, "at base: "+before.Stop.Reason
+			listed.Status, listed.Reason = report.StatusError, "at base: "+before.Stop.Reason
 		} else {
 			notes = append(notes, fmt.Sprintf("`%s` did not render at base, so its objects are not compared: %s",
 				listed.ID, before.Stop.Reason))

@@ -8,7 +8,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/linediff"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/report"
 )
 
@@ -25,7 +24,7 @@ func (r *run) addMerged(result *report.Report, f report.Finding, merge *judged, 
 	f.Message = fmt.Sprintf("Once this is merged into %s, which has moved on: %s", r.target(), f.Message)
 	places := append([]report.Location{f.Location}, f.Related...)
 	for i, at := range places {
-		if at.Side == model.Base {
+		if at.Side == report.Base {
 			places[i] = translate(at, merge.base.Tree(), change.Base)
 		} else {
 			places[i] = translate(at, merge.head.Tree(), change.Head)
@@ -76,12 +75,12 @@ func (r *run) addUnmerged(result *report.Report, merge *judged) {
 	units, _ := r.reachedUnits(merge.comparison)
 	for _, u := range units {
 		i := slices.IndexFunc(result.Units, func(own report.Unit) bool { return own.ID == u.ID })
-		if u.Status == unit.StatusRendered || (i >= 0 && result.Units[i].Status == u.Status) {
+		if u.Status == report.StatusRendered || (i >= 0 && result.Units[i].Status == u.Status) {
 			continue
 		}
 		if u.Reason = prefix + u.Reason; i < 0 {
 			result.Units = append(result.Units, u)
-		} else if result.Units[i].Status == unit.StatusRendered || u.Status == unit.StatusError {
+		} else if result.Units[i].Status == report.StatusRendered || u.Status == report.StatusError {
 			result.Units[i] = u
 		}
 	}
@@ -92,7 +91,7 @@ func (r *run) addUnmerged(result *report.Report, merge *judged) {
 		switch {
 		case !found || result.Coverage[i].Gap():
 		case file.Status.Gap():
-			result.Coverage[i].Status = file.Status
+			result.Coverage[i].Status = report.CoverageStatus(file.Status)
 			result.Coverage[i].Reason = fmt.Sprintf("With the newest %s: %s", r.target(), file.Reason)
 		case file.Status == model.CoverageChecked:
 			result.Coverage[i] = describeCoverage(file)

@@ -28,7 +28,7 @@ func (d Decision) Markdown(verb string) string {
 // Acceptance is a person's decision to let a finding through. It is stored as JSON, so a field keeps its name.
 type Acceptance struct {
 	Decision
-	analysis.Acceptance
+	report.Acceptance
 }
 
 // Standing is all that is known of one commit of a merge request.
@@ -51,8 +51,8 @@ func (s Standing) Accept(f report.Finding, decision Decision) Acceptance {
 }
 
 // Judgement is the verdict on the review, after the acceptances.
-func (s Standing) Judgement() analysis.Judgement {
-	acceptances := make([]analysis.Acceptance, len(s.Acceptances))
+func (s Standing) Judgement() report.Judgement {
+	acceptances := make([]report.Acceptance, len(s.Acceptances))
 	for i, a := range s.Acceptances {
 		acceptances[i] = a.Acceptance
 	}
