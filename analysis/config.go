@@ -28,14 +28,19 @@ func (e *ConfigError) Error() string { return e.File + ": " + e.Err.Error() }
 // Unwrap returns the fault, which is a *config.ParseError if it lies on a line of the file.
 func (e *ConfigError) Unwrap() error { return e.Err }
 
+// Note tells a report's reader that the defaults apply in place of the broken file. It is empty for a nil error.
+func (e *ConfigError) Note() string {
+	if e == nil {
+		return ""
+	}
+	return fmt.Sprintf("The target's `%s` is not valid, so the defaults apply: %v", e.File, e.Err)
+}
+
 // ReadConfig is ReadTargetConfig for a change that starts from the target's tip, without an operator's policy.
 // If the defaults apply because head rewrites a broken file, note says so.
 func ReadConfig(target, head *Tree) (settings config.Repo, note string, err error) {
-	settings, fault, err := ReadTargetConfig(target, head, target, ParseConfig)
-	if fault != nil {
-		note = fmt.Sprintf("The target's `%s` is not valid, so the defaults apply: %v", fault.File, fault.Err)
-	}
-	return settings, note, err
+	settings, ignored, err := ReadTargetConfig(target, head, target, ParseConfig)
+	return settings, ignored.Note(), err
 }
 
 // ReadTargetConfig reads the .leadline.yaml for the change from base to head. It is the target branch's, so that a

@@ -54,7 +54,7 @@ func RenderPath(
 	rendered := report.RenderedUnit{
 		Unit: report.Unit{
 			ID: string(kind) + "/" + dir, Kind: kind, Cluster: "./" + dir, Path: dir,
-			Status: result.Status(), Evidence: "it was asked for",
+			Status: report.Status(result.Status()), Evidence: "it was asked for",
 		},
 		Objects: []json.RawMessage{}, Notes: result.Notes,
 	}

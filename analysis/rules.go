@@ -15,7 +15,8 @@ func Rules() []report.Rule {
 	var described []report.Rule
 	for rule := range rules.Each(all.Families) {
 		described = append(described, report.Rule{
-			ID: rule.ID, Severity: rule.Severity, Family: rule.Family, Fixes: rule.Fixes, OptIn: rule.OptIn,
+			ID: rule.ID, Severity: report.Severity(rule.Severity), Family: rule.Family,
+			Fixes: rule.Fixes, OptIn: rule.OptIn,
 			Summary: rule.Summary, Why: rule.Why, Remedy: rule.Remedy,
 			Example: "```diff\n" + strings.Trim(rule.Example, "\n") + "\n```",
 		})

@@ -74,9 +74,10 @@ func (f *sharedFlags) options() (analysis.Options, error) {
 }
 
 // readConfig prefers --config to the target's own file.
-func (f *sharedFlags) readConfig(target, head *analysis.Tree) (settings config.Repo, note string, err error) {
+func (f *sharedFlags) readConfig(base, head, target *analysis.Tree) (settings config.Repo, note string, err error) {
 	if f.configFile == "" {
-		return analysis.ReadConfig(target, head)
+		settings, ignored, err := analysis.ReadTargetConfig(base, head, target, analysis.ParseConfig)
+		return settings, ignored.Note(), err
 	}
 	content, err := os.ReadFile(f.configFile)
 	if err != nil {

@@ -25,7 +25,7 @@ func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, for
 		Getenv: os.Getenv, Log: cmd.ErrOrStderr(),
 	}
 	if job.OwnConfig {
-		if job.Options.Config, _, err = f.readConfig(nil, nil); err != nil {
+		if job.Options.Config, _, err = f.readConfig(nil, nil, nil); err != nil {
 			return err
 		}
 	}

@@ -117,7 +117,7 @@ func (f *renderFlags) fromRepository(ctx context.Context, options analysis.Optio
 	if f.path != "" {
 		return f.renderPath(ctx, files, f.path, options)
 	}
-	if options.Config, _, err = f.readConfig(files, files); err != nil {
+	if options.Config, _, err = f.readConfig(files, files, files); err != nil {
 		return nil, err
 	}
 	return analysis.Render(ctx, files, options)

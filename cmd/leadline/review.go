@@ -71,7 +71,7 @@ func (f *reviewFlags) run(cmd *cobra.Command) error {
 	}
 	defer change.close()
 	var note string
-	if options.Config, note, err = f.readConfig(change.target, change.head); err != nil {
+	if options.Config, note, err = f.readConfig(change.base, change.head, change.target); err != nil {
 		return err
 	}
 	progress := newProgress(cmd.ErrOrStderr())
