@@ -33,6 +33,14 @@ func eachCase(t *testing.T, test func(t *testing.T, folder string, c *reviewCase
 	}
 }
 
+// eachCaseAgain is eachCase for a property. With -short it skips, since TestCases runs the same code on each case.
+func eachCaseAgain(t *testing.T, test func(t *testing.T, folder string, c *reviewCase)) {
+	if testing.Short() {
+		t.Skip("it reviews every case again")
+	}
+	eachCase(t, test)
+}
+
 var directives = strings.Fields("want allow change unchanged unit verdict covers leads absent says delete flags link")
 
 func TestCases(t *testing.T) {

@@ -59,7 +59,7 @@ func (c *reviewCase) configured() bool {
 var notDeployed = regexp.MustCompile(`^archive/|^compose\.yaml$|^mkdocs\.yml$|/big\.yaml$`)
 
 func TestBreakingADeployedFileNeverPasses(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		if c.configured() {
 			return
 		}
@@ -95,7 +95,7 @@ func TestAWarningOrASilenceElsewhereNeverOpensTheGate(t *testing.T) {
 	}
 	lenient, err := analysis.ParseConfig([]byte(elsewhere.String()))
 	must(t, err)
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		failed := c.review(t, c.head)
 		if failed.Verdict != report.Fail {
 			return
@@ -132,7 +132,7 @@ func TestAWarningOrASilenceElsewhereNeverOpensTheGate(t *testing.T) {
 }
 
 func TestWritingOutTheDefaultsChangesNothing(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		if c.configured() {
 			return
 		}
@@ -239,7 +239,7 @@ func (c *reviewCase) reviewCommits(t *testing.T, dir, cache string) (*report.Rep
 }
 
 func TestAReadThatFailsGivesAnErrorAndIsNotRemembered(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		random := seeded(t)
 		side := pick(random, []files{c.base, c.head})
 		names := yamlFiles(side)
@@ -296,7 +296,7 @@ var canaryForms = []string{
 }
 
 func TestACanaryInASecretShowsInNoFormat(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		random, names := seeded(t), yamlFiles(c.head)
 		if len(names) == 0 {
 			return

@@ -35,7 +35,7 @@ func outline(result *report.Report) []string {
 }
 
 func TestUntidyFilesGetTheSameReview(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCaseAgain(t, func(t *testing.T, _ string, c *reviewCase) {
 		want := outline(c.review(t, c.head))
 		c.base = savedOnWindows(c.base)
 		if got := outline(c.review(t, savedOnWindows(c.head))); !slices.Equal(got, want) {
