@@ -60,7 +60,8 @@ func (p Policy) Rule(problems []*model.Found, unread bool) []report.Problem {
 		})
 		if !f.Silenced && !f.Yields {
 			counted = append(counted, report.Problem{
-				Rule: f.Rule, Member: model.Fingerprint(f.Member), Severity: report.Severity(f.Severity), Blocking: f.Blocking,
+				Rule: f.Rule, Member: model.Fingerprint(f.Member),
+				Severity: report.Severity(f.Severity), Blocking: f.Blocking,
 			})
 		}
 	}

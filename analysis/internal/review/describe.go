@@ -65,7 +65,8 @@ func isUnit(u *unit.Rendered) bool {
 
 func describe(u *unit.Rendered) report.Unit {
 	listed := report.Unit{
-		ID: u.ID, Kind: report.UnitKind(u.Kind), Cluster: u.Cluster, Path: u.Path, Status: report.Status(u.Status()), Evidence: u.Evidence,
+		ID: u.ID, Kind: report.UnitKind(u.Kind), Cluster: u.Cluster, Path: u.Path,
+		Status: report.Status(u.Status()), Evidence: u.Evidence,
 	}
 	if u.Stop != nil {
 		listed.Reason = u.Stop.Reason
