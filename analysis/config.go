@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,20 +61,30 @@ func ReadTargetConfig(
 		return settings, nil, err
 	}
 	fault := &ConfigError{File: name, Err: err}
-	// A change that was started before the file broke differs from the target too, but does not rewrite it.
-	if !configDiffers(base, head) || !configDiffers(target, head) {
-		return config.Repo{}, nil, fault
+	if rewrites, err := rewritesConfig(base, head, target); !rewrites {
+		return config.Repo{}, nil, cmp.Or(err, error(fault))
 	}
 	settings, err = parse(nil)
 	return settings, fault, err
 }
 
-// configDiffers reports whether the configuration file is known to differ between two trees.
-func configDiffers(a, b *Tree) bool {
-	_, inA, errA := config.ReadRepoFile(a.ReadFile)
-	_, inB, errB := config.ReadRepoFile(b.ReadFile)
-	onlyInOne := errors.Is(errA, fs.ErrNotExist) != errors.Is(errB, fs.ErrNotExist)
-	return !Unreadable(errA) && !Unreadable(errB) && (onlyInOne || !bytes.Equal(inA, inB))
+// rewritesConfig reports whether a change removes the configuration file, or gives it new text that can be read.
+// A change from before the file broke differs from the target too, so head must also differ from base.
+func rewritesConfig(base, head, target *Tree) (bool, error) {
+	_, proposed, errAtHead := config.ReadRepoFile(head.ReadFile)
+	removed := errors.Is(errAtHead, fs.ErrNotExist)
+	for _, earlier := range []*Tree{base, target} {
+		_, old, err := config.ReadRepoFile(earlier.ReadFile)
+		switch {
+		case Unreadable(errAtHead), Unreadable(err):
+			return false, errors.Join(errAtHead, err)
+		case removed && errors.Is(err, fs.ErrNotExist):
+			return false, nil
+		case !removed && err == nil && bytes.Equal(old, proposed):
+			return false, nil
+		}
+	}
+	return removed || errAtHead == nil, nil
 }
 
 // Unreadable reports whether an error of Tree.ReadFile is the fault of the clone or the disk, and not of the file.

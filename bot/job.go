@@ -68,7 +68,10 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	post := func() error { return publishIfCurrent(ctx, forge, publisher, standing) }
 	if errors.Is(err, review.ErrBrokenConfig) {
 		standing.Failure = err.Error()
-		return nil, errors.Join(err, retry(ctx, post))
+		if notPosted := retry(ctx, post); notPosted != nil {
+			j.logf("this could not be posted: %v", notPosted)
+		}
+		return nil, err
 	}
 	if err != nil {
 		return nil, err

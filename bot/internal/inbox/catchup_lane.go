@@ -108,9 +108,9 @@ func (l *CatchUpLane) missed(
 		switch s := known[to]; {
 		case request.PositionOf(s.Request) != request.PositionOf(listed),
 			s.Request.Draft != listed.Draft,
-			s.Failure.Transient:
+			s.Failure.WorthRetrying():
 			messages[to] = request.Message{}
-		case !l.Shadow && (s.Unpublished || s.Ungated != "" || missedPipelines):
+		case !l.Shadow && (s.Unpublished || s.WhyUngated != "" || missedPipelines):
 			messages[to] = request.Message{Republish: true}
 		default:
 			delete(messages, to)

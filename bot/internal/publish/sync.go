@@ -93,7 +93,7 @@ func (s Sync) publishStanding(ctx context.Context) error {
 	if s.State.Subject.Queued != "" {
 		err = p.setStatus(ctx, standing, p.Summary(standing, nil, ""))
 	} else {
-		s.State.Ungated, err = p.Publish(ctx, standing, s.State.Ungated)
+		s.State.WhyUngated, err = p.Publish(ctx, standing, s.State.WhyUngated)
 	}
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func (s *State) Apply(m Message) {
 		s.Moved = s.Moved.Then(*m.Moved)
 	case m.Republish:
 		s.Unpublished = true
-	case s.Failure.Transient && s.Request.Open:
+	case s.Failure.WorthRetrying() && s.Request.Open:
 		// The error status stays until this review gives a better one.
 		s.queueReview(Background)
 	}

@@ -45,6 +45,9 @@ type Failure struct {
 	BrokenConfig bool `json:",omitempty"`
 }
 
+// WorthRetrying reports whether catch-up repeats the review. A configuration can also become valid through an upgrade.
+func (f Failure) WorthRetrying() bool { return f.Transient || f.BrokenConfig }
+
 // StartReview has an open request reviewed, and makes its status pending until then.
 func (s *State) StartReview(priority int) {
 	if s.Request.Open {

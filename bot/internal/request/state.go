@@ -52,8 +52,8 @@ type State struct {
 	PendingCommit string `json:"Pending"`
 	// Answers are the replies to commands that are not yet posted.
 	Answers []Answer
-	// Ungated says why the status does not gate the merge, if it does not.
-	Ungated string
+	// WhyUngated says why the status does not gate the merge, if it does not.
+	WhyUngated string `json:"Ungated"`
 }
 
 // Position is the part of a merge request that events report.

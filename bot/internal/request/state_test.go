@@ -114,6 +114,12 @@ func TestAnOutageIsRetriedAndKeepsItsErrorMeanwhile(t *testing.T) {
 		t.Errorf("catching up after an outage gives %+v", s)
 	}
 
+	s = failed(Failure{Reason: "unknown key", BrokenConfig: true})
+	s.Apply(Message{})
+	if s.NewReview == nil {
+		t.Error("catching up does not try a configuration again, which an upgrade may have made valid")
+	}
+
 	s = failed(Failure{Reason: "too slow"})
 	s.Apply(Message{})
 	if s.NewReview != nil {

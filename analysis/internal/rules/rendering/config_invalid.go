@@ -3,6 +3,7 @@ package rendering
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -34,16 +35,22 @@ var _ = Family.Add(&rules.Rule{
 				At:      model.Line("", config.OtherRepoFile, 1),
 			})
 		}
-		if err != nil || !slices.Contains(pass.Files, name) {
+		if errors.Is(err, fs.ErrNotExist) || !slices.Contains(pass.Files, name) {
 			return
 		}
-		var fault *config.ParseError
-		if _, err := config.ParseRepo(content, pass.RuleNames); errors.As(err, &fault) {
-			pass.Report(model.Problem{
-				Message: fmt.Sprintf("`%s` is not valid, so later changes could not be reviewed: %s.",
-					name, strings.TrimRight(fault.Message, ". \n")),
-				At: model.Line("", name, fault.Line),
-			})
+		if err == nil {
+			_, err = config.ParseRepo(content, pass.RuleNames)
 		}
+		if err == nil {
+			return
+		}
+		// A file that is too large, or a link that leads outside, is at fault as a whole.
+		fault := &config.ParseError{Line: 1, Message: err.Error()}
+		errors.As(err, &fault)
+		pass.Report(model.Problem{
+			Message: fmt.Sprintf("`%s` is not valid, so later changes could not be reviewed: %s.",
+				name, strings.TrimRight(fault.Message, ". \n")),
+			At: model.Line("", name, fault.Line),
+		})
 	},
 })
