@@ -18,7 +18,7 @@ type Setup struct {
 type Right struct {
 	// Name is the forge's, as in "the api scope".
 	Name string
-	// For completes "It is needed to".
+	// For says why the right is needed, as a verb phrase such as "post comments".
 	For string
 	// Optional tells that reviews are posted without it.
 	Optional bool

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -225,12 +226,9 @@ func folderHolding(files *tree.Tree, wanted string, address unit.Address, owner 
 	for _, entry := range top {
 		roots = append(roots, entry.Name)
 	}
-	for _, root := range roots {
-		if files.Stat(path.Join(root, wanted)) == tree.Dir {
-			return root
-		}
-	}
-	return ""
+	return find.First(roots, func(root string) bool {
+		return files.Stat(path.Join(root, wanted)) == tree.Dir
+	})
 }
 
 func (b *addressBook) mostPathsExist(name repoName) bool {
@@ -261,10 +259,7 @@ func (n *Node) strayBranch() string {
 	if base == nil || self.TargetBranch != "" || self.Lacks == nil {
 		return ""
 	}
-	for _, branch := range n.branches {
-		if !base.branches[branch] && !object.HasPlaceholder(branch) && self.Lacks(branch) {
-			return branch
-		}
-	}
-	return ""
+	return find.First(n.branches, func(branch string) bool {
+		return !base.branches[branch] && !object.HasPlaceholder(branch) && self.Lacks(branch)
+	})
 }

@@ -5,18 +5,18 @@ import (
 	"slices"
 )
 
-// This file has all that a pass over head takes from the graph of base. Each use needs an answer in needsBase.
+// This file has all that a pass over head takes from the graph of base. A new use needs a check in needsBase.
 
 // needsBase reports whether a head that was built without base could have come out otherwise with it.
 func needsBase(head, base *Graph) bool {
-	// This answers for clusterAtBase and baseHasCluster. A new root with no owners is placed by its folder alone.
+	// Could clusterAtBase or baseHasCluster have placed a root elsewhere? Not a new one that holds no owners.
 	for id, n := range head.roots {
 		switch old := base.roots[id]; {
 		case old == nil && n.expanded, old != nil && old.Cluster != n.Cluster:
 			return true
 		}
 	}
-	// This answers for claimAsAtBase.
+	// Would claimAsAtBase have claimed anything?
 	lostItsParent := func(n *Node) bool {
 		if n.parent == nil {
 			return false
@@ -24,7 +24,7 @@ func needsBase(head, base *Graph) bool {
 		parent := head.counterpart(n.parent)
 		return parent != nil && parent.expanded && parent.bare().Stop != nil
 	}
-	// The last part answers for baseAddresses.
+	// The addresses differ if baseAddresses had one to add.
 	return slices.ContainsFunc(base.nodes, lostItsParent) || !maps.Equal(head.addresses.own, base.addresses.own)
 }
 

@@ -14,7 +14,7 @@ import (
 
 // hints is what one pass hands to the next.
 type hints struct {
-	// installsItself names, for a root that one of its own owners installs, the owner that leads there.
+	// installsItself gives, by a root's id, the owner through which that root installs its own folder.
 	installsItself map[string]object.ID
 	// installedLater holds the roots that a root further down the order turned out to install.
 	installedLater map[string]bool
@@ -219,7 +219,7 @@ func (b *builder) addOwner(planned *pendingOwner) *Node {
 	for _, branch := range n.branches {
 		b.graph.branches[branch] = true
 	}
-	if !u.Generator && !b.known.unclaimed[u.ID] {
+	if !u.Generator && !b.known.claimsNothing[u.ID] {
 		b.claims.add(n)
 	}
 	return n

@@ -62,7 +62,7 @@ func (n *Node) hidesRoot(files []string) bool {
 		return false
 	}
 	g, own, touches := n.graph, newClaims(), scan.Touching(files)
-	if g.known.unclaimed[n.ID] || !touches(n.closures) {
+	if g.known.claimsNothing[n.ID] || !touches(n.closures) {
 		return false
 	}
 	own.add(n)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
@@ -93,12 +94,9 @@ func Marks(controllers []Controller) (marks []scan.Mark) {
 
 // controllerOf returns the controller that plans an object, or nil if the object is no owner.
 func (o Options) controllerOf(owner *object.Object) Controller {
-	for _, controller := range o.Controllers {
-		if slices.Contains(controller.Owners(), object.ID{Group: owner.Group, Kind: owner.Kind}) {
-			return controller
-		}
-	}
-	return nil
+	return find.First(o.Controllers, func(controller Controller) bool {
+		return slices.Contains(controller.Owners(), object.ID{Group: owner.Group, Kind: owner.Kind})
+	})
 }
 
 func (o Options) ownersAmong(objects []*object.Object) []*object.Object {

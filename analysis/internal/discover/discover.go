@@ -114,8 +114,8 @@ type knowledge struct {
 	movedRoots map[string]string
 	// expand holds the ids of the units that turned out to render owners, although no scan showed that.
 	expand map[string]bool
-	// unclaimed holds the ids of the units that do not render, and whose folders therefore count as roots.
-	unclaimed map[string]bool
+	// claimsNothing holds the ids of the units that do not render, and whose folders therefore count as roots.
+	claimsNothing map[string]bool
 	// scratch keeps the renders out of the disk cache.
 	scratch bool
 }
@@ -215,10 +215,10 @@ func (d *discovery) learnMovedRoots() bool {
 func (d *discovery) learnFromRenders() bool {
 	seen := d.inspect(d.base.graph, d.head.graph)
 	old := d.head.known
-	next := knowledge{expand: union(old.expand, hidingOwners(seen.Rendered)), unclaimed: old.unclaimed}
+	next := knowledge{expand: union(old.expand, hidingOwners(seen.Rendered)), claimsNothing: old.claimsNothing}
 	if len(next.expand) == len(old.expand) {
-		next.unclaimed = union(old.unclaimed, hidingRoots(seen.Rendered, seen.Unchecked))
-		if len(next.unclaimed) == len(old.unclaimed) {
+		next.claimsNothing = union(old.claimsNothing, hidingRoots(seen.Rendered, seen.Unchecked))
+		if len(next.claimsNothing) == len(old.claimsNothing) {
 			return false
 		}
 	}
@@ -240,9 +240,8 @@ func hidingOwners(rendered []Pair) (ids []string) {
 // hidingRoots lists the units that render on neither side, and keep an unchecked file's folder from being a root.
 func hidingRoots(rendered []Pair, unchecked []string) (ids []string) {
 	for _, pair := range rendered {
-		sides := pair.Rendered()
 		// A unit that the change itself stops is reported as that.
-		if len(unchecked) == 0 || !stoppedAllAlong(sides) {
+		if len(unchecked) == 0 || !stoppedAllAlong(pair.Rendered()) {
 			continue
 		}
 		if pair.After.hidesRoot(unchecked) || pair.Before.hidesRoot(unchecked) {

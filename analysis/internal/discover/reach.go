@@ -2,6 +2,7 @@ package discover
 
 import (
 	"bytes"
+	"cmp"
 	"reflect"
 	"slices"
 	"sync"
@@ -17,19 +18,14 @@ type Pair struct {
 	// Doubtful is set when the unit is on one side only, and that does not show it to be added or removed:
 	// what would render its owner did not render, or its files were only installed in another way.
 	Doubtful bool
-	// moved is set when the unit comes from a root that is movedOutOfUse.
+	// moved is set when the unit comes from a kustomization that was moved, and that nothing uses in its new folder.
 	moved bool
 	// OnlyMoved is set when that is all that happened to it. Its files are accounted for, and nothing is compared.
 	OnlyMoved bool
 }
 
 // Either is the unit at head, or at base if head lacks it.
-func (p Pair) Either() *Node {
-	if p.After != nil {
-		return p.After
-	}
-	return p.Before
-}
+func (p Pair) Either() *Node { return cmp.Or(p.After, p.Before) }
 
 // Rendered renders both sides.
 func (p Pair) Rendered() model.UnitChange {

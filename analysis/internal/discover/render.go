@@ -18,7 +18,7 @@ func (n *Node) Rendered() *unit.Rendered {
 	return n.rendered()
 }
 
-// renderBare renders without the cluster's CRDs, which are themselves read from bare renders.
+// renderBare renders without telling charts of the cluster's CRDs, since those are read from these very renders.
 func (n *Node) renderBare() *unit.Result {
 	result := n.graph.render(n.Spec, n.cluster.config.APIVersions, false)
 	before := n.graph.known.baseFiles
@@ -58,7 +58,7 @@ func (n *Node) renderAndPlace() *unit.Rendered {
 	result := *n.withCRDs()
 	if branch := n.strayBranch(); branch != "" {
 		stop := unit.Skipped("it follows `%s`, and this clone has no branch or tag of that name", branch)
-		result = unit.Result{Stop: stop.Until(unit.FetchRefs), Reads: result.Reads}
+		result = unit.Result{Stop: stop.WithRemedy(unit.FetchRefs), Reads: result.Reads}
 	}
 	result.Objects, result.Stop = n.placed(result.Objects), n.classifyStop(&result)
 	return &unit.Rendered{Unit: n.Unit, Result: &result}

@@ -37,12 +37,12 @@ func (p Policy) Severity(found model.Found, rule *rules.Rule) model.Severity {
 	return configured
 }
 
-// Rule marks each located problem as silenced, yielding or blocking, and returns those that count.
+// Apply marks each located problem as silenced, yielding or blocking, and returns those that count.
 //
 // unread says that a file could not be read. That file may hold what excuses a problem, so only
 // the evident ones stay more than notes, and the verdict is an error without them.
-func (p Policy) Rule(problems []*model.Found, unread bool) []report.Problem {
-	problems = slices.DeleteFunc(slices.Clone(problems), func(f *model.Found) bool { return f.Unproven })
+func (p Policy) Apply(problems []*model.Found, unread bool) []report.Problem {
+	problems = slices.DeleteFunc(slices.Clone(problems), func(f *model.Found) bool { return f.MayBeOld })
 	byRule := map[string][]*model.Found{}
 	for _, f := range problems {
 		if unread && !f.Evident {

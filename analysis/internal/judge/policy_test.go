@@ -58,7 +58,7 @@ func TestNoOtherProblemOpensTheGate(t *testing.T) {
 			f.Severity = severities[random.IntN(3)]
 			problems, shut = append(problems, f), shut || cluster == "prod" && f.Severity == model.Error
 		}
-		result := &report.Report{Problems: policy.Rule(problems, false)}
+		result := &report.Report{Problems: policy.Apply(problems, false)}
 		// Whatever is accepted for dev says nothing of production.
 		var acceptances []report.Acceptance
 		for _, f := range problems {

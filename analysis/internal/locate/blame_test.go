@@ -165,10 +165,10 @@ func TestAProblemInAUnitThatDidNotRenderAtBase(t *testing.T) {
 			s := &scenario{
 				base: files{"a.yaml": configMap("a", test.before, "needs: key")},
 				head: files{"a.yaml": configMap("a", test.after, "needs: key", "key: x")},
-				rule: test.rule, trials: 30, unproven: true,
+				rule: test.rule, trials: 30, mayBeOld: true,
 			}
 			located := s.locate(t)
-			if isNew := !located.Problems[0].Unproven; isNew != test.wantNew {
+			if isNew := !located.Problems[0].MayBeOld; isNew != test.wantNew {
 				t.Fatalf("proved new: %t, want %t", isNew, test.wantNew)
 			}
 			if shown := len(located.Findings(false)) > 0; shown != test.wantNew {

@@ -92,15 +92,15 @@ type scenario struct {
 	rule       fakeRule
 	// trials is the budget, and ran counts the trials that were run.
 	trials, ran int
-	// unproven marks the problems of head as possibly old.
-	unproven bool
+	// mayBeOld marks the problems of head as possibly old.
+	mayBeOld bool
 }
 
 func (s *scenario) check(revision fakeRevision) (found []model.Found) {
 	for _, id := range slices.Sorted(maps.Keys(revision.units)) {
 		for _, o := range revision.units[id].Objects {
 			for _, problem := range s.rule(revision, o.Get("data")) {
-				f := model.Found{Problem: problem, Rule: "fake", Cluster: "prod", Unproven: s.unproven}
+				f := model.Found{Problem: problem, Rule: "fake", Cluster: "prod", MayBeOld: s.mayBeOld}
 				if f.Severity == "" {
 					f.Severity = model.Error
 				}

@@ -45,7 +45,7 @@ type Located struct {
 	fixes    *fixProver
 }
 
-// Causes finds the line behind each problem. Of those that may be old, it clears Unproven where it can show them new.
+// Causes finds the line behind each problem. Of those that may be old, it clears MayBeOld where it can show them new.
 func Causes(ctx context.Context, review Review, found []model.Found) *Located {
 	revisions := newRevisions(review)
 	trials := newTrialRunner(ctx, review, revisions, found)
@@ -66,7 +66,7 @@ func Causes(ctx context.Context, review Review, found []model.Found) *Located {
 
 // newProblems lists the problems that base is known not to have.
 func (l *Located) newProblems() []*problem {
-	return slices.DeleteFunc(slices.Clone(l.problems), func(p *problem) bool { return p.Unproven })
+	return slices.DeleteFunc(slices.Clone(l.problems), func(p *problem) bool { return p.MayBeOld })
 }
 
 // groups makes findings of either the silenced problems or the others. It leaves out those that yield to another rule.

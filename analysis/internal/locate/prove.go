@@ -107,7 +107,7 @@ func (f *fixProver) runWith(edits *fix.Set, attempts ...*fixAttempt) *trial {
 // accept gives a finding its first candidate as its fix, if a trial with that candidate applied proves it.
 func (f *fixProver) accept(t *trial, a *fixAttempt) bool {
 	for _, added := range t.added {
-		if added.Severity.Rank() >= a.finding.Severity.Rank() && !added.Unproven && !f.isRenumbered(t, added, a) {
+		if added.Severity.Rank() >= a.finding.Severity.Rank() && !added.MayBeOld && !f.isRenumbered(t, added, a) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -26,12 +27,7 @@ type Change struct {
 }
 
 // Either is the object at head, or at base if it is removed.
-func (c Change) Either() *object.Object {
-	if c.After != nil {
-		return c.After
-	}
-	return c.Before
-}
+func (c Change) Either() *object.Object { return cmp.Or(c.After, c.Before) }
 
 // Touches reports whether the change alters a field, or something above or under it.
 func (c Change) Touches(field object.Path) bool {

@@ -2,7 +2,7 @@ package model
 
 import "github.com/leadline-bot/leadline/analysis/internal/model/object"
 
-// Found is a problem that head has and base did not. Later stages mark it, and none drops it.
+// Found is a problem that a rule reported and that base was not seen to have, with what later stages add to it.
 type Found struct {
 	Problem
 	// Rule is the id of the rule that reported it, and YieldsTo the ids of those that say the same better.
@@ -10,9 +10,10 @@ type Found struct {
 	YieldsTo []string
 	Cluster  string
 	// Member identifies it by rule, cluster, subject and key, in any review of any tree.
+	// The report lists the Fingerprint of this among the `members` of its finding.
 	Member string
-	// Unproven is set while the problem may be old, since its unit did not render at base.
-	Unproven bool
+	// MayBeOld is set when its unit did not render at base. It does not count unless locating shows that it is new.
+	MayBeOld bool
 
 	// Cause is where it is shown, and On the object that it is about, if any. Locating sets both.
 	Cause Place
@@ -27,7 +28,7 @@ type Ruling struct {
 	// Silenced is set when the configuration silences it, and Silence says why.
 	Silenced bool
 	Silence  string
-	// Yields is set when another rule says the same better, and stops as much.
+	// Yields is set when a rule of YieldsTo reports the same lines, and blocks at least as much.
 	Yields   bool
 	Blocking bool
 }

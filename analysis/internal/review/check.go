@@ -67,7 +67,7 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 			defer unit.OnPanic("running the rule `"+rule.ID+"`", r.addCrash)
 			all := units.check(rule)
 			for j := range all.found {
-				all.found[j].Unproven = c.mayBeOld(all.found[j], rule)
+				all.found[j].MayBeOld = c.mayBeOld(all.found[j], rule)
 			}
 			if rule.Alone && len(files.state.Changes) > 0 {
 				all.add(files.check(rule))
@@ -113,7 +113,8 @@ func (v view) check(rule *rules.Rule) checkResult {
 
 func (r *run) pass(ctx context.Context, c *comparison, keep func(model.Change) bool) rules.Pass {
 	pass := rules.Pass{
-		Context: ctx, Base: c.base, Head: c.head, Target: c.base, Files: c.files, Coverage: c.coverage.Files,
+		Context: ctx, Base: c.base, Head: c.head, OriginalBase: c.base,
+		Files: c.files, Coverage: c.coverage.Files,
 		Config: r.Policy.Config, Offline: r.Discovery.Offline, RuleNames: rules.Names(r.Families),
 		IsSelf: c.head.IsSelf, MayBeSelf: c.head.MayBeSelf, Results: &c.shared,
 		Changes: slices.DeleteFunc(slices.Clone(c.changes), func(change model.Change) bool { return !keep(change) }),

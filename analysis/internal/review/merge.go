@@ -83,7 +83,7 @@ type knownProblems map[string]int
 
 func (k knownProblems) add(problems ...*model.Found) {
 	for _, found := range problems {
-		if !found.Unproven {
+		if !found.MayBeOld {
 			k[found.Member] = max(k[found.Member], found.Severity.Rank())
 		}
 	}

@@ -115,7 +115,9 @@ func (r *run) judge(ctx context.Context, c *comparison, checked checkResult, tri
 	if unread && len(checked.found) > 0 {
 		checked.notes = append(checked.notes, "Findings that could rest on a file that cannot be read are only notes.")
 	}
-	return &judged{comparison: c, checked: checked, located: located, problems: r.Policy.Rule(located.Problems, unread)}
+	return &judged{
+		comparison: c, checked: checked, located: located, problems: r.Policy.Apply(located.Problems, unread),
+	}
 }
 
 // trialRun reviews the edited heads by which locate finds causes and proves fixes.

@@ -16,8 +16,8 @@ type Pass struct {
 	// Rule is the rule that is running.
 	Rule       *Rule
 	Base, Head model.Revision
-	// Target is the true base, also when the two are swapped. Policy is read from it.
-	Target model.Revision
+	// OriginalBase is the base of the change, also when Base and Head are swapped. Policy is read from it.
+	OriginalBase model.Revision
 	// Changes lists the changed objects.
 	Changes []model.Change
 	// Units lists the units that the change reaches.

@@ -33,7 +33,8 @@ type Rule struct {
 	Alone bool
 	// SinceBase is set for a rule that needs to know what the merge base had, also when the target has moved on.
 	SinceBase bool
-	// YieldsTo lists rules that say it better. A problem is not shown when one of those stops as much for its cause.
+	// YieldsTo lists rules that say it better. A problem is hidden when one of those reports
+	// the same lines, and blocks at least as much.
 	YieldsTo []string
 	// Requires lists the shared work whose results Check gets.
 	Requires []Requirement

@@ -14,7 +14,7 @@ import (
 func (f *Fetcher) openChart(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	if source.URL == "" || strings.HasPrefix(source.URL, "@") || strings.HasPrefix(source.URL, "alias:") {
 		return nil, unit.Skipped("its repository has no address, only a name in someone's Helm configuration").
-			Until("Write the repository's address in place of its name.")
+			WithRemedy("Write the repository's address in place of its name.")
 	}
 	base, query, _ := strings.Cut(withScheme(source.URL), "?")
 	base = strings.TrimRight(base, "/")
@@ -47,7 +47,7 @@ func withScheme(address string) string {
 func (f *Fetcher) openMirroredChart(folder, name string, source unit.Source) (*tree.Tree, error) {
 	wanted, digest := splitDigest(cmp.Or(source.Ref, source.Range))
 	if wanted == "" && digest != "" {
-		return nil, unit.Skipped("a mirror folder cannot tell which version has this digest").Until(unit.AddMirror)
+		return nil, unit.Skipped("a mirror folder cannot tell which version has this digest").WithRemedy(unit.AddMirror)
 	}
 	if wanted == "latest" {
 		wanted = ""

@@ -60,9 +60,9 @@ func classify(source unit.Source, err error) *unit.Stop {
 	case errors.As(err, &stop):
 		return stop
 	case errors.Is(err, outbound.ErrRefused):
-		return unit.Skipped("%v", err).Until(unit.AddMirror)
+		return unit.Skipped("%v", err).WithRemedy(unit.AddMirror)
 	case errors.As(err, &lookup) && localName.MatchString(lookup.Name):
-		return unit.Skipped("%s is known only inside its own network", lookup.Name).Until(unit.AddMirror)
+		return unit.Skipped("%s is known only inside its own network", lookup.Name).WithRemedy(unit.AddMirror)
 	case errors.As(err, &lookup):
 		// The error's own text names the operator's resolver, which must stay out of the report.
 		return unit.Errored("the host %s cannot be looked up", lookup.Name)
@@ -73,7 +73,7 @@ func classify(source unit.Source, err error) *unit.Stop {
 	// Many servers hide what is private behind a 404.
 	case refused.denied(), refused.missing() && source.NeedsLogin && !refused.loggedIn:
 		return unit.Skipped("it is private or does not exist, and no credentials are given for it: %v", refused).
-			Until(unit.AddCredential)
+			WithRemedy(unit.AddCredential)
 	case refused.missing():
 		return unit.Failed("it does not exist: %v", refused)
 	}

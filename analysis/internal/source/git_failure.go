@@ -36,10 +36,10 @@ func gitFailure(stderr string, loggedIn bool) error {
 		return statusError{http.StatusUnauthorized, true}
 	case gitNoLogin.MatchString(stderr):
 		return unit.Skipped("it is private or does not exist, and no credentials are given for it").
-			Until(unit.AddCredential)
+			WithRemedy(unit.AddCredential)
 	case gitNotFound.MatchString(stderr):
 		// A forge gives the same answer to a login that may not see the repository.
-		return unit.Skipped("it is private or does not exist").Until(unit.AddCredential)
+		return unit.Skipped("it is private or does not exist").WithRemedy(unit.AddCredential)
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n")
 	return unit.Errored("git: %.300s", strings.TrimPrefix(first, "fatal: "))

@@ -56,7 +56,7 @@ func (f *Fetcher) gitRemoteAt(address string) (*gitRemote, error) {
 			return &gitRemote{fetcher: f, address: dir, inFolder: true}, err
 		}
 	}
-	return nil, unit.Skipped("the mirror folder holds no git repository for it").Until(unit.AddMirror)
+	return nil, unit.Skipped("the mirror folder holds no git repository for it").WithRemedy(unit.AddMirror)
 }
 
 // repositoryVariables are removed from git's environment. When leadline runs in a git hook,

@@ -94,7 +94,7 @@ func parseHTTP(address string) (*url.URL, error) {
 	case err != nil:
 		return nil, unit.Failed("its address is not valid")
 	case parsed.Scheme != "http" && parsed.Scheme != "https":
-		return nil, unit.Skipped("addresses of the scheme %q are not fetched", parsed.Scheme).Until(unit.AddMirror)
+		return nil, unit.Skipped("addresses of the scheme %q are not fetched", parsed.Scheme).WithRemedy(unit.AddMirror)
 	case parsed.Host == "":
 		return nil, unit.Failed("its address has no host")
 	}

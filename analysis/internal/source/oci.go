@@ -44,7 +44,7 @@ func (f *Fetcher) openArtifact(ctx context.Context, source unit.Source) (*tree.T
 	}
 	files, err := f.openMirroredChart(from.folder, path.Base(address), source)
 	if isRepositoryFault(err) {
-		return nil, unit.Skipped("a mirror folder holds only the artifacts that are charts").Until(unit.AddMirror)
+		return nil, unit.Skipped("a mirror folder holds only the artifacts that are charts").WithRemedy(unit.AddMirror)
 	}
 	return files, err
 }

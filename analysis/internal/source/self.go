@@ -11,13 +11,13 @@ import (
 func (f *Fetcher) openSelf(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	if f.self == nil {
 		return nil, unit.Skipped("a folder has no other revisions").
-			Until("Review two revisions of the git repository.")
+			WithRemedy("Review two revisions of the git repository.")
 	}
 	commit, err := f.resolveSelf(ctx, source)
 	switch {
 	// A working clone often lacks tags and branches that the repository has.
 	case isRepositoryFault(err) && !f.self.Bare():
-		return nil, unit.Skipped("this clone lacks that revision").Until(unit.FetchRefs)
+		return nil, unit.Skipped("this clone lacks that revision").WithRemedy(unit.FetchRefs)
 	case err != nil:
 		return nil, err
 	}
@@ -38,7 +38,8 @@ func (f *Fetcher) resolveSelf(ctx context.Context, source unit.Source) (string, 
 	var revision string
 	if source.Ref == "HEAD" || (source.Ref == "" && source.Range == "") {
 		if revision, err = f.self.DefaultBranch(ctx); err != nil {
-			return "", unit.Skipped("its default branch is unknown").Until("Run `git remote set-head origin --auto`.")
+			return "", unit.Skipped("its default branch is unknown").
+				WithRemedy("Run `git remote set-head origin --auto`.")
 		}
 	} else if revision, err = known.find(source); err != nil {
 		return "", err

@@ -53,10 +53,10 @@ func commitFixes(ctx context.Context, c invocation, findings []report.Finding) (
 	defer cancel()
 	repository := c.State.Subject.Repository
 	mirror, remote, err := c.Reviews.Fetch(ctx, repository)
-	defer mirror.Close()
 	if err != nil {
 		return "", err
 	}
+	defer mirror.Close()
 	reviewed := c.standing.Result.Report.Head
 	moved := refusal("Nothing was committed, because the branch has moved since " +
 		publish.ShortCommit(reviewed) + " was reviewed. Ask again after the new review.")

@@ -91,7 +91,7 @@ func (f *fixture) say(by vcs.User, body, want string) request.Answer {
 
 func (f *fixture) wantStatus(want vcs.State) {
 	f.t.Helper()
-	if got, why := f.standing().Verdict(); got != want {
+	if got, why := f.standing().StateAndReason(); got != want {
 		f.t.Fatalf("the status is %s (%s), want %s", got, why, want)
 	}
 }

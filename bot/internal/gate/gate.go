@@ -89,7 +89,7 @@ func (s Standing) MarkAccepted() {
 
 // Status returns the state of the check, with one line of plain text that says why.
 func (s Standing) Status() vcs.Status {
-	state, why := s.Verdict()
+	state, why := s.StateAndReason()
 	status := vcs.Status{State: state, Description: why}
 	if state == vcs.StateSuccess && s.Override == nil {
 		if partly := s.Result.Report.PartlyChecked(func(path string) string { return path }); partly != "" {
@@ -99,8 +99,8 @@ func (s Standing) Status() vcs.Status {
 	return status
 }
 
-// Verdict returns the state of the check, and a few words on the findings.
-func (s Standing) Verdict() (vcs.State, string) {
+// StateAndReason returns the state of the check, and a few words on the findings.
+func (s Standing) StateAndReason() (vcs.State, string) {
 	switch {
 	case s.Override != nil:
 		return vcs.StateSuccess, fmt.Sprintf("Overridden by %s: %s", s.Override.By, s.Override.Reason)

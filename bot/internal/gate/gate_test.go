@@ -53,7 +53,7 @@ func TestAnAcceptanceCoversTheMembersItSaw(t *testing.T) {
 		s := standingOf(test.finding)
 		s.Acceptances = acceptances
 		_, accepted := s.Accepted()[test.finding.Fingerprint]
-		if state, _ := s.Verdict(); accepted != test.want || (state == vcs.StateSuccess) != test.want {
+		if state, _ := s.StateAndReason(); accepted != test.want || (state == vcs.StateSuccess) != test.want {
 			t.Errorf("%s: accepted is %t, and the state %s", name, accepted, state)
 		}
 	}
@@ -77,7 +77,7 @@ func TestAnAcceptanceOpensNoGateThatIsShutForAnotherReason(t *testing.T) {
 		s := standingOf(f)
 		s.Result.Report.Units, s.Result.Report.Failures = []report.Unit{test.unit}, test.failures
 		s.Acceptances, s.Failure = accepting(f), test.failureOfNextOne
-		if got, why := s.Verdict(); got != test.want {
+		if got, why := s.StateAndReason(); got != test.want {
 			t.Errorf("%+v: %s, %s", test, got, why)
 		}
 	}

@@ -49,7 +49,7 @@ func TestAResultOfFormat1KeepsItsVerdict(t *testing.T) {
 		"1 blocking finding":                       unaccepted,
 		"1 skipped unit, and failOnSkipped is set": storedStanding(t, "result-fail-on-skipped.gob.gz"),
 	} {
-		if _, got := standing.Verdict(); got != want {
+		if _, got := standing.StateAndReason(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -67,7 +67,7 @@ func TestAnAcceptanceOfFormat1HoldsInANewReview(t *testing.T) {
 	if found := s.Result.Report.Findings; len(found) != 1 || found[0].Fingerprint != old.Fingerprint {
 		t.Errorf("got %+v, want the fingerprint %s", found, old.Fingerprint)
 	}
-	if state, why := s.Verdict(); state != vcs.StateSuccess {
+	if state, why := s.StateAndReason(); state != vcs.StateSuccess {
 		t.Errorf("the state is %s: %s", state, why)
 	}
 }

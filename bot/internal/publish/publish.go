@@ -32,7 +32,7 @@ type Publisher struct {
 // Publish brings the threads, the summary and the status up to date. It returns why the status
 // gates nothing, if that is so; pass that in the next time, so that the summary is written once.
 func (p Publisher) Publish(ctx context.Context, s gate.Standing, ungated string) (string, error) {
-	if state, _ := s.Verdict(); state == vcs.StatePending {
+	if state, _ := s.StateAndReason(); state == vcs.StatePending {
 		return ungated, ignoreUngated(p.setStatus(ctx, s, ""))
 	}
 	threaded, err := p.reconcileThreads(ctx, s)

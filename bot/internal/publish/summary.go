@@ -57,7 +57,7 @@ func (p Publisher) Summary(s gate.Standing, threaded map[string]bool, ungated st
 }
 
 func headline(s gate.Standing) string {
-	state, why := s.Verdict()
+	state, why := s.StateAndReason()
 	switch {
 	case s.Override != nil:
 		return "⚠️ leadline: passed by a maintainer's override"
@@ -82,7 +82,7 @@ func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {
 	case s.Failure != "":
 		notices = append(notices, "The review of "+ShortCommit(p.Request.Head)+" failed: "+markdown.Text(s.Failure))
 	}
-	if state, _ := s.Verdict(); state == vcs.StateError && p.Commands {
+	if state, _ := s.StateAndReason(); state == vcs.StateError && p.Commands {
 		notices = append(notices, "Comment `/leadline review` to try again. "+
 			"A maintainer can pass this commit with `/leadline override REASON`.")
 	}

@@ -87,10 +87,10 @@ func (s *Service) Review(ctx context.Context, change Change) (*Result, error) {
 	timed, cancel := context.WithTimeout(ctx, s.Settings.ReviewTime)
 	defer cancel()
 	mirror, _, err := s.Fetch(timed, change.Repository, change.Request.HeadRef)
-	defer mirror.Close()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrFetch, err)
 	}
+	defer mirror.Close()
 	s.Metrics.Stage("fetch", start)
 
 	result, err := s.reviewFetched(timed, change, mirror)
@@ -137,10 +137,10 @@ func (s *Service) MeasureMove(ctx context.Context, r Repository, branch string) 
 	ctx, cancel := context.WithTimeout(ctx, s.Settings.ReviewTime)
 	defer cancel()
 	mirror, _, err := s.Fetch(ctx, r)
-	defer mirror.Close()
 	if err != nil {
 		return Move{}, err
 	}
+	defer mirror.Close()
 	tip, err := mirror.Resolve(ctx, "refs/heads/"+branch)
 	if errors.Is(err, git.ErrUnknownRevision) {
 		return Move{}, nil
@@ -161,18 +161,21 @@ func (s *Service) MeasureMove(ctx context.Context, r Repository, branch string) 
 	return move, nil
 }
 
-// Fetch brings a repository's mirror up to date. The caller closes the mirror, after an error too.
+// Fetch brings a repository's mirror up to date. The caller closes the mirror.
 func (s *Service) Fetch(ctx context.Context, r Repository, refs ...string) (*git.Mirror, git.Remote, error) {
-	mirror := s.Mirrors.Open(s.Forges[r.Forge].Site.Host + r.Key())
 	access, err := s.Forges[r.Forge].Clones.CloneAccess(ctx, r.Repo)
 	if err != nil {
-		return mirror, git.Remote{}, err
+		return nil, git.Remote{}, err
 	}
 	remote := git.Remote{URL: access.URL, Username: access.Username, Password: access.Password}
 	if remote.Env, err = s.Network.GitEnv(ctx, nil, access.URL); err != nil {
-		return mirror, remote, err
+		return nil, remote, err
 	}
-	return mirror, remote, mirror.Fetch(ctx, remote, refs...)
+	mirror := s.Mirrors.Open(s.Forges[r.Forge].Site.Host + r.Key())
+	if err := mirror.Fetch(ctx, remote, refs...); err != nil {
+		return nil, remote, errors.Join(err, mirror.Close())
+	}
+	return mirror, remote, nil
 }
 
 // Reviewer returns the reviewer for changes to a branch of a fetched repository.

@@ -24,7 +24,7 @@ const (
 	AnyKind = "+any"
 )
 
-// Mark is a telling text, and the word that a file with it mentions.
+// Mark says that a file which contains Text counts as mentioning Word.
 type Mark struct {
 	Text, Word string
 	// Kinds, if set, limits the mark to the files that also name one of these.

@@ -106,7 +106,11 @@ func Decode(content []byte, origin Origin) ([]*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	var objects []*Object
+	return ObjectsOf(documents, origin)
+}
+
+// ObjectsOf returns the objects of documents, each of which must hold some. An error is a *DecodeError.
+func ObjectsOf(documents []Document, origin Origin) (objects []*Object, _ error) {
 	for _, document := range documents {
 		more, err := document.Objects(origin)
 		if err != nil {

@@ -15,8 +15,8 @@ type Planner interface {
 	Plan(world World, owner *object.Object) Plan
 }
 
-// World is what a controller can see from an owner. Look-ups find other owners, the sources of Flux,
-// AppProjects, ConfigMaps, Secrets and what makes Secrets.
+// World is what a controller can see from an owner. Look-ups find objects of any kind, in the units
+// that hold owners and in those whose files in this repository name that kind.
 type World interface {
 	// Cluster is the owner's cluster, with its Kubernetes version filled in.
 	Cluster() config.Cluster

@@ -61,8 +61,13 @@ type Encoded struct {
 
 // Encode serialises a spec.
 func Encode(spec Spec) (Encoded, error) {
+	name := reflect.TypeOf(spec).String()
+	// Without this check, such a spec would render in tests and fail only in a worker.
+	if specTypes[name] == nil {
+		return Encoded{}, fmt.Errorf("spec type %s is not registered", name)
+	}
 	encoded, err := json.Marshal(spec)
-	return Encoded{Type: reflect.TypeOf(spec).String(), JSON: encoded}, err
+	return Encoded{Type: name, JSON: encoded}, err
 }
 
 // Decode is the reverse of Encode.

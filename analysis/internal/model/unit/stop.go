@@ -57,8 +57,8 @@ const (
 		"under `silence` in `.leadline.yaml`."
 )
 
-// Until gives a stop its remedy.
-func (s *Stop) Until(remedy Remedy) *Stop {
+// WithRemedy gives a stop its remedy.
+func (s *Stop) WithRemedy(remedy Remedy) *Stop {
 	s.Remedy = remedy
 	return s
 }
@@ -148,8 +148,7 @@ func StopAtField(err error, field object.Path) *Stop {
 // StopInFile is StopFor for an error in reading or decoding a file of a source.
 func StopInFile(source Source, file string, err error) *Stop {
 	stop := StopFor(err)
-	var decode *object.DecodeError
-	if errors.As(err, &decode) {
+	if decode, ok := errors.AsType[*object.DecodeError](err); ok {
 		stop.Reason = fmt.Sprintf("%s:%d: %v", file, decode.Line, decode.Err)
 		if source.Local() {
 			stop.File, stop.Line = file, decode.Line

@@ -78,7 +78,7 @@ func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) 
 	if clusterMetadata.MatchString(values.Str()) {
 		if _, err := object.Documents([]byte(values.Str())); err != nil {
 			stop := unit.Skipped("its values need labels or annotations of a cluster that the repository does not show")
-			return nil, r.blame(stop.Until(unit.ListClusters), values)
+			return nil, r.blame(stop.WithRemedy(unit.ListClusters), values)
 		}
 	}
 	layer := r.layerOf(values)

@@ -44,7 +44,7 @@ func unusable(settings object.Node) *unit.Stop {
 	case settings.Object.Origin.Template != "":
 		// A chart of Applications often leaves the address to whoever installs it.
 		stop := unit.Skipped("the values of the chart that makes it leave a repoURL empty")
-		return unit.StopAtField(stop.Until(unit.NameValues), settings.Path())
+		return unit.StopAtField(stop.WithRemedy(unit.NameValues), settings.Path())
 	default:
 		return unit.StopAtField(unit.Failed("a source has no repoURL"), settings.Path())
 	}

@@ -83,7 +83,7 @@ func (r *render) noCommand() *unit.Stop {
 		who = "the plugin " + name
 	}
 	stop := unit.Skipped("%s renders %s, and the operator's settings name no command for it", who, r.dir)
-	return r.blame(stop.Until(unit.AddPlugin), settings)
+	return r.blame(stop.WithRemedy(unit.AddPlugin), settings)
 }
 
 // generatorFiles are the files of tools that Argo CD runs through a plugin that finds them by itself.
@@ -101,7 +101,7 @@ func (r *render) needsPlugin() *unit.Stop {
 			return unit.Skipped(
 				"%s needs a plugin, and the operator's settings name no command for it",
 				path.Join(r.dir, entry.Name),
-			).Until(unit.AddPlugin)
+			).WithRemedy(unit.AddPlugin)
 		}
 	}
 	return nil

@@ -68,7 +68,7 @@ func (p planner) locateGenerated(id object.ID, dir string) (location, *unit.Stop
 		}
 	}
 	return location{}, unit.Skipped("no ArtifactGenerator in the repository names its source %s", id).
-		Until(unit.AddSource)
+		WithRemedy(unit.AddSource)
 }
 
 func (p planner) locateCopied(artifact object.Node, id object.ID, dir string) (location, *unit.Stop) {

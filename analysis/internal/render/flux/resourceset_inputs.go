@@ -49,7 +49,7 @@ func (p planner) providers() ([]provider, *unit.Stop) {
 		matches := p.inputProviders(reference)
 		if len(matches) == 0 {
 			return nil, unit.Skipped("the provider of its %s is not in the repository", reference.Path()).
-				Until(unit.AddSource)
+				WithRemedy(unit.AddSource)
 		}
 		named = append(named, matches...)
 	}

@@ -122,11 +122,11 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 }
 
 func sourceNotInRepository(id object.ID) *unit.Stop {
-	return unit.Skipped("its source %s is not in the repository", id).Until(unit.AddSource)
+	return unit.Skipped("its source %s is not in the repository", id).WithRemedy(unit.AddSource)
 }
 
 func holdsUnknownVariable(what string) *unit.Stop {
-	return unit.Skipped("%s holds a variable whose value is not in the repository", what).Until(unit.SetVariable)
+	return unit.Skipped("%s holds a variable whose value is not in the repository", what).WithRemedy(unit.SetVariable)
 }
 
 func isOurs(source unit.Source) bool { return source.Local() || source.Kind == unit.SelfAt }

@@ -101,7 +101,7 @@ func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*c
 		return dependency, err
 	case !strings.Contains(wanted.Repository, "://"):
 		return nil, unit.Skipped("the address of repository %s is not in git", wanted.Repository).
-			Until("Write the repository's address in place of its name.")
+			WithRemedy("Write the repository's address in place of its name.")
 	}
 	return l.open(unit.Source{
 		Kind: unit.Chart, URL: wanted.Repository, Name: wanted.Name, Range: lockedVersion(wanted, lock),

@@ -37,19 +37,12 @@ func (r *render) decodeCRDs() error {
 
 var parsedDocuments contentMemo[[]object.Document]
 
-func decodeObjects(text []byte, origin object.Origin) (objects []*object.Object, err error) {
+func decodeObjects(text []byte, origin object.Origin) ([]*object.Object, error) {
 	documents, err := parsedDocuments.get(text, object.Documents)
 	if err != nil {
 		return nil, err
 	}
-	for _, document := range documents {
-		more, err := document.Objects(origin)
-		if err != nil {
-			return nil, err
-		}
-		objects = append(objects, more...)
-	}
-	return objects, nil
+	return object.ObjectsOf(documents, origin)
 }
 
 // decodeOutputs turns what the templates printed into objects, in order of template.

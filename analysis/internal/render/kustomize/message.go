@@ -73,8 +73,7 @@ func namingObjects(message string) string {
 
 // plainStop words the library's error for a reader of the repository.
 func (b *build) plainStop(err error) *unit.Stop {
-	var stop *unit.Stop
-	if errors.As(err, &stop) {
+	if stop, ok := errors.AsType[*unit.Stop](err); ok {
 		return stop
 	}
 	message := namingObjects(wrapping.ReplaceAllString(err.Error(), ""))

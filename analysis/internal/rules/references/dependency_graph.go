@@ -5,9 +5,9 @@ import (
 	"cmp"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 )
 
 // dependencyGraph is the Kustomizations and HelmReleases of one cluster at head.

@@ -38,7 +38,7 @@ func noteUnjudged(pass *rules.Pass, o *object.Object, err error) {
 // configuredPolicies returns the objects in the target branch's files that `policies` names.
 func configuredPolicies(pass *rules.Pass) []*object.Object {
 	var objects []*object.Object
-	files := pass.Target.Tree()
+	files := pass.OriginalBase.Tree()
 	for _, glob := range pass.Config.Policies {
 		matched := false
 		asFolder := strings.TrimSuffix(glob, "/") + "/**/*.{yaml,yml,json}"
@@ -65,7 +65,7 @@ func configuredPolicies(pass *rules.Pass) []*object.Object {
 }
 
 func boundPolicies(pass *rules.Pass, cluster string, configured []*object.Object) []boundPolicy {
-	inventory := pass.Target.Cluster(cluster)
+	inventory := pass.OriginalBase.Cluster(cluster)
 	visible := slices.Concat(configured, inventory.Declared(policyKind))
 	if len(visible) == 0 {
 		return nil
@@ -117,7 +117,7 @@ func (b boundPolicy) parameters(pass *rules.Pass, o *object.Object) []*object.Ob
 	if kind == nil || wanted == nil {
 		return []*object.Object{nil}
 	}
-	candidates := slices.Concat(b.configured, pass.Target.Cluster(o.Cluster).List(kind.Kind))
+	candidates := slices.Concat(b.configured, pass.OriginalBase.Cluster(o.Cluster).List(kind.Kind))
 	found := slices.DeleteFunc(candidates, func(params *object.Object) bool {
 		otherKind := !params.Is(object.GroupOf(kind.APIVersion), kind.Kind)
 		otherName := wanted.Name != "" && params.Name != wanted.Name

@@ -183,8 +183,8 @@ const commonUse = 3
 // If so, its clusters may be old enough to serve it.
 func inCommonUse(pass *rules.Pass, o *object.Object) bool {
 	uses := 0
-	for _, file := range pass.Target.FilesNaming(o.Kind) {
-		if content := pass.Target.Tree().Content(file); bytes.Contains(content, []byte(o.APIVersion)) {
+	for _, file := range pass.OriginalBase.FilesNaming(o.Kind) {
+		if content := pass.OriginalBase.Tree().Content(file); bytes.Contains(content, []byte(o.APIVersion)) {
 			if uses++; uses == commonUse {
 				return true
 			}

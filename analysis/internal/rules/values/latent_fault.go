@@ -12,11 +12,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
 
-// trialResult is the result of rendering a scenario.
-type trialResult int
+// scenarioResult is the result of rendering a scenario.
+type scenarioResult int
 
 const (
-	clean trialResult = iota
+	clean scenarioResult = iota
 	faulty
 	// misfit means that the chart renders, and only a made-up value does not fit the schema.
 	misfit
@@ -37,7 +37,7 @@ type fault struct {
 }
 
 // faultsOf renders a scenario, and leaves out the faults that the release has anyway.
-func faultsOf(release *whatif.Release, s *scenario) ([]*fault, trialResult) {
+func faultsOf(release *whatif.Release, s *scenario) ([]*fault, scenarioResult) {
 	result := release.RenderWithAPIs(s.apis, s.settings...)
 	if result.Stop != nil {
 		return stopFault(result.Stop, s)
@@ -72,7 +72,7 @@ var (
 	placeInReason = regexp.MustCompile(`^\S+?(:\d+)?: `)
 )
 
-func stopFault(stop *unit.Stop, s *scenario) ([]*fault, trialResult) {
+func stopFault(stop *unit.Stop, s *scenario) ([]*fault, scenarioResult) {
 	switch {
 	case stop.Status != unit.StatusFailed:
 		return nil, untried

@@ -28,7 +28,7 @@ func (e *evaluation) clusters(g *clusterGenerator) ([]params, error) {
 		if !g.Selector.empty() {
 			return nil, unit.Skipped(
 				"the clusters generator selects clusters that are registered outside the repository",
-			).Until(unit.ListClusters)
+			).WithRemedy(unit.ListClusters)
 		}
 		e.note("The clusters generator sees only Argo CD's own cluster. If there are others, " +
 			"list them under `clusters` in " + config.RepoFile + ", with their `server` and `labels`.")
@@ -74,7 +74,7 @@ func (e *evaluation) clusterParams(cluster Cluster) params {
 func (e *evaluation) skipIfClustersUnknown(err error) error {
 	if e.guessesClusters(e.Set.Generators...) {
 		return unit.Skipped("the template needs more of its clusters than the repository tells (%v)", err).
-			Until(unit.ListClusters)
+			WithRemedy(unit.ListClusters)
 	}
 	return err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/find"
 )
 
 // everyNamespace stands for the namespaces of `kubectl label namespace --all`.

@@ -10,25 +10,25 @@ import (
 // maxTrialsNearBase bounds the search for a head that is as near to base as can render.
 const maxTrialsNearBase = 24
 
-// proveNew clears Unproven on those problems that are new, although their unit did not render at base.
+// proveNew clears MayBeOld on those problems that are new, although their unit did not render at base.
 // A problem is new if the change wrote a line that its value passes through, or if it goes when as much
 // of the change is undone as its unit can render without. A note is not worth the trials.
 func (f *causeFinder) proveNew(problems []*problem) {
 	var open []*problem
 	for _, p := range problems {
-		p.Unproven = p.Unproven && len(f.changedSpots(p.subjects[0])) == 0
-		if p.Unproven && p.Severity != model.Note {
+		p.MayBeOld = p.MayBeOld && len(f.changedSpots(p.subjects[0])) == 0
+		if p.MayBeOld && p.Severity != model.Note {
 			open = append(open, p)
 		}
 	}
 	nearest := f.nearestToBase(open)
 	for _, p := range open {
-		p.Unproven = !nearest.ends(p)
+		p.MayBeOld = !nearest.ends(p)
 	}
 }
 
-// nearestToBase returns the trial that undoes every part without which the problems' units still render.
-// It returns nil if there is no such part.
+// nearestToBase returns the trial that undoes as much of the change as it can while the problems' units still render.
+// It returns nil if nothing can be undone.
 func (f *causeFinder) nearestToBase(problems []*problem) (nearest *trial) {
 	var rules, units []string
 	read := map[string]bool{}
