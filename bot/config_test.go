@@ -24,9 +24,9 @@ func TestABrokenConfigurationBlocksAllButItsRepair(t *testing.T) {
 		other := repo.Open(change{Files: soundShop})
 		b.await(other, b.errorState())
 		wantText(t, b.summary(other), brokenConfigNotice, "`failOn`", "/leadline override")
-		if attempts := b.metric("leadline_reviews_total"); attempts != 1 {
-			t.Errorf("the review was tried %v times", attempts)
-		}
+		// It is not retried like an outage. The catch-up at start can ask for a new review, which is attempt 1 again.
+		wantText(t, b.log.String(), " attempt=1 ")
+		wantNoText(t, b.log.String(), " attempt=2 ")
 
 		urgent := repo.Open(change{Files: brokenCart})
 		b.await(urgent, b.errorState())

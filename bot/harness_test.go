@@ -124,7 +124,11 @@ func startBot(t testing.TB, f *forgetest.Forge, adjust ...func(*config.Server)) 
 // A token on GitHub changes only how the status is set, and is left to the tests of that.
 func onEachForge(t *testing.T, test func(*testing.T, *bot), adjust ...func(*config.Server)) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab, forgetest.Gitea} {
+	kinds := []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab, forgetest.Gitea}
+	if testing.Short() {
+		kinds = kinds[:1]
+	}
+	for _, kind := range kinds {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			test(t, startBot(t, forgetest.Start(t, kind), adjust...))
