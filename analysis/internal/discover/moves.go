@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -104,14 +105,8 @@ func withoutMoves(base, head *tree.Tree, changed []string) []string {
 // as "prod" does "production".
 func alike(a, b *Node) bool {
 	first, second := path.Base(a.ID), path.Base(b.ID)
-	abbreviated := shortens(first, second) || shortens(second, first)
+	abbreviated := naming.Abbreviates(first, second) || naming.Abbreviates(second, first)
 	return first == second || (abbreviated && path.Dir(a.ID) == path.Dir(b.ID))
-}
-
-// shortens leaves out a name such as "prod-eu" or "prod2", which is another cluster.
-func shortens(short, long string) bool {
-	rest, found := strings.CutPrefix(long, short)
-	return found && !strings.ContainsAny(rest, "-_.0123456789")
 }
 
 // likeness is 0 unless half the objects are unchanged, or keep their identity in a folder of a like name.

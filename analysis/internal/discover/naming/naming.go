@@ -58,6 +58,13 @@ func IsEntryPoint(dir string) bool {
 // IsClusterFolder reports whether a folder is one such as clusters/prod.
 func IsClusterFolder(dir string) bool { return path.Base(path.Dir(dir)) == "clusters" }
 
+// Abbreviates reports whether one name is short for another, as "prod" is for "production".
+// A name such as "prod-eu" or "prod2" is another cluster's.
+func Abbreviates(short, long string) bool {
+	rest, found := strings.CutPrefix(long, short)
+	return found && !strings.ContainsAny(rest, "-_.0123456789")
+}
+
 // Archives and test data, which no cluster gets unless an owner installs them.
 var (
 	archives = strings.Fields(`archive archived archives attic graveyard deprecated retired unused`)
@@ -120,6 +127,11 @@ func (p ValuesPattern) Matches(name string) bool { return doublestar.MatchUnvali
 
 // ChartValues lists the files that each make a unit of a chart that nothing installs.
 var ChartValues = []ValuesPattern{{".", "values-*.{yaml,yml}"}, {"ci", "*-values.{yaml,yml}"}}
+
+// IsBesideChart reports whether an entry of a chart's folder holds values or tests, and so is no data for templates.
+func IsBesideChart(name string) bool {
+	return name == "ci" || name == "tests" || strings.HasPrefix(name, "values")
+}
 
 // IsValues reports whether a file, wherever it lies, is named like Helm values.
 func IsValues(file string) bool {

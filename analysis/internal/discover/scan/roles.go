@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
@@ -109,9 +110,8 @@ func (c *Closure) roleInChart(file string) Role {
 		if path.Ext(file) == ".tgz" {
 			return Part
 		}
-	case "ci", "tests":
 	default:
-		if c.Mentions(ChartFiles) && !strings.HasPrefix(first, "values") && path.Ext(file) != ".md" {
+		if c.Mentions(ChartFiles) && !naming.IsBesideChart(first) && path.Ext(file) != ".md" {
 			return Data
 		}
 	}
