@@ -13,20 +13,7 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "A container sets one environment variable twice.",
 	Why:      "The later one wins, and server-side apply refuses the list.",
 	Remedy:   "Delete one of them.",
-	Example: `
--- shop/deployment.yaml --
-+apiVersion: apps/v1
-+kind: Deployment
-+metadata: {name: shop}
-+spec:
-+  selector: {matchLabels: {app: shop}}
-+  template:
-+    metadata: {labels: {app: shop}}
-+    spec:
-+      containers:
-+        - name: shop
-+          image: shop:1.4.0
-+          env:
+	Example: bareDeployment + `+          env:
 +            - {name: MODE, value: safe}
 +            - {name: MODE, value: fast}
 `,

@@ -16,20 +16,7 @@ var _ = Family.Add(&rules.Rule{
 	Why: "A port name that is not declared can never be probed, " +
 		"and a number that is not declared is usually a leftover.",
 	Remedy: "Probe one of the ports under `ports`, or declare this one.",
-	Example: `
--- shop/deployment.yaml --
-+apiVersion: apps/v1
-+kind: Deployment
-+metadata: {name: shop}
-+spec:
-+  selector: {matchLabels: {app: shop}}
-+  template:
-+    metadata: {labels: {app: shop}}
-+    spec:
-+      containers:
-+        - name: shop
-+          image: shop:1.4.0
-+          ports: [{name: http, containerPort: 8080}]
+	Example: bareDeployment + `+          ports: [{name: http, containerPort: 8080}]
 +          readinessProbe: {httpGet: {port: web}}
 `,
 	Check: eachContainer(func(container object.Node, report reportFunc) {

@@ -31,7 +31,7 @@ var _ = Family.Add(&rules.Rule{
    project: default
    destination: {name: in-cluster, namespace: reports}
    source:
-     repoURL: https://git.example.test/acme/gitops.git
+     repoURL: https://git.example.com/acme/gitops.git
      path: reports
      plugin: {name: cue}
 -- reports/main.cue --
