@@ -57,6 +57,9 @@ type Forge struct {
 	URL           string `yaml:"url"`
 	Token         string `yaml:"token"`
 	WebhookSecret string `yaml:"webhookSecret"`
+	// ClientID and ClientSecret belong to the OAuth application through which readers of private reports sign in.
+	ClientID     string `yaml:"clientID"`
+	ClientSecret string `yaml:"clientSecret"`
 }
 
 // Enabled reports whether the forge's credentials are set.
@@ -69,6 +72,9 @@ type GitHub struct {
 	AppID         int64  `yaml:"appID"`
 	PrivateKey    string `yaml:"privateKey"`
 	WebhookSecret string `yaml:"webhookSecret"`
+	// ClientID and ClientSecret belong to the OAuth application through which readers of private reports sign in.
+	ClientID     string `yaml:"clientID"`
+	ClientSecret string `yaml:"clientSecret"`
 }
 
 // Enabled reports whether any of GitHub's credentials is set.
@@ -155,6 +161,10 @@ func (s Server) Validate() error {
 	if s.Gitea.Enabled() {
 		problems = append(problems, checkForge("GITEA", s.Gitea.URL, s.Gitea.WebhookSecret))
 	}
+	problems = append(problems,
+		checkClient("GITHUB", s.GitHub.ClientID, s.GitHub.ClientSecret),
+		checkClient("GITLAB", s.GitLab.ClientID, s.GitLab.ClientSecret),
+		checkClient("GITEA", s.Gitea.ClientID, s.Gitea.ClientSecret))
 	return errors.Join(problems...)
 }
 
