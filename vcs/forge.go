@@ -38,6 +38,8 @@ type Forge interface {
 
 	MergeRequest(ctx context.Context, ref Ref) (MergeRequest, error)
 	OpenMergeRequests(ctx context.Context, repo Repo) ([]MergeRequest, error)
+	// Queue lists the merge queue or train of a branch, first to land first. It is empty where there is none.
+	Queue(ctx context.Context, repo Repo, branch string) ([]QueueEntry, error)
 
 	// Comments lists the top-level comments, oldest first.
 	Comments(ctx context.Context, ref Ref) ([]Comment, error)

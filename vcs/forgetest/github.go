@@ -14,6 +14,7 @@ import (
 // fakeGitHub is a GitHub Enterprise Server on which the bot is an App or has a token.
 type fakeGitHub struct {
 	*fake
+	mergeQueues
 	isApp bool
 	// permissions and events are the App's.
 	permissions map[string]string
@@ -34,7 +35,7 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
 		},
 	}
-	g.fake = newFake(f, g)
+	g.fake, g.hasQueue = newFake(f, g), map[repoBranch]bool{}
 	const repo, pull = "/repos/{owner}/{repo}", "/repos/{owner}/{repo}/pulls/{number}"
 	// Each route names the App permission that it needs.
 	for _, route := range []struct {
@@ -49,6 +50,7 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		{"GET", repo + "/installation", asApp, g.getInstallation},
 		{"GET", repo, "metadata", g.getRepo},
 		{"GET", repo + "/branches/{branch}", "contents", g.getBranch},
+		{"GET", repo + "/git/matching-refs/{ref...}", "contents", g.listMatchingRefs},
 		{"GET", repo + "/rules/branches/{branch}", "metadata", g.listRules},
 		{"GET", repo + "/hooks", "repository_hooks", g.listHooks},
 		{"GET", repo + "/collaborators/{user}/permission", "metadata", g.getPermission},
@@ -157,7 +159,7 @@ func (g *fakeGitHub) getBranch(c apiCall) answer {
 		contexts = append(contexts, vcs.CheckName)
 	}
 	return ok(object{
-		"name": branch, "protected": c.repo.required[branch],
+		"name": branch, "commit": object{"sha": c.repo.branches[branch]}, "protected": c.repo.required[branch],
 		"protection": object{"required_status_checks": object{"contexts": contexts}},
 	})
 }

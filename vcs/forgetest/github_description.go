@@ -15,6 +15,7 @@ import (
 var undescribed = []string{
 	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
 	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
+	"/repos/{owner}/{repo}/git/matching-refs/{ref...}",
 }
 
 var description = sync.OnceValues(func() (*openapi3.T, error) {

@@ -31,6 +31,7 @@ func (g *fakeGitHub) emit(repo *fakeRepo, event string, by User, payload object)
 
 func (g *fakeGitHub) branchPushed(repo *fakeRepo, branch, before, after string) {
 	g.emit(repo, "push", Author, object{"ref": "refs/heads/" + branch, "before": before, "after": after})
+	g.buildQueue(repo, branch)
 }
 
 func (g *fakeGitHub) requestChanged(r *fakeRequest, kind vcs.EventKind, former string) {
@@ -44,6 +45,7 @@ func (g *fakeGitHub) requestChanged(r *fakeRequest, kind vcs.EventKind, former s
 		payload["action"] = "ready_for_review"
 	}
 	g.emit(r.repo, "pull_request", r.Author, payload)
+	g.leaveQueue(r)
 }
 
 func (g *fakeGitHub) commented(r *fakeRequest, c *fakeComment, edited bool) {
@@ -76,18 +78,6 @@ func (g *fakeGitHub) rerun(r *fakeRequest) error {
 		"id": run.ID, "name": run.Name, "head_sha": run.HeadSHA, "external_id": run.ExternalID, "pull_requests": pulls,
 	}})
 	return nil
-}
-
-func (g *fakeGitHub) enqueue(r *fakeRequest) string {
-	defer g.lock()()
-	commit, tip := r.mergeCommit(), r.repo.branches[r.Target]
-	ref := fmt.Sprintf("refs/heads/gh-readonly-queue/%s/pr-%d-%s", r.Target, r.number, tip)
-	g.git(r.repo, "update-ref", ref, commit)
-	g.scanBranches(r.repo)
-	g.emit(r.repo, "merge_group", Writer, object{"action": "checks_requested", "merge_group": object{
-		"head_sha": commit, "head_ref": ref, "base_sha": tip, "base_ref": "refs/heads/" + r.Target,
-	}})
-	return commit
 }
 
 func (g *fakeGitHub) getAppHook(apiCall) answer {

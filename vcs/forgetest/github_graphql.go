@@ -4,13 +4,13 @@ import (
 	"strings"
 )
 
-// graphQL knows three operations by their names, and checks none against a schema.
+// graphQL knows our operations by their names, and checks none against a schema.
 func (g *fakeGitHub) graphQL(c apiCall) answer {
 	q := decode[struct {
 		Query     string
 		Variables struct {
-			Owner, Name, After, Thread string
-			Number                     int
+			Owner, Name, After, Thread, Branch string
+			Number                             int
 		}
 	}](c)
 	vars := q.Variables
@@ -21,6 +21,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 		return g.resolveThread(vars.Thread, "")
 	case strings.Contains(q.Query, "resolveReviewThread("):
 		return g.resolveThread(vars.Thread, bot)
+	case repo != nil && strings.Contains(q.Query, "mergeQueue(branch: $branch)"):
+		return g.listQueue(repo, vars.Branch, number(vars.After))
 	case repo == nil, vars.Number < 1, vars.Number > len(repo.requests): // no such pull request
 	case strings.Contains(q.Query, "reviewThreads(first: 100"):
 		return g.listThreads(repo.requests[vars.Number-1], number(vars.After))

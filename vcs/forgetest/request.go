@@ -151,12 +151,6 @@ func (m *MergeRequest) Rerun() {
 	m.forge.must(offering[*fakeGitHub](m.forge, "re-run button", m.forge.backend).rerun(m.request.(*fakeRequest)))
 }
 
-// Enqueue adds the request to GitHub's merge queue, and returns the commit to check.
-func (m *MergeRequest) Enqueue() string {
-	m.forge.t.Helper()
-	return offering[*fakeGitHub](m.forge, "merge queue", m.forge.backend).enqueue(m.request.(*fakeRequest))
-}
-
 // StartPipeline runs GitLab's CI for the head. Its own job passes.
 func (m *MergeRequest) StartPipeline(kind PipelineKind) {
 	m.forge.t.Helper()

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -15,8 +16,14 @@ type variables struct {
 	Owner  string `json:"owner,omitempty"`
 	Name   string `json:"name,omitempty"`
 	Number int    `json:"number,omitempty"`
+	Branch string `json:"branch,omitempty"`
 	After  string `json:"after,omitempty"`
 	Thread string `json:"thread,omitempty"`
+}
+
+type pageInfo struct {
+	HasNextPage bool
+	EndCursor   string
 }
 
 // errorStatuses gives each type of error the HTTP status that it stands for. GraphQL itself refuses with status 200.
@@ -33,7 +40,10 @@ var errorStatuses = map[string]int{
 func graphQL[T any](ctx context.Context, s session, query string, vars variables) (T, error) {
 	var answer struct {
 		Data   T
-		Errors []struct{ Type, Message string }
+		Errors []struct {
+			Type, Message string
+			Extensions    struct{ Code string }
+		}
 	}
 	req, err := s.NewRequest(http.MethodPost, s.graphQLURL, struct {
 		Query     string    `json:"query"`
@@ -47,6 +57,9 @@ func graphQL[T any](ctx context.Context, s session, query string, vars variables
 		return answer.Data, err
 	}
 	first := answer.Errors[0]
+	if first.Extensions.Code == "undefinedField" {
+		return answer.Data, fmt.Errorf("%w: %s", vcs.ErrUnsupported, first.Message)
+	}
 	refusal := &vcs.Error{
 		Status: cmp.Or(errorStatuses[first.Type], http.StatusUnprocessableEntity), Message: first.Message,
 	}

@@ -96,11 +96,8 @@ type threadsPage struct {
 	Repository struct {
 		PullRequest struct {
 			ReviewThreads struct {
-				PageInfo struct {
-					HasNextPage bool
-					EndCursor   string
-				}
-				Nodes []threadState
+				PageInfo pageInfo
+				Nodes    []threadState
 			}
 		}
 	}

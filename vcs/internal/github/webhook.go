@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -165,8 +164,6 @@ func (p payload) rerun(c check) vcs.Event {
 
 var mergeGroupActions = map[string]vcs.EventKind{"checks_requested": vcs.MergeQueued, "destroyed": vcs.MergeDequeued}
 
-var queuedPull = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
-
 func (p payload) mergeGroup() vcs.Event {
 	kind, ok := mergeGroupActions[p.Action]
 	if !ok {
@@ -177,8 +174,8 @@ func (p payload) mergeGroup() vcs.Event {
 		Kind: kind, Head: group.HeadSHA, GitRef: group.HeadRef,
 		Base: group.BaseSHA, Branch: strings.TrimPrefix(group.BaseRef, "refs/heads/"),
 	}
-	if match := queuedPull.FindStringSubmatch(group.HeadRef); match != nil {
-		event.Number, _ = strconv.Atoi(match[1]) // digits only
+	if match := queueRef.FindStringSubmatch(group.HeadRef); match != nil {
+		event.Number, _ = strconv.Atoi(match[2]) // digits only
 	}
 	return event
 }
