@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -41,6 +40,7 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.Options.Sources.CABundle = cmp.Or(j.Options.Sources.CABundle, env.CABundle)
 	network, err := outbound.New(config.Sources{CABundle: j.Options.Sources.CABundle})
 	if err != nil {
 		return nil, err
@@ -93,80 +93,8 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	return result.Report, nil
 }
 
-// retry waits out a short outage or rate limit, since a job has no queue that would try again later.
-func retry(ctx context.Context, try func() error) error {
-	const attempts, longestWait = 4, 2 * time.Minute
-	for attempt := 1; ; attempt++ {
-		err := try()
-		wait, transient := vcs.Retryable(err)
-		if !transient || attempt == attempts || wait > longestWait {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(max(wait, time.Duration(attempt)*time.Second)):
-		}
-	}
-}
-
-type requestReader interface {
-	MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error)
-}
-
-// publishIfCurrent fails with vcs.ErrStale if the request has moved on from the commit that was reviewed.
-func publishIfCurrent(
-	ctx context.Context, forge requestReader, publisher publish.Publisher, standing gate.Standing,
-) error {
-	current, err := forge.MergeRequest(ctx, publisher.Request.Ref)
-	if err != nil {
-		return err
-	}
-	if current.Head != publisher.Request.Head {
-		return vcs.ErrStale
-	}
-	_, err = publisher.Publish(ctx, standing, "")
-	return err
-}
-
 func (j Job) logf(format string, args ...any) {
 	_, _ = fmt.Fprintf(j.Log, "leadline: "+format+"\n", args...) // a broken log cannot be reported anywhere
-}
-
-// noStatus is for GitLab, where a status is a job, and this job is in the gating pipeline already.
-type noStatus struct{}
-
-func (noStatus) SetStatus(context.Context, vcs.Repo, vcs.Status) error { return nil }
-
-// commits returns the target's tip and the head. Runners check out one commit, often a merge of their own.
-func (j Job) commits(ctx context.Context, env ci.Environment) (target, head string, err error) {
-	remote, tracking := "origin", "refs/remotes/origin/"+env.Request.TargetBranch
-	if env.Upstream != "" {
-		// A fork's branch of that name can be anything, and the fork lacks the request's ref.
-		remote, tracking = env.Upstream, "refs/leadline/"+env.Request.Head
-	}
-	find := func() (err error) {
-		if target, err = j.Repo.Resolve(ctx, cmp.Or(j.Base, tracking)); err != nil {
-			return err
-		}
-		if head, err = j.Repo.Resolve(ctx, cmp.Or(j.Head, env.Request.Head)); err != nil {
-			return err
-		}
-		_, err = j.Repo.MergeBase(ctx, target, head)
-		return err
-	}
-	missing := find()
-	if missing == nil {
-		return target, head, nil
-	}
-	// This depth is git's word for all of history. Unlike --unshallow it suits a complete clone too.
-	_, err = j.Repo.Run(ctx, "fetch", "--quiet", "--depth=2147483647", "--end-of-options", remote,
-		"+refs/heads/"+env.Request.TargetBranch+":"+tracking, env.Request.HeadRef)
-	if err != nil {
-		return "", "", errors.Join(missing, err)
-	}
-	err = find()
-	return target, head, err
 }
 
 func (j Job) reviewer(p publish.Publisher) review.Reviewer {

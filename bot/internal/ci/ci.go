@@ -25,6 +25,8 @@ type Environment struct {
 	summaryFile string
 	// Upstream is the address of the request's repository, if the job runs in a fork of it.
 	Upstream string
+	// CABundle is a file with the forge's private authority, if the runner offers one.
+	CABundle string
 }
 
 // Find recognises GitHub Actions, GitLab CI, and the Actions of Gitea and Forgejo.
@@ -91,8 +93,8 @@ func gitLab(getenv func(string) string) (Environment, error) {
 		upstream = getenv("CI_MERGE_REQUEST_PROJECT_URL")
 	}
 	return Environment{
-		Upstream: upstream,
-		Forge:    vcs.GitLab, Site: getenv("CI_SERVER_URL"),
+		Upstream: upstream, CABundle: privateAuthority(getenv("CI_SERVER_TLS_CA_FILE")),
+		Forge: vcs.GitLab, Site: getenv("CI_SERVER_URL"),
 		Token: cmp.Or(getenv("LEADLINE_GITLAB_TOKEN"), getenv("GITLAB_TOKEN")),
 		Remedy: "to post it, set LEADLINE_GITLAB_TOKEN to a token with the api scope, " +
 			"since the job's own token cannot comment",
