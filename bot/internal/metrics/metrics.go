@@ -142,7 +142,7 @@ func (b backlog) Collect(out chan<- prometheus.Metric) {
 		total, oldest := 0, time.Duration(0)
 		for _, backlog := range backlogs {
 			if backlog.Lane == lane {
-				total, oldest = backlog.Total, time.Since(time.UnixMicro(backlog.Oldest))
+				total, oldest = backlog.Total, backlog.Age
 			}
 		}
 		out <- prometheus.MustNewConstMetric(depth, prometheus.GaugeValue, float64(total), lane)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/request"
 )
@@ -15,9 +14,13 @@ type InboxRow struct {
 
 // AddMessage puts a message in a subject's inbox, and reports false for a delivery seen before.
 func (q Queries) AddMessage(ctx context.Context, subject string, row InboxRow) (bool, error) {
+	now, err := q.now(ctx)
+	if err != nil {
+		return false, err
+	}
 	return q.affects(ctx, `
 		INSERT INTO inbox (subject, delivery, received_at, message) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		subject, row.Delivery, time.Now().UnixMicro(), asJSON(&row.Message))
+		subject, row.Delivery, now, asJSON(&row.Message))
 }
 
 // Inbox lists the messages that are not yet handled, oldest first.

@@ -11,7 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the "pgx" driver
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -54,7 +55,7 @@ func Open(ctx context.Context, databaseURL, dataDir string) (*DB, error) {
 	}
 	// SQLite has one writer, and waiting for a connection is fairer than retrying on a lock.
 	pool.SetMaxOpenConns(1)
-	db := &DB{Queries: Queries{pool}, Pool: pool, River: riversqlite.New(pool)}
+	db := &DB{Queries: Queries{db: pool}, Pool: pool, River: riversqlite.New(pool)}
 	if err := db.migrate(ctx, goose.DialectSQLite3); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", file.Path, err), pool.Close())
 	}
@@ -62,13 +63,18 @@ func Open(ctx context.Context, databaseURL, dataDir string) (*DB, error) {
 }
 
 func openPostgres(ctx context.Context, databaseURL string) (*DB, error) {
-	pool, err := sql.Open("pgx", databaseURL)
+	settings, err := pgx.ParseConfig(databaseURL)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("PostgreSQL: %w", err)
 	}
+	// A named statement stays in the session, which a pooler in transaction mode hands to another client.
+	if settings.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		settings.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	pool := stdlib.OpenDB(*settings)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
-	db := &DB{Queries: Queries{pool}, Pool: pool, River: riverdatabasesql.New(pool)}
+	db := &DB{Queries: Queries{db: pool, remote: true}, Pool: pool, River: riverdatabasesql.New(pool)}
 	err = db.Tx(ctx, func(tx Tx) error {
 		if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
 			return err
@@ -125,7 +131,7 @@ func (db *DB) Tx(ctx context.Context, do func(Tx) error) error {
 	}
 	defer func() { _ = tx.Rollback() }() // does nothing after a commit
 	var committed []func()
-	if err := do(Tx{Queries: Queries{tx}, committed: &committed}); err != nil {
+	if err := do(Tx{Queries: Queries{db: tx, remote: db.remote}, committed: &committed}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {

@@ -18,6 +18,8 @@ type Queries struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 	}
+	// remote is set for PostgreSQL, which runs outside this process.
+	remote bool
 }
 
 func (q Queries) exec(ctx context.Context, query string, args ...any) error {

@@ -28,6 +28,9 @@ func TestStore(t *testing.T) {
 			defer func() { must(t, db.Close()) }()
 			t.Run("a handled delivery is known until it is old", func(t *testing.T) { testRedelivery(t, db) })
 			t.Run("a result expires", func(t *testing.T) { testExpiry(t, db) })
+			if address != "" {
+				t.Run("a session keeps nothing", func(t *testing.T) { testNoPreparedStatements(t, db) })
+			}
 			t.Run("a newer schema is refused", func(t *testing.T) {
 				_, err := db.Pool.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
 				must(t, err)

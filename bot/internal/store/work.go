@@ -21,8 +21,11 @@ type Work struct {
 // Schedule asks for work, in place of what was wanted for the subject before. That ends the wait
 // after a failure, but not a lease. It reports whether the work is free to be claimed.
 func (q Queries) Schedule(ctx context.Context, w Work) (claimable bool, err error) {
+	now, err := q.now(ctx)
+	if err != nil {
+		return false, err
+	}
 	var heldUntil int64
-	now := time.Now().UnixMicro()
 	err = q.db.QueryRowContext(ctx, `
 		INSERT INTO work (lane, subject, repository, spec, version, priority, wanted_at)
 		VALUES ($1, $2, $3, $4, 1, $5, $6)
@@ -42,9 +45,13 @@ func (q Queries) Unschedule(ctx context.Context, lane, subject string) error {
 // Claim leases the next work of a lane, or fails with ErrNotFound. Repositories take turns:
 // first the one with the least work running, then the one that was served longest ago.
 func (q Queries) Claim(ctx context.Context, lane, owner string, lease time.Duration) (Work, error) {
-	w, now := Work{Lane: lane, Owner: owner}, time.Now()
+	w := Work{Lane: lane, Owner: owner}
+	now, err := q.now(ctx)
+	if err != nil {
+		return w, err
+	}
 	// The outer test of held_until is what PostgreSQL repeats when two replicas pick the same row.
-	err := q.db.QueryRowContext(ctx, `
+	err = q.db.QueryRowContext(ctx, `
 		UPDATE work SET owner = $2, held_until = $4, attempts = attempts + 1
 		WHERE lane = $1 AND held_until <= $3 AND subject = (
 			SELECT w.subject FROM work w
@@ -55,7 +62,7 @@ func (q Queries) Claim(ctx context.Context, lane, owner string, lease time.Durat
 			WHERE w.lane = $1 AND w.held_until <= $3
 			ORDER BY w.priority, COALESCE(running.n, 0), COALESCE(t.served_at, 0), w.wanted_at LIMIT 1)
 		RETURNING subject, repository, spec, priority, version, attempts`,
-		lane, owner, now.UnixMicro(), now.Add(lease).UnixMicro()).
+		lane, owner, now, now+lease.Microseconds()).
 		Scan(&w.Subject, &w.Repository, &w.Spec, &w.Priority, &w.Version, &w.Attempts)
 	if err != nil {
 		return w, err
@@ -63,15 +70,19 @@ func (q Queries) Claim(ctx context.Context, lane, owner string, lease time.Durat
 	return w, q.exec(ctx, `
 		INSERT INTO turns (lane, repository, served_at) VALUES ($1, $2, $3)
 		ON CONFLICT (lane, repository) DO UPDATE SET served_at = excluded.served_at`,
-		lane, w.Repository, now.UnixMicro())
+		lane, w.Repository, now)
 }
 
 // Renew extends a lease and returns the version that is wanted now. It fails with
 // ErrNotFound when the work was unscheduled or went to another owner.
 func (q Queries) Renew(ctx context.Context, w Work, lease time.Duration) (version int, err error) {
+	now, err := q.now(ctx)
+	if err != nil {
+		return 0, err
+	}
 	err = q.db.QueryRowContext(ctx,
 		`UPDATE work SET held_until = $4 WHERE lane = $1 AND subject = $2 AND owner = $3 RETURNING version`,
-		w.Lane, w.Subject, w.Owner, time.Now().Add(lease).UnixMicro()).Scan(&version)
+		w.Lane, w.Subject, w.Owner, now+lease.Microseconds()).Scan(&version)
 	return version, err
 }
 
@@ -90,9 +101,13 @@ func (q Queries) Finish(ctx context.Context, w Work) (bool, error) {
 
 // Release gives claimed work back, to be claimed again after the wait, with w.Attempts on its count.
 func (q Queries) Release(ctx context.Context, w Work, wait time.Duration) error {
+	now, err := q.now(ctx)
+	if err != nil {
+		return err
+	}
 	return q.exec(ctx,
 		`UPDATE work SET owner = '', held_until = $4, attempts = $5 WHERE lane = $1 AND subject = $2 AND owner = $3`,
-		w.Lane, w.Subject, w.Owner, time.Now().Add(wait).UnixMicro(), w.Attempts)
+		w.Lane, w.Subject, w.Owner, now+wait.Microseconds(), w.Attempts)
 }
 
 // Backlog describes the work of one lane.
@@ -100,13 +115,17 @@ type Backlog struct {
 	Lane string
 	// Total counts running work too. Claimable is what waits only for a worker.
 	Total, Claimable int
-	// Oldest is when the oldest work was first wanted, in microseconds since 1970.
-	Oldest int64
+	// Age is the time since the oldest work was first wanted.
+	Age time.Duration
 }
 
 // Backlogs describes each lane that has work.
 func (q Queries) Backlogs(ctx context.Context) ([]Backlog, error) {
-	return list(ctx, q, func(b *Backlog) []any { return []any{&b.Lane, &b.Total, &b.Claimable, &b.Oldest} },
-		`SELECT lane, COUNT(*), COUNT(*) FILTER (WHERE held_until <= $1), MIN(wanted_at) FROM work GROUP BY lane`,
-		time.Now().UnixMicro())
+	now, err := q.now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, q, func(b *Backlog) []any { return []any{&b.Lane, &b.Total, &b.Claimable, &b.Age} },
+		`SELECT lane, COUNT(*), COUNT(*) FILTER (WHERE held_until <= $1), ($1 - MIN(wanted_at)) * 1000
+		FROM work GROUP BY lane`, now)
 }
