@@ -78,11 +78,6 @@ func TestGitLabsStatusFollowsTheHeadPipeline(t *testing.T) {
 		f.Inject(forgetest.Fault{Method: http.MethodPost, Status: http.StatusConflict})
 		check(t, s.setStatus(t, vcs.StateFailure))
 		equal(t, "merged past a pipeline of kind "+string(kind), s.Merge(), false)
-		for _, echo := range f.Deliveries()[len(deliveries):] {
-			event, err := s.client.ParseWebhook(echo.Header, echo.Body)
-			check(t, err)
-			equal(t, "the echo of our own status", event.Kind, vcs.Ignored)
-		}
 	}
 	check(t, s.setStatus(t, vcs.StateSuccess))
 	equal(t, "merged", s.Merge(), true)

@@ -33,6 +33,8 @@ type conversation struct {
 	at         version
 	outdated   bool
 	resolvedBy User
+	// discussion is set for one at the top level that was started as a thread.
+	discussion bool
 	comments   []*fakeComment
 }
 

@@ -13,13 +13,23 @@ const gitLabToken = "glpat-token-of-the-test"
 // fakeGitLab is a GitLab on which the bot is a Maintainer of every project but forks.
 type fakeGitLab struct {
 	*fake
+	projects  map[*fakeRepo]*GitLabProject
 	pipelines []*pipeline
+	// unlinked holds the pipelines that are not yet any request's head pipeline.
+	unlinked  map[*pipeline]bool
+	cars      []*car
+	responses map[checkResponse]string
+	approvals map[*fakeRequest][]User
+	openings  map[*fakeRequest][]Opening
 }
 
 var accessLevels = map[User]int{Reader: 20, Author: 30, Writer: 30, Maintainer: 40, bot: 40}
 
 func newFakeGitLab(f *Forge) *fakeGitLab {
-	g := &fakeGitLab{}
+	g := &fakeGitLab{
+		projects: map[*fakeRepo]*GitLabProject{}, unlinked: map[*pipeline]bool{}, responses: map[checkResponse]string{},
+		approvals: map[*fakeRequest][]User{}, openings: map[*fakeRequest][]Opening{},
+	}
 	g.fake = newFake(f, g)
 	g.hooks.pauseAfter = 4
 	const project, request = "/projects/{project}", "/projects/{project}/merge_requests/{number}"
@@ -35,7 +45,18 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"HEAD", project + "/repository/files/{path}", g.findFile},
 		{"GET", project + "/repository/commits/{sha}", g.getCommit},
 		{"GET", project + "/repository/commits/{sha}/statuses", g.listJobs},
-		{"POST", project + "/statuses/{sha}", g.setJob},
+		{"POST", project + "/statuses/{sha}", g.postStatus},
+		{"GET", project + "/pipelines", g.listPipelines},
+		{"POST", project + "/jobs/{id}/play", g.restartJob("manual")},
+		{"POST", project + "/jobs/{id}/retry", g.restartJob("failed", "canceled", "success")},
+		{"GET", project + "/ci/lint", g.lint},
+		{"GET", project + "/merge_trains", g.listTrains},
+		{"GET", request + "/pipelines", g.listRequestPipelines},
+		{"GET", request + "/status_checks", g.listRequestChecks},
+		{"POST", request + "/status_check_responses", g.respondToCheck},
+		{"GET", request + "/approval_state", g.getApprovalState},
+		{"POST", request + "/approve", g.approve},
+		{"POST", request + "/unapprove", g.unapprove},
 		{"GET", project + "/merge_requests", g.listRequests},
 		{"GET", request, func(c apiCall) answer { return ok(g.requestJSON(c.request, c.request.read())) }},
 		{"POST", request + "/notes", g.createNote},
@@ -46,7 +67,7 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"PUT", request + "/discussions/{id}", g.resolveDiscussion},
 		{"POST", request + "/discussions/{id}/notes", g.createReply},
 	} {
-		g.Handle(route.method+" /api/v4"+route.path, g.api(g.admit, route.handle))
+		g.Handle(route.method+" /api/v4"+route.path, g.api(g.admit, g.watched(route.handle)))
 	}
 	return g
 }
@@ -55,9 +76,9 @@ func (g *fakeGitLab) admit(c apiCall) *answer {
 	write := c.Method != http.MethodGet && c.Method != http.MethodHead
 	switch {
 	case c.Header.Get("Private-Token") != gitLabToken:
-		return new(refuse(http.StatusUnauthorized, "401 Unauthorized"))
+		return &unauthorized
 	case write && (g.readOnly || (c.repo != nil && c.repo.isFork())):
-		return new(refuse(http.StatusForbidden, "403 Forbidden"))
+		return &forbidden
 	}
 	return nil
 }
@@ -100,13 +121,6 @@ func (g *fakeGitLab) getToken(apiCall) answer {
 		return ok(object{"active": true, "scopes": []string{"read_api", "read_repository"}})
 	}
 	return ok(object{"active": true, "scopes": []string{"api"}})
-}
-
-func (g *fakeGitLab) getProject(c apiCall) answer {
-	project := g.projectJSON(c.repo)
-	project["builds_access_level"] = "enabled"
-	project["only_allow_merge_if_pipeline_succeeds"] = c.repo.required[mainBranch]
-	return ok(project)
 }
 
 func (g *fakeGitLab) getMember(c apiCall) answer {

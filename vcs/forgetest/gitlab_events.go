@@ -37,11 +37,21 @@ func (g *fakeGitLab) branchPushed(repo *fakeRepo, branch, before, after string) 
 	g.emit(repo, "Push Hook", Author, object{
 		"object_kind": "push", "ref": "refs/heads/" + branch, "before": before, "after": after,
 	})
+	if branch == mainBranch && !g.landsFromTrain(repo, after) {
+		g.buildTrain(repo)
+	}
 }
 
 var gitLabActions = map[vcs.EventKind]string{vcs.Opened: "open", vcs.Reopened: "reopen", vcs.Closed: "close"}
 
 func (g *fakeGitLab) requestChanged(r *fakeRequest, kind vcs.EventKind, former string) {
+	if kind == vcs.Pushed || kind == vcs.Retargeted {
+		g.resetApprovals(r, kind == vcs.Retargeted)
+	}
+	if kind != vcs.Updated {
+		g.leaveTrain(r)
+	}
+	g.noteOpenings(r.repo)
 	attributes, changes := g.hookRequest(r), object{}
 	attributes["action"] = cmp.Or(gitLabActions[kind], "update")
 	switch kind {

@@ -64,11 +64,13 @@ func noteType(c *conversation) *string {
 	switch {
 	case c.inline():
 		return new("DiffNote")
-	case len(c.comments) > 1:
+	case len(c.comments) > 1, c.discussion:
 		return new("DiscussionNote")
 	}
 	return nil
 }
+
+func (c *conversation) unresolved() bool { return noteType(c) != nil && c.resolvedBy == "" }
 
 type position struct {
 	Type     string `json:"position_type"`
@@ -159,6 +161,13 @@ func (g *fakeGitLab) createReply(c apiCall) answer {
 
 func (g *fakeGitLab) createDiscussion(c apiCall) answer {
 	at, v := decode[struct{ Position position }](c).Position, c.request.version
+	if at == (position{}) {
+		return g.withNote(c, func(text string) answer {
+			thread := c.request.start(bot, vcs.Anchor{}, version{}, text).in
+			thread.discussion = true
+			return created(g.discussionJSON(thread))
+		})
+	}
 	file, line := changedFile{at.OldPath, at.NewPath}, diffLine{1, at.OldLine, at.NewLine}
 	if at.Type != "text" || (version{at.StartSHA, at.BaseSHA, at.HeadSHA}) != v {
 		return badRequest(`Note {:position=>["is incomplete"]}`)
@@ -192,12 +201,29 @@ func (g *fakeGitLab) resolveDiscussion(c apiCall) answer {
 	thread.resolvedBy = ""
 	if decode[struct{ Resolved bool }](c).Resolved {
 		thread.resolvedBy = bot
-		unresolved := func(other *conversation) bool { return noteType(other) != nil && other.resolvedBy == "" }
-		if !slices.ContainsFunc(c.request.conversations, unresolved) {
-			g.requestChanged(c.request, vcs.Updated, "")
-		}
+		g.threadResolved(c.request)
 	}
 	return ok(g.discussionJSON(thread))
+}
+
+// threadResolved sends an event only when no thread is left open.
+func (g *fakeGitLab) threadResolved(r *fakeRequest) {
+	if !slices.ContainsFunc(r.conversations, (*conversation).unresolved) {
+		g.requestChanged(r, vcs.Updated, "")
+	}
+}
+
+// ResolveAll has a person resolve every thread on GitLab.
+func (m *MergeRequest) ResolveAll(by User) {
+	m.forge.t.Helper()
+	g, r := m.forge.gitLab(), m.request.(*fakeRequest)
+	defer g.lock()()
+	for _, thread := range r.conversations {
+		if thread.unresolved() {
+			thread.resolvedBy = by
+			g.threadResolved(r)
+		}
+	}
 }
 
 var gitLabEmoji = map[string]vcs.Reaction{

@@ -3,10 +3,9 @@ package forgetest
 import (
 	"cmp"
 	"fmt"
-	"net/http"
+	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -22,8 +21,23 @@ const (
 	MergeTrain      PipelineKind = "train"
 )
 
-// ciJob is the name of the project's own job.
-const ciJob = "test"
+// CIResult is how a pipeline ends by the project's own jobs.
+type CIResult string
+
+// The results. A pipeline that is skipped or invalid has no job. One whose only job is optional and manual is skipped.
+const (
+	CIPasses  CIResult = "success"
+	CIFails   CIResult = "failed"
+	CISkipped CIResult = "skipped"
+	CIInvalid CIResult = "invalid"
+	CIManual  CIResult = "manual"
+)
+
+const (
+	// ciJob is the name of the project's own job.
+	ciJob  = "test"
+	ciFile = ".gitlab-ci.yml"
+)
 
 type pipeline struct {
 	id               int64
@@ -32,70 +46,138 @@ type pipeline struct {
 	// request is nil unless it is a merge request's. head is the commit that it tests.
 	request *fakeRequest
 	head    string
-	// jobs has the newest of each name.
-	jobs map[string]job
+	// status is worked out afresh from the jobs whenever one changes. born is what it was without any.
+	status, born string
+	// jobs has the newest of each name, and retried those before.
+	jobs    map[string]job
+	retried []job
 }
 
 type job struct {
-	id                      int64
-	state, description, url string
+	id                            int64
+	name, state, description, url string
+	optional                      bool
 }
 
-func (p *pipeline) state() string {
-	for _, state := range []string{"running", "pending", "failed", "canceled"} {
-		for _, j := range p.jobs {
-			if j.state == state {
-				return state
-			}
+// composite is the status that jobs give their pipeline.
+func composite(jobs map[string]job) string {
+	states := map[string]bool{}
+	for _, j := range jobs {
+		states[j.state] = states[j.state] || !j.optional
+	}
+	for _, state := range []string{"running", "pending", "manual", "failed", "canceled", "success"} {
+		if states[state] {
+			return state
 		}
 	}
-	return "success"
+	return "skipped"
+}
+
+// statusWithoutBot is empty for a pipeline that only the bot reported to.
+func (p *pipeline) statusWithoutBot() string {
+	jobs := maps.Clone(p.jobs)
+	delete(jobs, vcs.CheckName)
+	delete(jobs, vcs.GateJob)
+	if len(jobs) == 0 {
+		return p.born
+	}
+	return composite(jobs)
 }
 
 func (p *pipeline) json() object {
-	return object{
+	pipeline := object{
 		"id": p.id, "project_id": p.project.ID, "source": p.source,
-		"ref": p.ref, "sha": p.sha, "status": p.state(), "tag": false,
+		"ref": p.ref, "sha": p.sha, "status": p.status, "tag": false, "yaml_errors": nil,
+	}
+	if p.born == "failed" {
+		pipeline["yaml_errors"] = "jobs config should contain at least one visible job"
+	}
+	return pipeline
+}
+
+// setJob adds or replaces a job.
+func (g *fakeGitLab) setJob(p *pipeline, j job) {
+	if last, found := p.jobs[j.name]; found && last.id != j.id {
+		p.retried = append(p.retried, last)
+	}
+	p.jobs[j.name] = j
+	if status := composite(p.jobs); status != p.status {
+		p.status = status
+		g.pipelineChanged(p)
 	}
 }
 
-func (p *pipeline) jobJSON(name string) object {
-	j := p.jobs[name]
-	return object{
-		"id": j.id, "name": name, "status": j.state, "description": orNull(j.description),
-		"target_url": orNull(j.url),
-		"sha":        p.sha, "ref": p.ref, "pipeline_id": p.id,
+// rankedPipelines lists a request's own pipelines and then its branch's, each newest first.
+func (g *fakeGitLab) rankedPipelines(r *fakeRequest) []*pipeline {
+	var own, ofBranch []*pipeline
+	for _, p := range slices.Backward(g.pipelines) {
+		if p.request == r {
+			own = append(own, p)
+		} else if p.project == r.source && p.ref == r.Branch {
+			ofBranch = append(ofBranch, p)
+		}
 	}
+	return append(own, ofBranch...)
 }
 
 // headPipeline returns the pipeline that gates that head. Until the head has one,
 // GitLab goes on showing that of an earlier head.
-func (g *fakeGitLab) headPipeline(r *fakeRequest, head string) (best *pipeline) {
-	bestRank := 0
-	for _, p := range g.pipelines {
-		rank := 0
-		if p.request == r {
-			rank = 2
-		} else if p.project == r.source && p.ref == r.Branch {
-			rank = 1
-		}
-		if rank > 0 && p.head == head {
-			rank += 2
-		}
-		if rank > 0 && rank >= bestRank {
-			best, bestRank = p, rank
-		}
+func (g *fakeGitLab) headPipeline(r *fakeRequest, head string) *pipeline {
+	ranked := slices.DeleteFunc(g.rankedPipelines(r), func(p *pipeline) bool { return g.unlinked[p] })
+	if len(ranked) == 0 {
+		return nil
 	}
-	return best
+	return ranked[max(0, slices.IndexFunc(ranked, func(p *pipeline) bool { return p.head == head }))]
+}
+
+func (g *fakeGitLab) currentPipeline(r *fakeRequest) *pipeline {
+	if p := g.headPipeline(r, r.version.head); p != nil && p.head == r.version.head {
+		return p
+	}
+	return nil
+}
+
+// RunPipeline runs GitLab's CI for the head. It has the gate's job if the commit's CI file does.
+func (m *MergeRequest) RunPipeline(kind PipelineKind, result CIResult) {
+	m.forge.t.Helper()
+	g := m.forge.gitLab()
+	defer g.lock()()
+	g.run(g.newPipeline(m.request.(*fakeRequest), kind), result, "running")
+}
+
+// RunUnlinkedPipeline is RunPipeline before GitLab has made it the head pipeline, which it does in the background.
+// It does so when link is called.
+func (m *MergeRequest) RunUnlinkedPipeline(kind PipelineKind, result CIResult) (link func()) {
+	m.forge.t.Helper()
+	g := m.forge.gitLab()
+	defer g.lock()()
+	p := g.newPipeline(m.request.(*fakeRequest), kind)
+	g.unlinked[p] = true
+	g.run(p, result, "running")
+	return func() {
+		defer g.lock()()
+		delete(g.unlinked, p)
+	}
+}
+
+// RunPipeline runs GitLab's CI for a branch that has no merge request.
+func (r *Repo) RunPipeline(branch string, result CIResult) {
+	r.forge.t.Helper()
+	g := r.forge.gitLab()
+	defer g.lock()()
+	project := g.find(r.Path)
+	tip := project.branches[branch]
+	g.run(&pipeline{project: project, source: "push", ref: branch, sha: tip, head: tip}, result, "manual")
 }
 
 func (g *fakeGitLab) startPipeline(r *fakeRequest, kind PipelineKind) {
 	defer g.lock()()
+	g.run(g.newPipeline(r, kind), CIPasses, "running")
+}
+
+func (g *fakeGitLab) newPipeline(r *fakeRequest, kind PipelineKind) *pipeline {
 	head := r.version.head
-	p := &pipeline{
-		id: newID(), project: r.source, source: "push", ref: r.Branch, sha: head, head: head,
-		jobs: map[string]job{ciJob: {id: newID(), state: "success"}},
-	}
+	p := &pipeline{project: r.source, source: "push", ref: r.Branch, sha: head, head: head}
 	if kind != BranchPipeline {
 		p.request, p.source, p.ref = r, "merge_request_event", fmt.Sprintf("refs/merge-requests/%d/%s", r.number, kind)
 	}
@@ -103,21 +185,66 @@ func (g *fakeGitLab) startPipeline(r *fakeRequest, kind PipelineKind) {
 		p.project, p.sha = r.repo, r.mergeCommit()
 		g.git(r.repo, "update-ref", p.ref, p.sha)
 	}
+	return p
+}
+
+// run ends the project's own job at once. The gate's job comes after it, in the state gate.
+func (g *fakeGitLab) run(p *pipeline, result CIResult, gate string) {
+	p.id, p.jobs = newID(), map[string]job{}
+	switch result {
+	case CISkipped:
+		p.born, p.status = "skipped", "skipped"
+	case CIInvalid:
+		p.born, p.status = "failed", "failed"
+	default:
+		p.jobs[ciJob] = job{id: newID(), name: ciJob, state: string(result), optional: result == CIManual}
+		if result == CIFails {
+			gate = "skipped"
+		}
+		if config, _ := git(p.project.dir, "show", p.sha+":"+ciFile); strings.Contains(config, vcs.GateJob+":") {
+			p.jobs[vcs.GateJob] = job{id: newID(), name: vcs.GateJob, state: gate}
+		}
+		p.status = composite(p.jobs)
+	}
 	g.pipelines = append(g.pipelines, p)
 	g.pipelineChanged(p)
 }
 
+// pipelineChanged lists only CI's jobs under "builds", and never a status.
 func (g *fakeGitLab) pipelineChanged(p *pipeline) {
 	payload := object{"object_kind": "pipeline", "object_attributes": p.json(), "merge_request": nil}
 	builds := []object{}
-	for name := range p.jobs {
-		builds = append(builds, p.jobJSON(name))
+	for _, name := range []string{ciJob, vcs.GateJob} {
+		if j, found := p.jobs[name]; found {
+			builds = append(builds, p.jobJSON(j))
+		}
 	}
 	payload["builds"] = builds
 	if p.request != nil {
 		payload["merge_request"] = g.hookRequest(p.request)
 	}
 	g.emit(p.project, "Pipeline Hook", Author, payload)
+	for _, repo := range g.repos {
+		g.noteOpenings(repo)
+	}
+}
+
+func (g *fakeGitLab) listRequestPipelines(c apiCall) answer {
+	var pipelines []object
+	for _, p := range g.rankedPipelines(c.request) {
+		pipelines = append(pipelines, p.json())
+	}
+	return g.page(c, pipelines)
+}
+
+func (g *fakeGitLab) listPipelines(c apiCall) answer {
+	var pipelines []object
+	for _, p := range slices.Backward(g.pipelines) {
+		if p.project == c.repo && cmp.Or(c.query("sha"), p.sha) == p.sha && cmp.Or(c.query("ref"), p.ref) == p.ref {
+			pipelines = append(pipelines, p.json())
+		}
+	}
+	return g.page(c, pipelines)
 }
 
 func (g *fakeGitLab) getCommit(c apiCall) answer {
@@ -128,118 +255,8 @@ func (g *fakeGitLab) getCommit(c apiCall) answer {
 	return ok(object{"id": commit, "parent_ids": strings.Fields(g.git(c.repo, "rev-parse", commit+"^@"))})
 }
 
-func (g *fakeGitLab) listJobs(c apiCall) answer {
-	if !c.repo.has(c.PathValue("sha")) {
-		return notFound
-	}
-	var jobs []object
-	for _, p := range g.pipelines {
-		for name := range p.jobs {
-			if p.project == c.repo && p.sha == c.PathValue("sha") && cmp.Or(c.query("name"), name) == name {
-				jobs = append(jobs, p.jobJSON(name))
-			}
-		}
-	}
-	return g.page(c, jobs)
-}
-
-type jobRequest struct {
-	Name, State, Description, Ref string
-	TargetURL                     string `json:"target_url"`
-	PipelineID                    int64  `json:"pipeline_id"`
-}
-
-// refusedTransitions lists, for the state of a job, the states that it cannot be set to.
-var refusedTransitions = map[string][]string{"pending": {"pending"}, "running": {"pending", "running"}}
-
-func (g *fakeGitLab) setJob(c apiCall) answer {
-	sent, commit := decode[jobRequest](c), c.PathValue("sha")
-	switch {
-	case !c.repo.has(commit):
-		return notFound
-	case !slices.Contains([]string{"pending", "running", "success", "failed", "canceled"}, sent.State):
-		return badRequest("state does not have a valid value")
-	case max(utf8.RuneCountInString(sent.Description), len(sent.TargetURL), len(sent.Ref)) > 255:
-		return badRequest("is too long (maximum is 255 characters)")
-	case sent.Name == ciJob, !validURL(sent.TargetURL):
-		return badRequest("name or target_url is invalid")
-	}
-	p := g.pipelineFor(c.repo, commit, sent)
-	if p == nil {
-		return refuse(http.StatusNotFound, "404 Pipeline for pipeline_id, sha and ref Not Found")
-	}
-	last, before := p.jobs[sent.Name], p.state()
-	if slices.Contains(refusedTransitions[last.state], sent.State) {
-		return refuse(http.StatusBadRequest, "Cannot transition status via :enqueue from :"+last.state)
-	}
-	if last.state != "pending" && last.state != "running" {
-		last.id = newID()
-	}
-	p.jobs[sent.Name] = job{last.id, sent.State, sent.Description, sent.TargetURL}
-	if p.state() != before {
-		g.pipelineChanged(p)
-	}
-	return created(p.jobJSON(sent.Name))
-}
-
-// pipelineFor returns the pipeline that a job joins, which may be a new, external one.
-func (g *fakeGitLab) pipelineFor(project *fakeRepo, commit string, sent jobRequest) *pipeline {
-	for _, p := range slices.Backward(g.pipelines) {
-		named := cmp.Or(sent.Ref, p.ref) == p.ref && cmp.Or(sent.PipelineID, p.id) == p.id
-		if p.project == project && p.sha == commit && named {
-			return p
-		}
-	}
-	ref := sent.Ref
-	if ref == "" {
-		ref = g.git(
-			project, "for-each-ref", "--count=1", "--format=%(refname:lstrip=2)",
-			"--contains", commit, "refs/heads",
-		)
-	}
-	if sent.PipelineID != 0 || ref == "" {
-		return nil
-	}
-	p := &pipeline{
-		id: newID(), project: project, source: "external", ref: ref, sha: commit, head: commit, jobs: map[string]job{},
-	}
-	g.pipelines = append(g.pipelines, p)
-	return p
-}
-
-var jobStates = map[string]vcs.State{
-	"pending": vcs.StatePending, "running": vcs.StatePending, "success": vcs.StateSuccess,
-}
-
-func (p *pipeline) status() vcs.Status {
-	j, found := p.jobs[vcs.CheckName]
-	if !found {
-		return vcs.Status{}
-	}
-	return vcs.Status{
-		Commit: p.head, State: cmp.Or(jobStates[j.state], vcs.StateFailure), Description: j.description, URL: j.url,
-	}
-}
-
-func (g *fakeGitLab) status(repo vcs.Repo, commit string) vcs.Status {
-	defer g.lock()()
-	for _, p := range slices.Backward(g.pipelines) {
-		if status := p.status(); p.project.Path == repo.Path && status.Commit == commit {
-			return status
-		}
-	}
-	return vcs.Status{}
-}
-
-func (g *fakeGitLab) gateOf(r *fakeRequest) vcs.Status {
-	if p := g.headPipeline(r, r.version.head); p != nil && p.head == r.version.head {
-		return p.status()
-	}
-	return vcs.Status{}
-}
-
-// mergeable is "Pipelines must succeed", which knows nothing of the bot.
-func (g *fakeGitLab) mergeable(r *fakeRequest) bool {
-	p := g.headPipeline(r, r.version.head)
-	return p != nil && p.head == r.version.head && p.state() == "success"
+// lint gives the CI file for the whole configuration, since no test includes another.
+func (g *fakeGitLab) lint(c apiCall) answer {
+	config, err := git(c.repo.dir, "show", cmp.Or(c.query("content_ref"), mainBranch)+":"+ciFile)
+	return ok(object{"valid": err == nil, "merged_yaml": orNull(config)})
 }
