@@ -12,6 +12,8 @@ package vcs
 import (
 	"context"
 	"net/http"
+
+	"golang.org/x/oauth2"
 )
 
 // CheckName names the check run or commit status.
@@ -66,6 +68,12 @@ type Forge interface {
 	// SetStatus sets the check that gates a merge, and is harmless to repeat. On GitLab
 	// it fails with ErrNoGate when the verdict could not be put where it gates the merge.
 	SetStatus(ctx context.Context, repo Repo, status Status) error
+
+	// OAuth describes how readers sign in, but for the RedirectURL. ClientID is empty unless the operator has set it.
+	OAuth() oauth2.Config
+	// ShowsCode reports whether the forge shows a repository's code to the holder of a token from signing in, or for ""
+	// to someone who has not signed in. It goes by the repository's ID, if that is set. With an error it is false.
+	ShowsCode(ctx context.Context, repo Repo, token string) (bool, error)
 
 	// Account returns the login that the credentials act as.
 	Account(ctx context.Context) (string, error)

@@ -48,6 +48,7 @@ type fake struct {
 	repos    []*fakeRepo
 	lag      int
 	readOnly bool
+	oauth    oauthServer
 }
 
 type fakeRepo struct {
@@ -59,6 +60,7 @@ type fakeRepo struct {
 	// required holds the branches that need the status.
 	required map[string]bool
 	hooked   bool
+	audience audience
 }
 
 func newFake(f *Forge, d dialect) *fake {

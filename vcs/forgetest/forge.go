@@ -115,6 +115,9 @@ func Start(t testing.TB, kind Kind) *Forge {
 	default:
 		t.Fatalf("no forge of kind %q", kind)
 	}
+	if fake, ok := f.backend.(interface{ serveReaders() }); ok {
+		fake.serveReaders()
+	}
 	// Requests end before the backend's files are deleted.
 	t.Cleanup(server.Close)
 	server.Start()

@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -15,7 +16,7 @@ import (
 type fakeGitHub struct {
 	*fake
 	mergeQueues
-	isApp bool
+	isApp, privateMode bool
 	// permissions and events are the App's.
 	permissions map[string]string
 	events      []string
@@ -123,7 +124,11 @@ func (g *fakeGitHub) userJSON(user User) object {
 }
 
 func (g *fakeGitHub) repoJSON(repo *fakeRepo) object {
-	return object{"id": repo.ID, "full_name": repo.Path, "default_branch": mainBranch}
+	visibility := map[Visibility]Visibility{Internal: Internal, Private: Private, MembersOnly: Private}
+	return object{
+		"id": repo.ID, "full_name": repo.Path, "default_branch": mainBranch,
+		"private": !repo.audience.showsCodeTo(""), "visibility": cmp.Or(visibility[repo.audience.visibility], Public),
+	}
 }
 
 func (g *fakeGitHub) pullJSON(r *fakeRequest, v version) object {
@@ -176,7 +181,9 @@ func (g *fakeGitHub) listRules(c apiCall) answer {
 }
 
 func (g *fakeGitHub) getPermission(c apiCall) answer {
-	// The repository is public, so that a stranger reads too.
+	if !c.repo.audience.showsCodeTo(User(c.PathValue("user"))) {
+		return ok(object{"permission": "none", "role_name": ""})
+	}
 	level, known := map[User][2]string{
 		Outsider: {"read", "read"}, Reader: {"read", "triage"},
 		Author: {"write", "write"}, Writer: {"write", "write"},

@@ -16,7 +16,7 @@
 {{- end -}}
 
 {{- range $forge := list "github" "gitlab" "gitea" -}}
-  {{- range $key := list "token" "privateKey" "webhookSecret" -}}
+  {{- range $key := list "token" "privateKey" "webhookSecret" "clientSecret" -}}
     {{- if get (get $settings $forge | default dict) $key -}}
       {{- fail (printf "settings.%s.%s would be stored in a ConfigMap: put it in existingSecret" $forge $key) -}}
     {{- end -}}

@@ -43,7 +43,8 @@ SQLITE_TIMEOUT = 60000
 [security]
 INSTALL_LOCK = true
 [oauth2]
-ENABLED = false
+; The default would have an RSA key made, which takes seconds.
+JWT_SIGNING_ALGORITHM = HS256
 [actions]
 ENABLED = false
 [indexer]

@@ -28,6 +28,8 @@ type Client struct {
 	site     string
 	http     *http.Client
 	self     memo.Map[struct{}, vcs.User]
+	// plain carries the requests that are not the bot's own. It may be nil.
+	plain *http.Client
 }
 
 var _ vcs.Forge = (*Client)(nil)
@@ -43,7 +45,7 @@ func New(settings config.Forge, client *http.Client, observe func(vcs.Call)) (*C
 	}
 	transport := rest.NewTransport(vcs.Gitea, client, observe)
 	return &Client{
-		settings: settings, site: site, http: transport.Client(transport),
+		settings: settings, site: site, http: transport.Client(transport), plain: client,
 		self: memo.Map[struct{}, vcs.User]{ForgetErrors: true},
 	}, nil
 }

@@ -27,6 +27,8 @@ type Client struct {
 	site     string
 	api      *gl.Client
 	self     memo.Map[struct{}, vcs.User]
+	// plain carries the requests that are not the bot's own. It may be nil.
+	plain *http.Client
 }
 
 var _ vcs.Forge = (*Client)(nil)
@@ -48,7 +50,7 @@ func New(settings config.Forge, client *http.Client, observe func(vcs.Call)) (*C
 		return nil, err
 	}
 	return &Client{
-		settings: settings, site: site, api: api,
+		settings: settings, site: site, api: api, plain: client,
 		self: memo.Map[struct{}, vcs.User]{ForgetErrors: true},
 	}, nil
 }
