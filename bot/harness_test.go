@@ -97,6 +97,8 @@ type bot struct {
 	stop     func()
 	// linked has the server link to its full reports.
 	linked bool
+	// signIn gives it an OAuth application too.
+	signIn bool
 }
 
 func newBot(t testing.TB, f *forgetest.Forge) *bot {
@@ -142,6 +144,9 @@ func (b *bot) listen() *net.TCPListener {
 	b.url = "http://" + listener.Addr().String()
 	if b.linked {
 		b.settings.PublicURL = b.url
+	}
+	if b.signIn {
+		b.ConfigureSignIn(&b.settings)
 	}
 	b.SendWebhooksTo(b.url + "/webhooks/" + b.Name)
 	return listener
