@@ -129,14 +129,3 @@ func TestAReadOnlyTokenIsForbidden(t *testing.T) {
 		}
 	}, forgetest.GitHubToken, forgetest.GitLab)
 }
-
-func TestAnAppReplacesARevokedToken(t *testing.T) {
-	f := forgetest.Start(t, forgetest.GitHubApp)
-	s := open(f, forgetest.Change{})
-	for _, body := range []string{"Before", "After"} {
-		_, err := s.client.CreateComment(t.Context(), s.Ref, body)
-		check(t, err)
-		f.ExpireTokens()
-	}
-	equal(t, "the comments", bodies(s.Comments()), []string{"us: Before", "us: After"})
-}

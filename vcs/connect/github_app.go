@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/internal/github"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
@@ -29,6 +30,8 @@ type GitHubRegistration struct {
 type GitHubApp struct {
 	ID                        int64
 	PrivateKey, WebhookSecret string
+	// ClientID and ClientSecret let readers of private reports sign in.
+	ClientID, ClientSecret string
 	// InstallURL is the page that installs it on repositories.
 	InstallURL string
 }
@@ -56,11 +59,13 @@ func (r GitHubRegistration) Form(redirectURL, state string) (action, manifest st
 		URL         string            `json:"url"`
 		Public      bool              `json:"public"`
 		RedirectURL string            `json:"redirect_url"`
+		Callbacks   []string          `json:"callback_urls"`
 		Hook        map[string]string `json:"hook_attributes"`
 		Permissions map[string]string `json:"default_permissions"`
 		Events      []string          `json:"default_events"`
 	}{
 		Name: r.Name, URL: r.PublicURL, RedirectURL: redirectURL,
+		Callbacks:   []string{r.PublicURL + config.SignInPath + vcs.GitHub},
 		Hook:        map[string]string{"url": r.PublicURL + "/webhooks/" + vcs.GitHub},
 		Permissions: levels, Events: github.AppEvents,
 	})
@@ -78,5 +83,9 @@ func (r GitHubRegistration) Complete(ctx context.Context, code string) (GitHubAp
 	if err != nil {
 		return GitHubApp{}, err
 	}
-	return GitHubApp{app.GetID(), app.GetPEM(), app.GetWebhookSecret(), app.GetHTMLURL() + "/installations/new"}, nil
+	return GitHubApp{
+		ID: app.GetID(), PrivateKey: app.GetPEM(), WebhookSecret: app.GetWebhookSecret(),
+		ClientID: app.GetClientID(), ClientSecret: app.GetClientSecret(),
+		InstallURL: app.GetHTMLURL() + "/installations/new",
+	}, nil
 }

@@ -35,12 +35,15 @@ func (f *fake) admitGit(r *http.Request) int {
 	}
 	_, password, _ := r.BasicAuth()
 	read, write := f.dialect.gitAccess(repo, password)
+	github, isGitHub := f.dialect.(*fakeGitHub)
 	switch {
+	case isGitHub && github.tooNew(password):
+		return http.StatusNotFound
 	case !read:
 		return http.StatusUnauthorized
 	case strings.HasSuffix(r.URL.String(), "git-receive-pack") && (!write || f.readOnly || repo.isFork()):
 		return http.StatusForbidden
-	case r.URL.Query().Get("service") == "git-upload-pack":
+	case r.URL.Query().Get("service") == "git-upload-pack" && strings.HasPrefix(r.UserAgent(), "git/"):
 		for _, request := range repo.requests {
 			request.refLag--
 			if request.refLag == -1 {

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
@@ -21,6 +22,7 @@ type fakeGitHub struct {
 	permissions map[string]string
 	events      []string
 	tokens      map[string]installationToken
+	terms       tokenTerms
 	manifests   map[string]manifest
 	statuses    []commitStatus
 	runs        []*checkRun
@@ -30,9 +32,10 @@ type fakeGitHub struct {
 func newFakeGitHub(f *Forge) *fakeGitHub {
 	g := &fakeGitHub{
 		isApp: f.Kind == GitHubApp, tokens: map[string]installationToken{}, manifests: map[string]manifest{},
+		terms:  tokenTerms{life: time.Hour},
 		events: []string{"issue_comment", "merge_group", "pull_request", "pull_request_review_comment", "push"},
 		permissions: map[string]string{
-			"checks": "write", "contents": "write",
+			"checks": "write", "contents": "write", "statuses": "write",
 			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
 		},
 	}

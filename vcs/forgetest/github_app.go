@@ -40,7 +40,11 @@ func appKeyPEM() string {
 }
 
 // installationToken opens the repositories of these names, or all.
-type installationToken struct{ Repositories []string }
+type installationToken struct {
+	Repositories []string
+
+	spreadAt, expires time.Time
+}
 
 // ExpireTokens revokes the tokens that the GitHub App was issued so far.
 func (f *Forge) ExpireTokens() {
@@ -80,7 +84,8 @@ func (g *fakeGitHub) opens(repo *fakeRepo, token string) bool {
 	}
 	scope, issued := g.tokens[token]
 	unrestricted := repo == nil || scope.Repositories == nil
-	return issued && (unrestricted || slices.Contains(scope.Repositories, strings.TrimPrefix(repo.Path, owner+"/")))
+	valid := issued && !g.tooNew(token) && time.Now().Before(scope.expires)
+	return valid && (unrestricted || slices.Contains(scope.Repositories, strings.TrimPrefix(repo.Path, owner+"/")))
 }
 
 func (g *fakeGitHub) may(permission string, write bool) bool {
@@ -130,9 +135,7 @@ func (g *fakeGitHub) createToken(c apiCall) answer {
 	if c.PathValue("id") != formatID(installationID) {
 		return notFound
 	}
-	token := "ghs_" + rand.Text()
-	g.tokens[token] = decode[installationToken](c)
-	return created(object{"token": token, "expires_at": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)})
+	return g.issue(decode[installationToken](c))
 }
 
 type manifest struct {
@@ -178,5 +181,6 @@ func (g *fakeGitHub) convertManifest(c apiCall) answer {
 	g.permissions, g.events = m.Permissions, m.Events
 	app := g.getApp(c).body.(object)
 	app["pem"], app["webhook_secret"] = appKeyPEM(), webhookSecret
+	app["client_id"], app["client_secret"] = "Iv23-client-of-the-app", "client-secret-of-the-app"
 	return created(app)
 }

@@ -115,12 +115,24 @@ func (g *fakeGitHub) lastRun(repo *fakeRepo, commit, name string) *checkRun {
 	return nil
 }
 
+// listCheckRuns promises no order. The filter "latest" goes by when a run finished, so it may hide one that is running.
 func (g *fakeGitHub) listCheckRuns(c apiCall) answer {
-	runs := []checkRun{}
-	if run := g.lastRun(c.repo, c.PathValue("sha"), c.query("check_name")); run != nil {
-		runs = append(runs, *run)
+	var runs, finished []object
+	for _, run := range g.runs {
+		if run.repo == c.repo && run.HeadSHA == c.PathValue("sha") && run.Name == c.query("check_name") {
+			runs = append(runs, object{
+				"id": run.ID, "name": run.Name, "status": run.Status, "conclusion": orNull(run.Conclusion),
+				"external_id": run.ExternalID, "details_url": run.DetailsURL, "output": run.Output,
+			})
+			if run.Conclusion != "" {
+				finished = runs[len(runs)-1:]
+			}
+		}
 	}
-	return ok(object{"total_count": len(runs), "check_runs": runs})
+	if c.query("filter") != "all" && finished != nil {
+		runs = finished
+	}
+	return ok(object{"total_count": len(runs), "check_runs": g.page(c, runs).body})
 }
 
 func (g *fakeGitHub) status(repo vcs.Repo, commit string) vcs.Status {

@@ -77,8 +77,9 @@ func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 		}
 		f.Inject(forgetest.Fault{Path: "/hooks?(/config)?$", Status: http.StatusForbidden})
 		p.shows(t, true, "unknown webhook")
-		f.Inject(forgetest.Fault{Path: "/info/refs", Status: http.StatusForbidden})
+		f.Inject(forgetest.Fault{Path: "/info/refs", Status: http.StatusForbidden, Times: 9})
 		p.shows(t, false, "broken git: cannot fetch")
+		f.Heal()
 
 		p.Settings.Repositories = []string{"other.example.com/**"}
 		p.shows(t, false, "broken settings", "LEADLINE_REPOSITORIES")

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
-	gh "github.com/google/go-github/v62/github"
-
+	"github.com/leadline-bot/leadline/config/memo"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
@@ -16,8 +14,10 @@ import (
 // installation is the App in one account, with a token and a rate limit of its own.
 type installation struct {
 	id        int64
-	tokens    *ghinstallation.Transport
 	transport *rest.Transport
+	issuing   memo.Locks[tokenScope]
+	// tokens is guarded by the client's lock.
+	tokens map[tokenScope]*token
 }
 
 func (c *Client) installation(ctx context.Context, repo vcs.Repo) (*installation, error) {
@@ -36,16 +36,18 @@ func (c *Client) installation(ctx context.Context, repo vcs.Repo) (*installation
 		id = found.GetID()
 	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.installedOn[repo.Path] = id
+	c.mu.Unlock()
+	return c.installationByID(id), nil
+}
+
+func (c *Client) installationByID(id int64) *installation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.installations[id] == nil {
-		app := *c.app // ghinstallation writes to it whenever it renews a token
-		tokens := ghinstallation.NewFromAppsTransport(&app, id)
-		// Without options it sends the body "null", which GitHub's description does not allow.
-		tokens.InstallationTokenOptions = &gh.InstallationTokenOptions{}
-		c.installations[id] = &installation{id, tokens, c.accountTransport()}
+		c.installations[id] = &installation{id: id, transport: c.accountTransport(), tokens: map[tokenScope]*token{}}
 	}
-	return c.installations[id], nil
+	return c.installations[id]
 }
 
 // withInstallation runs call, and once more on an installation looked up anew if
@@ -62,24 +64,10 @@ func withInstallation[T any](
 			break
 		}
 		c.mu.Lock()
-		delete(c.installations, in.id)
 		c.installedOn[repo.Path] = 0
 		c.mu.Unlock()
 	}
 	return result, err
-}
-
-// tokenError says why no token was issued. A 404 here is about the installation,
-// and must not be mistaken for a missing comment or merge request.
-func tokenError(err error) error {
-	var wrapper *ghinstallation.HTTPError
-	if errors.As(err, &wrapper) && wrapper.RootCause != nil {
-		err = wrapper.RootCause
-	}
-	if errors.Is(err, vcs.ErrNotFound) {
-		return fmt.Errorf("the App is no longer installed: %w", vcs.ErrUnauthorized)
-	}
-	return err
 }
 
 // installationAuth signs requests with the token of a repository's installation.
@@ -89,33 +77,27 @@ type installationAuth struct {
 }
 
 func (a installationAuth) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx := req.Context()
-	return withInstallation(ctx, a.client, a.repo, func(in *installation) (*http.Response, error) {
-		token, err := in.tokens.Token(rest.Repeatable(ctx))
-		if err != nil {
-			return nil, tokenError(err)
-		}
-		signed := req.Clone(ctx)
-		signed.Header.Set("Authorization", "Bearer "+token)
-		if req.GetBody != nil {
-			if signed.Body, err = req.GetBody(); err != nil {
-				return nil, err
-			}
-		}
-		return in.transport.RoundTrip(signed)
+	return withInstallation(req.Context(), a.client, a.repo, func(in *installation) (*http.Response, error) {
+		return a.client.sendAs(in, req)
 	})
 }
 
-// gitToken returns a token for git. An App's is new, so that it outlasts a long
-// fetch, and opens this one repository.
-func (c *Client) gitToken(ctx context.Context, repo vcs.Repo) (string, error) {
-	if c.app == nil {
-		return c.settings.Token, nil
+func (c *Client) sendAs(in *installation, req *http.Request) (resp *http.Response, err error) {
+	ctx := req.Context()
+	t, err := c.token(ctx, in, tokenScope{}, apiTokenLife)
+	if err != nil {
+		return nil, err
 	}
-	_, name := rest.SplitPath(repo.Path)
-	return withInstallation(ctx, c, repo, func(in *installation) (string, error) {
-		scope := &gh.InstallationTokenOptions{Repositories: []string{name}}
-		token, _, err := c.asApp().Apps.CreateInstallationToken(rest.Repeatable(ctx), in.id, scope)
-		return token.GetToken(), tokenError(err)
+	err = t.use(ctx, func() (err error) {
+		signed := req.Clone(ctx)
+		signed.Header.Set("Authorization", "Bearer "+t.secret)
+		if req.GetBody != nil {
+			if signed.Body, err = req.GetBody(); err != nil {
+				return err
+			}
+		}
+		resp, err = in.transport.RoundTrip(signed)
+		return err
 	})
+	return resp, err
 }

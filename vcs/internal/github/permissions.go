@@ -18,11 +18,12 @@ var Permissions = []struct {
 	{"issues", "read", vcs.Right{Name: "Issues: read", For: "receive commands"}},
 	{"contents", "write", vcs.Right{Name: "Contents: write", For: "resolve threads and commit fixes", Optional: true}},
 	{"merge_queues", "read", vcs.Right{Name: "Merge queues: read", For: "report on a merge queue", Optional: true}},
+	{"statuses", "write", vcs.Right{Name: "Commit statuses: write", For: "pin the check to the App", Optional: true}},
 }
 
 // hookEvents are the events to subscribe to. An App that writes checks is sent
 // those of the re-run button unasked.
 var hookEvents = []string{"issue_comment", "pull_request", "pull_request_review_comment", "push"}
 
-// AppEvents adds the merge queue's event, which only an App receives.
+// AppEvents adds the merge queue's event. An App is sent those about its installations unasked.
 var AppEvents = append(slices.Clone(hookEvents), "merge_group")

@@ -19,8 +19,12 @@ func (c *Client) CloneAccess(ctx context.Context, repo vcs.Repo) (vcs.CloneAcces
 	if err != nil {
 		return vcs.CloneAccess{}, err
 	}
-	return vcs.CloneAccess{URL: c.site.Web + "/" + repo.Path + ".git", Username: "x-access-token", Password: token}, nil
+	return vcs.CloneAccess{URL: c.cloneURL(repo), Username: gitUser, Password: token}, nil
 }
+
+const gitUser = "x-access-token"
+
+func (c *Client) cloneURL(repo vcs.Repo) string { return c.site.Web + "/" + repo.Path + ".git" }
 
 var roles = map[string]vcs.Role{"read": vcs.RoleRead, "write": vcs.RoleWrite, "admin": vcs.RoleMaintain}
 

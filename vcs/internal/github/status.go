@@ -56,13 +56,12 @@ func sameStatus(last *gh.RepoStatus, status vcs.Status) bool {
 // cannot be taken up again.
 func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status) error {
 	run := checkRun(status)
-	listed, _, err := s.Checks.ListCheckRunsForRef(ctx, s.owner, s.name, status.Commit,
-		&gh.ListCheckRunsOptions{CheckName: new(vcs.CheckName), AppID: &appID, Filter: new("latest")})
+	listed, err := s.checkRuns(ctx, appID, status.Commit)
 	if err != nil {
 		return err
 	}
 	var last *gh.CheckRun
-	for _, other := range listed.CheckRuns {
+	for _, other := range listed {
 		if other.GetID() > last.GetID() {
 			last = other
 		}
@@ -80,6 +79,20 @@ func (s session) setCheckRun(ctx context.Context, appID int64, status vcs.Status
 	}
 	_, _, err = s.Checks.CreateCheckRun(ctx, s.owner, s.name, run)
 	return err
+}
+
+// checkRuns lists all our runs on a commit. The filter "latest" goes by when a run finished, so it may hide one that
+// is still running.
+func (s session) checkRuns(ctx context.Context, appID int64, commit string) ([]*gh.CheckRun, error) {
+	return pages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		listed, resp, err := s.Checks.ListCheckRunsForRef(ctx, s.owner, s.name, commit, &gh.ListCheckRunsOptions{
+			CheckName: new(vcs.CheckName), AppID: &appID, Filter: new("all"), ListOptions: page,
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		return listed.CheckRuns, resp, nil
+	})
 }
 
 // sameRun reports whether sending run would change nothing. The link counts only if run has one.

@@ -44,7 +44,7 @@ func GitHub(
 	}
 	if err := errors.Join(save(settings, registration, app), settings.Close()); err != nil {
 		return fmt.Errorf("the App %d was created, but its key was not saved; "+
-			"make a new key and webhook secret in its settings: %w", app.ID, err)
+			"make a new key, webhook secret and client secret in its settings: %w", app.ID, err)
 	}
 	_, err = fmt.Fprintf(out, nextSteps, app.ID, file, app.InstallURL)
 	return err
@@ -52,7 +52,7 @@ func GitHub(
 
 const openPrompt = "Open this in a browser that is signed in to GitHub:\n\n  %s/%s\n\n"
 
-const nextSteps = `Created App %d. Its key and webhook secret are in %[2]s: keep that file out of git.
+const nextSteps = `Created App %d. Its key and secrets are in %[2]s: keep that file out of git.
 
   1. Install it on your repositories: %[3]s
   2. leadline serve --config %[2]s
@@ -67,6 +67,7 @@ func save(w io.Writer, registration connect.GitHubRegistration, app connect.GitH
 		PublicURL: registration.PublicURL,
 		GitHub: config.GitHub{
 			URL: registration.URL, AppID: app.ID, PrivateKey: app.PrivateKey, WebhookSecret: app.WebhookSecret,
+			ClientID: app.ClientID, ClientSecret: app.ClientSecret,
 		},
 	})
 }

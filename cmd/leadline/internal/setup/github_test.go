@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,9 @@ func TestTheAppWorksWithTheSavedSettings(t *testing.T) {
 	if err := settings.Validate(); err != nil || settings.PublicURL != "https://leadline.example.com" {
 		t.Fatalf("public URL %q: %v", settings.PublicURL, err)
 	}
+	if g := settings.GitHub; g.ClientID != "Iv23-client-of-the-app" || g.ClientSecret != "client-secret-of-the-app" {
+		t.Errorf("sign-in is set up with the client %q and the secret %q", g.ClientID, g.ClientSecret)
+	}
 	client := must[map[string]vcs.Forge](t)(connect.Forges(settings, nil, nil))[vcs.GitHub]
 	found := must[vcs.Setup](t)(client.Inspect(t.Context(), forge.NewRepo(nil).Repo, ""))
 	if len(found.Lacks) > 0 || len(found.Hooks[0].LacksEvents) > 0 {
@@ -122,6 +126,7 @@ func TestTheManifestAsksForNoMoreThanIsNeeded(t *testing.T) {
 		var got struct {
 			Permissions map[string]string    `json:"default_permissions"`
 			Hook        struct{ URL string } `json:"hook_attributes"`
+			Callbacks   []string             `json:"callback_urls"`
 			Public      bool
 		}
 		if err != nil || json.Unmarshal([]byte(manifest), &got) != nil {
@@ -130,8 +135,11 @@ func TestTheManifestAsksForNoMoreThanIsNeeded(t *testing.T) {
 		if got.Public || got.Hook.URL != "https://leadline.example.com/webhooks/github" {
 			t.Fatalf("%s: %v", manifest, err)
 		}
+		if !slices.Equal(got.Callbacks, []string{"https://leadline.example.com/reviews/sign-in/github"}) {
+			t.Errorf("the callbacks are %q", got.Callbacks)
+		}
 		want := map[string]string{
-			"checks": "write", "contents": contents,
+			"checks": "write", "contents": contents, "statuses": "write",
 			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",
 		}
 		if diff := cmp.Diff(want, got.Permissions); diff != "" {
