@@ -31,6 +31,11 @@ type Options struct {
 	Origins []string
 	// Repository is "host/owner/name". It decides which credentials may be used.
 	Repository string
+	// Forge is the address that a browser reaches the repository's forge by. With it, a change does not pass if all
+	// that it reaches needs private repositories there that cannot be read.
+	Forge string
+	// Bases is asked for such a repository when Sources has no credential for it. It may be nil.
+	Bases BaseLender
 	// CacheDir keeps fetched sources and renders between reviews.
 	CacheDir string
 	Sources  config.Sources

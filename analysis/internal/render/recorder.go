@@ -74,7 +74,8 @@ func (r *recorder) digest(read unit.Read) string {
 	}
 	files, err := r.renderer.Open(r.ctx, r.job.Tree, read.Source)
 	if err != nil {
-		return hashed(string(unit.StopFor(err).Status) + err.Error())
+		stop := unit.StopFor(err)
+		return hashed(fmt.Sprint(stop.Status, stop.Reason, stop.Remedy, stop.PrivateBase))
 	}
 	switch read.Op {
 	case unit.ReadFile:

@@ -41,7 +41,8 @@ func explain(source unit.Source, err error) *unit.Stop {
 	reason := credential.BareAddresses(fmt.Sprintf("cannot fetch %s: %s", source, stop.Reason))
 	return &unit.Stop{
 		Status: stop.Status, Reason: strings.ToValidUTF8(reason, ""), Remedy: stop.Remedy,
-		Unfetched: source.Kind != unit.SelfAt, Offline: stop.Offline, Stack: stop.Stack,
+		Unfetched: source.Kind != unit.SelfAt, Offline: stop.Offline, PrivateBase: stop.PrivateBase,
+		Stack: stop.Stack,
 	}
 }
 

@@ -22,13 +22,25 @@ func (f *Fetcher) openGit(ctx context.Context, source unit.Source) (*tree.Tree, 
 	if err != nil {
 		return nil, err
 	}
-	id, err := remote.resolve(ctx, source)
+	files, err := remote.open(ctx, source)
+	path := remote.borrowable(source, err)
+	if path == "" {
+		return files, err
+	}
+	if remote, err = f.borrow(ctx, path); err != nil {
+		return nil, err
+	}
+	return remote.open(ctx, source)
+}
+
+func (r *gitRemote) open(ctx context.Context, source unit.Source) (*tree.Tree, error) {
+	id, err := r.resolve(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	key := "commit " + id + " " + remote.address
+	f, key := r.fetcher, r.cacheKey("commit "+id)
 	return f.commits.Get(ctx, key, func() (*tree.Tree, error) {
-		dir, err := remote.repositoryWith(ctx, key, id)
+		dir, err := r.repositoryWith(ctx, key, id)
 		if err != nil {
 			return nil, err
 		}
@@ -39,6 +51,14 @@ func (f *Fetcher) openGit(ctx context.Context, source unit.Source) (*tree.Tree, 
 		f.onClose(repo.Close)
 		return tree.FromCommit(ctx, repo, fetchedRef, f.limits.FileSize)
 	})
+}
+
+// cacheKey keeps what came with a lent login from the reviews that were lent none.
+func (r *gitRemote) cacheKey(what string) string {
+	if r.lent != nil {
+		what = "lent " + what
+	}
+	return what + " " + r.address
 }
 
 func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, error) {
@@ -62,7 +82,7 @@ func (r *gitRemote) resolve(ctx context.Context, source unit.Source) (string, er
 		}
 		return find(listing)
 	}
-	key := "refs " + strings.Join(options, " ") + " " + r.address
+	key := r.cacheKey("refs " + strings.Join(options, " "))
 	return readDocument(ctx, r.fetcher, document{key: key, pinned: isVersion(source.Ref), fetch: list}, find)
 }
 

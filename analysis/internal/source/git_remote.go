@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
 )
 
@@ -27,6 +28,8 @@ type gitRemote struct {
 	address string
 	// inFolder means that address is a path in a mirror folder.
 	inFolder bool
+	// lent is the forge's login for this one address, if the review borrowed it.
+	lent *config.Credential
 }
 
 var (
@@ -41,9 +44,8 @@ func (f *Fetcher) gitRemoteAt(address string) (*gitRemote, error) {
 	if ssh != nil && f.sources.UserCredentials && !f.sources.Guard {
 		return &gitRemote{fetcher: f, address: from.address}, nil
 	}
-	// Without a user's keys, the same repository is tried over HTTPS.
 	if ssh != nil {
-		from = f.locate("https://" + ssh[1] + ssh[2] + "/" + ssh[3])
+		from = f.overHTTP(ssh[1]+ssh[2], ssh[3])
 	}
 	if from.folder == "" {
 		_, err := parseHTTP(from.address)
@@ -103,9 +105,13 @@ func (r *gitRemote) runLocal(ctx context.Context, dir string, args ...string) ([
 
 // runRemote runs a git command against the remote. It follows a redirect and tries again after an outage.
 func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string, refspecs ...string) ([]byte, error) {
+	args := func(address string) []string { return slices.Concat(command, []string{"--", address}, refspecs) }
 	address := r.address
+	if r.lent != nil {
+		return r.runLent(ctx, dir, args(address))
+	}
 	for attempt := 0; ; attempt++ {
-		out, err := r.runOnce(ctx, address, dir, append(slices.Concat(command, []string{"--", address}), refspecs...))
+		out, err := r.runOnce(ctx, address, dir, args(address))
 		var refused statusError
 		switch {
 		case !errors.As(err, &refused) || attempt == retries:
@@ -158,12 +164,20 @@ func (r *gitRemote) runOnce(ctx context.Context, address, dir string, args []str
 	return out.content.Bytes(), err
 }
 
-func (r *gitRemote) withLogin(env []string, address string) ([]string, bool) {
+// loginFor returns the operator's or the user's login for an address.
+func (f *Fetcher) loginFor(address string) (config.Credential, bool) {
 	parsed, err := url.Parse(address)
 	if err != nil {
-		return env, false
+		return config.Credential{}, false
 	}
-	login, found := r.fetcher.logins.forAddress(parsed)
+	return f.logins.forAddress(parsed)
+}
+
+func (r *gitRemote) withLogin(env []string, address string) ([]string, bool) {
+	login, found := r.fetcher.loginFor(address)
+	if r.lent != nil {
+		login, found = *r.lent, true
+	}
 	if !found {
 		return env, false
 	}

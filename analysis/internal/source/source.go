@@ -25,7 +25,8 @@ type Options struct {
 	// Repository is "host/owner/name". It decides which of the operator's credentials may be used.
 	Repository string
 	// Self is the repository under review, or nil when folders are compared.
-	Self *git.Repo
+	Self  *git.Repo
+	Forge Forge
 }
 
 // Fetcher is the unit.Fetcher of one review. It is safe for concurrent use.
@@ -33,6 +34,7 @@ type Fetcher struct {
 	sources config.Sources
 	limits  config.Limits
 	self    *git.Repo
+	forge   Forge
 	logins  *logins
 	cache   *cache
 	network func() (*outbound.Network, error)
@@ -44,6 +46,7 @@ type Fetcher struct {
 	commits  memo.Map[string, *tree.Tree]
 	cached   memo.Map[string, *cachedFile]
 	fetched  memo.Map[string, []byte]
+	loans    memo.Map[string, loan]
 	selfRefs memo.Map[struct{}, refs]
 
 	mu       sync.Mutex
@@ -61,6 +64,7 @@ func New(options Options) (*Fetcher, error) {
 		sources: options.Sources,
 		limits:  limits,
 		self:    options.Self,
+		forge:   options.Forge,
 		logins:  logins,
 		cache:   newCache(options.CacheDir, logins.scope()),
 

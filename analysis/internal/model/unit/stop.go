@@ -35,6 +35,8 @@ type Stop struct {
 	Remedy Remedy
 	// Unfetched means that a source did not arrive, and Offline that this is only because the run is offline.
 	Unfetched, Offline bool
+	// PrivateBase means that the source is a repository on the review's own forge, which it was not allowed to read.
+	PrivateBase bool
 	// Stack is where leadline crashed. It is for the log.
 	Stack string
 }

@@ -1,6 +1,7 @@
 package rendering
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "The change takes a unit out of sight, or edits a deployed file of which only the syntax is known.",
 	Why: "A pass says that the change was looked at. " +
 		"Here Argo CD or Flux will apply something that leadline could not render, so nobody knows what will happen. " +
+		"In a bot's review it also fires when all that the change reaches needs a private base that may not be read. " +
 		"The rule never fires for what only `--offline` keeps away.",
 	Remedy: "Take the step that the message names: a credential, a plugin's command, a list of clusters. " +
 		"Where the files are tested in another way, accept the finding, " +
@@ -41,14 +43,23 @@ var _ = Family.Add(&rules.Rule{
 	Transition: true,
 	YieldsTo:   []string{"render-failed"},
 	Check: func(pass *rules.Pass) {
+		reported := map[string]bool{}
 		for _, u := range pass.Units {
 			if goesOutOfSight(u) {
 				reportOutOfSight(pass, u.After)
+				reported[u.After.ID] = true
 			}
 		}
 		for _, file := range pass.Coverage {
 			if file.Status == model.CoverageUnchecked && len(file.Faults) == 0 {
-				reportUnchecked(pass, file)
+				for _, u := range reportUnchecked(pass, file) {
+					reported[u.After.ID] = true
+				}
+			}
+		}
+		for _, u := range behindPrivateBases(pass.Units) {
+			if !reported[latest(u).ID] {
+				reportPrivateBase(pass, u)
 			}
 		}
 	},
@@ -94,19 +105,20 @@ func reportOutOfSight(pass *rules.Pass, u *unit.Rendered) {
 	})
 }
 
-func reportUnchecked(pass *rules.Pass, file model.CoveredFile) {
+// reportUnchecked returns the units that its problems stand for.
+func reportUnchecked(pass *rules.Pass, file model.CoveredFile) []model.UnitChange {
 	// A new failure, a newly skipped unit and an error are reported elsewhere, and --offline was asked for.
 	if slices.ContainsFunc(file.Stopped, func(u model.UnitChange) bool {
 		failsAnew := u.NewlyFails() && !failedAlready(pass, u)
 		return failsAnew || goesOutOfSight(u) || u.After.Stop.Offline || u.After.Status() == unit.StatusError
 	}) {
-		return
+		return nil
 	}
 	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u model.UnitChange) bool {
 		return u.After.Owner == nil
 	})
 	if len(owned) == 0 {
-		return
+		return nil
 	}
 	for _, u := range onePerCluster(owned) {
 		at := model.Line(u.ID, file.Path, 0)
@@ -117,4 +129,39 @@ func reportUnchecked(pass *rules.Pass, file model.CoveredFile) {
 			At: at, Group: u.Stop.Gist(), New: true, OnChange: true,
 		})
 	}
+	return owned
+}
+
+// latest is a unit at head, or at base if the change removes it.
+func latest(u model.UnitChange) *unit.Rendered { return cmp.Or(u.After, u.Before) }
+
+// behindPrivateBases returns the reached units that were skipped for a private base, if no other was rendered.
+// A unit that installs one of them does not count, since a change to an owner always reaches both.
+func behindPrivateBases(reached []model.UnitChange) (skipped []model.UnitChange) {
+	installers := map[string]bool{}
+	for _, u := range reached {
+		if side := latest(u); side.Status() == unit.StatusSkipped && side.Stop.PrivateBase {
+			skipped = append(skipped, u)
+			for parent := side.Parent; parent != nil; parent = parent.Parent {
+				installers[parent.ID] = true
+			}
+		}
+	}
+	if slices.ContainsFunc(reached, func(u model.UnitChange) bool {
+		return latest(u).Stop == nil && !installers[latest(u).ID]
+	}) {
+		return nil
+	}
+	return skipped
+}
+
+func reportPrivateBase(pass *rules.Pass, change model.UnitChange) {
+	u := latest(change)
+	at := faultOf(pass.Head, u)
+	at.Base = change.After == nil
+	pass.Report(model.Problem{
+		Message: fmt.Sprintf("%s could not be rendered, so what this change does to it is not known: %s %s",
+			u.Name(), u.Stop.Sentence(), stepFor(pass, u)),
+		At: at, Key: "private base", Group: u.Stop.Gist(), New: true,
+	})
 }
