@@ -64,7 +64,7 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 	var threads []vcs.Thread
 	byID, newestAt := map[string]int{}, map[vcs.Anchor]int{}
 	for _, item := range comments {
-		author, at := user(item.Reviewer), anchor(item)
+		author, at := user(item.Reviewer), listedAt(item)
 		comment := vcs.Comment{
 			ID: item.ID, Author: author, Own: author.ID == self.ID, Body: item.Body, Created: item.Created,
 		}
@@ -80,7 +80,7 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 			index = len(threads)
 			id, resolver := strconv.FormatInt(item.ID, 10), user(item.Resolver)
 			byID[id], newestAt[at] = index, index
-			threads = append(threads, vcs.Thread{ID: id, Anchor: at, Resolved: resolver.ID != 0})
+			threads = append(threads, vcs.Thread{ID: id, Anchor: postedAt(item), Resolved: resolver.ID != 0})
 		}
 		comment.Thread = threads[index].ID
 		threads[index].Comments = append(threads[index].Comments, comment)
@@ -88,18 +88,20 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 	return threads
 }
 
-func anchor(comment *gt.PullReviewComment) vcs.Anchor {
-	if comment.LineNum == 0 {
-		return vcs.Anchor{Path: comment.Path, Side: vcs.SideBase, Line: int(comment.OldLineNum)}
+// CreateThreads implements vcs.Forge. Gitea has no ranges: a comment goes beneath the last line.
+func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Review) (refused []int, err error) {
+	all := review.Comments
+	review.Comments = nil
+	for i, comment := range all {
+		// Forgejo looks for a removed line under the file's new name, and then fails the whole review.
+		if comment.Anchor.Side == vcs.SideBase && comment.Anchor.OldPath != "" {
+			refused = append(refused, i)
+		} else {
+			review.Comments = append(review.Comments, comment)
+		}
 	}
-	return vcs.Anchor{Path: comment.Path, Line: int(comment.LineNum)}
-}
-
-// CreateThreads implements vcs.Forge. Gitea refuses no anchor, and has no
-// ranges: a comment goes beneath the last line.
-func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Review) ([]int, error) {
 	if len(review.Comments) == 0 {
-		return nil, nil
+		return refused, nil
 	}
 	// Gitea counts lines in the newest commit, whichever the review names.
 	request, err := c.MergeRequest(ctx, ref)
@@ -109,7 +111,7 @@ func (c *Client) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Revi
 	if request.Head != review.Head {
 		return nil, vcs.ErrStale
 	}
-	return nil, c.submit(ctx, ref, review)
+	return refused, c.submit(ctx, ref, review)
 }
 
 func (c *Client) submit(ctx context.Context, ref vcs.Ref, review vcs.Review) error {
@@ -151,16 +153,37 @@ func (c *Client) dropPendingReview(ctx context.Context, ref vcs.Ref) error {
 // Reply implements vcs.Forge. It comments on the thread's line, which every
 // version shows as a reply. Only the newest versions have an endpoint for replies.
 func (c *Client) Reply(ctx context.Context, ref vcs.Ref, thread, body string) error {
-	threads, err := c.Threads(ctx, ref)
+	s := c.session(ctx, ref.Repo)
+	comments, err := s.codeComments(ref.Number)
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(threads, func(t vcs.Thread) bool { return t.ID == thread })
+	i := slices.IndexFunc(comments, func(first *gt.PullReviewComment) bool { return fmt.Sprint(first.ID) == thread })
 	if i < 0 {
 		return fmt.Errorf("thread %q: %w", thread, vcs.ErrNotFound)
 	}
-	reply := vcs.InlineComment{Anchor: threads[i].Anchor, Body: body + fmt.Sprintf(replyMarker, thread)}
-	return c.submit(ctx, ref, vcs.Review{Comments: []vcs.InlineComment{reply}})
+	commit, err := s.reviewedCommit(ref.Number, comments[i].ReviewID)
+	if err != nil {
+		return err
+	}
+	// Forgejo follows a line from commit to commit, so only the same line of the same commit is the same thread.
+	reply := vcs.InlineComment{Anchor: postedAt(comments[i]), Body: body + fmt.Sprintf(replyMarker, thread)}
+	return c.submit(ctx, ref, vcs.Review{Head: commit, Comments: []vcs.InlineComment{reply}})
+}
+
+// reviewedCommit returns the commit of a review, or "" if a rewritten branch has lost it.
+func (s session) reviewedCommit(number int, id int64) (string, error) {
+	review, _, err := s.GetPullReview(s.owner, s.name, int64(number), id)
+	if err == nil && review.CommitID != "" {
+		_, _, err = s.GetSingleCommit(s.owner, s.name, review.CommitID)
+	}
+	switch {
+	case errors.Is(err, vcs.ErrNotFound):
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	return review.CommitID, nil
 }
 
 // Resolve implements vcs.Forge.
