@@ -17,6 +17,7 @@ import (
 type fakeGitHub struct {
 	*fake
 	mergeQueues
+	installations
 	isApp, privateMode bool
 	// permissions and events are the App's.
 	permissions map[string]string
@@ -47,6 +48,8 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		handle                   handler
 	}{
 		{"GET", "/app", asApp, g.getApp},
+		{"GET", "/app/installations", asApp, g.listInstallations},
+		{"GET", "/installation/repositories", "metadata", g.listInstalledRepos},
 		{"GET", "/app/hook/config", asApp, g.getAppHook},
 		{"GET", "/app/hook/deliveries", asApp, g.listAppDeliveries},
 		{"POST", "/app/installations/{id}/access_tokens", asApp, g.createToken},

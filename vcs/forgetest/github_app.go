@@ -43,6 +43,7 @@ func appKeyPEM() string {
 type installationToken struct {
 	Repositories []string
 
+	installation      int64
 	spreadAt, expires time.Time
 }
 
@@ -85,7 +86,7 @@ func (g *fakeGitHub) opens(repo *fakeRepo, token string) bool {
 	scope, issued := g.tokens[token]
 	unrestricted := repo == nil || scope.Repositories == nil
 	valid := issued && !g.tooNew(token) && time.Now().Before(scope.expires)
-	return valid && (unrestricted || slices.Contains(scope.Repositories, strings.TrimPrefix(repo.Path, owner+"/")))
+	return valid && (unrestricted || slices.Contains(scope.Repositories, repoName(repo.Repo)))
 }
 
 func (g *fakeGitHub) may(permission string, write bool) bool {
@@ -123,19 +124,19 @@ func validJWT(token string) bool {
 func (g *fakeGitHub) getApp(apiCall) answer {
 	return ok(object{
 		"id": appID, "slug": bot, "html_url": g.url + "/apps/" + string(bot),
-		"permissions": g.permissions, "events": g.events,
+		"owner": g.appOwnerJSON(), "permissions": g.permissions, "events": g.events,
 	})
 }
 
-func (g *fakeGitHub) getInstallation(apiCall) answer {
-	return ok(object{"id": installationID, "app_id": appID, "permissions": g.permissions, "events": g.events})
-}
-
 func (g *fakeGitHub) createToken(c apiCall) answer {
-	if c.PathValue("id") != formatID(installationID) {
-		return notFound
+	scope := decode[installationToken](c)
+	for _, id := range installationIDs {
+		if c.PathValue("id") == formatID(id) {
+			scope.installation = id
+			return g.issue(scope)
+		}
 	}
-	return g.issue(decode[installationToken](c))
+	return notFound
 }
 
 type manifest struct {

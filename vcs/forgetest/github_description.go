@@ -13,6 +13,7 @@ import (
 
 // undescribed are the reads that the pruned description leaves out.
 var undescribed = []string{
+	"/app/installations", "/installation/repositories",
 	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
 	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
 	"/repos/{owner}/{repo}/git/matching-refs/{ref...}",

@@ -12,13 +12,17 @@ import (
 )
 
 func (g *fakeGitHub) emit(repo *fakeRepo, event string, by User, payload object) {
-	if !repo.hooked {
+	if !repo.hooked || (g.isApp && g.installationOf(repo) == 0) {
 		return
 	}
 	payload["repository"], payload["sender"] = g.repoJSON(repo), g.userJSON(by)
 	if g.isApp {
-		payload["installation"] = object{"id": installationID}
+		payload["installation"] = object{"id": g.installationOf(repo)}
 	}
+	g.deliver(event, payload)
+}
+
+func (g *fakeGitHub) deliver(event string, payload object) {
 	g.send(payload, func(body []byte) map[string]string {
 		mac := hmac.New(sha256.New, []byte(webhookSecret))
 		mac.Write(body)

@@ -37,8 +37,13 @@ type Repo struct {
 // NewRepo makes a repository with these files on "main", which requires the status.
 func (f *Forge) NewRepo(files Files) *Repo {
 	f.t.Helper()
-	r := &Repo{forge: f, clone: f.t.TempDir(), branches: map[string]bool{mainBranch: true}}
-	r.Repo, r.remote = f.backend.createRepo(fmt.Sprint("fleet-", serial.Add(1)))
+	repo, remote := f.backend.createRepo(fmt.Sprint("fleet-", serial.Add(1)))
+	return f.startRepo(repo, remote, files)
+}
+
+func (f *Forge) startRepo(repo vcs.Repo, remote string, files Files) *Repo {
+	f.t.Helper()
+	r := &Repo{Repo: repo, forge: f, clone: f.t.TempDir(), remote: remote, branches: map[string]bool{mainBranch: true}}
 	r.Git("init", "--quiet", "--template=", "--initial-branch", mainBranch)
 	r.commit(r.remote, mainBranch, files)
 	r.RequireStatus(true)
