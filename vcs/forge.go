@@ -48,6 +48,8 @@ type Forge interface {
 	CreateComment(ctx context.Context, ref Ref, body string) (Comment, error)
 	// EditComment replaces the body of a comment, top-level or in a thread.
 	EditComment(ctx context.Context, ref Ref, comment Comment, body string) error
+	// DeleteComment deletes a comment of either kind, which must have no replies.
+	DeleteComment(ctx context.Context, ref Ref, comment Comment) error
 	// React adds a reaction to a comment of either kind. Repeating it is harmless.
 	React(ctx context.Context, ref Ref, comment Comment, reaction Reaction) error
 
@@ -64,6 +66,8 @@ type Forge interface {
 	// Resolve resolves or reopens a thread that Threads returned. It fails with
 	// ErrUnsupported when this server or these credentials cannot.
 	Resolve(ctx context.Context, ref Ref, thread Thread, resolved bool) error
+	// ThreadsBlock tells whether an open thread blocks a merge into the branch, as far as the credentials may see.
+	ThreadsBlock(ctx context.Context, repo Repo, branch string) (bool, error)
 
 	// SetStatus sets the check that gates a merge, and is harmless to repeat. On GitLab
 	// it fails with ErrNoGate when the verdict could not be put where it gates the merge.

@@ -28,6 +28,9 @@ type fakeGitHub struct {
 	statuses    []commitStatus
 	runs        []*checkRun
 	reviews     []*review
+
+	workflowRuns       []*workflowRun
+	threadsMustResolve []*fakeRepo
 }
 
 func newFakeGitHub(f *Forge) *fakeGitHub {
@@ -75,6 +78,11 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		{"POST", repo + "/issues/{number}/comments", "pull_requests", g.createComment},
 		{"PATCH", repo + "/issues/comments/{id}", "pull_requests", g.editComment(false)},
 		{"POST", repo + "/issues/comments/{id}/reactions", "pull_requests", g.createReaction(false)},
+		{"DELETE", repo + "/pulls/comments/{id}", "pull_requests", g.deleteOfKind(true)},
+		{"DELETE", repo + "/issues/comments/{id}", "pull_requests", g.deleteOfKind(false)},
+		{"GET", repo + "/actions/runs", "actions", g.listWorkflowRuns},
+		{"GET", repo + "/actions/runs/{id}/jobs", "actions", g.listWorkflowJobs},
+		{"POST", repo + "/actions/jobs/{id}/rerun", "actions", g.rerunJob},
 		{"GET", repo + "/commits/{sha}/statuses", "statuses", g.listStatuses},
 		{"POST", repo + "/statuses/{sha}", "statuses", g.createStatus},
 		{"GET", repo + "/commits/{sha}/check-runs", "checks", g.listCheckRuns},
@@ -176,7 +184,7 @@ func (g *fakeGitHub) getBranch(c apiCall) answer {
 }
 
 func (g *fakeGitHub) listRules(c apiCall) answer {
-	rules := []object{{"type": "deletion"}}
+	rules := []object{{"type": "deletion"}, g.resolutionRule(c.repo)}
 	if c.repo.required[c.PathValue("branch")] && g.isApp {
 		checks := []object{{"context": "build"}, {"context": vcs.CheckName, "integration_id": appID}}
 		rules = append(rules, object{

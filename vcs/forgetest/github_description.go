@@ -11,12 +11,14 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 )
 
-// undescribed are the reads that the pruned description leaves out.
+// undescribed are the calls that the pruned description leaves out.
 var undescribed = []string{
 	"/app/installations", "/installation/repositories",
 	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
 	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
 	"/repos/{owner}/{repo}/git/matching-refs/{ref...}",
+	"/repos/{owner}/{repo}/actions/runs", "/repos/{owner}/{repo}/actions/runs/{id}/jobs",
+	"/repos/{owner}/{repo}/actions/jobs/{id}/rerun",
 }
 
 var description = sync.OnceValues(func() (*openapi3.T, error) {

@@ -21,6 +21,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 		return g.resolveThread(vars.Thread, "")
 	case strings.Contains(q.Query, "resolveReviewThread("):
 		return g.resolveThread(vars.Thread, bot)
+	case repo != nil && strings.Contains(q.Query, "refUpdateRule {"):
+		return g.refUpdateRule(repo)
 	case repo != nil && strings.Contains(q.Query, "mergeQueue(branch: $branch)"):
 		return g.listQueue(repo, vars.Branch, number(vars.After))
 	case repo == nil, vars.Number < 1, vars.Number > len(repo.requests): // no such pull request

@@ -61,6 +61,7 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"GET", request, func(c apiCall) answer { return ok(g.requestJSON(c.request, c.request.read())) }},
 		{"POST", request + "/notes", g.createNote},
 		{"PUT", request + "/notes/{id}", g.editNote},
+		{"DELETE", request + "/notes/{id}", g.deleteNote},
 		{"POST", request + "/notes/{id}/award_emoji", g.awardEmoji},
 		{"GET", request + "/discussions", g.listDiscussions},
 		{"POST", request + "/discussions", g.createDiscussion},

@@ -54,6 +54,13 @@ func (c *Client) EditComment(ctx context.Context, ref vcs.Ref, comment vcs.Comme
 	return err
 }
 
+// DeleteComment implements vcs.Forge.
+func (c *Client) DeleteComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment) error {
+	s := c.session(ctx, ref.Repo)
+	_, err := s.DeleteIssueComment(s.owner, s.name, comment.ID)
+	return err
+}
+
 // React implements vcs.Forge.
 func (c *Client) React(ctx context.Context, ref vcs.Ref, comment vcs.Comment, reaction vcs.Reaction) error {
 	s := c.session(rest.Repeatable(ctx), ref.Repo)

@@ -200,3 +200,6 @@ func (c *Client) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, re
 	}
 	return err
 }
+
+// ThreadsBlock implements vcs.Forge. Gitea has no such setting.
+func (c *Client) ThreadsBlock(context.Context, vcs.Repo, string) (bool, error) { return false, nil }

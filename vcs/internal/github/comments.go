@@ -55,6 +55,17 @@ func (c *Client) EditComment(ctx context.Context, ref vcs.Ref, comment vcs.Comme
 	return err
 }
 
+// DeleteComment implements vcs.Forge.
+func (c *Client) DeleteComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment) error {
+	s := c.session(ref.Repo)
+	remove := s.Issues.DeleteComment
+	if comment.Thread != "" {
+		remove = s.PullRequests.DeleteComment
+	}
+	_, err := remove(ctx, s.owner, s.name, comment.ID)
+	return err
+}
+
 // React implements vcs.Forge.
 func (c *Client) React(ctx context.Context, ref vcs.Ref, comment vcs.Comment, reaction vcs.Reaction) error {
 	s := c.session(ref.Repo)

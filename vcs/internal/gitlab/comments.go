@@ -80,6 +80,12 @@ func (c *Client) EditComment(ctx context.Context, ref vcs.Ref, comment vcs.Comme
 	return err
 }
 
+// DeleteComment implements vcs.Forge.
+func (c *Client) DeleteComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment) error {
+	_, err := c.api.Notes.DeleteMergeRequestNote(project(ref.Repo), ref.Number, int(comment.ID), gl.WithContext(ctx))
+	return err
+}
+
 // React implements vcs.Forge.
 func (c *Client) React(ctx context.Context, ref vcs.Ref, comment vcs.Comment, reaction vcs.Reaction) error {
 	emoji := &gl.CreateAwardEmojiOptions{Name: string(reaction)}
