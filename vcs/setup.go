@@ -12,7 +12,20 @@ type Setup struct {
 	Branch      string
 	Required    bool
 	RequiredErr error
+	// Source is who may report the status, and Queue tells that Branch has a merge queue. Only GitHub sets them.
+	Source StatusSource
+	Queue  bool
 }
+
+// StatusSource is whose status a rule takes. Where several rules require it, the greatest value holds.
+type StatusSource int
+
+// The sources.
+const (
+	AnySource StatusSource = iota
+	OwnApp
+	OtherApp
+)
 
 // Right is a role, scope or permission.
 type Right struct {

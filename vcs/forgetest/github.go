@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/config"
-	"github.com/leadline-bot/leadline/vcs"
 )
 
 // fakeGitHub is a GitHub Enterprise Server on which the bot is an App or has a token.
@@ -24,6 +23,7 @@ type fakeGitHub struct {
 	events      []string
 	tokens      map[string]installationToken
 	terms       tokenTerms
+	pins        map[*fakeRepo]int64
 	manifests   map[string]manifest
 	statuses    []commitStatus
 	runs        []*checkRun
@@ -36,7 +36,7 @@ type fakeGitHub struct {
 func newFakeGitHub(f *Forge) *fakeGitHub {
 	g := &fakeGitHub{
 		isApp: f.Kind == GitHubApp, tokens: map[string]installationToken{}, manifests: map[string]manifest{},
-		terms:  tokenTerms{life: time.Hour},
+		terms: tokenTerms{life: time.Hour}, pins: map[*fakeRepo]int64{},
 		events: []string{"issue_comment", "merge_group", "pull_request", "pull_request_review_comment", "push"},
 		permissions: map[string]string{
 			"checks": "write", "contents": "write", "statuses": "write",
@@ -166,32 +166,6 @@ func (g *fakeGitHub) getRepo(c apiCall) answer {
 		repo["permissions"] = object{"pull": true, "push": !g.readOnly, "admin": !g.readOnly}
 	}
 	return ok(repo)
-}
-
-func (g *fakeGitHub) getBranch(c apiCall) answer {
-	// The App's repositories have rulesets instead, so that the tests cover both ways.
-	branch, contexts := c.PathValue("branch"), []string{}
-	if c.repo.branches[branch] == "" {
-		return notFound
-	}
-	if c.repo.required[branch] && !g.isApp {
-		contexts = append(contexts, vcs.CheckName)
-	}
-	return ok(object{
-		"name": branch, "commit": object{"sha": c.repo.branches[branch]}, "protected": c.repo.required[branch],
-		"protection": object{"required_status_checks": object{"contexts": contexts}},
-	})
-}
-
-func (g *fakeGitHub) listRules(c apiCall) answer {
-	rules := []object{{"type": "deletion"}, g.resolutionRule(c.repo)}
-	if c.repo.required[c.PathValue("branch")] && g.isApp {
-		checks := []object{{"context": "build"}, {"context": vcs.CheckName, "integration_id": appID}}
-		rules = append(rules, object{
-			"type": "required_status_checks", "parameters": object{"required_status_checks": checks},
-		})
-	}
-	return ok(rules)
 }
 
 func (g *fakeGitHub) getPermission(c apiCall) answer {

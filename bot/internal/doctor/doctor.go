@@ -83,7 +83,8 @@ func (d Doctor) Repository(ctx context.Context, repo vcs.Repo, branch string) []
 	if err != nil {
 		return []Check{{Broken, "rights", err.Error(), "Check the repository's name. " + d.advice().access}}
 	}
-	return append(d.rights(setup), d.git(ctx, repo), d.webhook(setup), d.gate(setup))
+	checks := append(d.rights(setup), d.git(ctx, repo), d.webhook(setup), d.gate(setup))
+	return append(checks, d.gitHubRules(setup)...)
 }
 
 func (d Doctor) rights(setup vcs.Setup) (checks []Check) {

@@ -32,6 +32,19 @@ func (d Doctor) Receiver(ctx context.Context) Check {
 	return Check{OK, subject, address + " answers, and refuses an unsigned event", ""}
 }
 
+// ownHook returns the webhook that leads to the server, an active one if there are several.
+func (d Doctor) ownHook(setup vcs.Setup) (_ vcs.Hook, found bool) {
+	// The forge may know the server by another address than people do.
+	ours := slices.DeleteFunc(slices.Clone(setup.Hooks), func(hook vcs.Hook) bool {
+		address, _, _ := strings.Cut(hook.URL, "?")
+		return !strings.HasSuffix(address, d.route())
+	})
+	if len(ours) == 0 {
+		return vcs.Hook{}, false
+	}
+	return ours[max(slices.IndexFunc(ours, func(hook vcs.Hook) bool { return hook.Active }), 0)], true
+}
+
 func (d Doctor) webhook(setup vcs.Setup) Check {
 	const subject = "webhook"
 	add := fmt.Sprintf(d.advice().webhook,
@@ -40,20 +53,13 @@ func (d Doctor) webhook(setup vcs.Setup) Check {
 		return Check{Unknown, subject, "the credentials cannot list webhooks: " + setup.HooksErr.Error(),
 			"Check it by hand. " + add}
 	}
-	// The forge may know the server by another address than people do.
-	ours := slices.DeleteFunc(setup.Hooks, func(hook vcs.Hook) bool {
-		address, _, _ := strings.Cut(hook.URL, "?")
-		return !strings.HasSuffix(address, d.route())
-	})
+	hook, found := d.ownHook(setup)
 	switch {
-	case len(ours) == 0 && d.isApp():
+	case !found && d.isApp():
 		return Check{Broken, subject, "the App's webhook does not end in " + d.route(), add}
-	case len(ours) == 0:
+	case !found:
 		return Check{Warning, subject, "none of the repository's own ends in " + d.route() +
 			"; one of its organisation or group would not show", add}
-	}
-	hook := ours[max(slices.IndexFunc(ours, func(hook vcs.Hook) bool { return hook.Active }), 0)]
-	switch {
 	case !hook.Active:
 		return Check{Broken, subject, "it is switched off",
 			"Look at its recent deliveries, mend what failed, then switch it on or send a test event."}

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
-	"slices"
-	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 
@@ -22,14 +19,14 @@ func (c *Client) Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs
 		return vcs.Setup{}, err
 	}
 	setup := vcs.Setup{Branch: cmp.Or(branch, settings.GetDefaultBranch())}
-	setup.Required, setup.RequiredErr = s.requires(ctx, setup.Branch, c.settings.AppID)
+	setup.RequiredErr = s.readRules(ctx, c.settings.AppID, &setup)
 	if c.app != nil {
 		return setup, c.inspectApp(ctx, repo, &setup)
 	}
 	if !settings.GetPermissions()["push"] {
 		setup.Lacks = []vcs.Right{{Name: "write access", For: "set the status"}}
 	}
-	setup.Hooks, setup.HooksErr = s.hooks(ctx)
+	setup.Hooks, setup.HooksErr = s.hooks(ctx, wantedEvents(setup.Queue && setup.Required))
 	return setup, nil
 }
 
@@ -47,10 +44,7 @@ func (c *Client) inspectApp(ctx context.Context, repo vcs.Repo, setup *vcs.Setup
 			setup.Lacks = append(setup.Lacks, p.Right)
 		}
 	}
-	wanted := hookEvents
-	if installed.Permissions["merge_queues"] != "" {
-		wanted = AppEvents
-	}
+	wanted := wantedEvents(installed.Permissions["merge_queues"] != "" || (setup.Queue && setup.Required))
 	setup.Hooks, setup.HooksErr = c.appHook(ctx, rest.Lacking(wanted, installed.Events))
 	return nil
 }
@@ -71,7 +65,14 @@ func (c *Client) appHook(ctx context.Context, lacksEvents []string) ([]vcs.Hook,
 	return []vcs.Hook{hook}, err
 }
 
-func (s session) hooks(ctx context.Context) ([]vcs.Hook, error) {
+func wantedEvents(withQueue bool) []string {
+	if withQueue {
+		return AppEvents
+	}
+	return hookEvents
+}
+
+func (s session) hooks(ctx context.Context, wanted []string) ([]vcs.Hook, error) {
 	listed, err := pages(func(page gh.ListOptions) ([]*gh.Hook, *gh.Response, error) {
 		return s.Repositories.ListHooks(ctx, s.owner, s.name, &page)
 	})
@@ -80,45 +81,8 @@ func (s session) hooks(ctx context.Context) ([]vcs.Hook, error) {
 		code, _ := hook.LastResponse["code"].(float64) // null before the first delivery
 		hooks = append(hooks, vcs.Hook{
 			URL: hook.GetConfig().GetURL(), Active: hook.GetActive(),
-			LacksEvents: rest.Lacking(hookEvents, hook.Events), LastStatus: int(code),
+			LacksEvents: rest.Lacking(wanted, hook.Events), LastStatus: int(code),
 		})
 	}
 	return hooks, err
-}
-
-type requiredCheck struct {
-	Context string
-	// App, in a ruleset, pins the App that must report it.
-	App int64 `json:"integration_id"`
-}
-
-// requires looks at the branch's protection and at the rulesets. Both reads are
-// open to anyone who reads the repository.
-func (s session) requires(ctx context.Context, branch string, appID int64) (bool, error) {
-	repo, name := "repos/"+s.owner+"/"+s.name, url.PathEscape(branch)
-	classic, err := get[struct {
-		Protection struct {
-			Checks struct{ Contexts []string } `json:"required_status_checks"`
-		}
-	}](ctx, s.Client, repo+"/branches/"+name)
-	isOurs := func(context string) bool { return strings.EqualFold(context, vcs.CheckName) }
-	if err != nil || slices.ContainsFunc(classic.Protection.Checks.Contexts, isOurs) {
-		return err == nil, err
-	}
-	rules, err := get[[]struct {
-		Parameters struct {
-			Checks []requiredCheck `json:"required_status_checks"`
-		}
-	}](ctx, s.Client, repo+"/rules/branches/"+name+"?per_page=100")
-	for _, rule := range rules {
-		for _, check := range rule.Parameters.Checks {
-			if isOurs(check.Context) && cmp.Or(check.App, appID) == appID {
-				return true, nil
-			}
-		}
-	}
-	if errors.Is(err, vcs.ErrNotFound) || errors.Is(err, vcs.ErrForbidden) {
-		return false, nil // a server or a plan without rulesets
-	}
-	return false, err
 }
