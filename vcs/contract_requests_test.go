@@ -91,6 +91,9 @@ func TestAForksHeadIsFetchedFromTheTarget(t *testing.T) {
 func TestRoles(t *testing.T) {
 	forgetest.Each(t, func(t *testing.T, f *forgetest.Forge) {
 		repo, client := f.NewRepo(nil), f.Client()
+		found, err := client.Repo(t.Context(), repo.Path)
+		check(t, err)
+		equal(t, "the repository", found, repo.Repo)
 		role := func(user vcs.User) vcs.Role {
 			role, err := client.Role(t.Context(), repo.Repo, user)
 			check(t, err)

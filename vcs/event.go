@@ -40,6 +40,8 @@ const (
 	Pipeline EventKind = "pipeline"
 	// BranchPushed tells that Branch moved from Base to Head.
 	BranchPushed EventKind = "branch-pushed"
+	// Installed tells that the GitHub App was given or denied repositories of Account. It names no repository.
+	Installed EventKind = "installed"
 )
 
 // Event is a verified webhook delivery. Events arrive late, twice and out of
@@ -57,6 +59,7 @@ type Event struct {
 	Branch  string  `json:"branch,omitempty"`
 	GitRef  string  `json:"gitRef,omitempty"`
 	Comment Comment `json:"comment,omitzero"`
+	Account string  `json:"account,omitempty"`
 	// Reason says why an event is Ignored.
 	Reason string `json:"reason,omitempty"`
 }

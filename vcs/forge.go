@@ -38,6 +38,8 @@ type Forge interface {
 	// Role returns the user's rights. With an error it is RoleNone.
 	Role(ctx context.Context, repo Repo, user User) (Role, error)
 
+	// Repo looks a repository up. The path that it returns is the forge's, which a rename may have changed.
+	Repo(ctx context.Context, path string) (Repo, error)
 	MergeRequest(ctx context.Context, ref Ref) (MergeRequest, error)
 	OpenMergeRequests(ctx context.Context, repo Repo) ([]MergeRequest, error)
 	// Queue lists the merge queue or train of a branch, first to land first. It is empty where there is none.

@@ -113,6 +113,8 @@ func describe(event vcs.Event) string {
 	switch {
 	case event.Kind == vcs.Ignored:
 		return "ignored: " + event.Reason
+	case event.Kind == vcs.Installed:
+		return "installed " + event.Account
 	case event.Comment.Thread != "":
 		return fmt.Sprintf("%s %s#%d in a thread", event.Kind, event.Repo.Path, event.Number)
 	}
@@ -131,7 +133,7 @@ var captured = map[string]string{
 	"github/check_run.rerequested.fork.derived":                "rerun github/hello-world#0",
 	"github/check_suite.requested":                             "ignored: the action requested",
 	"github/check_suite.rerequested":                           "rerun example-user/Hello-World#2",
-	"github/installation.created":                              "ignored: the event installation",
+	"github/installation.created":                              "installed example-user",
 	"github/issue_comment.created.on-issue":                    "ignored: a comment on an issue",
 	"github/issue_comment.created.on-pull":                     "commented example-org/example-repo#1",
 	"github/issue_comment.edited.on-issue":                     "ignored: a comment on an issue",

@@ -37,6 +37,16 @@ func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Ro
 	return roles[level.Permission], nil
 }
 
+// Repo implements vcs.Forge.
+func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
+	s := c.session(ctx, vcs.Repo{Path: path})
+	found, _, err := s.GetRepo(s.owner, s.name)
+	if err != nil {
+		return vcs.Repo{}, err
+	}
+	return vcs.Repo{ID: found.ID, Path: found.FullName}, nil
+}
+
 // MergeRequest implements vcs.Forge.
 func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
 	s := c.session(ctx, ref.Repo)

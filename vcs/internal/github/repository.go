@@ -55,6 +55,12 @@ func get[T any](ctx context.Context, api *gh.Client, path string) (value T, err 
 	return value, err
 }
 
+// Repo implements vcs.Forge.
+func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
+	found, err := get[*gh.Repository](ctx, c.session(vcs.Repo{Path: path}).Client, "repos/"+path)
+	return vcs.Repo{ID: found.GetID(), Path: found.GetFullName()}, err
+}
+
 // MergeRequest implements vcs.Forge.
 func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
 	s := c.session(ref.Repo)

@@ -20,10 +20,13 @@ type payload struct {
 		ID       int64
 		FullName string `json:"full_name"`
 	}
-	Installation struct{ ID int64 }
-	PullRequest  pull `json:"pull_request"`
-	Changes      struct{ Base *struct{} }
-	Issue        struct {
+	Installation struct {
+		ID      int64
+		Account vcs.User
+	}
+	PullRequest pull `json:"pull_request"`
+	Changes     struct{ Base *struct{} }
+	Issue       struct {
 		Number      int
 		PullRequest *struct{} `json:"pull_request"`
 	}
@@ -68,6 +71,8 @@ var readers = map[string]func(payload) vcs.Event{
 	"check_run":                   payload.checkRun,
 	"check_suite":                 func(p payload) vcs.Event { return p.rerun(p.CheckSuite) },
 	"merge_group":                 payload.mergeGroup,
+	"installation":                payload.installed,
+	"installation_repositories":   payload.installed,
 	"push":                        func(p payload) vcs.Event { return rest.BranchPush(p.Ref, p.Before, p.After) },
 }
 

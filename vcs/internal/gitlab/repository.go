@@ -36,6 +36,15 @@ func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Ro
 	return vcs.RoleNone, nil
 }
 
+// Repo implements vcs.Forge.
+func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
+	found, _, err := c.api.Projects.GetProject(path, nil, gl.WithContext(ctx))
+	if err != nil {
+		return vcs.Repo{}, err
+	}
+	return vcs.Repo{ID: int64(found.ID), Path: found.PathWithNamespace}, nil
+}
+
 // MergeRequest implements vcs.Forge.
 func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
 	// A request has no head for a moment after it is opened.

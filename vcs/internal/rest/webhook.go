@@ -61,7 +61,7 @@ func BranchPush(ref, before, after string) vcs.Event {
 func Checked(event vcs.Event) (vcs.Event, error) {
 	needsNumber, needsHead := true, true
 	switch event.Kind {
-	case vcs.Ignored:
+	case vcs.Ignored, vcs.Installed:
 		return event, nil
 	case vcs.Commented, vcs.Reviewed, vcs.Closed:
 		needsHead = false
