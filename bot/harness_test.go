@@ -155,6 +155,7 @@ func (b *bot) listen() *net.TCPListener {
 func (b *bot) start() {
 	listener := b.listen()
 	server := Server{Settings: b.settings, Logger: slog.New(slog.NewTextHandler(&b.log, nil)), timing: quickTiming}
+	server.recheck = time.Nanosecond
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- server.Serve(ctx, listener) }()

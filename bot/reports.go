@@ -7,17 +7,28 @@ import (
 	"net/http"
 
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/bot/internal/access"
 	"github.com/leadline-bot/leadline/bot/internal/inbox"
 	"github.com/leadline-bot/leadline/bot/internal/store"
 )
 
-// reportHandler shows a full report to whoever has its address, which is all that protects it.
+// These answers go to strangers too, so they name nothing.
+const (
+	noReport = "This report has expired, never existed, or is of a private repository on a server without sign-in.\n" +
+		"For a new one, comment /leadline review on the merge request."
+	notYourReport = "The account that you signed in with may not read this repository's code.\n" +
+		"Reload this page to sign in again."
+	reportUnavailable = "The report cannot be read just now."
+)
+
+// reportHandler shows a full report to those whom the guard admits.
 type reportHandler struct {
 	inbox  *inbox.Inbox
+	guard  *access.Guard
 	logger *slog.Logger
 }
 
-func (h reportHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func setReportHeaders(w http.ResponseWriter) {
 	maps.Copy(w.Header(), http.Header{
 		"Content-Security-Policy": {report.HTMLPolicy},
 		"Referrer-Policy":         {"no-referrer"},
@@ -25,17 +36,45 @@ func (h reportHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		"X-Robots-Tag":            {"noindex"},
 		"X-Content-Type-Options":  {"nosniff"},
 	})
-	switch full, err := h.inbox.Report(r.Context(), r.PathValue("token")); {
-	case errors.Is(err, store.ErrNotFound):
-		answer(w, http.StatusNotFound,
-			"This report has expired, or never existed. Comment /leadline review on the merge request for a new one.")
-	case err != nil:
+}
+
+func (h reportHandler) show(w http.ResponseWriter, r *http.Request) {
+	setReportHeaders(w)
+	token := r.PathValue("token")
+	full, repository, err := h.inbox.Report(r.Context(), token)
+	if errors.Is(err, store.ErrNotFound) || (err == nil && !h.inbox.Serves(repository)) {
+		answer(w, http.StatusNotFound, noReport)
+		return
+	}
+	if err != nil {
 		h.logger.Error("cannot read a report", "error", err)
-		answer(w, http.StatusServiceUnavailable, "The report cannot be read just now.")
-	default:
+		answer(w, http.StatusServiceUnavailable, reportUnavailable)
+		return
+	}
+	switch h.guard.Admit(w, r, repository, token) {
+	case access.Admitted:
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if err := report.WriteHTML(w, full); err != nil {
 			h.logger.Warn("cannot send a report", "error", err)
 		}
+	case access.Redirected:
+	case access.Hidden:
+		answer(w, http.StatusNotFound, noReport)
+	case access.Denied:
+		answer(w, http.StatusForbidden, notYourReport)
+	case access.Undecided:
+		answer(w, http.StatusServiceUnavailable, reportUnavailable)
+	}
+}
+
+func (h reportHandler) finishSignIn(w http.ResponseWriter, r *http.Request) {
+	setReportHeaders(w)
+	switch err := h.guard.FinishSignIn(w, r, r.PathValue("forge")); {
+	case errors.Is(err, access.ErrNotStarted):
+		answer(w, http.StatusBadRequest,
+			"Signing in took too long, or this browser keeps no cookies. Open the link again.")
+	case err != nil:
+		h.logger.Warn("a reader could not sign in", "forge", r.PathValue("forge"), "error", err)
+		answer(w, http.StatusForbidden, "The forge did not sign you in. Open the link again.")
 	}
 }

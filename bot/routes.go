@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/leadline-bot/leadline/bot/internal/access"
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
 	"github.com/leadline-bot/leadline/bot/internal/store"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // routes lists all that the server answers. A panic in a handler is recovered and logged by net/http.
@@ -27,7 +29,8 @@ func routes(db *store.DB, m *metrics.Metrics, webhooks webhookHandler, reports r
 		}
 	})
 	mux.Handle("GET /metrics", m.Handler())
-	mux.Handle("GET /reviews/{token}", reports)
+	mux.HandleFunc("GET "+access.ReportsPath+"{token}", reports.show)
+	mux.HandleFunc("GET "+config.SignInPath+"{forge}", reports.finishSignIn)
 	return mux
 }
 

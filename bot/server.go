@@ -31,6 +31,8 @@ type Server struct {
 
 	// timing replaces the queue's intervals in tests.
 	timing queue.Timing
+	// recheck replaces, in tests, how long the forge's answer on a reader is believed.
+	recheck time.Duration
 }
 
 // LoadSettings reads the operator's settings from a file, if one is named, and from the environment.

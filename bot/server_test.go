@@ -160,7 +160,8 @@ func TestAnExpiredReviewIsMadeAgainWhenNeeded(t *testing.T) {
 	link := b.await(mr, vcs.StateFailure).URL
 	db, err := store.Open(t.Context(), "", b.settings.DataDir)
 	must(t, err)
-	must(t, db.Prune(t.Context(), time.Now().Add(b.settings.Retention.ReportAge)))
+	_, err = db.Pool.ExecContext(t.Context(), "DELETE FROM results")
+	must(t, err)
 	must(t, db.Close())
 	_, page := b.get(strings.TrimPrefix(link, b.url))
 	wantText(t, page, "has expired")

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path/filepath"
 
+	"github.com/leadline-bot/leadline/bot/internal/access"
 	"github.com/leadline-bot/leadline/bot/internal/inbox"
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
@@ -55,7 +56,11 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		Mirrors: git.NewMirrors(mirrorsDir), CacheDir: filepath.Join(s.Settings.DataDir, "cache"),
 		Workers: s.Workers, Branches: db, Metrics: m, Logger: s.Logger,
 	}
-	in := &inbox.Inbox{DB: db, Serves: reviews.Serves}
+	guard := &access.Guard{
+		PublicURL: s.Settings.PublicURL, Forges: map[string]access.Forge{}, Client: network.Client(),
+		Recheck: cmp.Or(s.recheck, access.DefaultRecheck), Logger: s.Logger,
+	}
+	in := &inbox.Inbox{DB: db, Serves: reviews.Serves, Links: guard, ReportAge: s.Settings.Retention.ReportAge}
 	requestLane := &inbox.RequestLane{
 		Inbox: in, Forges: map[string]inbox.Forge{}, Reviews: reviews,
 		Settings: s.Settings, Metrics: m, Logger: s.Logger,
@@ -74,15 +79,19 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		requestLane.Forges[name] = inbox.Forge{Requests: forge, Roles: forge, Publish: forge.forPublishing()}
 		catchUpLane.Forges[name] = forge
 		webhooks.forges[name] = forge
+		guard.Forges[name] = forge
 	}
 
 	in.Queue, err = queue.New(db, queue.Options{
 		Lanes: []queue.Lane{
 			// This lane mostly waits for the forge.
-			{Name: inbox.RequestLaneName, Workers: 4 * s.Settings.Concurrency, Run: requestLane.Run},
+			{
+				Name: inbox.RequestLaneName, Workers: 4 * s.Settings.Concurrency,
+				Run: inbox.SparingQuota(requestLane.Run),
+			},
 			{Name: inbox.ReviewLaneName, Workers: s.Settings.Concurrency, Supersede: true, Run: reviewLane.Run},
 			{Name: inbox.TargetLaneName, Workers: 1, Run: targetLane.Run},
-			{Name: inbox.CatchUpLaneName, Workers: 1, Run: catchUpLane.Run},
+			{Name: inbox.CatchUpLaneName, Workers: 1, Run: inbox.SparingQuota(catchUpLane.Run)},
 		},
 		Timing:   cmp.Or(s.timing, queue.DefaultTiming),
 		Logger:   s.Logger,
@@ -91,7 +100,7 @@ func (s Server) wire(db *store.DB) (parts, error) {
 	})
 	return parts{
 		queue:  in.Queue,
-		routes: routes(db, m, webhooks, reportHandler{inbox: in, logger: s.Logger}),
+		routes: routes(db, m, webhooks, reportHandler{inbox: in, guard: guard, logger: s.Logger}),
 		housekeeping: housekeeping{
 			inbox: in, settings: s.Settings, logger: s.Logger, every: housekeepingEvery,
 			mirrorsDir: mirrorsDir, cacheDir: reviews.CacheDir, removeMirror: reviews.Mirrors.Remove,

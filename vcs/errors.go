@@ -38,6 +38,8 @@ type Error struct {
 	Message string
 	// Wait is how long a rate limit lasts, and 0 for any other failure.
 	Wait time.Duration
+	// Partial tells that the rate limit holds only for calls like this one.
+	Partial bool
 	// Err is why no answer came.
 	Err error
 }

@@ -73,6 +73,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		setupCommand(),
 		doctorCommand(),
+		reportCommand(),
 		versionCommand(),
 		workerCommand(),
 	)

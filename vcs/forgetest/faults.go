@@ -58,7 +58,9 @@ func (f *Forge) Requests() []Request {
 func (f *Forge) serve(w http.ResponseWriter, r *http.Request) {
 	due := f.record(r)
 	if due == nil {
-		f.backend.ServeHTTP(w, r)
+		if !f.limit(w, r) {
+			f.backend.ServeHTTP(w, r)
+		}
 		return
 	}
 	if due.Saved {

@@ -86,6 +86,7 @@ type Forge struct {
 	mu       sync.Mutex
 	faults   []*fault
 	requests []Request
+	limits   rateLimits
 }
 
 // Each runs test on every kind of forge, as parallel subtests.

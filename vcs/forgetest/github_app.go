@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"cmp"
 	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
@@ -64,7 +65,7 @@ func (f *Forge) Grant(permission, level string) {
 }
 
 func (g *fakeGitHub) admit(c apiCall, permission string, write bool) *answer {
-	c.header.Set("X-RateLimit-Remaining", "4999")
+	c.header.Set("X-RateLimit-Remaining", cmp.Or(c.header.Get("X-RateLimit-Remaining"), "4999"))
 	_, credential, _ := strings.Cut(c.Header.Get("Authorization"), " ")
 	switch {
 	case permission == asAnyone, permission == asApp && validJWT(credential):

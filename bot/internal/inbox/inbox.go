@@ -37,6 +37,9 @@ type Inbox struct {
 	// Serves reports whether the operator has a repository reviewed. Each lane asks again, because the settings may
 	// have changed since its work was stored.
 	Serves func(review.Repository) bool
+	Links  Linker
+	// ReportAge is how long a report is kept once its request is closed.
+	ReportAge time.Duration
 }
 
 // send stores a message and schedules the request lane for it, unless that delivery was stored before.
@@ -47,7 +50,7 @@ func (in *Inbox) send(ctx context.Context, tx store.Tx, to request.Subject, deli
 		return err
 	}
 	work := store.Work{Lane: RequestLaneName, Subject: to.Key(), Repository: to.Repository.Key()}
-	if m.Event == nil && m.Outcome == nil {
+	if m.Event == nil && (m.Outcome == nil || m.Outcome.Routine) {
 		work.Priority = request.Background
 	}
 	return in.schedule(ctx, tx, work, to)

@@ -57,7 +57,7 @@ func (l *RequestLane) Run(ctx context.Context, work store.Work) error {
 		lane:   l,
 		forge:  l.Forges[subject.Repository.Forge],
 		state:  &state,
-		writer: stateWriter{inbox: l.Inbox, work: work, state: &state, publicURL: l.Settings.PublicURL},
+		writer: stateWriter{inbox: l.Inbox, work: work, state: &state},
 		work:   work,
 	}
 	err = h.run(ctx)

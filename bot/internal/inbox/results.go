@@ -10,9 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/store"
 )
 
-// reportsPath, followed by a token, is where the server shows a full report.
-const reportsPath = "/reviews/"
-
 // tokenShape matches what rand.Text returns.
 var tokenShape = regexp.MustCompile(`^[A-Z2-7]+$`)
 
@@ -29,16 +26,16 @@ func (in *Inbox) loadResult(ctx context.Context, token string) (*review.Result, 
 	return result, stored.Subject, err
 }
 
-// Report returns the report that a token names, with what has been accepted of it since.
-func (in *Inbox) Report(ctx context.Context, token string) (*report.Report, error) {
-	result, key, err := in.loadResult(ctx, token)
+// Report returns the report at an address, with what has been accepted of it since, and the repository that it is of.
+func (in *Inbox) Report(ctx context.Context, address string) (*report.Report, review.Repository, error) {
+	result, key, err := in.loadResult(ctx, address)
 	if err != nil {
-		return nil, err
+		return nil, review.Repository{}, err
 	}
 	state, err := in.DB.State(ctx, key)
 	if err != nil {
-		return nil, err
+		return nil, review.Repository{}, err
 	}
 	gate.Standing{Result: result, Acceptances: state.Acceptances}.MarkAccepted()
-	return result.Report, nil
+	return result.Report, state.Subject.Repository, nil
 }

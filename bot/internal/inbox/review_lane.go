@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/leadline-bot/leadline/bot/internal/access"
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
 	"github.com/leadline-bot/leadline/bot/internal/request"
 	"github.com/leadline-bot/leadline/bot/internal/review"
@@ -88,6 +89,7 @@ func (l *ReviewLane) sendResult(
 	}
 	r := result.Report
 	done := request.ReviewOutcome{ID: spec.ID, Token: rand.Text(), Target: result.Target, Clusters: review.Clusters(r)}
+	done.Routine = spec.Priority == request.Background && l.Inbox.changesNothing(ctx, spec.Subject, r)
 	err = l.Inbox.DB.Tx(ctx, func(tx store.Tx) error {
 		stored := store.Result{Subject: spec.Subject.Key(), Data: packed}
 		if err := tx.SaveResult(ctx, done.Token, stored, time.Now().Add(l.Settings.Retention.ReportAge)); err != nil {
@@ -105,8 +107,8 @@ func (l *ReviewLane) sendResult(
 	}
 	log := logFor(l.Logger, spec.Subject)
 	if l.Settings.Shadow {
-		// Whoever has this address can read the report, so it is logged only when nothing else links to it.
-		log = log.With("report", l.Settings.PublicURL+reportsPath+done.Token)
+		// Nothing else links to the report.
+		log = log.With("report", l.Settings.PublicURL+access.ReportsPath+done.Token)
 	}
 	log.Info("reviewed", "delivery", spec.Delivery, "head", r.Head, "verdict", r.Verdict,
 		"findings", len(r.Findings), "changes", len(r.Changes),

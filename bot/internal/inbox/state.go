@@ -22,10 +22,9 @@ func (in *Inbox) loadState(ctx context.Context, subject request.Subject) (reques
 
 // stateWriter is the only writer of a subject's state, for as long as the lease on its work lasts.
 type stateWriter struct {
-	inbox     *Inbox
-	work      store.Work
-	state     *request.State
-	publicURL string
+	inbox *Inbox
+	work  store.Work
+	state *request.State
 }
 
 // Save stores the state. In the same transaction it marks the deliveries that led to it as handled, and schedules
@@ -43,6 +42,9 @@ func (w stateWriter) Save(ctx context.Context, handled ...string) error {
 			}
 		}
 		if err := tx.SaveState(ctx, *w.state); err != nil {
+			return err
+		}
+		if err := w.inbox.showLastReview(ctx, tx, *w.state); err != nil {
 			return err
 		}
 		spec := w.state.NewReview
@@ -74,9 +76,8 @@ func (w stateWriter) LastStanding(ctx context.Context) (gate.Standing, error) {
 	if errors.Is(err, store.ErrNotFound) {
 		return s, nil
 	}
-	s.Result = result
-	if w.publicURL != "" {
-		s.ReportURL = w.publicURL + reportsPath + w.state.LastReview.Token
+	if s.Result = result; err == nil {
+		s.ReportURL, err = w.inbox.lastReviewURL(ctx, *w.state)
 	}
 	return s, err
 }

@@ -78,8 +78,8 @@ func (q *Queue) postpone(ctx context.Context, work store.Work, cause error) erro
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
-	if err != nil || limited > 0 {
-		// The lease is kept until a rate limit ends, so that a new event does not cut the wait short.
+	if err != nil || (limited > 0 && !vcs.PartlyLimited(cause)) {
+		// The lease is kept until a limit on all calls ends, so that a new event does not cut the wait short.
 		return err
 	}
 	if version != work.Version {

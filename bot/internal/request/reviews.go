@@ -34,6 +34,8 @@ type ReviewOutcome struct {
 	Target   string
 	Clusters []string
 	Failure  Failure
+	// Routine is set when nobody waits for the outcome, and it is the same as the last.
+	Routine bool `json:",omitempty"`
 }
 
 // Failure says why a review gave no result.

@@ -19,7 +19,8 @@ type Work struct {
 }
 
 // Schedule asks for work, in place of what was wanted for the subject before. That ends the wait
-// after a failure, but not a lease. It reports whether the work is free to be claimed.
+// after a failure, but not a lease, and never makes the work less urgent. It reports whether the work is free to be
+// claimed.
 func (q Queries) Schedule(ctx context.Context, w Work) (claimable bool, err error) {
 	now, err := q.now(ctx)
 	if err != nil {
@@ -30,7 +31,8 @@ func (q Queries) Schedule(ctx context.Context, w Work) (claimable bool, err erro
 		INSERT INTO work (lane, subject, repository, spec, version, priority, wanted_at)
 		VALUES ($1, $2, $3, $4, 1, $5, $6)
 		ON CONFLICT (lane, subject) DO UPDATE
-		SET spec = excluded.spec, priority = excluded.priority, version = work.version + 1,
+		SET spec = excluded.spec, version = work.version + 1,
+			priority = CASE WHEN work.priority < excluded.priority THEN work.priority ELSE excluded.priority END,
 			attempts = 0, held_until = CASE WHEN work.owner = '' THEN 0 ELSE work.held_until END
 		RETURNING held_until`,
 		w.Lane, w.Subject, w.Repository, string(w.Spec), w.Priority, now).Scan(&heldUntil)

@@ -15,7 +15,8 @@ func (c *Client) OAuth() oauth2.Config {
 	return oauth2.Config{
 		ClientID: c.settings.ClientID, ClientSecret: c.settings.ClientSecret, Scopes: []string{"read_api"},
 		Endpoint: oauth2.Endpoint{
-			AuthURL: c.site + "/oauth/authorize", TokenURL: c.site + "/oauth/token", AuthStyle: oauth2.AuthStyleInParams,
+			AuthURL: c.site + "/oauth/authorize", TokenURL: c.site + "/oauth/token",
+			AuthStyle: oauth2.AuthStyleInParams,
 		},
 	}
 }

@@ -34,7 +34,9 @@ func readRefusal(req *http.Request, resp *http.Response) *vcs.Error {
 		body = bytes.ReplaceAll(body, []byte(token), []byte("hidden"))
 	}
 	message := cmp.Or(explanation(body), http.StatusText(resp.StatusCode))
-	return &vcs.Error{Status: resp.StatusCode, Message: message, Wait: limitWait(resp, message)}
+	wait := limitWait(resp, message)
+	partial := wait > 0 && limitsOneKind(message) && QuotaWait(resp.Header) == 0
+	return &vcs.Error{Status: resp.StatusCode, Message: message, Wait: wait, Partial: partial}
 }
 
 // explanation finds the forge's message in an error body. It is empty for a body that is not JSON, such as a proxy's.
@@ -59,6 +61,9 @@ func explanation(body []byte) string {
 // limitWait returns how long a rate limit lasts, or 0 for any other refusal.
 // GitHub sends its limits as 403 too.
 func limitWait(resp *http.Response, message string) time.Duration {
+	if resp.StatusCode == http.StatusUnprocessableEntity && strings.Contains(message, tooQuickly) {
+		return unstatedWait
+	}
 	if resp.StatusCode != http.StatusTooManyRequests && resp.StatusCode != http.StatusForbidden {
 		return 0
 	}

@@ -23,7 +23,7 @@ const (
 	defaultTimeout = time.Minute
 )
 
-// Transport sends the requests of one account, which has one rate limit.
+// Transport sends the requests of one account, under its rate limits.
 type Transport struct {
 	forge   string
 	client  http.Client
@@ -34,13 +34,12 @@ type Transport struct {
 	writing       sync.Mutex
 	lastWrite     time.Time
 
-	mu           sync.Mutex
-	limitedUntil time.Time
+	limits *limits
 }
 
 // NewTransport sends through client. Both client and observe may be nil.
 func NewTransport(forge string, client *http.Client, observe func(vcs.Call)) *Transport {
-	t := &Transport{forge: forge, client: *cmp.Or(client, http.DefaultClient), observe: observe}
+	t := &Transport{forge: forge, client: *cmp.Or(client, http.DefaultClient), observe: observe, limits: newLimits()}
 	if t.client.Transport == nil {
 		t.client.Transport = http.DefaultTransport
 	}
@@ -103,8 +102,8 @@ func rewind(req *http.Request) (*http.Request, bool) {
 }
 
 func (t *Transport) send(req *http.Request) (*http.Response, error) {
-	if wait := t.limitLeft(); wait > 0 {
-		return nil, &vcs.Error{Status: http.StatusTooManyRequests, Wait: wait}
+	if err := t.limits.refuse(req); err != nil {
+		return nil, err
 	}
 	if t.WriteInterval > 0 && req.Method != http.MethodGet {
 		t.writing.Lock()
@@ -122,24 +121,13 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 	if err := buffer(resp); err != nil {
 		return nil, &vcs.Error{Err: err}
 	}
+	t.limits.noteQuota(req, resp.Header)
 	if resp.StatusCode < http.StatusBadRequest {
 		return resp, nil
 	}
 	refusal := readRefusal(req, resp)
-	if refusal.Wait > 0 {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.limitedUntil = time.Now().Add(refusal.Wait)
-	}
+	t.limits.noteRefusal(req, refusal)
 	return nil, refusal
-}
-
-// limitLeft is how long the last rate limit still lasts. Forges punish a client
-// that keeps calling meanwhile.
-func (t *Transport) limitLeft() time.Duration {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return time.Until(t.limitedUntil)
 }
 
 func (t *Transport) report(req *http.Request, resp *http.Response) {

@@ -43,6 +43,7 @@ func TestRateLimitsAreToldFromRefusals(t *testing.T) {
 		},
 		"a secondary limit":   {403, nil, "You have exceeded a secondary rate limit", time.Minute},
 		"no word of how long": {429, nil, "", time.Minute},
+		"a hasty comment":     {422, nil, "was submitted too quickly", time.Minute},
 		"a missing right": {
 			403, map[string]string{"X-RateLimit-Remaining": "9", "X-RateLimit-Reset": reset}, "Forbidden", 0,
 		},

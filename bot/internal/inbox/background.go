@@ -1,0 +1,32 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/bot/internal/store"
+	"github.com/leadline-bot/leadline/vcs"
+)
+
+// SparingQuota has a lane's background work leave the last of the forge's quota to the work that people wait for.
+func SparingQuota(run func(context.Context, store.Work) error) func(context.Context, store.Work) error {
+	return func(ctx context.Context, work store.Work) error {
+		if work.Priority == request.Background {
+			ctx = vcs.Background(ctx)
+		}
+		return run(ctx, work)
+	}
+}
+
+// changesNothing reports whether a review found just what the request shows already. Only such a result may wait for
+// quota, since any other can take a pass back.
+func (in *Inbox) changesNothing(ctx context.Context, subject request.Subject, now *report.Report) bool {
+	state, err := in.loadState(ctx, subject)
+	if err != nil || !state.Current || state.Failure.Reason != "" || state.Unpublished {
+		return false
+	}
+	last, _, err := in.loadResult(ctx, state.LastReview.Token)
+	return err == nil && last.Report.Verdict == now.Verdict && slices.Equal(last.Report.Problems, now.Problems)
+}
