@@ -36,9 +36,6 @@ func (p Publisher) postAnswer(ctx context.Context, answer request.Answer) error 
 	default:
 		err = p.Forge.Replies.Reply(ctx, ref, answer.To.Thread, body)
 	}
-	if err == nil {
-		err = p.Forge.Replies.React(ctx, ref, answer.To, answer.Reaction)
-	}
 	// Whoever deleted the comment wants no answer to it.
 	if errors.Is(err, vcs.ErrNotFound) {
 		return nil

@@ -141,10 +141,13 @@ func (s Sync) graverStatus(ctx context.Context) (status *vcs.Status, err error) 
 
 func (s Sync) postAnswers(ctx context.Context) error {
 	for len(s.State.Answers) > 0 {
-		if err := s.Publisher.postAnswer(ctx, s.State.Answers[0]); Refused(err) {
+		answer := s.State.Answers[0]
+		if err := s.Publisher.postAnswer(ctx, answer); Refused(err) {
 			s.Log.Warn("cannot answer a command", "error", err)
 		} else if err != nil {
 			return err
+		} else {
+			s.react(ctx, answer)
 		}
 		s.State.Answers = s.State.Answers[1:]
 		if err := s.Store.Save(ctx); err != nil {
@@ -152,4 +155,12 @@ func (s Sync) postAnswers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// react marks a comment as answered. The reply has said all, so a failure holds up nothing.
+func (s Sync) react(ctx context.Context, answer request.Answer) {
+	err := s.Publisher.Forge.Replies.React(ctx, s.State.Request.Ref, answer.To, answer.Reaction)
+	if err != nil && !errors.Is(err, vcs.ErrNotFound) {
+		s.Log.Warn("cannot react to a command", "error", err)
+	}
 }
