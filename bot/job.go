@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot/internal/ci"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
-	"github.com/leadline-bot/leadline/bot/internal/publish"
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
@@ -33,6 +32,13 @@ type Job struct {
 	Log io.Writer
 }
 
+// jobRun is a job that knows its environment and its forge.
+type jobRun struct {
+	Job
+	env   ci.Environment
+	forge connection
+}
+
 // Run reviews the request and posts the review. With a token that may not post, it tells the
 // review through the job itself. It returns the report even if publishing failed.
 func (j Job) Run(ctx context.Context) (*report.Report, error) {
@@ -49,63 +55,116 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, head, err := j.commits(ctx, env)
+	r := jobRun{Job: j, env: env, forge: forges[env.Forge]}
+	switch env.Trigger {
+	case ci.OnComment:
+		return r.runForComment(ctx)
+	case ci.OnQueue:
+		return r.runForQueue(ctx)
+	case ci.OnBranch:
+		return r.runForBranch(ctx)
+	}
+	request := env.Request
+	// An outage must not cost the review, and the same error comes back when it is posted.
+	if current, err := r.forge.MergeRequest(ctx, request.Ref); err == nil {
+		// A job that runs again has its old event, which can name a former target.
+		current.Head = request.Head
+		request = current
+	}
+	return r.runFor(ctx, request)
+}
+
+// runFor reviews one request and posts the review.
+func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.Report, error) {
+	target, head, err := r.commits(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	env.Request.Head = head
-	forge := forges[env.Forge]
-	publisher := publish.Publisher{Forge: forge.forPublishing(), Request: env.Request}
-	if env.Forge == vcs.GitLab {
-		publisher.Forge.Statuses = noStatus{}
+	request.Head = head
+	if request.Fork && r.env.Privileged {
+		r.confine()
 	}
-	// An outage must not cost the review, and the same error comes back below.
-	if current, err := forge.MergeRequest(ctx, env.Request.Ref); err == nil {
-		publisher.Request.Author, publisher.Request.FilesURL = current.Author, current.FilesURL
-	}
-	result, err := j.reviewer(publisher).Review(ctx, target, head)
-	standing := gate.Standing{Result: result, Retry: "Run the job again."}
-	post := func() error { return publishIfCurrent(ctx, forge, publisher, standing) }
+	standing, err := r.judge(ctx, request, target)
 	if errors.Is(err, review.ErrBrokenConfig) {
-		standing.Failure = err.Error()
-		if notPosted := retry(ctx, post); notPosted != nil {
-			j.logf("this could not be posted: %v", notPosted)
+		if notPosted := r.post(ctx, request, standing); notPosted != nil {
+			r.logf("this could not be posted: %v", notPosted)
 		}
-		return nil, err
 	}
 	if err != nil {
 		return nil, err
-	}
-	if result.ConfigFault != "" {
-		j.logf("the target branch's %s is broken, so this review used the defaults: %s",
-			config.RepoFile, result.ConfigFault)
 	}
 
-	switch err := retry(ctx, post); {
+	switch err = r.post(ctx, request, standing); {
 	case errors.Is(err, vcs.ErrStale):
-		j.logf("nothing was posted, because the request's head is not %.8s, which this job reviewed", head)
-	case errors.Is(err, vcs.ErrForbidden), env.Token == "" && err != nil:
-		j.logf("the review could not be posted in full, so this job shows it: %s", env.Remedy)
-		return result.Report, env.Show(j.Log, result.Report, publisher.Summary(standing, nil, ""))
+		r.logf("nothing was posted, because the request has moved on from %.8s, which this job reviewed", head)
+		err = nil
+	case errors.Is(err, vcs.ErrForbidden), r.env.Token == "" && err != nil:
+		r.logf("the review could not be posted in full, so this job shows it: %s", r.env.Remedy)
+		return r.show(request, standing)
 	case err != nil:
-		return result.Report, fmt.Errorf("post the review: %w", err)
+		err = fmt.Errorf("post the review: %w", err)
 	}
-	return result.Report, nil
+	return decided(standing), err
+}
+
+// judge reviews a request's head. It posts nothing. If the review fails, the standing says so too.
+func (r jobRun) judge(ctx context.Context, request vcs.MergeRequest, target string) (gate.Standing, error) {
+	return r.review(ctx, request, target)
+}
+
+func (r jobRun) review(ctx context.Context, request vcs.MergeRequest, target string) (gate.Standing, error) {
+	standing := gate.Standing{Retry: "Run the job again."}
+	result, err := r.reviewer(request).Review(ctx, target, request.Head)
+	if err != nil {
+		standing.Failure = err.Error()
+		return standing, err
+	}
+	if standing.Result = result; result.ConfigFault != "" {
+		r.logf("the target branch's %s is broken, so this review used the defaults: %s",
+			config.RepoFile, result.ConfigFault)
+	}
+	return standing, nil
+}
+
+func (r jobRun) reviewer(request vcs.MergeRequest) review.Reviewer {
+	options, forge := r.Options, r.forge.Capabilities()
+	options.TargetBranch = cmp.Or(options.TargetBranch, request.TargetBranch)
+	options.Author = cmp.Or(options.Author, request.Author.Login)
+	options.FieldsOnly = false
+	options.Origins = append([]string{forge.Site + "/" + request.Repo.Path}, options.Origins...)
+	reviewer := review.Reviewer{Repo: r.Repo, Forge: forge, Options: options}
+	if !r.OwnConfig {
+		reviewer.ParseConfig = analysis.ParseConfig
+	}
+	return reviewer
+}
+
+// confine keeps a fork's files from the job's token and secrets. A plugin can run those files, and a source that they
+// name would show in the review.
+func (r *jobRun) confine() {
+	r.logf("the source is a fork, so no plugin runs, and no login or private address is used for a remote source")
+	own := r.Options.Sources
+	r.Options.Plugins = nil
+	r.Options.Sources = config.Sources{
+		Offline: own.Offline, Mirrors: own.Mirrors, CABundle: own.CABundle,
+		Guard: true, AllowHosts: []string{r.forge.Site.Host},
+	}
+	// The cache can hold what an earlier job fetched with a login.
+	r.Options.CacheDir = ""
+}
+
+// decided returns the report with the verdict after what people decided. An override can pass a commit without one.
+func decided(standing gate.Standing) *report.Report {
+	if standing.Result == nil {
+		return nil
+	}
+	standing.MarkAccepted()
+	if standing.Override != nil {
+		standing.Result.Report.Verdict = report.Pass
+	}
+	return standing.Result.Report
 }
 
 func (j Job) logf(format string, args ...any) {
 	_, _ = fmt.Fprintf(j.Log, "leadline: "+format+"\n", args...) // a broken log cannot be reported anywhere
-}
-
-func (j Job) reviewer(p publish.Publisher) review.Reviewer {
-	options, forge := j.Options, p.Forge.Capabilities
-	options.TargetBranch = cmp.Or(options.TargetBranch, p.Request.TargetBranch)
-	options.Author = cmp.Or(options.Author, p.Request.Author.Login)
-	options.FieldsOnly = false
-	options.Origins = append([]string{forge.Site + "/" + p.Request.Repo.Path}, options.Origins...)
-	reviewer := review.Reviewer{Repo: j.Repo, Forge: forge, Options: options}
-	if !j.OwnConfig {
-		reviewer.ParseConfig = analysis.ParseConfig
-	}
-	return reviewer
 }

@@ -3,14 +3,25 @@ package ci
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"strconv"
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
+)
+
+// Trigger is what started a job. It tells which fields of the request are known.
+type Trigger int
+
+// The triggers.
+const (
+	// OnRequest knows the request's number, head and target.
+	OnRequest Trigger = iota
+	// OnComment knows only the number.
+	OnComment
+	// OnQueue knows the number and target of an entry in a merge queue or train. Head is the commit that will land.
+	OnQueue
+	// OnBranch is a GitLab branch pipeline, which knows its branch and head. The target is the default branch.
+	OnBranch
 )
 
 // Environment is a CI job that runs for a merge request.
@@ -18,7 +29,10 @@ type Environment struct {
 	Forge, Site string
 	// Token is empty when the job was given none.
 	Token   string
+	Trigger Trigger
 	Request vcs.MergeRequest
+	// Privileged tells that the job has the repository's own token and secrets even if the request is from a fork.
+	Privileged bool
 	// Remedy says what token would let the job post.
 	Remedy string
 	// summaryFile takes Markdown for the job's page, where the runner has one.
@@ -46,66 +60,6 @@ func Find(getenv func(string) string) (Environment, error) {
 	}
 	return Environment{}, errors.New(
 		"--publish works in a job of GitHub Actions, GitLab CI or Gitea Actions, and this is none")
-}
-
-func actions(getenv func(string) string, forge, token, remedy string) (Environment, error) {
-	var event struct {
-		PullRequest struct {
-			Number     int
-			User       vcs.User
-			Head, Base struct{ SHA, Ref string }
-		} `json:"pull_request"`
-	}
-	data, err := os.ReadFile(getenv("GITHUB_EVENT_PATH"))
-	if err == nil {
-		err = json.Unmarshal(data, &event)
-	}
-	if err != nil {
-		return Environment{}, fmt.Errorf("read the job's event from GITHUB_EVENT_PATH: %w", err)
-	}
-	pull := event.PullRequest
-	if pull.Number == 0 {
-		return Environment{}, errors.New(
-			"this job belongs to no pull request: run it `on: pull_request`, or leave out --publish")
-	}
-	return Environment{
-		Forge: forge, Site: getenv("GITHUB_SERVER_URL"), Token: token, Remedy: remedy,
-		summaryFile: getenv("GITHUB_STEP_SUMMARY"),
-		Request: vcs.MergeRequest{
-			Ref:    vcs.Ref{Repo: vcs.Repo{Path: getenv("GITHUB_REPOSITORY")}, Number: pull.Number},
-			Author: pull.User, TargetBranch: pull.Base.Ref,
-			Head: pull.Head.SHA, HeadRef: fmt.Sprintf("refs/pull/%d/head", pull.Number),
-		},
-	}, nil
-}
-
-func gitLab(getenv func(string) string) (Environment, error) {
-	number, err := strconv.Atoi(getenv("CI_MERGE_REQUEST_IID"))
-	if err != nil {
-		return Environment{}, errors.New("this job belongs to no merge request: " +
-			"give it the rule `if: $CI_MERGE_REQUEST_IID`, or leave out --publish")
-	}
-	// Without an id, the path names the project.
-	id, _ := strconv.ParseInt(cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), 10, 64)
-	path := cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH"))
-	var upstream string
-	if getenv("CI_PROJECT_ID") != getenv("CI_MERGE_REQUEST_PROJECT_ID") {
-		upstream = getenv("CI_MERGE_REQUEST_PROJECT_URL")
-	}
-	return Environment{
-		Upstream: upstream, CABundle: privateAuthority(getenv("CI_SERVER_TLS_CA_FILE")),
-		Forge: vcs.GitLab, Site: getenv("CI_SERVER_URL"),
-		Token: cmp.Or(getenv("LEADLINE_GITLAB_TOKEN"), getenv("GITLAB_TOKEN")),
-		Remedy: "to post it, set LEADLINE_GITLAB_TOKEN to a token with the api scope, " +
-			"since the job's own token cannot comment",
-		Request: vcs.MergeRequest{
-			Ref:          vcs.Ref{Repo: vcs.Repo{ID: id, Path: path}, Number: number},
-			TargetBranch: getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
-			// The first is set when the pipeline runs on a merge that GitLab made.
-			Head:    cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), getenv("CI_COMMIT_SHA")),
-			HeadRef: fmt.Sprintf("refs/merge-requests/%d/head", number),
-		},
-	}, nil
 }
 
 // Settings returns settings in which only this job's forge is on. Without a token it refuses every call.

@@ -1,0 +1,58 @@
+package bot
+
+import (
+	"context"
+
+	"github.com/leadline-bot/leadline/vcs"
+)
+
+// whileCurrent is a forge that changes comments only while a request is as it was reviewed. Posting can take
+// minutes, in which the job of a newer head posts too.
+type whileCurrent struct {
+	vcs.Forge
+	request vcs.MergeRequest
+}
+
+// check fails with vcs.ErrStale if the request has another head or target.
+func (w whileCurrent) check(ctx context.Context) error {
+	now, err := w.MergeRequest(ctx, w.request.Ref)
+	if err == nil && (now.Head != w.request.Head || now.TargetBranch != w.request.TargetBranch) {
+		return vcs.ErrStale
+	}
+	return err
+}
+
+func (w whileCurrent) CreateComment(ctx context.Context, ref vcs.Ref, body string) (vcs.Comment, error) {
+	if err := w.check(ctx); err != nil {
+		return vcs.Comment{}, err
+	}
+	return w.Forge.CreateComment(ctx, ref, body)
+}
+
+func (w whileCurrent) EditComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment, body string) error {
+	if err := w.check(ctx); err != nil {
+		return err
+	}
+	return w.Forge.EditComment(ctx, ref, comment, body)
+}
+
+func (w whileCurrent) DeleteComment(ctx context.Context, ref vcs.Ref, comment vcs.Comment) error {
+	if err := w.check(ctx); err != nil {
+		return err
+	}
+	return w.Forge.DeleteComment(ctx, ref, comment)
+}
+
+func (w whileCurrent) CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Review) ([]int, error) {
+	if err := w.check(ctx); err != nil {
+		return nil, err
+	}
+	return w.Forge.CreateThreads(ctx, ref, review)
+}
+
+func (w whileCurrent) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, resolved bool) error {
+	if err := w.check(ctx); err != nil {
+		return err
+	}
+	return w.Forge.Resolve(ctx, ref, thread, resolved)
+}
