@@ -32,14 +32,22 @@ type Forge interface {
 	// stands for, with Thread and Own filled in. It may call the forge.
 	EventComments(ctx context.Context, event Event) ([]Comment, error)
 
-	// CloneAccess returns what git needs to fetch and push. It may expire, so
-	// ask for it before each use.
+	// CloneAccess returns what git needs to fetch. It may expire, so ask for it before
+	// each use. A GitHub App's only reads that one repository. Any other is the bot's whole token.
 	CloneAccess(ctx context.Context, repo Repo) (CloneAccess, error)
 	// Role returns the user's rights. With an error it is RoleNone.
 	Role(ctx context.Context, repo Repo, user User) (Role, error)
 
 	// Repo looks a repository up. The path that it returns is the forge's, which a rename may have changed.
 	Repo(ctx context.Context, path string) (Repo, error)
+	// IsPrivate reports whether only those who were given access can see a repository and its requests.
+	IsPrivate(ctx context.Context, repo Repo) (bool, error)
+	// ReadsCode reports whether a user is known to have been given the right to read a repository's code.
+	ReadsCode(ctx context.Context, repo Repo, user User) (bool, error)
+	// Commit has the forge make a commit as the bot, and returns its id. It writes only to ref's own repository, so it
+	// is not for forks. It fails with ErrStale if the branch has moved, and may with ErrBarsApproval.
+	Commit(ctx context.Context, ref Ref, commit Commit) (string, error)
+
 	MergeRequest(ctx context.Context, ref Ref) (MergeRequest, error)
 	OpenMergeRequests(ctx context.Context, repo Repo) ([]MergeRequest, error)
 	// Queue lists the merge queue or train of a branch, first to land first. It is empty where there is none.

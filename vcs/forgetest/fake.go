@@ -59,8 +59,10 @@ type fakeRepo struct {
 	fork     *fakeRepo
 	// required holds the branches that need the status.
 	required map[string]bool
-	hooked   bool
-	audience audience
+	// signedOnly refuses the commits that the bot makes by itself.
+	signedOnly bool
+	hooked     bool
+	audience   audience
 }
 
 func newFake(f *Forge, d dialect) *fake {

@@ -41,7 +41,7 @@ func (f *fake) admitGit(r *http.Request) int {
 		return http.StatusNotFound
 	case !read:
 		return http.StatusUnauthorized
-	case strings.HasSuffix(r.URL.String(), "git-receive-pack") && (!write || f.readOnly || repo.isFork()):
+	case strings.HasSuffix(r.URL.String(), "git-receive-pack") && (!write || f.readOnly || repo.isFork() || repo.signedOnly):
 		return http.StatusForbidden
 	case r.URL.Query().Get("service") == "git-upload-pack" && strings.HasPrefix(r.UserAgent(), "git/"):
 		for _, request := range repo.requests {

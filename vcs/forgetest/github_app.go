@@ -43,6 +43,8 @@ func appKeyPEM() string {
 // installationToken opens the repositories of these names, or all.
 type installationToken struct {
 	Repositories []string
+	// Permissions narrows what git may do with it, unless it is nil.
+	Permissions map[string]string
 
 	installation      int64
 	spreadAt, expires time.Time
@@ -99,7 +101,9 @@ func (g *fakeGitHub) may(permission string, write bool) bool {
 }
 
 func (g *fakeGitHub) gitAccess(repo *fakeRepo, password string) (read, write bool) {
-	return g.opens(repo, password) && g.may("contents", false), g.may("contents", true)
+	asked := g.tokens[password].Permissions
+	return g.opens(repo, password) && g.may("contents", false) && (asked == nil || asked["contents"] != ""),
+		g.may("contents", true) && (asked == nil || asked["contents"] == "write")
 }
 
 func validJWT(token string) bool {

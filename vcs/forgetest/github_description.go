@@ -17,6 +17,9 @@ var undescribed = []string{
 	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
 	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
 	"/repos/{owner}/{repo}/git/matching-refs/{ref...}",
+	"/repos/{owner}/{repo}/git/blobs", "/repos/{owner}/{repo}/git/trees",
+	"/repos/{owner}/{repo}/git/commits", "/repos/{owner}/{repo}/git/commits/{sha}",
+	"/repos/{owner}/{repo}/git/ref/{ref...}", "/repos/{owner}/{repo}/git/refs/{ref...}",
 	"/repos/{owner}/{repo}/actions/runs", "/repos/{owner}/{repo}/actions/runs/{id}/jobs",
 	"/repos/{owner}/{repo}/actions/jobs/{id}/rerun",
 }

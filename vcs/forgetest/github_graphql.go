@@ -17,6 +17,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 	switch repo := g.find(vars.Owner + "/" + vars.Name); {
 	case strings.Contains(q.Query, "viewer {"):
 		return ok(object{"data": object{"viewer": object{"login": g.userJSON(bot)["login"]}}})
+	case strings.Contains(q.Query, "createCommitOnBranch("):
+		return g.createCommitOnBranch(c)
 	case strings.Contains(q.Query, "unresolveReviewThread("):
 		return g.resolveThread(vars.Thread, "")
 	case strings.Contains(q.Query, "resolveReviewThread("):

@@ -1,8 +1,10 @@
 package forgetest
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/leadline-bot/leadline/config"
@@ -40,9 +42,12 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"GET", "/user", func(apiCall) answer { return ok(g.userJSON(bot)) }},
 		{"GET", "/personal_access_tokens/self", g.getToken},
 		{"GET", project, g.getProject},
+		{"GET", project + "/approvals", g.getApprovalSettings},
 		{"GET", project + "/hooks", g.listHooks},
 		{"GET", project + "/members/all/{user}", g.getMember},
 		{"HEAD", project + "/repository/files/{path}", g.findFile},
+		{"GET", project + "/repository/branches/{branch}", g.getBranch},
+		{"POST", project + "/repository/commits", g.createCommit},
 		{"GET", project + "/repository/commits/{sha}", g.getCommit},
 		{"GET", project + "/repository/commits/{sha}/statuses", g.listJobs},
 		{"POST", project + "/statuses/{sha}", g.postStatus},
@@ -114,7 +119,11 @@ func (g *fakeGitLab) userJSON(user User) object {
 }
 
 func (g *fakeGitLab) projectJSON(repo *fakeRepo) object {
-	return object{"id": repo.ID, "path_with_namespace": repo.Path, "default_branch": mainBranch}
+	visibility := map[Visibility]Visibility{Internal: Internal, Private: Private}[repo.audience.visibility]
+	return object{
+		"id": repo.ID, "path_with_namespace": repo.Path, "default_branch": mainBranch,
+		"visibility": cmp.Or(visibility, Public),
+	}
 }
 
 func (g *fakeGitLab) getToken(apiCall) answer {
@@ -129,6 +138,9 @@ func (g *fakeGitLab) getMember(c apiCall) answer {
 		if formatID(g.account(user).ID) == c.PathValue("user") {
 			member := g.userJSON(user)
 			member["access_level"] = level
+			if slices.Contains(c.repo.audience.withoutCode, user) {
+				member["access_level"] = 10
+			}
 			return ok(member)
 		}
 	}

@@ -63,6 +63,19 @@ func (g *fakeGitLab) usersJSON(users []User) []object {
 	return list
 }
 
+func (g *fakeGitLab) getApprovalSettings(c apiCall) answer {
+	settings := g.settings(c.repo)
+	if settings.Plan < Premium {
+		return notFound
+	}
+	return ok(object{
+		"reset_approvals_on_push":                        settings.ResetApprovalsOnPush,
+		"disable_overriding_approvers_per_merge_request": settings.RulesAreLocked,
+		"require_password_to_approve":                    settings.ApprovalNeedsPassword,
+		"merge_requests_disable_committers_approval":     settings.CommittersCannotApprove,
+	})
+}
+
 func (g *fakeGitLab) getApprovalState(c apiCall) answer {
 	if g.settings(c.repo).Plan < Premium {
 		return notFound
@@ -83,7 +96,7 @@ func (g *fakeGitLab) approve(c apiCall) answer {
 	switch sent := decode[struct{ SHA string }](c); {
 	case sent.SHA != "" && sent.SHA != c.request.version.head:
 		return refuse(http.StatusConflict, "SHA does not match HEAD of source branch")
-	case slices.Contains(g.approvals[c.request], bot), g.settings(c.repo).ApprovalNeedsPassword:
+	case slices.Contains(g.approvals[c.request], bot), g.settings(c.repo).ApprovalNeedsPassword, g.barsBot(c.request):
 		return unauthorized
 	}
 	g.setApproval(c.request, bot, true)

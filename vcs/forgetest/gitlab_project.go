@@ -25,6 +25,7 @@ type GitLabProject struct {
 	// These need Premium.
 	ApprovalRules                        []ApprovalRule
 	ResetApprovalsOnPush, RulesAreLocked bool
+	CommittersCannotApprove              bool
 	ApprovalNeedsPassword                bool
 	Trains                               bool
 

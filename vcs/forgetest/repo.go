@@ -20,6 +20,9 @@ type Files map[string]string
 // Deleted, as a file's content, removes it.
 const Deleted = "\x00deleted"
 
+// Executable, before a new file's content, gives it that mode.
+const Executable = "\x00executable"
+
 const mainBranch = "main"
 
 // serial makes names and ids that no other in this process has.
@@ -101,7 +104,11 @@ func (r *Repo) commit(remote, branch string, files Files) string {
 			continue
 		}
 		r.forge.must(os.MkdirAll(filepath.Dir(file), 0o755))
-		r.forge.must(os.WriteFile(file, []byte(content), 0o644))
+		mode := os.FileMode(0o644)
+		if rest, executable := strings.CutPrefix(content, Executable); executable {
+			content, mode = rest, 0o755
+		}
+		r.forge.must(os.WriteFile(file, []byte(content), mode))
 	}
 	r.Git("add", "--all", "--force")
 	r.Git("commit", "--quiet", "--allow-empty", "--message", fmt.Sprint("Change ", serial.Add(1)))

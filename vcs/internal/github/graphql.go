@@ -19,6 +19,7 @@ type variables struct {
 	Branch string `json:"branch,omitempty"`
 	After  string `json:"after,omitempty"`
 	Thread string `json:"thread,omitempty"`
+	commitVariables
 }
 
 type pageInfo struct {
@@ -59,6 +60,9 @@ func graphQL[T any](ctx context.Context, s session, query string, vars variables
 	first := answer.Errors[0]
 	if first.Extensions.Code == "undefinedField" {
 		return answer.Data, fmt.Errorf("%w: %s", vcs.ErrUnsupported, first.Message)
+	}
+	if first.Type == "STALE_DATA" {
+		return answer.Data, vcs.ErrStale
 	}
 	refusal := &vcs.Error{
 		Status: cmp.Or(errorStatuses[first.Type], http.StatusUnprocessableEntity), Message: first.Message,
