@@ -53,7 +53,7 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 	var list doctor.Checklist
 	for _, name := range slices.Sorted(maps.Keys(forges)) {
 		d := doctor.Doctor{Name: name, Forge: forges[name], Settings: e.Settings, Client: client}
-		e.examine(ctx, &list, d, forges[name].Site.Host, paths[name])
+		e.examine(ctx, &list, d, newScope(e.Settings, forges), forges[name].Site.Host, paths[name])
 	}
 	if len(e.Repositories) == 0 {
 		list.Add("Name a repository to have its rights, webhook and gate checked too.")
@@ -63,7 +63,7 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 }
 
 func (e Examination) examine(
-	ctx context.Context, list *doctor.Checklist, d doctor.Doctor, host string, paths []string,
+	ctx context.Context, list *doctor.Checklist, d doctor.Doctor, scope doctor.Scope, host string, paths []string,
 ) {
 	credentials := d.Credentials(ctx)
 	list.Add(host, credentials, d.Receiver(ctx))
@@ -71,14 +71,8 @@ func (e Examination) examine(
 		return
 	}
 	for _, path := range paths {
-		checks, name := d.Repository(ctx, vcs.Repo{Path: path}, e.Branch), host+"/"+path
-		if !e.Settings.Serves(name) {
-			checks = append(checks, doctor.Check{
-				Outcome: doctor.Broken, Subject: "settings", Found: "the server ignores this repository",
-				Remedy: "Add " + name + " to LEADLINE_REPOSITORIES.",
-			})
-		}
-		list.Add(name, checks...)
+		repo, name := vcs.Repo{Path: path}, host+"/"+path
+		list.Add(name, append(d.Repository(ctx, repo, e.Branch), d.Served(ctx, scope, repo, name)...)...)
 	}
 }
 

@@ -42,6 +42,9 @@ func (h reportHandler) show(w http.ResponseWriter, r *http.Request) {
 	setReportHeaders(w)
 	token := r.PathValue("token")
 	full, repository, err := h.inbox.Report(r.Context(), token)
+	if err == nil {
+		err = h.inbox.Scope.Learn(r.Context(), repository.Forge)
+	}
 	if errors.Is(err, store.ErrNotFound) || (err == nil && !h.inbox.Serves(repository)) {
 		answer(w, http.StatusNotFound, noReport)
 		return

@@ -21,8 +21,13 @@ func TestOnlyAuthenticDeliveriesOfServedRepositoriesAreStored(t *testing.T) {
 		mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 		b.Eventually("a delivery", func() bool { return len(b.Deliveries()) > 0 })
 		delivery := b.Deliveries()[0]
-		if b.settle(); delivery.Status != http.StatusOK || len(b.Requests()) > 0 || mr.Status().State != "" {
-			t.Errorf("a repository that is not served got %d and the calls %v", delivery.Status, b.Requests())
+		b.settle()
+		// Only the listing of an App's repositories tells that none of them is served.
+		calls := slices.DeleteFunc(b.Requests(), func(r forgetest.Request) bool {
+			return strings.HasPrefix(r.Path, "/api/v3/app/installations") || strings.Contains(r.Path, "/installation/")
+		})
+		if delivery.Status != http.StatusOK || len(calls) > 0 || mr.Status().State != "" {
+			t.Errorf("a repository that is not served got %d and the calls %v", delivery.Status, calls)
 		}
 		unsigned := forgetest.Delivery{Header: http.Header{}, Body: delivery.Body}
 		if status := b.Redeliver(unsigned); status != http.StatusUnauthorized {

@@ -60,7 +60,8 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		PublicURL: s.Settings.PublicURL, Forges: map[string]access.Forge{}, Client: network.Client(),
 		Recheck: cmp.Or(s.recheck, access.DefaultRecheck), Logger: s.Logger,
 	}
-	in := &inbox.Inbox{DB: db, Serves: reviews.Serves, Links: guard, ReportAge: s.Settings.Retention.ReportAge}
+	scope := newScope(s.Settings, forges)
+	in := &inbox.Inbox{DB: db, Scope: scope, Links: guard, ReportAge: s.Settings.Retention.ReportAge}
 	requestLane := &inbox.RequestLane{
 		Inbox: in, Forges: map[string]inbox.Forge{}, Reviews: reviews,
 		Settings: s.Settings, Metrics: m, Logger: s.Logger,
@@ -70,6 +71,9 @@ func (s Server) wire(db *store.DB) (parts, error) {
 	catchUpLane := &inbox.CatchUpLane{
 		Inbox: in, Forges: map[string]inbox.RequestLister{}, Shadow: s.Settings.Shadow, Logger: s.Logger,
 	}
+	listingLane := &inbox.ListingLane{
+		Inbox: in, Forges: map[string]inbox.RepoFinder{}, App: gitHubApp(s.Settings, forges), Logger: s.Logger,
+	}
 	webhooks := webhookHandler{
 		inbox: in, forges: map[string]webhookParser{}, maxSize: int64(s.Settings.WebhookSize),
 		metrics: m, logger: s.Logger,
@@ -78,12 +82,13 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		reviews.Forges[name] = review.Forge{Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge}
 		requestLane.Forges[name] = inbox.Forge{Requests: forge, Roles: forge, Publish: forge.forPublishing()}
 		catchUpLane.Forges[name] = forge
+		listingLane.Forges[name] = forge
 		webhooks.forges[name] = forge
 		guard.Forges[name] = forge
 	}
 
 	in.Queue, err = queue.New(db, queue.Options{
-		Lanes: []queue.Lane{
+		Lanes: scope.Guard([]queue.Lane{
 			// This lane mostly waits for the forge.
 			{
 				Name: inbox.RequestLaneName, Workers: 4 * s.Settings.Concurrency,
@@ -92,7 +97,8 @@ func (s Server) wire(db *store.DB) (parts, error) {
 			{Name: inbox.ReviewLaneName, Workers: s.Settings.Concurrency, Supersede: true, Run: reviewLane.Run},
 			{Name: inbox.TargetLaneName, Workers: 1, Run: targetLane.Run},
 			{Name: inbox.CatchUpLaneName, Workers: 1, Run: inbox.SparingQuota(catchUpLane.Run)},
-		},
+			{Name: inbox.ListingLaneName, Workers: 1, Run: inbox.SparingQuota(listingLane.Run)},
+		}),
 		Timing:   cmp.Or(s.timing, queue.DefaultTiming),
 		Logger:   s.Logger,
 		Periodic: func(ctx context.Context) error { return in.ScheduleCatchUp(ctx, false) },

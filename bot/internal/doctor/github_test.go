@@ -34,3 +34,12 @@ func TestGitHubsRulesForTheSourceAndTheQueue(t *testing.T) {
 		})
 	}
 }
+
+func TestARepositoryOutsideTheAppsOwner(t *testing.T) {
+	f := forgetest.Start(t, forgetest.GitHubApp)
+	p := newFixture(t, f, http.StatusAccepted)
+	p.Repositories, p.Settings.AllowFix = []string{f.NewStrangersRepo(nil).Path}, false
+	p.shows(t, false, "broken settings", "its account does not own the App", "LEADLINE_REPOSITORIES")
+	p.Settings.Repositories = []string{"*/stranger/*"}
+	p.shows(t, true)
+}

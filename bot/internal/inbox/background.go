@@ -20,10 +20,13 @@ func SparingQuota(run func(context.Context, store.Work) error) func(context.Cont
 	}
 }
 
-// changesNothing reports whether a review found just what the request shows already. Only such a result may wait for
-// quota, since any other can take a pass back.
-func (in *Inbox) changesNothing(ctx context.Context, subject request.Subject, now *report.Report) bool {
+// mayWait reports whether a review is a request's first, or found just what it shows already. Only such a result may
+// wait for quota, since any other can take a pass back.
+func (in *Inbox) mayWait(ctx context.Context, subject request.Subject, now *report.Report) bool {
 	state, err := in.loadState(ctx, subject)
+	if err == nil && state.LastReview.Token == "" {
+		return true
+	}
 	if err != nil || !state.Current || state.Failure.Reason != "" || state.Unpublished {
 		return false
 	}

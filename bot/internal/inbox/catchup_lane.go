@@ -19,19 +19,23 @@ type catchUpSpec struct {
 	AfterStart bool
 }
 
-// ScheduleCatchUp has every known repository checked for events that never arrived, and drops what has expired.
+func catchUpWork(r review.Repository) store.Work {
+	return store.Work{Lane: CatchUpLaneName, Subject: r.Key(), Repository: r.Key(), Priority: request.Background}
+}
+
+// ScheduleCatchUp has every known repository checked for events that never arrived, and new ones looked for. It also
+// drops what has expired.
 func (in *Inbox) ScheduleCatchUp(ctx context.Context, afterStart bool) error {
 	known, err := in.DB.Repositories(ctx)
 	if err != nil {
 		return err
 	}
 	for _, r := range known {
-		work := store.Work{Lane: CatchUpLaneName, Subject: r.Key(), Repository: r.Key(), Priority: request.Background}
-		if err := in.scheduleNow(ctx, work, catchUpSpec{Repository: r, AfterStart: afterStart}); err != nil {
+		if err := in.scheduleNow(ctx, catchUpWork(r), catchUpSpec{Repository: r, AfterStart: afterStart}); err != nil {
 			return err
 		}
 	}
-	return in.DB.Prune(ctx, time.Now())
+	return errors.Join(in.scheduleListings(ctx), in.DB.Prune(ctx, time.Now()))
 }
 
 // RequestLister lists a repository's open merge requests.

@@ -1,4 +1,4 @@
-// Package inbox stores what happens to merge requests, and runs the work that follows from it in four lanes.
+// Package inbox stores what happens to merge requests, and runs the work that follows from it in five lanes.
 //
 // Each merge request has an inbox, and one run at a time in the request lane, which alone changes its state and writes
 // to the forge. What is slow runs in the other lanes and reports to that inbox. So a command is answered during a
@@ -25,22 +25,25 @@ const (
 	ReviewLaneName  = "review"
 	TargetLaneName  = "target"
 	CatchUpLaneName = "catch-up"
+	ListingLaneName = "listing"
 )
 
 // LaneNames lists the lanes.
-var LaneNames = []string{RequestLaneName, ReviewLaneName, TargetLaneName, CatchUpLaneName}
+var LaneNames = []string{RequestLaneName, ReviewLaneName, TargetLaneName, CatchUpLaneName, ListingLaneName}
 
 // Inbox stores messages for merge requests, and schedules work.
 type Inbox struct {
 	DB    *store.DB
 	Queue *queue.Queue
-	// Serves reports whether the operator has a repository reviewed. Each lane asks again, because the settings may
-	// have changed since its work was stored.
-	Serves func(review.Repository) bool
-	Links  Linker
+	Scope *Scope
+	Links Linker
 	// ReportAge is how long a report is kept once its request is closed.
 	ReportAge time.Duration
 }
+
+// Serves reports whether a repository is reviewed. Each lane asks again, because its work may have been stored in
+// doubt, or under other settings.
+func (in *Inbox) Serves(r review.Repository) bool { return in.Scope.Serves(r) }
 
 // send stores a message and schedules the request lane for it, unless that delivery was stored before.
 func (in *Inbox) send(ctx context.Context, tx store.Tx, to request.Subject, delivery string, m request.Message) error {

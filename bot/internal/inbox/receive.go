@@ -13,16 +13,22 @@ import (
 // Receive stores a webhook's event without calling the forge. It returns why it was not stored, or "".
 func (in *Inbox) Receive(ctx context.Context, forge string, event vcs.Event) (ignored string, err error) {
 	r := review.Repository{Forge: forge, Repo: event.Repo}
+	// No forge sends an event again, so in doubt it is kept for its lane to decide.
+	inDoubt := in.Scope.inDoubt(forge)
 	switch {
 	case event.Kind == vcs.Ignored:
 		return event.Reason, nil
-	case !in.Serves(r):
+	case event.Kind == vcs.Installed && (inDoubt || in.Scope.servesUnder(forge, event.Account)):
+		return "", in.scheduleListing(ctx, forge)
+	case event.Kind == vcs.Installed:
+		return "an account that is not served", nil
+	case !inDoubt && !in.Serves(r):
 		return "a repository that is not served", nil
 	case event.Kind == vcs.Commented && len(command.Parse(event.Comment.Body)) == 0:
 		return "a comment without a command", nil
 	}
 	return "", in.DB.Tx(ctx, func(tx store.Tx) error {
-		if err := tx.SaveRepository(ctx, r); err != nil {
+		if err := in.remember(ctx, tx, r); err != nil {
 			return err
 		}
 		if event.Kind == vcs.BranchPushed {

@@ -89,7 +89,7 @@ func (l *ReviewLane) sendResult(
 	}
 	r := result.Report
 	done := request.ReviewOutcome{ID: spec.ID, Token: rand.Text(), Target: result.Target, Clusters: review.Clusters(r)}
-	done.Routine = spec.Priority == request.Background && l.Inbox.changesNothing(ctx, spec.Subject, r)
+	done.Routine = spec.Priority == request.Background && l.Inbox.mayWait(ctx, spec.Subject, r)
 	err = l.Inbox.DB.Tx(ctx, func(tx store.Tx) error {
 		stored := store.Result{Subject: spec.Subject.Key(), Data: packed}
 		if err := tx.SaveResult(ctx, done.Token, stored, time.Now().Add(l.Settings.Retention.ReportAge)); err != nil {

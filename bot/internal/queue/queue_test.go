@@ -141,6 +141,25 @@ func TestReplicasRunASubjectOneAtATimeAndEndOnItsLastVersion(t *testing.T) {
 	})
 }
 
+func TestWorkThatDidNotStartLosesNoAttempt(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, open func() *store.DB) {
+		db, outcomes := open(), []error{ErrNotStarted, ErrAgain, ErrNotStarted, nil}
+		var attempts []int
+		done := make(chan struct{})
+		q := newQueue(t, db, 1, func(_ context.Context, work store.Work) error {
+			if attempts = append(attempts, work.Attempts); len(attempts) == len(outcomes) {
+				close(done)
+			}
+			return outcomes[len(attempts)-1]
+		})
+		schedule(t, q, "a#1", "", 0)
+		start(t, q)
+		if <-done; !slices.Equal(attempts, []int{1, 1, 2, 2}) {
+			t.Errorf("the attempts were counted as %v", attempts)
+		}
+	})
+}
+
 func TestWorkOutlivesADeadOwnerAndAPanic(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, open func() *store.DB) {
 		var attempts atomic.Int64

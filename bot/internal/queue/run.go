@@ -15,6 +15,9 @@ import (
 // ErrAgain asks for another run after the usual wait, with nothing logged.
 var ErrAgain = errors.New("not yet")
 
+// ErrNotStarted marks a failure from before the work began, which does not count as one of its attempts.
+var ErrNotStarted = errors.New("not started")
+
 var (
 	errSuperseded = errors.New("newer work replaces this")
 	errLeaseLost  = errors.New("the lease is lost")
@@ -70,6 +73,9 @@ func (q *Queue) postpone(ctx context.Context, work store.Work, cause error) erro
 	const doublings = 6
 	limited, _ := vcs.Retryable(cause)
 	wait := max(limited, q.timing.Backoff<<min(work.Attempts-1, doublings))
+	if errors.Is(cause, ErrNotStarted) {
+		work.Attempts, limited, wait = work.Attempts-1, 0, max(wait, q.timing.Backoff<<(doublings/2))
+	}
 	if !errors.Is(cause, ErrAgain) {
 		q.logger.Warn("will try again", "lane", work.Lane, "subject", work.Subject,
 			"attempt", work.Attempts, "wait", wait.String(), "error", cause)

@@ -34,7 +34,7 @@ type ReviewOutcome struct {
 	Target   string
 	Clusters []string
 	Failure  Failure
-	// Routine is set when nobody waits for the outcome, and it is the same as the last.
+	// Routine is set when nobody waits for the outcome, and it is the first or the same as the last.
 	Routine bool `json:",omitempty"`
 }
 

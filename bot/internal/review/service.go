@@ -63,12 +63,6 @@ type Service struct {
 	Logger *slog.Logger
 }
 
-// Serves reports whether a repository is on a configured forge, and the operator has it reviewed.
-func (s *Service) Serves(r Repository) bool {
-	_, configured := s.Forges[r.Forge]
-	return configured && s.Settings.Serves(s.name(r))
-}
-
 // name is "host/owner/name", as the operator's settings have it.
 func (s *Service) name(r Repository) string { return s.Forges[r.Forge].Site.Host + "/" + r.Path }
 

@@ -6,16 +6,19 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/review"
 )
 
-// SaveRepository stores the latest address of a repository that has sent an event.
-func (q Queries) SaveRepository(ctx context.Context, r review.Repository) error {
-	return q.exec(ctx, `
-		INSERT INTO repositories (repository, forge, address) VALUES ($1, $2, $3)
-		ON CONFLICT (repository) DO UPDATE
-		SET address = excluded.address WHERE repositories.address <> excluded.address`,
+// SaveRepository stores the latest address of a repository, and reports whether that was not on the list.
+func (q Queries) SaveRepository(ctx context.Context, r review.Repository) (isNew bool, err error) {
+	isNew, err = q.affects(ctx,
+		`INSERT INTO repositories (repository, forge, address) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 		r.Key(), r.Forge, asJSON(&r))
+	if isNew || err != nil {
+		return isNew, err
+	}
+	return false, q.exec(ctx,
+		`UPDATE repositories SET address = $2 WHERE repository = $1 AND address <> $2`, r.Key(), asJSON(&r))
 }
 
-// DeleteRepository takes a repository off the list, until it sends another event.
+// DeleteRepository takes a repository off the list, until it is saved again.
 func (q Queries) DeleteRepository(ctx context.Context, repository string) error {
 	return q.exec(ctx, `DELETE FROM repositories WHERE repository = $1`, repository)
 }
