@@ -51,6 +51,7 @@ func TestLifeOfAMergeRequest(t *testing.T) {
 			Ref: s.Ref, Title: "Scale the shop", Author: f.Account(forgetest.Author), Open: true,
 			SourceBranch: "scale", TargetBranch: "main",
 			Head: head, URL: request.URL, HeadRef: request.HeadRef, FilesURL: request.FilesURL,
+			Updated: request.Updated,
 		})
 
 		before, after := s.repo.Commit("release", nil), s.repo.Commit("release", forgetest.Files{"c.yaml": "c: 1\n"})
@@ -61,7 +62,9 @@ func TestLifeOfAMergeRequest(t *testing.T) {
 
 		listed, err := s.client.OpenMergeRequests(t.Context(), vcs.Repo{Path: s.repo.Path})
 		check(t, err)
-		equal(t, "the open requests", listed, []vcs.MergeRequest{read()})
+		now := read()
+		now.Updated = listed[0].Updated // Gitea can move it between the two
+		equal(t, "the open requests", listed, []vcs.MergeRequest{now})
 		s.Close()
 		awaitEvent(t, f, vcs.Closed, nil)
 		listed, err = s.client.OpenMergeRequests(t.Context(), s.repo.Repo)

@@ -19,6 +19,9 @@ import (
 // CheckName names the check run or commit status.
 const CheckName = "leadline"
 
+// MarkerStart begins each comment that leadline writes.
+const MarkerStart = "<!-- leadline:"
+
 // Forge is all that the client of a forge offers. Code that calls a forge declares
 // its own interface, with the one to three methods that it needs.
 type Forge interface {
@@ -62,6 +65,16 @@ type Forge interface {
 	DeleteComment(ctx context.Context, ref Ref, comment Comment) error
 	// React adds a reaction to a comment of either kind. Repeating it is harmless.
 	React(ctx context.Context, ref Ref, comment Comment, reaction Reaction) error
+
+	// AllComments lists the top-level comments, those in threads and the texts of reviews, oldest first.
+	AllComments(ctx context.Context, ref Ref) ([]Comment, error)
+	// Edited reports whether the text of a comment that AllComments returned has changed since others could see it.
+	Edited(ctx context.Context, ref Ref, comment Comment) (bool, error)
+	// HeadAt returns the commit that was head when such a comment was written, by the forge's record of pushes. It is
+	// empty where that does not tell, and where the request has got another target since.
+	HeadAt(ctx context.Context, mr MergeRequest, comment Comment) (string, error)
+	// IsBot reports whether an account is no person's, and was let into the repository by those who run it.
+	IsBot(ctx context.Context, repo Repo, user User) (bool, error)
 
 	// Threads lists all threads, anyone's, oldest first. On GitLab a top-level
 	// comment with replies is one too, without an anchor.

@@ -63,6 +63,8 @@ type MergeRequest struct {
 	HeadRef string
 	// FilesURL + "/" + commit + "/" + path + "#L12" shows a line in a browser.
 	FilesURL string
+	// Updated moves with each comment of any kind, though up to a minute of comments can share one value.
+	Updated time.Time `json:",omitzero"`
 }
 
 // Comment is a top-level comment or one in a thread.
@@ -75,6 +77,12 @@ type Comment struct {
 	Own     bool      `json:"own,omitempty"`
 	Body    string    `json:"body"`
 	Created time.Time `json:"created,omitzero"`
+	// Review marks the text of a review on GitHub, which numbers those apart.
+	Review bool `json:"review,omitempty"`
+	// Handle is the comment's id in GitHub's GraphQL API, and that of its discussion on GitLab.
+	Handle string `json:"handle,omitempty"`
+	// Touched tells that the forge has updated it since. Forge.Edited tells whether that was an edit.
+	Touched bool `json:"touched,omitempty"`
 }
 
 // Thread is a conversation on lines of the diff.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/vcs"
@@ -48,7 +49,11 @@ type fake struct {
 	repos    []*fakeRepo
 	lag      int
 	readOnly bool
-	oauth    oauthServer
+	// clock is the time of the last deed.
+	clock time.Time
+	// replaced is set once the bot has another account.
+	replaced, formerIsBot bool
+	oauth                 oauthServer
 }
 
 type fakeRepo struct {
@@ -106,6 +111,12 @@ func newID() int64 { return 1<<32 + serial.Add(1) }
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 
 func (f *fake) account(user User) vcs.User {
+	if user == bot && f.replaced {
+		return vcs.User{ID: 200, Login: string(bot) + "-2"}
+	}
+	if user == former {
+		user = bot
+	}
 	return vcs.User{ID: int64(100 + slices.Index(users, user)), Login: string(user)}
 }
 

@@ -23,6 +23,7 @@ type fakeRequest struct {
 	apiLag, refLag int
 
 	conversations []*conversation
+	history       history
 }
 
 // conversation is a thread, or a top-level comment with any replies.
@@ -46,6 +47,8 @@ type fakeComment struct {
 	author    User
 	body      string
 	created   time.Time
+	edited    time.Time
+	editor    User
 	reactions []vcs.Reaction
 }
 
@@ -56,6 +59,7 @@ func (r *fakeRequest) newVersion() {
 		r.git(r.repo, "fetch", "--quiet", r.source.dir, head)
 	}
 	r.former, r.version = r.version, version{start, r.git(r.repo, "merge-base", start, head), head}
+	r.recordHead()
 	r.apiLag, r.refLag = r.lag, -1
 	if r.lag > 0 {
 		r.refLag = 1
@@ -116,7 +120,8 @@ func (r *fakeRequest) start(by User, anchor vcs.Anchor, at version, body string)
 }
 
 func (r *fakeRequest) add(c *conversation, by User, body string) *fakeComment {
-	comment := &fakeComment{id: newID(), in: c, author: by, body: body, created: time.Now().UTC().Truncate(time.Second)}
+	comment := &fakeComment{id: newID(), in: c, author: by, body: body, created: r.stamp()}
+	r.touch()
 	c.comments = append(c.comments, comment)
 	if c.id == "" {
 		c.id = formatID(comment.id)
@@ -126,7 +131,8 @@ func (r *fakeRequest) add(c *conversation, by User, body string) *fakeComment {
 }
 
 func (r *fakeRequest) rewrite(comment *fakeComment, body string) {
-	comment.body = body
+	comment.body, comment.edited, comment.editor = body, r.stamp(), comment.author
+	r.touch()
 	r.dialect.commented(r, comment, true)
 }
 

@@ -91,6 +91,12 @@ func (r *giteaRequest) comment(by User, thread *vcs.Thread, body string) vcs.Com
 	}
 }
 
+func (r *giteaRequest) approve(by User, body string) {
+	options := gt.CreatePullReviewOptions{State: gt.ReviewStateApproved, Body: body}
+	_, _, err := giteaAs(by).CreatePullReview(owner, r.name, r.index, options)
+	r.forge.must(err)
+}
+
 func (r *giteaRequest) edit(comment vcs.Comment, body string) {
 	api := giteaAs(User(comment.Author.Login))
 	_, _, err := api.EditIssueComment(owner, r.name, comment.ID, gt.EditIssueCommentOption{Body: body})

@@ -29,6 +29,8 @@ type fakeGitHub struct {
 	runs        []*checkRun
 	reviews     []*review
 
+	activityHidden bool
+
 	workflowRuns       []*workflowRun
 	threadsMustResolve []*fakeRepo
 }
@@ -70,6 +72,7 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		{"GET", repo + "/rules/branches/{branch}", "metadata", g.listRules},
 		{"GET", repo + "/hooks", "repository_hooks", g.listHooks},
 		{"GET", repo + "/collaborators/{user}/permission", "metadata", g.getPermission},
+		{"GET", repo + "/activity", "contents", g.listActivity},
 		{"GET", repo + "/pulls", "pull_requests", g.listPulls},
 		{"GET", pull, "pull_requests", g.getPull},
 		{"GET", pull + "/files", "pull_requests", g.listFiles},
@@ -137,10 +140,11 @@ func invalid(problem string) answer {
 }
 
 func (g *fakeGitHub) userJSON(user User) object {
-	if user == bot && g.isApp {
-		return object{"id": g.account(user).ID, "login": user + "[bot]", "type": "Bot"}
+	account := g.account(user)
+	if (user == bot && g.isApp) || (user == former && g.formerIsBot) {
+		return object{"id": account.ID, "login": account.Login + "[bot]", "type": "Bot"}
 	}
-	return object{"id": g.account(user).ID, "login": user, "type": "User"}
+	return object{"id": account.ID, "login": account.Login, "type": "User"}
 }
 
 func (g *fakeGitHub) repoJSON(repo *fakeRepo) object {
@@ -157,7 +161,7 @@ func (g *fakeGitHub) pullJSON(r *fakeRequest, v version) object {
 		state = "open"
 	}
 	return object{
-		"number": r.number, "title": r.Title, "body": nil,
+		"number": r.number, "title": r.Title, "body": nil, "updated_at": r.history.updated,
 		"state": state, "draft": r.Draft, "user": g.userJSON(r.Author),
 		"html_url": fmt.Sprintf("%s/%s/pull/%d", g.url, r.repo.Path, r.number),
 		"head":     object{"ref": r.Branch, "sha": v.head, "repo": g.repoJSON(r.source)},

@@ -27,7 +27,10 @@ func bodyProblem(body string) string {
 }
 
 func (g *fakeGitHub) commentJSON(c *fakeComment) object {
-	comment := object{"id": c.id, "body": c.body, "user": g.userJSON(c.author), "created_at": c.created}
+	comment := object{
+		"id": c.id, "node_id": nodePrefix + formatID(c.id), "body": c.body, "user": g.userJSON(c.author),
+		"created_at": c.created, "updated_at": cmp.Or(c.edited, c.created),
+	}
 	if !c.in.inline() {
 		return comment
 	}
@@ -103,7 +106,7 @@ func (g *fakeGitHub) editComment(inline bool) handler {
 			return notFound
 		case bodyProblem(body) != "":
 			return invalid(bodyProblem(body))
-		case comment.author != bot:
+		case comment.author != bot && comment.author != former:
 			// GitHub allows it to anyone who may write.
 			g.t.Errorf("the bot edited a comment by %s", comment.author)
 		}

@@ -14,6 +14,7 @@ import (
 // undescribed are the calls that the pruned description leaves out.
 var undescribed = []string{
 	"/app/installations", "/installation/repositories",
+	"/repos/{owner}/{repo}/activity",
 	"/app/hook/config", "/repos/{owner}/{repo}/hooks",
 	"/repos/{owner}/{repo}/branches/{branch}", "/repos/{owner}/{repo}/rules/branches/{branch}",
 	"/repos/{owner}/{repo}/git/matching-refs/{ref...}",

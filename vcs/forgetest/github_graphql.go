@@ -9,8 +9,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 	q := decode[struct {
 		Query     string
 		Variables struct {
-			Owner, Name, After, Thread, Branch string
-			Number                             int
+			Node, Owner, Name, After, Thread, Branch string
+			Number                                   int
 		}
 	}](c)
 	vars := q.Variables
@@ -19,6 +19,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 		return ok(object{"data": object{"viewer": object{"login": g.userJSON(bot)["login"]}}})
 	case strings.Contains(q.Query, "createCommitOnBranch("):
 		return g.createCommitOnBranch(c)
+	case vars.Node != "":
+		return g.serveNode(q.Query, vars.Node)
 	case strings.Contains(q.Query, "unresolveReviewThread("):
 		return g.resolveThread(vars.Thread, "")
 	case strings.Contains(q.Query, "resolveReviewThread("):
@@ -28,6 +30,8 @@ func (g *fakeGitHub) graphQL(c apiCall) answer {
 	case repo != nil && strings.Contains(q.Query, "mergeQueue(branch: $branch)"):
 		return g.listQueue(repo, vars.Branch, number(vars.After))
 	case repo == nil, vars.Number < 1, vars.Number > len(repo.requests): // no such pull request
+	case strings.Contains(q.Query, "[BASE_REF_CHANGED_EVENT]"):
+		return g.pullSource(repo.requests[vars.Number-1])
 	case strings.Contains(q.Query, "reviewThreads(first: 100"):
 		return g.listThreads(repo.requests[vars.Number-1], number(vars.After))
 	}

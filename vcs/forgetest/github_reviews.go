@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -12,9 +13,9 @@ type review struct {
 	id          int64
 	on          *fakeRequest
 	state, body string
+	by          User
+	submitted   time.Time
 }
-
-func (r *review) json() object { return object{"id": r.id, "state": r.state, "body": r.body} }
 
 type reviewComment struct {
 	Path, Body, Side string
@@ -60,15 +61,15 @@ func (g *fakeGitHub) createReview(c apiCall) answer {
 			return invalid(problem)
 		}
 	}
-	stored := &review{id: newID(), on: r, state: "PENDING", body: sent.Body}
+	stored := &review{id: newID(), on: r, state: "PENDING", body: sent.Body, by: bot}
 	g.reviews = append(g.reviews, stored)
 	if sent.Event != "" {
-		stored.state = "COMMENTED"
+		stored.state, stored.submitted = "COMMENTED", g.stamp()
 		for _, comment := range sent.Comments {
 			r.carry(r.start(bot, comment.anchor(), at, comment.Body).in)
 		}
 	}
-	return ok(stored.json())
+	return ok(g.reviewJSON(stored))
 }
 
 // shownLines returns the lines of a file that take comments.
@@ -109,7 +110,7 @@ func (g *fakeGitHub) listReviews(c apiCall) answer {
 	var reviews []object
 	for _, stored := range g.reviews {
 		if stored.on == c.request {
-			reviews = append(reviews, stored.json())
+			reviews = append(reviews, g.reviewJSON(stored))
 		}
 	}
 	return g.page(c, reviews)
@@ -119,7 +120,7 @@ func (g *fakeGitHub) deleteReview(c apiCall) answer {
 	for i, stored := range g.reviews {
 		if formatID(stored.id) == c.PathValue("id") && stored.state == "PENDING" {
 			g.reviews = slices.Delete(g.reviews, i, i+1)
-			return ok(stored.json())
+			return ok(g.reviewJSON(stored))
 		}
 	}
 	return notFound

@@ -25,7 +25,7 @@ type fakeGitLab struct {
 	openings  map[*fakeRequest][]Opening
 }
 
-var accessLevels = map[User]int{Reader: 20, Author: 30, Writer: 30, Maintainer: 40, bot: 40}
+var accessLevels = map[User]int{Reader: 20, Author: 30, Writer: 30, Maintainer: 40, bot: 40, former: 30}
 
 func newFakeGitLab(f *Forge) *fakeGitLab {
 	g := &fakeGitLab{
@@ -75,6 +75,7 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 	} {
 		g.Handle(route.method+" /api/v4"+route.path, g.api(g.admit, g.watched(route.handle)))
 	}
+	g.serveHistory()
 	return g
 }
 
@@ -115,7 +116,7 @@ func badRequest(problem string) answer {
 }
 
 func (g *fakeGitLab) userJSON(user User) object {
-	return object{"id": g.account(user).ID, "username": user, "state": "active"}
+	return object{"id": g.account(user).ID, "username": g.account(user).Login, "state": "active"}
 }
 
 func (g *fakeGitLab) projectJSON(repo *fakeRepo) object {
@@ -157,7 +158,7 @@ func (g *fakeGitLab) findFile(c apiCall) answer {
 func (g *fakeGitLab) requestJSON(r *fakeRequest, v version) object {
 	request := object{
 		"iid": r.number, "title": r.Title, "state": "closed", "draft": r.Draft,
-		"author": g.userJSON(r.Author), "labels": []string{},
+		"author": g.userJSON(r.Author), "labels": []string{}, "updated_at": r.history.updated,
 		"web_url":       fmt.Sprintf("%s/%s/-/merge_requests/%d", g.url, r.repo.Path, r.number),
 		"source_branch": r.Branch, "target_branch": r.Target,
 		"source_project_id": r.source.ID, "target_project_id": r.repo.ID,

@@ -88,6 +88,7 @@ func (g *fakeGitLab) noteJSON(c *fakeComment) object {
 	note := object{
 		"id": c.id, "type": noteType(thread), "body": c.body, "author": g.userJSON(c.author), "created_at": c.created,
 		"system": false, "resolvable": noteType(thread) != nil, "resolved": thread.resolvedBy != "", "resolved_by": nil,
+		"updated_at": noteUpdated(c),
 	}
 	if thread.resolvedBy != "" {
 		note["resolved_by"] = g.userJSON(thread.resolvedBy)

@@ -31,6 +31,7 @@ func issueComment(comment *gt.Comment, self vcs.User) vcs.Comment {
 	author := user(comment.Poster)
 	return vcs.Comment{
 		ID: comment.ID, Author: author, Own: author.ID == self.ID, Body: comment.Body, Created: comment.Created,
+		Touched: !comment.Updated.Equal(comment.Created),
 	}
 }
 

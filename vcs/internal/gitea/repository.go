@@ -86,6 +86,9 @@ func (c *Client) mergeRequest(repo vcs.Repo, pull *gt.PullRequest) vcs.MergeRequ
 		HeadRef:  fmt.Sprintf("refs/pull/%d/head", pull.Index),
 		FilesURL: c.site + "/" + repo.Path + "/src/commit",
 	}
+	if pull.Updated != nil {
+		request.Updated = *pull.Updated
+	}
 	if head, base := pull.Head, pull.Base; head != nil && base != nil {
 		request.Repo.ID = base.RepoID
 		// A request made by pushing to refs/for/ has no branch to push a fix to.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	gt "code.gitea.io/sdk/gitea"
 
@@ -67,9 +68,10 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 		author, at := user(item.Reviewer), listedAt(item)
 		comment := vcs.Comment{
 			ID: item.ID, Author: author, Own: author.ID == self.ID, Body: item.Body, Created: item.Created,
+			Touched: !item.Updated.Equal(item.Created),
 		}
 		index, joins := newestAt[at]
-		if comment.Own {
+		if comment.Own || (joins && byEarlierAccount(comment, threads[index].Comments[0])) {
 			joins = false
 			if marker := markedReply.FindStringSubmatch(item.Body); marker != nil {
 				comment.Body = item.Body[:len(item.Body)-len(marker[0])]
@@ -86,6 +88,12 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 		threads[index].Comments = append(threads[index].Comments, comment)
 	}
 	return threads
+}
+
+// byEarlierAccount tells that a comment and the thread on its line are from one account, and both have our marker.
+func byEarlierAccount(comment, first vcs.Comment) bool {
+	return comment.Author.ID == first.Author.ID &&
+		strings.HasPrefix(comment.Body, vcs.MarkerStart) && strings.HasPrefix(first.Body, vcs.MarkerStart)
 }
 
 // CreateThreads implements vcs.Forge. Gitea has no ranges: a comment goes beneath the last line.

@@ -29,7 +29,7 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 func issueComment(comment *gh.IssueComment, self string) vcs.Comment {
 	author := user(comment.GetUser())
 	return vcs.Comment{
-		ID: comment.GetID(), Author: author, Own: author.Login == self,
+		ID: comment.GetID(), Handle: comment.GetNodeID(), Author: author, Own: author.Login == self,
 		Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
 	}
 }
@@ -69,6 +69,9 @@ func (c *Client) DeleteComment(ctx context.Context, ref vcs.Ref, comment vcs.Com
 // React implements vcs.Forge.
 func (c *Client) React(ctx context.Context, ref vcs.Ref, comment vcs.Comment, reaction vcs.Reaction) error {
 	s := c.session(ref.Repo)
+	if comment.Review {
+		return s.reactToReview(ctx, comment, reaction)
+	}
 	create := s.Reactions.CreateIssueCommentReaction
 	if comment.Thread != "" {
 		create = s.Reactions.CreatePullRequestCommentReaction

@@ -19,6 +19,7 @@ type variables struct {
 	Branch string `json:"branch,omitempty"`
 	After  string `json:"after,omitempty"`
 	Thread string `json:"thread,omitempty"`
+	Node   string `json:"node,omitempty"`
 	commitVariables
 }
 

@@ -102,5 +102,6 @@ func (c *Client) mergeRequest(repo vcs.Repo, pull *gh.PullRequest) vcs.MergeRequ
 		Head:         pull.GetHead().GetSHA(),
 		HeadRef:      fmt.Sprintf("refs/pull/%d/head", pull.GetNumber()),
 		FilesURL:     c.site.Web + "/" + repo.Path + "/blob",
+		Updated:      pull.GetUpdatedAt().Time,
 	}
 }

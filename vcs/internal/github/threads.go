@@ -21,11 +21,7 @@ func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error)
 		return nil, err
 	}
 	s := c.session(ref.Repo)
-	listed, err := pages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return s.PullRequests.ListComments(ctx, s.owner, s.name, ref.Number, &gh.PullRequestListCommentsOptions{
-			ListOptions: page,
-		})
-	})
+	listed, err := s.reviewComments(ctx, ref.Number)
 	if err != nil || len(listed) == 0 {
 		return nil, err
 	}
@@ -51,10 +47,18 @@ func (c *Client) Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error)
 	return threads, nil
 }
 
+func (s session) reviewComments(ctx context.Context, number int) ([]*gh.PullRequestComment, error) {
+	return pages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
+		return s.PullRequests.ListComments(ctx, s.owner, s.name, number, &gh.PullRequestListCommentsOptions{
+			ListOptions: page,
+		})
+	})
+}
+
 func threadComment(comment *gh.PullRequestComment, self string) vcs.Comment {
 	author := user(comment.GetUser())
 	return vcs.Comment{
-		ID: comment.GetID(), Thread: threadID(comment.GetID(), comment.GetInReplyTo()),
+		ID: comment.GetID(), Thread: threadID(comment.GetID(), comment.GetInReplyTo()), Handle: comment.GetNodeID(),
 		Author: author, Own: author.Login == self, Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
 	}
 }

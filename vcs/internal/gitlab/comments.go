@@ -18,7 +18,9 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 	var comments []vcs.Comment
 	for _, discussion := range discussions {
 		if first := discussion.Notes[0]; first.Position == nil {
-			comments = append(comments, comment(first, "", self.ID))
+			listed := comment(first, "", self.ID)
+			listed.Handle = discussion.ID
+			comments = append(comments, listed)
 		}
 	}
 	return comments, err
@@ -51,6 +53,7 @@ func comment(note *gl.Note, thread string, self int64) vcs.Comment {
 	if note.CreatedAt != nil {
 		c.Created = *note.CreatedAt
 	}
+	c.Touched = note.UpdatedAt == nil || !note.UpdatedAt.Equal(c.Created)
 	return c
 }
 

@@ -97,6 +97,9 @@ func (c *Client) mergeRequest(repo vcs.Repo, mr *gl.MergeRequest) vcs.MergeReque
 		HeadRef:      fmt.Sprintf("refs/merge-requests/%d/head", mr.IID),
 		FilesURL:     c.site + "/" + repo.Path + "/-/blob",
 	}
+	if mr.UpdatedAt != nil {
+		request.Updated = *mr.UpdatedAt
+	}
 	if mr.Author != nil {
 		request.Author = vcs.User{ID: int64(mr.Author.ID), Login: mr.Author.Username}
 	}
