@@ -2,6 +2,7 @@ package bot
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -99,6 +100,8 @@ type bot struct {
 	linked bool
 	// signIn gives it an OAuth application too.
 	signIn bool
+	// publicHost, if set, is the server's name in those links.
+	publicHost string
 }
 
 func newBot(t testing.TB, f *forgetest.Forge) *bot {
@@ -143,7 +146,7 @@ func (b *bot) listen() *net.TCPListener {
 	must(b.t, err)
 	b.url = "http://" + listener.Addr().String()
 	if b.linked {
-		b.settings.PublicURL = b.url
+		b.settings.PublicURL = strings.Replace(b.url, "127.0.0.1", cmp.Or(b.publicHost, "127.0.0.1"), 1)
 	}
 	if b.signIn {
 		b.ConfigureSignIn(&b.settings)

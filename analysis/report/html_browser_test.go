@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/leadline-bot/leadline/deploy/testprogram/chromiumtest"
 )
 
 func TestThePageInChromium(t *testing.T) {
@@ -23,8 +25,8 @@ func TestThePageInChromium(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b.TB = t
 			check(b)
-			if len(b.consoleErrors) > 0 {
-				t.Errorf("the console shows %s", b.consoleErrors)
+			if len(b.ConsoleErrors) > 0 {
+				t.Errorf("the console shows %s", b.ConsoleErrors)
 			}
 		})
 	}
@@ -84,7 +86,7 @@ func checkLinks(b *browser) {
 	b.show(shopReport(), HTMLPolicy, "#object-3")
 	b.wantVisible(":focus .name", "ConfigMap/relay")
 	b.press(strings.Split("/staging", "")...)
-	b.eval(`document.querySelector(".finding dd a").focus()`)
+	b.Eval(`document.querySelector(".finding dd a").focus()`)
 	b.press("Enter")
 	b.wantVisible(":focus .name", "Deployment/shop")
 }
@@ -105,8 +107,8 @@ const faintText = `(() => {
 func checkThemes(b *browser) {
 	b.show(shopReport(), HTMLPolicy, "")
 	for scheme, background := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(17, 22, 28)"} {
-		features := []params{{"name": "prefers-color-scheme", "value": scheme}}
-		b.call("Emulation.setEmulatedMedia", params{"features": features})
+		features := []chromiumtest.Params{{"name": "prefers-color-scheme", "value": scheme}}
+		b.Call("Emulation.setEmulatedMedia", chromiumtest.Params{"features": features})
 		b.awaitFrame()
 		b.want("getComputedStyle(document.body).backgroundColor", background)
 		b.want(faintText, "")
@@ -114,9 +116,9 @@ func checkThemes(b *browser) {
 }
 
 func checkNarrow(b *browser) {
-	b.call("Emulation.setDeviceMetricsOverride",
-		params{"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": false})
-	defer b.call("Emulation.clearDeviceMetricsOverride", params{})
+	b.Call("Emulation.setDeviceMetricsOverride",
+		chromiumtest.Params{"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": false})
+	defer b.Call("Emulation.clearDeviceMetricsOverride", chromiumtest.Params{})
 	b.show(reportQuoting(func() string { return strings.Repeat("wide", 50) }), HTMLPolicy, "")
 	b.want("document.documentElement.scrollWidth <= innerWidth", "true")
 }
@@ -125,7 +127,7 @@ func checkText(b *browser) {
 	const markup = `"'></code></pre></details></title><b id="x">&amp;<script>1</script><!--`
 	const elements = `[...document.querySelectorAll("*")].map(e => e.tagName + e.getAttributeNames())`
 	b.show(reportQuoting(func() string { return "plain" }), HTMLPolicy, "")
-	plain := b.eval(elements)
+	plain := b.Eval(elements)
 	b.show(reportQuoting(func() string { return markup + "\u202e" }), HTMLPolicy, "")
 	b.want(elements, plain)
 	b.wantVisible(".finding > .lines", markup+"\ufffd", markup+"\ufffd")
@@ -136,15 +138,15 @@ func checkPolicy(b *browser) {
 	for _, header := range []string{HTMLPolicy, ""} {
 		b.show(shopReport(), header, "")
 		b.wantVisible("#expand", "Expand all")
-		b.eval(`document.body.append(
+		b.Eval(`document.body.append(
 			Object.assign(document.createElement("script"), {text: "document.title = 'ran'"}))`)
 		b.want("document.title", "leadline: 1 error, 1 warning")
 		b.want(`fetch(location.href).then(() => "fetched", () => "refused")`, "refused")
 		b.awaitFrame()
-		if len(b.consoleErrors) == 0 {
+		if len(b.ConsoleErrors) == 0 {
 			b.Error("the console shows no refusal")
 		}
-		b.consoleErrors = nil
+		b.ConsoleErrors = nil
 	}
 }
 
