@@ -12,6 +12,7 @@ package vcs
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"golang.org/x/oauth2"
 )
@@ -104,6 +105,8 @@ type Forge interface {
 
 	// Account returns the login that the credentials act as.
 	Account(ctx context.Context) (string, error)
+	// TokenExpiry returns when the credentials stop working. It is zero if they never do, or the forge does not tell.
+	TokenExpiry(ctx context.Context) (time.Time, error)
 	// Inspect looks at a repository and one branch, the default one for "". It changes nothing.
 	Inspect(ctx context.Context, repo Repo, branch string) (Setup, error)
 }

@@ -49,6 +49,8 @@ type fake struct {
 	repos    []*fakeRepo
 	lag      int
 	readOnly bool
+	// tokenExpiry is zero for a token that does not expire.
+	tokenExpiry time.Time
 	// clock is the time of the last deed.
 	clock time.Time
 	// replaced is set once the bot has another account.

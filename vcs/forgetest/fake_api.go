@@ -66,6 +66,10 @@ func (f *fake) api(admit func(apiCall) *answer, handle handler) http.HandlerFunc
 		result := f.dispatch(apiCall{Request: r, header: w.Header(), body: body}, admit, handle)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(result.status)
+		if raw, isRaw := result.body.(rawBody); isRaw {
+			_, _ = io.WriteString(w, string(raw)) // the client may have gone
+			return
+		}
 		_ = json.NewEncoder(w).Encode(result.body) // the client may have gone
 	}
 }

@@ -62,6 +62,9 @@ func (g *fakeGitHub) serveReaders() {
 		if user, _ := g.caller(c); user != "" {
 			return ok(g.userJSON(user))
 		}
+		if !g.isApp && g.admit(c, "metadata", false) == nil {
+			return g.getBot(c)
+		}
 		return refuse(http.StatusUnauthorized, "Requires authentication")
 	}))
 }

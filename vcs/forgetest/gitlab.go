@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/leadline-bot/leadline/config"
 )
@@ -39,15 +40,15 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		method, path string
 		handle       handler
 	}{
-		{"GET", "/user", func(apiCall) answer { return ok(g.userJSON(bot)) }},
+		{"GET", "/user", g.getUser},
 		{"GET", "/personal_access_tokens/self", g.getToken},
 		{"GET", project, g.getProject},
 		{"GET", project + "/approvals", g.getApprovalSettings},
-		{"GET", project + "/hooks", g.listHooks},
+		{"GET", project + "/hooks", g.maintains(g.listHooks)},
 		{"GET", project + "/members/all/{user}", g.getMember},
 		{"HEAD", project + "/repository/files/{path}", g.findFile},
 		{"GET", project + "/repository/branches/{branch}", g.getBranch},
-		{"POST", project + "/repository/commits", g.createCommit},
+		{"POST", project + "/repository/commits", g.commitOrBranch},
 		{"GET", project + "/repository/commits/{sha}", g.getCommit},
 		{"GET", project + "/repository/commits/{sha}/statuses", g.listJobs},
 		{"POST", project + "/statuses/{sha}", g.postStatus},
@@ -76,13 +77,14 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		g.Handle(route.method+" /api/v4"+route.path, g.api(g.admit, g.watched(route.handle)))
 	}
 	g.serveHistory()
+	g.routeSettings()
 	return g
 }
 
 func (g *fakeGitLab) admit(c apiCall) *answer {
 	write := c.Method != http.MethodGet && c.Method != http.MethodHead
-	switch {
-	case c.Header.Get("Private-Token") != gitLabToken:
+	switch _, known := c.gitLabUser(); {
+	case !known:
 		return &unauthorized
 	case write && (g.readOnly || (c.repo != nil && c.repo.isFork())):
 		return &forbidden
@@ -128,10 +130,11 @@ func (g *fakeGitLab) projectJSON(repo *fakeRepo) object {
 }
 
 func (g *fakeGitLab) getToken(apiCall) answer {
+	token := object{"active": true, "scopes": []string{"api"}, "expires_at": g.expiryText(time.DateOnly)}
 	if g.readOnly {
-		return ok(object{"active": true, "scopes": []string{"read_api", "read_repository"}})
+		token["scopes"] = []string{"read_api", "read_repository"}
 	}
-	return ok(object{"active": true, "scopes": []string{"api"}})
+	return ok(token)
 }
 
 func (g *fakeGitLab) getMember(c apiCall) answer {
@@ -139,6 +142,9 @@ func (g *fakeGitLab) getMember(c apiCall) answer {
 		if formatID(g.account(user).ID) == c.PathValue("user") {
 			member := g.userJSON(user)
 			member["access_level"] = level
+			if user == bot && g.settings(c.repo).BotIsDeveloper {
+				member["access_level"] = accessLevels[Writer]
+			}
 			if slices.Contains(c.repo.audience.withoutCode, user) {
 				member["access_level"] = 10
 			}

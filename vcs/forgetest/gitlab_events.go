@@ -3,6 +3,7 @@ package forgetest
 import (
 	"cmp"
 	"crypto/rand"
+	"maps"
 
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -16,6 +17,7 @@ func (g *fakeGitLab) listHooks(c apiCall) answer {
 		"id": 1, "url": target, "alert_status": "executable",
 		"merge_requests_events": true, "note_events": true, "pipeline_events": true, "push_events": true,
 	}
+	maps.Copy(hook, g.hookAttributes(c.repo))
 	if paused {
 		hook["alert_status"] = "temporarily_disabled"
 	}
@@ -27,7 +29,7 @@ func (g *fakeGitLab) emit(repo *fakeRepo, event string, by User, payload object)
 		payload["project"], payload["user"] = g.projectJSON(repo), g.userJSON(by)
 		g.send(payload, func([]byte) map[string]string {
 			return map[string]string{
-				"X-Gitlab-Event": event, "X-Gitlab-Token": webhookSecret, "Idempotency-Key": rand.Text(),
+				"X-Gitlab-Event": event, "X-Gitlab-Token": g.hookToken(repo), "Idempotency-Key": rand.Text(),
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 )
@@ -32,6 +33,8 @@ type GitLabProject struct {
 	// These need Ultimate.
 	StatusChecks         []StatusCheck
 	StatusChecksMustPass bool
+
+	GitLabSettings
 }
 
 // ApprovalRule asks for approvals by Users or, without any, by anyone who may approve.
@@ -76,6 +79,7 @@ func (g *fakeGitLab) settings(repo *fakeRepo) *GitLabProject {
 // getProject leaves out the keys of the features that the plan lacks, as GitLab does.
 func (g *fakeGitLab) getProject(c apiCall) answer {
 	project, settings := g.projectJSON(c.repo), g.settings(c.repo)
+	maps.Copy(project, g.settingsJSON(c.repo))
 	project["builds_access_level"] = "enabled"
 	project["only_allow_merge_if_pipeline_succeeds"] = c.repo.required[mainBranch]
 	project["allow_merge_on_skipped_pipeline"] = settings.SkippedPipelinesPass
