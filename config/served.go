@@ -10,11 +10,11 @@ import (
 // MayServeUnder reports whether Serves can hold for any repository of the account "host/owner".
 func (s Server) MayServeUnder(account string) bool {
 	return len(s.Repositories) == 0 || slices.ContainsFunc(s.Repositories, func(glob string) bool {
-		if last := strings.LastIndex(glob, "/"); last >= 0 && glob[last+1:] != "**" {
-			glob = glob[:last]
-		}
-		// A cut between braces leaves no glob, and then any account may fit.
-		return !doublestar.ValidatePattern(glob) || matches(strings.ToLower(glob), strings.ToLower(account))
+		host, rest, _ := strings.Cut(strings.ToLower(glob), "/")
+		owner, _, _ := strings.Cut(rest, "/")
+		// Any account may fit where the first part can span a slash, or the cuts fall between braces.
+		whole := doublestar.ValidatePattern(host) && doublestar.ValidatePattern(owner)
+		return !whole || strings.Contains(host, "**") || matches(host+"/"+owner, strings.ToLower(account))
 	})
 }
 

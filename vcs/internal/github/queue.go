@@ -74,8 +74,10 @@ var queueRef = regexp.MustCompile(`^refs/heads/gh-readonly-queue/(.+)/pr-(\d+)-(
 // queueFromBranches follows the queue's branches from the target's tip, which leaves out those of earlier queues.
 // It cannot see an entry that has no commit yet.
 func (s session) queueFromBranches(ctx context.Context, branch string) ([]vcs.QueueEntry, error) {
-	refs, _, err := s.Git.ListMatchingRefs(ctx, s.owner, s.name, &gh.ReferenceListOptions{
-		Ref: "heads/gh-readonly-queue/" + branch + "/pr-",
+	refs, err := pages(func(page gh.ListOptions) ([]*gh.Reference, *gh.Response, error) {
+		return s.Git.ListMatchingRefs(ctx, s.owner, s.name, &gh.ReferenceListOptions{
+			Ref: "heads/gh-readonly-queue/" + branch + "/pr-", ListOptions: page,
+		})
 	})
 	if err != nil || len(refs) == 0 {
 		return nil, err
