@@ -1,15 +1,12 @@
 package deploy_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/deploy/testprogram"
@@ -24,95 +21,76 @@ spec:
   ports: [{port: 80}]
 `
 
+// countingGo stands in for go. What it builds calls the real program.
+const countingGo = `#!/bin/sh
+printf . >>"$(dirname "$0")/builds"
+while [ "$1" != -o ]; do shift; done
+mkdir -p "$(dirname "$2")"
+printf '#!/bin/sh\nexec "%%s" "$@"\n' '%s' >"$2"
+chmod +x "$2"
+`
+
 // job is what a runner prepares: a checkout of depth one, of a request with a fault.
 type job struct {
+	t        *testing.T
 	forge    *forgetest.Forge
 	request  *forgetest.MergeRequest
 	settings config.Server
 	dir      string
+	origin   string
+	// tools holds the stand-in for go.
+	tools string
 }
 
 func newJob(t *testing.T, kind forgetest.Kind) job {
 	t.Helper()
-	j := job{forge: forgetest.Start(t, kind), dir: filepath.Join(t.TempDir(), "the checkout")}
+	j := job{t: t, forge: forgetest.Start(t, kind), dir: filepath.Join(t.TempDir(), "the checkout"), tools: t.TempDir()}
 	j.forge.Configure(&j.settings)
 	repo := j.forge.NewRepo(forgetest.Files{"README.md": "A fleet\n"})
 	j.request = repo.Open(forgetest.Change{Branch: "shop", Files: forgetest.Files{"shop/service.yaml": faultyService}})
 	access, err := j.forge.Client().CloneAccess(t.Context(), repo.Repo)
 	must(t, err)
-	origin := strings.Replace(access.URL, "://", "://"+access.Username+":"+access.Password+"@", 1)
-	repo.Git("clone", "--quiet", "--depth=1", "--branch=shop", origin, j.dir)
+	j.origin = strings.Replace(access.URL, "://", "://"+access.Username+":"+access.Password+"@", 1)
+	repo.Git("clone", "--quiet", "--depth=1", "--branch=shop", j.origin, j.dir)
+	must(t, os.WriteFile(filepath.Join(j.tools, "go"), fmt.Appendf(nil, countingGo, leadline), 0o600))
 	return j
 }
 
-// wantReview runs a script that is given "--format markdown" as its further flags.
-func (j job) wantReview(t *testing.T, script string, env ...string) {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), testprogram.Need(t, "bash"), "-e", "-c", script)
-	command.Dir = j.dir
-	command.Env = append(env, "HOME="+t.TempDir(), "PATH="+filepath.Dir(leadline)+":"+os.Getenv("PATH"))
-	out, err := command.CombinedOutput()
-	if command.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte("`schema-invalid`")) {
-		t.Fatalf("want exit status 1 and the finding in Markdown, got %v\n%s", err, out)
+// outcome is what a script left.
+type outcome struct {
+	status int
+	log    string
+}
+
+func (j job) run(dir, script string, env ...string) outcome {
+	j.t.Helper()
+	// Bash reads the stand-in itself. To execute it could meet the file still open in another test's child process.
+	script = fmt.Sprintf("go() { sh %q \"$@\"; }\n%s", filepath.Join(j.tools, "go"), script)
+	command := exec.CommandContext(j.t.Context(), testprogram.Need(j.t, "bash"), "-e", "-o", "pipefail", "-c", script)
+	command.Dir, command.Env = dir, append([]string{"HOME=" + j.t.TempDir(), "PATH=" + os.Getenv("PATH")}, env...)
+	out, _ := command.CombinedOutput() // the exit status tells
+	return outcome{command.ProcessState.ExitCode(), string(out)}
+}
+
+// wantBuilds counts those since it was last called.
+func (j job) wantBuilds(when string, want int, o outcome) {
+	j.t.Helper()
+	builds, _ := os.ReadFile(filepath.Join(j.tools, "builds")) // there is no file before the first
+	if len(builds) != want {
+		j.t.Fatalf("%s: %d builds, want %d\n%s", when, len(builds), want, o.log)
+	}
+	must(j.t, os.RemoveAll(filepath.Join(j.tools, "builds")))
+}
+
+// wantReview is for a script that was given "--format markdown" as its further flags.
+func (j job) wantReview(o outcome) outcome {
+	j.t.Helper()
+	if o.status != 1 || !strings.Contains(o.log, "`schema-invalid`") {
+		j.t.Fatalf("want exit status 1 and the finding in Markdown, got %d\n%s", o.status, o.log)
 	}
 	threads := j.request.Threads()
 	if len(threads) != 1 || !strings.Contains(threads[0].Comments[0].Body, "schema-invalid") {
-		t.Errorf("want one thread for the finding, got %v\n%s", threads, out)
+		j.t.Fatalf("want one thread for the finding, got %v\n%s", threads, o.log)
 	}
-}
-
-func TestTheActionPostsAReview(t *testing.T) {
-	t.Parallel()
-	var action struct {
-		Runs struct {
-			Steps []struct {
-				Run string
-				Env map[string]string
-			}
-		}
-	}
-	content, err := os.ReadFile("action/action.yml")
-	must(t, err)
-	must(t, yaml.Unmarshal(content, &action))
-	step, j := action.Runs.Steps[len(action.Runs.Steps)-1], newJob(t, forgetest.GitHubToken)
-
-	event := filepath.Join(t.TempDir(), "event.json")
-	must(t, os.WriteFile(event, fmt.Appendf(nil,
-		`{"pull_request": {"number": %d, "head": {"sha": %q}, "base": {"ref": "main"}}}`,
-		j.request.Ref.Number, j.request.Head()), 0o600))
-	env := []string{
-		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL=" + j.forge.URL,
-		"GITHUB_REPOSITORY=" + j.request.Ref.Repo.Path, "GITHUB_EVENT_PATH=" + event,
-	}
-	expressions := map[string]string{
-		"${{ inputs.token }}":                                  j.settings.GitHub.Token,
-		"${{ inputs.path }}":                                   j.dir,
-		"${{ inputs.arguments }}":                              "--format markdown",
-		"${{ inputs.program || steps.build.outputs.program }}": leadline,
-	}
-	for name, expression := range step.Env {
-		env = append(env, name+"="+expressions[expression])
-	}
-	j.wantReview(t, step.Run, env...)
-}
-
-func TestTheGitLabTemplatePostsAReview(t *testing.T) {
-	t.Parallel()
-	content, err := os.ReadFile("gitlab-ci.yml")
-	must(t, err)
-	_, content, _ = bytes.Cut(content, []byte("\n---\n"))
-	var jobs map[string]struct{ Script []string }
-	must(t, yaml.Unmarshal(content, &jobs))
-	script := strings.Join(jobs["leadline-review"].Script, "\n")
-	script = strings.ReplaceAll(script, "$[[ inputs.arguments ]]", "--format markdown")
-
-	j := newJob(t, forgetest.GitLab)
-	j.wantReview(t, script,
-		"GITLAB_CI=true", "CI_SERVER_URL="+j.forge.URL,
-		"CI_PROJECT_DIR="+j.dir, "CI_PROJECT_PATH="+j.request.Ref.Repo.Path,
-		fmt.Sprint("CI_PROJECT_ID=", j.request.Ref.Repo.ID), fmt.Sprint("CI_MERGE_REQUEST_IID=", j.request.Ref.Number),
-		"CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_COMMIT_SHA="+j.request.Head(),
-		"LEADLINE_GITLAB_TOKEN="+j.settings.GitLab.Token,
-		// Git's own switch for a checkout that belongs to another user.
-		"GIT_TEST_ASSUME_DIFFERENT_OWNER=true")
+	return o
 }

@@ -5,7 +5,7 @@ inputs:
     description: Posts the review. With one that cannot write, the findings become the job's annotations and summary.
     default: ${{ github.token }}
   program:
-    description: A leadline that is on the runner already. Without it, one is built from this action's source, which takes minutes.
+    description: A leadline that is on the runner already. Without it, one is built from this action's source, and cached.
     default: ""
   path:
     description: The folder of the checkout.
@@ -13,30 +13,55 @@ inputs:
   arguments:
     description: Further flags of the review, separated by spaces.
     default: ""
+  review:
+    description: With false, the action only fills the cache. Never do that in the job that is required.
+    default: "true"
 runs:
   using: composite
   steps:
     - if: inputs.program == ''
+      id: source
+      shell: bash
+      working-directory: ${{ github.action_path }}/../..
+      run: |
+        echo "program=${RUNNER_TEMP:-$(mktemp -d)}/leadline-program/leadline" >>"$GITHUB_OUTPUT"
+        # GitHub keeps what a pull request caches from all others. The runners of Gitea and Forgejo need not.
+        [ -z "$GITEA_ACTIONS$FORGEJO_ACTIONS" ] || exit 0
+        files() { find . -name .git -prune -o -type f -print0 | LC_ALL=C sort -z; }
+        hash=$({ files; files | xargs -0 git hash-object --no-filters --; } | git hash-object --stdin)
+        echo "key=leadline-$RUNNER_OS-$RUNNER_ARCH-$hash" >>"$GITHUB_OUTPUT"
+    - if: steps.source.outputs.key != ''
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.source.outputs.program }}
+        key: ${{ steps.source.outputs.key }}
+    - if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/setup-go@v5
       with:
         go-version-file: ${{ github.action_path }}/../../go.mod
         cache: false
-    - if: inputs.program == ''
-      id: build
+    - if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
+      working-directory: ${{ github.action_path }}/../..
       env:
-        SOURCE: ${{ github.action_path }}/../..
+        PROGRAM: ${{ steps.source.outputs.program }}
         CGO_ENABLED: "0"
-      run: |
-        program=$(mktemp -d)/leadline
-        go build -C "$SOURCE" -trimpath -buildvcs=false -o "$program" ./cmd/leadline
-        echo "program=$program" >>"$GITHUB_OUTPUT"
+        GOWORK: "off"
+      run: go build -trimpath -buildvcs=false -ldflags='-s -w' -o "$PROGRAM" ./cmd/leadline
+    # This comes before the review, which can fail the job, and which reads the request's files.
+    - if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.source.outputs.program }}
+        key: ${{ steps.source.outputs.key }}
     # Inputs arrive as variables, so that the shell never reads them as code.
-    - id: review
+    - if: inputs.review != 'false'
+      id: review
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
-        PROGRAM: ${{ inputs.program || steps.build.outputs.program }}
+        PROGRAM: ${{ inputs.program || steps.source.outputs.program }}
         CHECKOUT: ${{ inputs.path }}
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
