@@ -53,7 +53,7 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 	var list doctor.Checklist
 	for _, name := range slices.Sorted(maps.Keys(forges)) {
 		d := doctor.Doctor{Name: name, Forge: forges[name], Settings: e.Settings, Client: client}
-		e.examine(ctx, &list, d, newScope(e.Settings, forges), forges[name].Site.Host, paths[name])
+		e.examine(ctx, &list, d, newScope(e.Settings, forges), forges[name], paths[name])
 	}
 	if len(e.Repositories) == 0 {
 		list.Add("Name a repository to have its rights, webhook and gate checked too.")
@@ -63,8 +63,9 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 }
 
 func (e Examination) examine(
-	ctx context.Context, list *doctor.Checklist, d doctor.Doctor, scope doctor.Scope, host string, paths []string,
+	ctx context.Context, list *doctor.Checklist, d doctor.Doctor, scope doctor.Scope, forge connection, paths []string,
 ) {
+	host := forge.Site.Host
 	credentials := d.Credentials(ctx)
 	list.Add(host, credentials, d.Receiver(ctx))
 	if credentials.Outcome != doctor.OK {
@@ -72,7 +73,11 @@ func (e Examination) examine(
 	}
 	for _, path := range paths {
 		repo, name := vcs.Repo{Path: path}, host+"/"+path
-		list.Add(name, append(d.Repository(ctx, repo, e.Branch), d.Served(ctx, scope, repo, name)...)...)
+		checks := d.Repository(ctx, repo, e.Branch)
+		if found := len(checks) > 1; found {
+			checks = append(checks, d.Reports(ctx, forge, repo))
+		}
+		list.Add(name, append(checks, d.Served(ctx, scope, repo, name)...)...)
 	}
 }
 

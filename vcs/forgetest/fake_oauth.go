@@ -60,19 +60,22 @@ func (f *fake) exchangeCode(w http.ResponseWriter, r *http.Request) {
 	grant, issued := f.oauth.codes[r.PostFormValue("code")]
 	delete(f.oauth.codes, r.PostFormValue("code"))
 	digest := sha256.Sum256([]byte(r.PostFormValue("code_verifier")))
-	valid := issued && grant.challenge == base64.RawURLEncoding.EncodeToString(digest[:]) &&
-		r.PostFormValue("client_id") == f.oauth.clientID && r.PostFormValue("client_secret") == f.oauth.clientSecret &&
-		r.PostFormValue("redirect_uri") == f.oauth.redirectURL
-	_, isGitHub := f.dialect.(*fakeGitHub)
-	form, result := url.Values{"error": {"bad_verification_code"}}, answer{http.StatusBadRequest, object{
-		"error": "invalid_grant",
-	}}
-	if valid {
+	var form url.Values
+	var result answer
+	switch {
+	case r.PostFormValue("client_id") != f.oauth.clientID, r.PostFormValue("client_secret") != f.oauth.clientSecret:
+		form = url.Values{"error": {"incorrect_client_credentials"}}
+		result = answer{http.StatusUnauthorized, object{"error": "invalid_client"}}
+	case !issued, grant.challenge != base64.RawURLEncoding.EncodeToString(digest[:]),
+		r.PostFormValue("redirect_uri") != f.oauth.redirectURL:
+		form = url.Values{"error": {"bad_verification_code"}}
+		result = answer{http.StatusBadRequest, object{"error": "invalid_grant"}}
+	default:
 		token := f.issueReaderToken(grant.user)
 		form = url.Values{"access_token": {token}, "token_type": {"bearer"}}
 		result = ok(object{"access_token": token, "token_type": "Bearer", "expires_in": 7200})
 	}
-	if isGitHub {
+	if _, isGitHub := f.dialect.(*fakeGitHub); isGitHub {
 		w.Header().Set("Content-Type", "application/x-www-form-urlencoded")
 		_, _ = w.Write([]byte(form.Encode())) // the client may have gone
 		return

@@ -77,7 +77,10 @@ func (g *Guard) FinishSignIn(w http.ResponseWriter, r *http.Request, forge strin
 	if query.Get("code") == "" {
 		return fmt.Errorf("the forge sent the reader back with the error %.40q", query.Get("error"))
 	}
-	token, err := g.exchange(r.Context(), s.oauth, query.Get("code"), verifier)
+	token, err := Exchange(r.Context(), g.Client, s.oauth, query.Get("code"), verifier)
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return fmt.Errorf("the forge gave no token: %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode)
+	}
 	if err != nil {
 		return err
 	}
@@ -94,16 +97,14 @@ func (g *Guard) FinishSignIn(w http.ResponseWriter, r *http.Request, forge strin
 	return nil
 }
 
-func (g *Guard) exchange(ctx context.Context, oauth oauth2.Config, code, verifier string) (*oauth2.Token, error) {
-	client := *g.Client
+// Exchange trades the code that a reader brings back for their token. An *oauth2.RetrieveError quotes the forge's whole
+// answer, which may quote the client's secret.
+func Exchange(
+	ctx context.Context, through *http.Client, oauth oauth2.Config, code, verifier string,
+) (*oauth2.Token, error) {
+	client := *through
 	client.Timeout = forgeTimeout
 	// A redirect could take the client's secret elsewhere.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &client)
-	token, err := oauth.Exchange(ctx, code, oauth2.VerifierOption(verifier))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		// The library quotes the whole answer, which may quote what was sent.
-		return nil, fmt.Errorf("the forge gave no token: %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode)
-	}
-	return token, err
+	return oauth.Exchange(context.WithValue(ctx, oauth2.HTTPClient, &client), code, oauth2.VerifierOption(verifier))
 }
