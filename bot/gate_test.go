@@ -94,41 +94,6 @@ func TestGitHubsRerunButtonAndMergeQueue(t *testing.T) {
 	b.threads(mr, 1)
 }
 
-func TestTheStatusFollowsGitLabsPipelines(t *testing.T) {
-	t.Parallel()
-	b := startBot(t, forgetest.Start(t, forgetest.GitLab))
-	repo := b.NewRepo(with(fleet, files{".gitlab-ci.yml": "test:\n  script: [make]\n"}))
-	sound := repo.Open(change{Files: soundShop})
-	if b.settle(); sound.Merge() {
-		t.Fatal("our pipeline alone let through a request that CI never tested")
-	}
-	wantText(t, b.summary(sound), "pipeline has not started")
-	sound.StartPipeline(forgetest.BranchPipeline)
-	b.await(sound, vcs.StateSuccess)
-	wantNoText(t, b.summary(sound), "pipeline has not started")
-
-	faulty := repo.Open(change{Files: brokenCart})
-	b.await(faulty, vcs.StateFailure)
-	reviews := b.metric("leadline_reviews_total")
-	for _, kind := range []forgetest.PipelineKind{
-		forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults, forgetest.MergeTrain,
-	} {
-		faulty.StartPipeline(kind)
-		if b.await(faulty, vcs.StateFailure); faulty.Merge() {
-			t.Fatalf("a %s pipeline let the fault through", kind)
-		}
-	}
-	if b.metric("leadline_reviews_total") != reviews {
-		t.Error("a pipeline caused a review")
-	}
-
-	b.stop()
-	faulty.StartPipeline(forgetest.RequestPipeline)
-	b.wantState(faulty, "")
-	b.start()
-	b.await(faulty, vcs.StateFailure)
-}
-
 func TestRequestsWithOneCommitShareTheGravestVerdict(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		repo := b.NewRepo(fleet)

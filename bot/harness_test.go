@@ -197,12 +197,16 @@ func (b *bot) metric(prefix string) (sum float64) {
 	return sum
 }
 
+// busyLane matches the depth of a lane that has work. A reminder is none until it is due.
+var busyLane = regexp.MustCompile(`(?m)^leadline_queue_depth\{lane="(request|review|target|catch-up|listing)"\} [^0]`)
+
 // settle waits until the events so far, and those that the bot caused, are dealt with.
 func (b *bot) settle() {
 	b.t.Helper()
 	b.Eventually("the queue to empty", func() bool {
 		sent := len(b.Deliveries())
-		return b.metric("leadline_queue_depth") == 0 && len(b.Deliveries()) == sent
+		_, page := b.get("/metrics")
+		return !busyLane.MatchString(page) && len(b.Deliveries()) == sent
 	})
 }
 

@@ -42,7 +42,7 @@ func (h housekeeping) run(ctx context.Context) {
 
 func (h housekeeping) catchUp(ctx context.Context) {
 	defer recovery.Recover(h.logger, "catching up", nil)
-	if err := h.inbox.ScheduleCatchUp(ctx, true); err != nil && ctx.Err() == nil {
+	if err := h.inbox.ScheduleCatchUp(ctx); err != nil && ctx.Err() == nil {
 		h.logger.Error("cannot catch up", "error", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
 	"github.com/leadline-bot/leadline/bot/internal/store"
 	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/vcs"
 )
 
 // routes lists all that the server answers. A panic in a handler is recovered and logged by net/http.
@@ -18,6 +19,10 @@ func routes(db *store.DB, m *metrics.Metrics, webhooks webhookHandler, reports r
 		status, text := webhooks.receive(w, r)
 		answer(w, status, text)
 	})
+	mux.HandleFunc("POST "+vcs.StatusCheckPath, func(w http.ResponseWriter, _ *http.Request) {
+		answer(w, http.StatusOK, "ignored: the webhook tells the same")
+	})
+	mux.Handle("GET "+vcs.VerdictPath+"{project}/{commit}", verdictHandler{webhooks.inbox, webhooks.logger})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -80,7 +79,7 @@ func (s Server) wire(db *store.DB) (parts, error) {
 	}
 	for name, forge := range forges {
 		reviews.Forges[name] = review.Forge{Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge}
-		requestLane.Forges[name] = inbox.Forge{Requests: forge, Roles: forge, Publish: forge.forPublishing()}
+		requestLane.Forges[name] = inbox.Forge{Requests: forge, Queues: forge, Roles: forge, Publish: forge.forPublishing()}
 		catchUpLane.Forges[name] = forge
 		listingLane.Forges[name] = forge
 		webhooks.forges[name] = forge
@@ -98,10 +97,11 @@ func (s Server) wire(db *store.DB) (parts, error) {
 			{Name: inbox.TargetLaneName, Workers: 1, Run: targetLane.Run},
 			{Name: inbox.CatchUpLaneName, Workers: 1, Run: inbox.SparingQuota(catchUpLane.Run)},
 			{Name: inbox.ListingLaneName, Workers: 1, Run: inbox.SparingQuota(listingLane.Run)},
+			{Name: inbox.ReminderLaneName, Workers: 1, Run: in.RunReminder},
 		}),
 		Timing:   cmp.Or(s.timing, queue.DefaultTiming),
 		Logger:   s.Logger,
-		Periodic: func(ctx context.Context) error { return in.ScheduleCatchUp(ctx, false) },
+		Periodic: in.ScheduleCatchUp,
 		Period:   s.Settings.CatchUpEvery,
 	})
 	return parts{

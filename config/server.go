@@ -43,6 +43,8 @@ type Server struct {
 	GitLab Forge  `yaml:"gitlab"`
 	Gitea  Forge  `yaml:"gitea"`
 
+	GitLabCI GitLabCI `yaml:"gitlabCI"`
+
 	// Defaults hold for every key that a repository's own file does not set.
 	Defaults  Repo      `yaml:"defaults"`
 	Minimums  Minimums  `yaml:"minimums"`
@@ -104,6 +106,7 @@ func DefaultServer() Server {
 		CatchUpEvery: 10 * time.Minute,
 		GitHub:       GitHub{URL: "https://github.com"},
 		GitLab:       Forge{URL: "https://gitlab.com"},
+		GitLabCI:     GitLabCI{Wait: 2 * time.Minute},
 		Retention: Retention{
 			MirrorsSize: 5 << 30, MirrorAge: 30 * day,
 			CacheSize: 2 << 30, CacheAge: 14 * day,
@@ -183,7 +186,11 @@ func IsWebAddress(address string) bool {
 
 // Serves reports whether the repository "host/owner/name" is served. Case does not count, as on the forges.
 func (s Server) Serves(repository string) bool {
-	return len(s.Repositories) == 0 || slices.ContainsFunc(s.Repositories, func(glob string) bool {
+	return len(s.Repositories) == 0 || matchesRepository(s.Repositories, repository)
+}
+
+func matchesRepository(globs []string, repository string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
 		return matches(strings.ToLower(glob), strings.ToLower(repository))
 	})
 }

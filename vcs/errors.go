@@ -27,8 +27,6 @@ var (
 	ErrUnsupported = errors.New("the forge does not support this")
 	// ErrStale means that the forge's head of the merge request is another commit.
 	ErrStale = errors.New("the merge request is at another commit")
-	// ErrNoGate means that a status gates nothing. The text says why, for a summary.
-	ErrNoGate = errors.New("the status could not be set")
 )
 
 // Error is a failed call to a forge.

@@ -29,15 +29,14 @@ const (
 	// Rerun is GitHub's re-run button. It carries Head, and Number unless the
 	// payload lacks it, as for forks: then it means the open requests at Head.
 	Rerun EventKind = "rerun"
-	// MergeQueued asks for a status on Head, a commit of GitHub's merge queue that
-	// GitRef names, built on Base for Branch. Number is the queued request.
+	// MergeQueued asks for a status on Head, a commit of a merge queue or train that
+	// GitRef names, made for Branch. Number is the queued request. GitLab repeats it.
 	MergeQueued EventKind = "merge-queued"
 	// MergeDequeued withdraws a MergeQueued and has the same fields.
 	MergeDequeued EventKind = "merge-dequeued"
-	// Pipeline is a GitLab pipeline that lacks our status, which must be set again.
-	// It carries Number for a merge request's pipeline. For a branch's it carries
-	// only Head, and means the open requests at Head.
-	Pipeline EventKind = "pipeline"
+	// GateChanged is a change to a pipeline or an approval on GitLab, after which the status is set again.
+	// For a branch's pipeline it carries only Head, and means the open requests at Head.
+	GateChanged EventKind = "pipeline"
 	// BranchPushed tells that Branch moved from Base to Head.
 	BranchPushed EventKind = "branch-pushed"
 	// Installed tells that the GitHub App was given or denied repositories of Account. It names no repository.

@@ -94,7 +94,7 @@ type Forge interface {
 	ThreadsBlock(ctx context.Context, repo Repo, branch string) (bool, error)
 
 	// SetStatus sets the check that gates a merge, and is harmless to repeat. On GitLab
-	// it fails with ErrNoGate when the verdict could not be put where it gates the merge.
+	// it returns a *Hindrance when the status lacks part of its effect.
 	SetStatus(ctx context.Context, repo Repo, status Status) error
 
 	// OAuth describes how readers sign in, but for the RedirectURL. ClientID is empty unless the operator has set it.

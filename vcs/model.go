@@ -183,4 +183,11 @@ type Status struct {
 	Summary string
 	// URL links to the full report, and may be empty.
 	URL string
+
+	// Override is set for a maintainer's pass.
+	Override bool
+	// AwaitCI is how much longer a pass waits on GitLab for a pipeline of the project's CI, before the bot makes its
+	// own. With NeedsCI it waits for good.
+	AwaitCI time.Duration
+	NeedsCI bool
 }

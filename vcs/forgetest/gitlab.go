@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/leadline-bot/leadline/config"
@@ -155,9 +156,11 @@ func (g *fakeGitLab) getMember(c apiCall) answer {
 }
 
 func (g *fakeGitLab) findFile(c apiCall) answer {
-	if !c.repo.has(c.query("ref") + ":" + c.PathValue("path")) {
+	blob, err := git(c.repo.dir, "rev-parse", "--verify", c.query("ref")+":"+c.PathValue("path"))
+	if err != nil {
 		return notFound
 	}
+	c.header.Set("X-Gitlab-Blob-Id", strings.TrimSpace(blob))
 	return ok(nil)
 }
 

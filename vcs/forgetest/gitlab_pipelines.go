@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/leadline-bot/leadline/vcs"
 )
@@ -43,6 +44,7 @@ type pipeline struct {
 	id               int64
 	project          *fakeRepo
 	source, ref, sha string
+	created          time.Time
 	// request is nil unless it is a merge request's. head is the commit that it tests.
 	request *fakeRequest
 	head    string
@@ -87,7 +89,7 @@ func (p *pipeline) statusWithoutBot() string {
 func (p *pipeline) json() object {
 	pipeline := object{
 		"id": p.id, "project_id": p.project.ID, "source": p.source,
-		"ref": p.ref, "sha": p.sha, "status": p.status, "tag": false, "yaml_errors": nil,
+		"ref": p.ref, "sha": p.sha, "status": p.status, "tag": false, "yaml_errors": nil, "created_at": p.created,
 	}
 	if p.born == "failed" {
 		pipeline["yaml_errors"] = "jobs config should contain at least one visible job"
@@ -190,7 +192,7 @@ func (g *fakeGitLab) newPipeline(r *fakeRequest, kind PipelineKind) *pipeline {
 
 // run ends the project's own job at once. The gate's job comes after it, in the state gate.
 func (g *fakeGitLab) run(p *pipeline, result CIResult, gate string) {
-	p.id, p.jobs = newID(), map[string]job{}
+	p.id, p.jobs, p.created = newID(), map[string]job{}, g.stamp()
 	switch result {
 	case CISkipped:
 		p.born, p.status = "skipped", "skipped"
@@ -240,7 +242,8 @@ func (g *fakeGitLab) listRequestPipelines(c apiCall) answer {
 func (g *fakeGitLab) listPipelines(c apiCall) answer {
 	var pipelines []object
 	for _, p := range slices.Backward(g.pipelines) {
-		if p.project == c.repo && cmp.Or(c.query("sha"), p.sha) == p.sha && cmp.Or(c.query("ref"), p.ref) == p.ref {
+		fits := func(filter, value string) bool { return cmp.Or(c.query(filter), value) == value }
+		if p.project == c.repo && fits("sha", p.sha) && fits("ref", p.ref) && fits("source", p.source) {
 			pipelines = append(pipelines, p.json())
 		}
 	}

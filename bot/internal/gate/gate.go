@@ -90,7 +90,7 @@ func (s Standing) MarkAccepted() {
 // Status returns the state of the check, with one line of plain text that says why.
 func (s Standing) Status() vcs.Status {
 	state, why := s.StateAndReason()
-	status := vcs.Status{State: state, Description: why}
+	status := vcs.Status{State: state, Description: why, Override: s.Override != nil}
 	if state == vcs.StateSuccess && s.Override == nil {
 		if partly := s.Result.Report.PartlyChecked(func(path string) string { return path }); partly != "" {
 			status.Description, status.Partial = why+"; "+partly, true

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/publish"
@@ -16,7 +18,6 @@ import (
 // catchUpSpec names a repository to check for events that never arrived.
 type catchUpSpec struct {
 	Repository review.Repository
-	AfterStart bool
 }
 
 func catchUpWork(r review.Repository) store.Work {
@@ -25,21 +26,22 @@ func catchUpWork(r review.Repository) store.Work {
 
 // ScheduleCatchUp has every known repository checked for events that never arrived, and new ones looked for. It also
 // drops what has expired.
-func (in *Inbox) ScheduleCatchUp(ctx context.Context, afterStart bool) error {
+func (in *Inbox) ScheduleCatchUp(ctx context.Context) error {
 	known, err := in.DB.Repositories(ctx)
 	if err != nil {
 		return err
 	}
 	for _, r := range known {
-		if err := in.scheduleNow(ctx, catchUpWork(r), catchUpSpec{Repository: r, AfterStart: afterStart}); err != nil {
+		if err := in.scheduleNow(ctx, catchUpWork(r), catchUpSpec{Repository: r}); err != nil {
 			return err
 		}
 	}
 	return errors.Join(in.scheduleListings(ctx), in.DB.Prune(ctx, time.Now()))
 }
 
-// RequestLister lists a repository's open merge requests.
+// RequestLister lists a repository's open merge requests, and those in a queue.
 type RequestLister interface {
+	QueueReader
 	OpenMergeRequests(ctx context.Context, repo vcs.Repo) ([]vcs.MergeRequest, error)
 }
 
@@ -75,47 +77,49 @@ func (l *CatchUpLane) Run(ctx context.Context, work store.Work) error {
 		return err
 	}
 
-	for to, m := range l.missed(spec, states, open) {
+	var branches []string
+	for _, listed := range open {
+		branches = append(branches, listed.TargetBranch)
+	}
+	branches = slices.Compact(slices.Sorted(slices.Values(branches)))
+	messages, unlisted := l.missedEntries(ctx, r, states, branches)
+	maps.Copy(messages, l.missed(r, states, open))
+	for to, m := range messages {
 		if err := l.Inbox.sendNow(ctx, to, m); err != nil {
 			return err
 		}
 	}
-	targets := map[targetSpec]bool{}
-	for _, listed := range open {
-		targets[targetSpec{Repository: r, Branch: listed.TargetBranch}] = true
-	}
-	for target := range targets {
+	for _, branch := range branches {
+		target := targetSpec{Repository: r, Branch: branch}
 		if err := l.Inbox.scheduleNow(ctx, target.work(), target); err != nil {
 			return err
 		}
 	}
-	return nil
+	return unlisted
 }
 
 // missed returns a message for each subject whose state is behind the forge's list of open requests.
 func (l *CatchUpLane) missed(
-	spec catchUpSpec, states []request.State, open []vcs.MergeRequest,
+	r review.Repository, states []request.State, open []vcs.MergeRequest,
 ) map[request.Subject]request.Message {
 	messages, known := map[request.Subject]request.Message{}, map[request.Subject]request.State{}
 	for _, s := range states {
 		known[s.Subject] = s
 		if s.Subject.Queued == "" {
 			messages[s.Subject] = request.Message{} // it is closed, unless it is listed
-		} else if s.Verdict.State != vcs.StatePending && !s.Unpublished {
-			messages[s.Subject] = request.Message{Event: &vcs.Event{Kind: vcs.MergeDequeued}}
 		}
 	}
-	// A pipeline that started while no server ran lacks the status, and no listing shows that.
-	missedPipelines := spec.AfterStart && spec.Repository.Forge == vcs.GitLab
+	// No listing shows a pipeline that lacks the status, an approval that was reset or a thread that was resolved.
+	recheck := r.Forge == vcs.GitLab && !l.Shadow
 	for _, listed := range open {
-		to := request.Subject{Repository: spec.Repository, Number: listed.Number}
+		to := request.Subject{Repository: r, Number: listed.Number}
 		switch s := known[to]; {
 		case request.PositionOf(s.Request) != request.PositionOf(listed),
 			s.Request.Draft != listed.Draft,
-			s.Failure.WorthRetrying():
-			messages[to] = request.Message{}
-		case !l.Shadow && (s.Unpublished || s.WhyUngated != "" || missedPipelines):
-			messages[to] = request.Message{Republish: true}
+			s.Failure.WorthRetrying(),
+			recheck,
+			s.Unpublished && !l.Shadow:
+			messages[to] = request.Message{Recheck: recheck}
 		default:
 			delete(messages, to)
 		}

@@ -1,4 +1,4 @@
-// Package inbox stores what happens to merge requests, and runs the work that follows from it in five lanes.
+// Package inbox stores what happens to merge requests, and runs the work that follows from it in several lanes.
 //
 // Each merge request has an inbox, and one run at a time in the request lane, which alone changes its state and writes
 // to the forge. What is slow runs in the other lanes and reports to that inbox. So a command is answered during a
@@ -21,15 +21,18 @@ import (
 
 // The names of the lanes, as the database and the metrics have them.
 const (
-	RequestLaneName = "request"
-	ReviewLaneName  = "review"
-	TargetLaneName  = "target"
-	CatchUpLaneName = "catch-up"
-	ListingLaneName = "listing"
+	RequestLaneName  = "request"
+	ReviewLaneName   = "review"
+	TargetLaneName   = "target"
+	CatchUpLaneName  = "catch-up"
+	ReminderLaneName = "reminder"
+	ListingLaneName  = "listing"
 )
 
 // LaneNames lists the lanes.
-var LaneNames = []string{RequestLaneName, ReviewLaneName, TargetLaneName, CatchUpLaneName, ListingLaneName}
+var LaneNames = []string{
+	RequestLaneName, ReviewLaneName, TargetLaneName, CatchUpLaneName, ListingLaneName, ReminderLaneName,
+}
 
 // Inbox stores messages for merge requests, and schedules work.
 type Inbox struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/command"
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
@@ -29,6 +30,7 @@ type RequestReader interface {
 // Forge holds the parts of a forge that the request lane uses or hands on.
 type Forge struct {
 	Requests RequestReader
+	Queues   QueueReader
 	Roles    command.RoleReader
 	Publish  publish.Forge
 }
@@ -97,6 +99,9 @@ func (h handler) run(ctx context.Context) error {
 		}
 	}
 	h.state.FollowMove()
+	if err := h.followEntries(ctx); err != nil {
+		return err
+	}
 	if err := h.writer.Save(ctx); err != nil {
 		return err
 	}
@@ -169,15 +174,6 @@ func (h handler) handleComments(ctx context.Context, m request.Message) error {
 	return err
 }
 
-func (h handler) handleMergeQueued(ctx context.Context, event vcs.Event) error {
-	subject := request.Subject{Repository: h.state.Subject.Repository, Number: h.state.Subject.Number}
-	queued, err := h.lane.Inbox.loadState(ctx, subject)
-	if err == nil {
-		h.state.EnterMergeQueue(event, queued)
-	}
-	return err
-}
-
 func (h handler) publish(ctx context.Context) error {
 	if h.lane.Settings.Shadow {
 		return nil
@@ -206,7 +202,10 @@ func (h handler) awaitAnnounced(ctx context.Context) error {
 }
 
 func (h handler) publisher() publish.Publisher {
+	ci := h.lane.Settings.GitLabCI
 	return publish.Publisher{
+		AwaitCI:  max(0, time.Until(h.state.HeadSince.Add(ci.Wait))),
+		NeedsCI:  ci.Requires(h.lane.Reviews.Name(h.state.Subject.Repository)),
 		Forge:    h.forge.Publish,
 		Request:  h.state.Request,
 		Commands: h.state.Subject.Queued == "",

@@ -44,7 +44,7 @@ func (l *ReviewLane) Run(ctx context.Context, work store.Work) error {
 	}
 	start, log := time.Now(), logFor(l.Logger, spec.Subject).With("delivery", spec.Delivery)
 	result, err := l.Reviews.Review(ctx, review.Change{
-		Repository: spec.Subject.Repository, Request: spec.Request, Base: spec.Base, Log: log,
+		Repository: spec.Subject.Repository, Request: spec.Request, Log: log,
 	})
 	switch {
 	case ctx.Err() != nil:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/vcs"
 )
 
 // siblings are the other open requests with a request's head, as when one branch is proposed to staging and to
@@ -20,13 +21,16 @@ type siblings struct {
 func (s siblings) At(ctx context.Context, commits ...string) ([]request.State, error) {
 	states, err := s.inbox.DB.OpenStates(ctx, s.state.Subject.Repository)
 	return slices.DeleteFunc(states, func(other request.State) bool {
-		commit := other.Verdict.Commit
-		return other.Subject == s.state.Subject || commit == "" || !slices.Contains(commits, commit)
+		return other.Subject == s.state.Subject || !judges(other, commits)
 	}), err
 }
 
+func judges(s request.State, commits []string) bool {
+	return s.Verdict.Commit != "" && slices.Contains(commits, s.Verdict.Commit)
+}
+
 // Share stores the request's verdict, and then has the siblings at its old and its new commit set their status again.
-// So whichever of them writes last has seen this verdict.
+// So whichever of them writes last has seen this verdict. So do the commits of a merge queue that hold the request.
 func (s siblings) Share(ctx context.Context, now gate.CommitVerdict) error {
 	if now != s.state.Verdict {
 		s.state.PendingSiblings = append(s.state.PendingSiblings, s.state.Verdict.Commit, now.Commit)
@@ -38,11 +42,17 @@ func (s siblings) Share(ctx context.Context, now gate.CommitVerdict) error {
 	if err := s.writer.Save(ctx); err != nil {
 		return err
 	}
-	others, err := s.At(ctx, s.state.PendingSiblings...)
+	others, err := s.inbox.DB.OpenStates(ctx, s.state.Subject.Repository)
 	if err != nil {
 		return err
 	}
 	for _, other := range others {
+		holdsIt := slices.ContainsFunc(other.Entries, func(e vcs.QueueEntry) bool {
+			return e.Number == s.state.Subject.Number
+		})
+		if other.Subject == s.state.Subject || (!holdsIt && !judges(other, s.state.PendingSiblings)) {
+			continue
+		}
 		if err := s.inbox.sendNow(ctx, other.Subject, request.Message{Republish: true}); err != nil {
 			return err
 		}

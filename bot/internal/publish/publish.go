@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
@@ -25,53 +26,34 @@ type Publisher struct {
 	Commands bool
 	// CanFix is set when the fix command may commit to this request.
 	CanFix bool
+	// AwaitCI and NeedsCI are for vcs.Status.
+	AwaitCI time.Duration
+	NeedsCI bool
 	// siblingStatus, if set, is the graver status of another request with this head. It is set in place of ours.
 	siblingStatus *vcs.Status
 }
 
-// Publish brings the threads, the summary and the status up to date. It returns why the status
-// gates nothing, if that is so; pass that in the next time, so that the summary is written once.
-func (p Publisher) Publish(ctx context.Context, s gate.Standing, ungated string) (string, error) {
+// Publish brings the threads, the summary and the status up to date. Pass the notice that it returns in the next time,
+// so that the summary is written once.
+func (p Publisher) Publish(ctx context.Context, s gate.Standing, notice string) (Placed, error) {
 	if state, _ := s.StateAndReason(); state == vcs.StatePending {
-		return ungated, ignoreUngated(p.setStatus(ctx, s, ""))
+		placed, err := p.setStatus(ctx, s)
+		placed.Notice = notice
+		return placed, err
 	}
 	threaded, err := p.reconcileThreads(ctx, s)
 	// After a transient failure the summary waits, or it would show findings in full that soon get a thread too.
 	_, transient := vcs.Retryable(err)
 	if !transient && !errors.Is(err, vcs.ErrStale) {
-		err = errors.Join(err, p.reconcileSummary(ctx, s, threaded, ungated))
+		err = errors.Join(err, p.reconcileSummary(ctx, s, threaded, notice))
 	}
 
 	// The status comes last, so that whoever sees it finds the comments. It is set even without them.
-	refusal := p.setStatus(ctx, s, p.Summary(s, nil, ""))
-	if failure := ignoreUngated(refusal); failure != nil || err != nil {
-		return ungated, errors.Join(err, failure)
+	placed, unset := p.setStatus(ctx, s)
+	if err != nil || unset != nil || placed.Notice == notice {
+		return placed, errors.Join(err, unset)
 	}
-	now := ""
-	if refusal != nil {
-		now = refusal.Error()
-	}
-	if now == ungated {
-		return now, nil
-	}
-	return now, p.reconcileSummary(ctx, s, threaded, now)
-}
-
-func ignoreUngated(err error) error {
-	if errors.Is(err, vcs.ErrNoGate) {
-		return nil
-	}
-	return err
-}
-
-// setStatus sets the check on the request's head. summary is for the forges that show one with it.
-func (p Publisher) setStatus(ctx context.Context, s gate.Standing, summary string) error {
-	status := s.Status()
-	if p.siblingStatus != nil {
-		status = *p.siblingStatus
-	}
-	status.Commit, status.Number, status.Summary, status.URL = p.Request.Head, p.Request.Number, summary, s.ReportURL
-	return p.Forge.Statuses.SetStatus(ctx, p.Request.Repo, status)
+	return placed, p.reconcileSummary(ctx, s, threaded, placed.Notice)
 }
 
 // Markdown returns the writer for texts about this standing.

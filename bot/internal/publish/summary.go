@@ -13,13 +13,13 @@ import (
 )
 
 func (p Publisher) reconcileSummary(
-	ctx context.Context, s gate.Standing, threaded map[string]bool, ungated string,
+	ctx context.Context, s gate.Standing, threaded map[string]bool, gateNotice string,
 ) error {
 	comments, err := p.Forge.Comments.Comments(ctx, p.Request.Ref)
 	if err != nil {
 		return err
 	}
-	body := marker(summaryKind) + p.Summary(s, threaded, ungated)
+	body := marker(summaryKind) + p.Summary(s, threaded, gateNotice)
 	for _, comment := range comments {
 		if _, _, ours := marked(comment, summaryKind); ours {
 			if err := p.update(ctx, comment, body); !errors.Is(err, vcs.ErrNotFound) {
@@ -27,7 +27,7 @@ func (p Publisher) reconcileSummary(
 			}
 		}
 	}
-	if nothingToSay(s) {
+	if nothingToSay(s) && gateNotice == "" {
 		return nil
 	}
 	_, err = p.Forge.Comments.CreateComment(ctx, p.Request.Ref, body)
@@ -43,9 +43,9 @@ func nothingToSay(s gate.Standing) bool {
 }
 
 // Summary returns the text of the summary. threaded holds the findings that have a comment of their own.
-func (p Publisher) Summary(s gate.Standing, threaded map[string]bool, ungated string) string {
+func (p Publisher) Summary(s gate.Standing, threaded map[string]bool, gateNotice string) string {
 	m := p.Markdown(s)
-	m.Headline, m.Notices, m.Threaded = headline(s), p.notices(s, ungated), threaded
+	m.Headline, m.Notices, m.Threaded = headline(s), p.notices(s, gateNotice), threaded
 	if s.Result == nil {
 		return "### " + m.Headline + "\n\n" + strings.Join(m.Notices, "\n\n") + "\n"
 	}
@@ -71,7 +71,7 @@ func headline(s gate.Standing) string {
 	return report.MarkdownHeadline(s.Result.Report, report.Pass, strings.ToLower(why))
 }
 
-func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {
+func (p Publisher) notices(s gate.Standing, gateNotice string) (notices []string) {
 	if s.Override != nil {
 		notices = append(notices, s.Override.Markdown("Commit "+ShortCommit(p.Request.Head)+" was passed"))
 	}
@@ -90,8 +90,8 @@ func (p Publisher) notices(s gate.Standing, ungated string) (notices []string) {
 		notices = append(notices, "⚠️ The target branch's "+markdown.Code(config.RepoFile)+
 			" is broken, so this review used the defaults: "+markdown.Text(s.Result.ConfigFault))
 	}
-	if ungated != "" {
-		notices = append(notices, "⚠️ This verdict does not gate the merge, because "+markdown.Text(ungated)+".")
+	if gateNotice != "" {
+		notices = append(notices, "⚠️ "+gateNotice)
 	}
 	return notices
 }

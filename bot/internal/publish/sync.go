@@ -13,10 +13,11 @@ import (
 	"github.com/leadline-bot/leadline/vcs"
 )
 
-// StateStore saves a request's state, and loads its last review.
+// StateStore saves a request's state, loads its last review, and has its status set again later.
 type StateStore interface {
 	Save(ctx context.Context, handled ...string) error
 	LastStanding(ctx context.Context) (gate.Standing, error)
+	Remind(ctx context.Context, wait time.Duration) error
 }
 
 // Siblings are the other open requests that share a commit, and so a status, with this one.
@@ -72,7 +73,7 @@ func (s Sync) publishStanding(ctx context.Context) error {
 	if !s.State.Request.Open {
 		return s.Siblings.Share(ctx, gate.CommitVerdict{})
 	}
-	if !s.State.Unpublished {
+	if !s.State.Unpublished && !s.State.Recheck {
 		return nil
 	}
 	standing, err := s.currentStanding(ctx)
@@ -90,23 +91,44 @@ func (s Sync) publishStanding(ctx context.Context) error {
 	if p.siblingStatus, err = s.graverStatus(ctx); err != nil {
 		return err
 	}
-	if s.State.Subject.Queued != "" {
-		err = p.setStatus(ctx, standing, p.Summary(standing, nil, ""))
-	} else {
-		s.State.WhyUngated, err = p.Publish(ctx, standing, s.State.WhyUngated)
+	if err := s.place(ctx, p, standing); err != nil {
+		return errors.Join(err, s.Store.Save(ctx))
 	}
-	if err != nil {
-		return err
-	}
-	if own.State != vcs.StatePending {
+	if own.State != vcs.StatePending && s.State.Unpublished {
 		s.Metrics.Stage("publish", start)
 		s.Log.Info("published", "head", own.Commit, "status", own.State)
 		if s.State.PendingCommit == own.Commit {
 			s.State.PendingCommit = ""
 		}
 	}
-	s.State.Unpublished = false
+	s.State.Unpublished, s.State.Recheck = false, false
 	return s.Store.Save(ctx)
+}
+
+// place writes the standing to the forge, and records in the state what came of its status.
+func (s Sync) place(ctx context.Context, p Publisher, standing gate.Standing) (err error) {
+	var placed Placed
+	switch {
+	case s.State.Subject.Queued != "":
+		placed, err = p.publishQueued(ctx, standing, s.State.Subject.Number, len(s.State.Entries)-1)
+	case s.State.Unpublished:
+		placed, err = p.Publish(ctx, standing, s.State.GateNotice)
+	default:
+		placed, err = p.recheck(ctx, standing, s.State.GateNotice)
+	}
+	if placed.Passed {
+		s.State.Cleared = p.Request.Head
+	} else if err == nil {
+		s.State.Cleared = ""
+	}
+	if err != nil {
+		return err
+	}
+	s.State.GateNotice = placed.Notice
+	if placed.Recheck > 0 {
+		return s.Store.Remind(ctx, placed.Recheck)
+	}
+	return nil
 }
 
 // currentStanding holds the review of the request as it is now, if there is one.
@@ -120,6 +142,9 @@ func (s Sync) currentStanding(ctx context.Context) (gate.Standing, error) {
 	if !s.State.Current {
 		standing.Result, standing.ReportURL = nil, ""
 	}
+	if state, _ := standing.StateAndReason(); s.State.AwaitsAhead && state != vcs.StateSuccess {
+		return gate.Standing{}, err
+	}
 	return standing, err
 }
 
@@ -131,7 +156,7 @@ func (s Sync) graverStatus(ctx context.Context) (status *vcs.Status, err error) 
 		if v := sibling.Verdict; v.Weight() > gravest.Weight() {
 			gravest = v
 			status = &vcs.Status{
-				State: v.State, Partial: v.Partial,
+				State: v.State, Partial: v.Partial, Override: v.Overridden,
 				Description: fmt.Sprintf("Request %d has the same commit: %s", sibling.Subject.Number, v.Description),
 			}
 		}

@@ -18,6 +18,11 @@ var ErrAgain = errors.New("not yet")
 // ErrNotStarted marks a failure from before the work began, which does not count as one of its attempts.
 var ErrNotStarted = errors.New("not started")
 
+// After is an error that asks for another run once that time has passed, or as soon as the work is wanted again.
+type After time.Duration
+
+func (a After) Error() string { return "not for another " + time.Duration(a).String() }
+
 var (
 	errSuperseded = errors.New("newer work replaces this")
 	errLeaseLost  = errors.New("the lease is lost")
@@ -76,7 +81,9 @@ func (q *Queue) postpone(ctx context.Context, work store.Work, cause error) erro
 	if errors.Is(cause, ErrNotStarted) {
 		work.Attempts, limited, wait = work.Attempts-1, 0, max(wait, q.timing.Backoff<<(doublings/2))
 	}
-	if !errors.Is(cause, ErrAgain) {
+	if after, ok := errors.AsType[After](cause); ok {
+		wait = time.Duration(after)
+	} else if !errors.Is(cause, ErrAgain) {
 		q.logger.Warn("will try again", "lane", work.Lane, "subject", work.Subject,
 			"attempt", work.Attempts, "wait", wait.String(), "error", cause)
 	}

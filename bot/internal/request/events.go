@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/review"
@@ -13,8 +14,9 @@ type Message struct {
 	Event   *vcs.Event     `json:",omitempty"`
 	Outcome *ReviewOutcome `json:",omitempty"`
 	Moved   *review.Move   `json:",omitempty"`
-	// Republish has the status set again, although the request has not changed.
+	// Republish has all of the review published again, and Recheck only the status, although nothing of ours changed.
 	Republish bool `json:",omitempty"`
+	Recheck   bool `json:",omitempty"`
 }
 
 // Observe takes in the merge request as the forge has it now. Events come late, twice and out of order, so it is the
@@ -23,7 +25,10 @@ func (s *State) Observe(now vcs.MergeRequest, priority int) {
 	before := s.Request
 	s.Request = now
 	if now.Head != before.Head || now.TargetBranch != before.TargetBranch {
-		s.Override, s.Current = nil, false
+		s.Override, s.Current, s.Cleared = nil, false, ""
+	}
+	if now.Head != before.Head {
+		s.HeadSince = time.Now()
 	}
 	switch {
 	case !now.Open:
@@ -35,6 +40,7 @@ func (s *State) Observe(now vcs.MergeRequest, priority int) {
 
 // Apply takes in a message. Comments and the event MergeQueued need more than the state, and are left to the caller.
 func (s *State) Apply(m Message) {
+	s.Recheck = s.Recheck || m.Recheck
 	switch {
 	case m.Event != nil:
 		s.applyEvent(*m.Event)
@@ -54,24 +60,32 @@ func (s *State) applyEvent(event vcs.Event) {
 	switch event.Kind {
 	case vcs.Rerun:
 		s.StartReview(Interactive)
-	case vcs.Pipeline:
-		s.Unpublished = true
+	case vcs.GateChanged:
+		s.Recheck = true
 	case vcs.MergeDequeued:
 		s.Request.Open, s.AwaitedReview, s.PendingCommit = false, "", ""
 	case vcs.Updated:
+		// GitLab also sends this when someone resolves the thread that holds the request.
+		s.Recheck = true
 		s.Announced = Position{Head: event.Head, Target: event.Branch, Open: s.Request.Open}
 	default:
 		s.Announced = Position{Head: event.Head, Target: event.Branch, Open: event.Kind != vcs.Closed}
 	}
 }
 
-// EnterMergeQueue starts the review of a merge queue's commit, with what people decided on the request that it is for.
-func (s *State) EnterMergeQueue(event vcs.Event, queued State) {
-	s.Acceptances, s.Override, s.QueueBase = queued.Acceptances, queued.Override, event.Base
-	s.Request = vcs.MergeRequest{
-		Ref: vcs.Ref{Repo: event.Repo}, Open: true,
-		Head: event.Head, HeadRef: event.GitRef, TargetBranch: event.Branch,
-		Author: queued.Request.Author, FilesURL: queued.Request.FilesURL,
+// EnterMergeQueue starts the review of a merge queue's commit. It holds these entries, whose requests have these states.
+func (s *State) EnterMergeQueue(event vcs.Event, entries []vcs.QueueEntry, requests []State) {
+	own := requests[len(requests)-1].Request
+	s.Entries, s.Request = entries, vcs.MergeRequest{
+		Ref: vcs.Ref{Repo: event.Repo}, Open: true, Author: own.Author, FilesURL: own.FilesURL,
+		Head: event.Head, HeadRef: cmp.Or(event.GitRef, "refs/heads/"+event.Branch), TargetBranch: event.Branch,
+	}
+	// What holds for one author, or for a branch of the repository itself, must not extend to the other entries.
+	for _, entry := range requests {
+		s.Request.Fork = s.Request.Fork || entry.Request.Fork
+		if entry.Request.Author != own.Author {
+			s.Request.Author = vcs.User{}
+		}
 	}
 	s.StartReview(Interactive)
 }

@@ -19,8 +19,6 @@ type ReviewSpec struct {
 	ID       string `json:"Ticket"`
 	Delivery string
 	Request  vcs.MergeRequest
-	// Base stands in for the target's tip, in a merge queue.
-	Base     string
 	Priority int
 }
 
@@ -61,9 +59,7 @@ func (s *State) StartReview(priority int) {
 // queueReview has the request reviewed, and leaves its status as it is until then.
 func (s *State) queueReview(priority int) {
 	s.AwaitedReview = rand.Text()
-	s.NewReview = &ReviewSpec{
-		Subject: s.Subject, ID: s.AwaitedReview, Request: s.Request, Base: s.QueueBase, Priority: priority,
-	}
+	s.NewReview = &ReviewSpec{Subject: s.Subject, ID: s.AwaitedReview, Request: s.Request, Priority: priority}
 }
 
 func (s *State) applyOutcome(o ReviewOutcome) {

@@ -5,6 +5,8 @@
 package request
 
 import (
+	"time"
+
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/vcs"
@@ -15,8 +17,12 @@ type State struct {
 	Subject Subject
 	// Request is the merge request as last read. For a merge queue's commit, Head and HeadRef name that commit.
 	Request vcs.MergeRequest
-	// QueueBase is the commit that a merge queue's commit was built on.
-	QueueBase string
+	// HeadSince is when Request.Head was first seen.
+	HeadSince time.Time `json:",omitzero"`
+	// Entries are those that a merge queue's commit holds. Its own is the last.
+	Entries []vcs.QueueEntry `json:",omitempty"`
+	// AwaitsAhead is set while the override of a queue's entry waits for the verdict on the entries ahead.
+	AwaitsAhead bool `json:",omitempty"`
 	// Announced is what the last event said of the request, which the forge's API may not say yet.
 	Announced Position
 	// Delivery names the last event, for the log.
@@ -48,12 +54,16 @@ type State struct {
 
 	// Unpublished is set while the forge may not show all of the above.
 	Unpublished bool
+	// Recheck is set when the status has to be set again, since the forge's gate may have changed.
+	Recheck bool `json:",omitempty"`
+	// Cleared is the commit for which the gate's CI job may pass.
+	Cleared string `json:",omitempty"`
 	// PendingCommit is a commit whose status the bot may have left pending.
 	PendingCommit string `json:"Pending"`
 	// Answers are the replies to commands that are not yet posted.
 	Answers []Answer
-	// WhyUngated says why the status does not gate the merge, if it does not.
-	WhyUngated string `json:"Ungated"`
+	// GateNotice is what the summary says of a status that lacks part of its effect.
+	GateNotice string `json:"Ungated"`
 }
 
 // Position is the part of a merge request that events report.

@@ -170,10 +170,10 @@ func TestMovesDuringAReviewAreKeptUntilItEnds(t *testing.T) {
 func TestEvents(t *testing.T) {
 	open, closed := Position{"newer", "next", true}, Position{"newer", "next", false}
 	for kind, holds := range map[vcs.EventKind]func(*State) bool{
-		vcs.Rerun:    func(s *State) bool { return s.NewReview != nil && !s.Current && s.Unpublished },
-		vcs.Pipeline: func(s *State) bool { return s.NewReview == nil && s.Current && s.Unpublished },
-		vcs.Pushed:   func(s *State) bool { return s.NewReview == nil && s.Announced == open },
-		vcs.Updated:  func(s *State) bool { return s.Announced == open },
+		vcs.Rerun:       func(s *State) bool { return s.NewReview != nil && !s.Current && s.Unpublished },
+		vcs.GateChanged: func(s *State) bool { return s.NewReview == nil && s.Recheck && !s.Unpublished },
+		vcs.Pushed:      func(s *State) bool { return s.NewReview == nil && s.Announced == open },
+		vcs.Updated:     func(s *State) bool { return s.Announced == open },
 		// It is the forge's API that closes a request, since an event can be late.
 		vcs.Closed:        func(s *State) bool { return s.Request.Open && s.Announced == closed },
 		vcs.MergeDequeued: func(s *State) bool { return !s.Request.Open && s.PendingCommit == "" },
@@ -187,16 +187,16 @@ func TestEvents(t *testing.T) {
 	}
 }
 
-func TestAQueuedCommitTakesOverTheDecisionsOnItsRequest(t *testing.T) {
-	queued := reviewed()
-	queued.Override, queued.Acceptances = &gate.Decision{By: "maintainer"}, []gate.Acceptance{{}}
-	queued.Request.Author.Login = "author"
-	var s State
-	s.EnterMergeQueue(vcs.Event{Head: "merge", Base: "ahead", Branch: "main", GitRef: "refs/queue"}, *queued)
-	want := ReviewSpec{ID: s.AwaitedReview, Base: "ahead", Request: vcs.MergeRequest{
-		Open: true, Head: "merge", HeadRef: "refs/queue", TargetBranch: "main", Author: queued.Request.Author,
-	}}
-	if s.NewReview == nil || *s.NewReview != want || s.Override != queued.Override || len(s.Acceptances) != 1 {
-		t.Errorf("the state is %+v, with the review %+v", s, s.NewReview)
+func TestAQueuesCommitHasOnlyWhatAllItsEntriesShare(t *testing.T) {
+	author := vcs.User{ID: 1, Login: "author"}
+	own, fork := State{Request: vcs.MergeRequest{Author: author}}, State{Request: vcs.MergeRequest{Fork: true}}
+	for _, requests := range [][]State{{own, own}, {fork, own}} {
+		var s State
+		s.EnterMergeQueue(vcs.Event{Head: "merge", Branch: "main", GitRef: "refs/queue"}, nil, requests)
+		want := requests[0].Request
+		want.Open, want.Head, want.HeadRef, want.TargetBranch = true, "merge", "refs/queue", "main"
+		if s.NewReview == nil || s.NewReview.Request != want {
+			t.Errorf("the review is %+v, want one of %+v", s.NewReview, want)
+		}
 	}
 }

@@ -63,16 +63,14 @@ type Service struct {
 	Logger *slog.Logger
 }
 
-// name is "host/owner/name", as the operator's settings have it.
-func (s *Service) name(r Repository) string { return s.Forges[r.Forge].Site.Host + "/" + r.Path }
+// Name is "host/owner/name", as the operator's settings have it.
+func (s *Service) Name(r Repository) string { return s.Forges[r.Forge].Site.Host + "/" + r.Path }
 
 // Change is a merge request to review.
 type Change struct {
 	Repository Repository
 	Request    vcs.MergeRequest
-	// Base stands in for the target's tip, in a merge queue.
-	Base string
-	Log  *slog.Logger
+	Log        *slog.Logger
 }
 
 // Review fetches a change and reviews it, within the operator's time limit.
@@ -109,15 +107,13 @@ func (s *Service) reviewFetched(ctx context.Context, change Change, mirror *git.
 	branch := change.Request.TargetBranch
 	// The request's ref can lag behind its head.
 	head, noHead := mirror.Resolve(ctx, change.Request.Head)
-	target, noTarget := mirror.Resolve(ctx, cmp.Or(change.Base, "refs/heads/"+branch))
+	target, noTarget := mirror.Resolve(ctx, "refs/heads/"+branch)
 	if err := cmp.Or(noHead, noTarget); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrFetch, err)
 	}
-	if change.Base == "" {
-		// The first review for a branch stores the tip that MeasureMove later starts from.
-		if _, err := s.Branches.BranchTip(ctx, change.Repository.Key(), branch, target); err != nil {
-			return nil, err
-		}
+	// The first review for a branch stores the tip that MeasureMove later starts from.
+	if _, err := s.Branches.BranchTip(ctx, change.Repository.Key(), branch, target); err != nil {
+		return nil, err
 	}
 	reviewer := s.Reviewer(change.Repository, mirror, branch)
 	progress, done := s.Metrics.Follow()
@@ -186,7 +182,7 @@ func (s *Service) Reviewer(r Repository, mirror *git.Mirror, branch string) Revi
 		Options: analysis.Options{
 			TargetBranch: branch,
 			Origins:      []string{s.Forges[r.Forge].Site.JoinPath(r.Path).String()},
-			Repository:   s.name(r),
+			Repository:   s.Name(r),
 			CacheDir:     s.CacheDir,
 			Sources:      sources,
 			Limits:       s.Settings.Limits,

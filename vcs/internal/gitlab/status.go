@@ -1,213 +1,114 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
-	"strings"
+	"time"
 
 	gl "github.com/xanzy/go-gitlab"
 
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
-const (
-	maxStatusField = 255
-	// external is the source of a pipeline that a status made.
-	external = "external"
-)
+// settling is how long to leave GitLab for what it does in the background.
+const settling = 10 * time.Second
 
-var jobStates = map[vcs.State]gl.BuildStateValue{
-	vcs.StatePending: gl.Pending, vcs.StateSuccess: gl.Success, vcs.StateFailure: gl.Failed, vcs.StateError: gl.Failed,
-	vcs.StateCancelled: gl.Canceled,
+// mergeSettings are the settings of a project that bear on the gates. One that its plan lacks is nil.
+type mergeSettings struct {
+	PipelinesMustSucceed bool  `json:"only_allow_merge_if_pipeline_succeeds"`
+	SkippedPipelinesPass bool  `json:"allow_merge_on_skipped_pipeline"`
+	ThreadsMustResolve   bool  `json:"only_allow_merge_if_all_discussions_are_resolved"`
+	StatusChecksMustPass *bool `json:"only_allow_merge_if_all_status_checks_passed"`
+
+	Builds     gl.AccessControlValue `json:"builds_access_level"`
+	CIFile     string                `json:"ci_config_path"`
+	AutoDevOps bool                  `json:"auto_devops_enabled"`
 }
 
-// jobTarget is where a status goes: a job in a pipeline or, without one, on a branch.
-type jobTarget struct {
-	project  string
-	commit   string
-	pipeline int
-	branch   string
-}
-
-func inPipeline(p *gl.Pipeline) jobTarget {
-	return jobTarget{project: fmt.Sprint(p.ProjectID), commit: p.SHA, pipeline: p.ID}
-}
-
-// SetStatus implements vcs.Forge. A status is a job, and only the merge
-// request's head pipeline gates it, so that is where the job goes.
-func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status) error {
-	ref := vcs.Ref{Repo: repo, Number: status.Number}
-	mr, err := c.readRequest(ctx, ref)
-	if err != nil {
-		return err
-	}
-	if mr.SHA != status.Commit {
-		// Either the commit is superseded and its job is to be closed, or GitLab lags.
-		at := jobTarget{project: project(repo), commit: status.Commit}
-		if job, err := c.lastJob(ctx, at); err == nil && job != nil {
-			at.pipeline, at.branch = job.PipelineId, job.Ref
-			return c.postJob(ctx, at, jobStates[status.State], status)
-		}
-		if status.State == vcs.StateCancelled {
-			return nil
-		}
-		mr, err = c.awaitRequest(ctx, ref, func(mr *gl.MergeRequest) bool { return mr.SHA == status.Commit })
-		if err != nil {
-			return err
-		}
-		if mr.SHA != status.Commit {
-			return vcs.ErrStale
-		}
-	}
-	err = c.gate(ctx, ref, mr, status)
-	if !errors.Is(err, vcs.ErrForbidden) && !errors.Is(err, vcs.ErrNotFound) {
-		return err
-	}
-	if mr.SourceProjectID != mr.TargetProjectID {
-		return fmt.Errorf(
-			"%w: the pipeline belongs to the fork, where the token has no rights; "+
-				"a maintainer can run it in this project",
-			vcs.ErrNoGate,
-		)
-	}
-	return fmt.Errorf("%w: the token may not update pipelines of the source branch (%w)", vcs.ErrNoGate, err)
-}
-
-// gate puts the status where it gates the merge of the current head.
-func (c *Client) gate(ctx context.Context, ref vcs.Ref, mr *gl.MergeRequest, status vcs.Status) error {
-	current, err := c.testsHead(ctx, mr)
-	if err != nil {
-		return err
-	}
-	if current && mr.HeadPipeline.Source != external {
-		return c.postJob(ctx, inPipeline(mr.HeadPipeline), jobStates[status.State], status)
-	}
-	at := jobTarget{project: fmt.Sprint(mr.SourceProjectID), commit: mr.SHA, branch: mr.SourceBranch}
-	if current {
-		at = inPipeline(mr.HeadPipeline)
-	}
-	expected, err := c.expectsCI(ctx, ref.Repo, mr)
-	switch {
-	case err != nil:
-		return err
-	case !expected, status.State != vcs.StatePending && status.State != vcs.StateSuccess:
-		return c.postJob(ctx, at, jobStates[status.State], status)
-	case status.State == vcs.StatePending:
-		// A missing pipeline blocks the merge too. When it starts, its event has the status set again.
-		return nil
-	}
-	// A green pipeline of our own would let a request through that CI never tested.
-	if current {
-		if err := c.postJob(ctx, at, gl.Canceled, status); err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf(
-		"%w: the project's own pipeline has not started, and the status joins it when it does", vcs.ErrNoGate,
+func (c *Client) mergeSettings(ctx context.Context, repo vcs.Repo) (settings mergeSettings, err error) {
+	req, err := c.api.NewRequest(
+		http.MethodGet, "projects/"+gl.PathEscape(project(repo)), nil, []gl.RequestOptionFunc{gl.WithContext(ctx)},
 	)
+	if err == nil {
+		_, err = c.api.Do(req, &settings)
+	}
+	return settings, err
 }
 
-// testsHead reports whether the head pipeline is that of the current head. One
-// for merged results or a merge train runs on a commit made for it.
-func (c *Client) testsHead(ctx context.Context, mr *gl.MergeRequest) (bool, error) {
-	p := mr.HeadPipeline
-	switch {
-	case p == nil:
-		return false, nil
-	case p.SHA == mr.SHA:
-		return true, nil
-	case !strings.HasPrefix(p.Ref, "refs/merge-requests/") || strings.HasSuffix(p.Ref, "/head"):
-		return false, nil
-	case strings.HasSuffix(p.Ref, "/train") && p.FinishedAt == nil && p.Status != string(gl.Canceled):
-		// A train may squash or rebase, but a push takes the request off it.
-		return true, nil
-	}
-	commit, _, err := c.api.Commits.GetCommit(p.ProjectID, p.SHA, nil, gl.WithContext(ctx))
-	if errors.Is(err, vcs.ErrNotFound) {
-		return false, nil
-	}
-	return err == nil && slices.Contains(commit.ParentIDs, mr.SHA), err
+// verdict is one status on its way into the gates of a merge request.
+type verdict struct {
+	*Client
+	vcs.Status
+	// head is the status's commit.
+	head     string
+	ref      vcs.Ref
+	mr       *gl.MergeRequest
+	settings mergeSettings
+	// hindrance gathers what keeps the status from its effect.
+	hindrance vcs.Hindrance
 }
 
-// expectsCI reports whether the project runs pipelines of its own. The target
-// branch counts too, so that deleting the file does not make ours the only one.
-func (c *Client) expectsCI(ctx context.Context, repo vcs.Repo, mr *gl.MergeRequest) (bool, error) {
-	settings, _, err := c.api.Projects.GetProject(project(repo), nil, gl.WithContext(ctx))
-	if err != nil || settings.BuildsAccessLevel == gl.DisabledAccessControl {
-		return false, err
-	}
-	file := cmp.Or(settings.CIConfigPath, ".gitlab-ci.yml")
-	if strings.Contains(file, "@") || strings.Contains(file, "://") {
-		return true, nil // kept in another project
-	}
-	for _, revision := range []string{mr.TargetBranch, mr.SHA} {
-		_, _, err := c.api.RepositoryFiles.GetFileMetaData(
-			project(repo), file, &gl.GetFileMetaDataOptions{Ref: &revision}, gl.WithContext(ctx),
-		)
-		if !errors.Is(err, vcs.ErrNotFound) {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
+func (v *verdict) passes() bool { return v.State == vcs.StateSuccess }
 
-// lastJob returns our newest job at that target, or nil.
-func (c *Client) lastJob(ctx context.Context, at jobTarget) (*gl.CommitStatus, error) {
-	jobs, err := pages(func(page gl.ListOptions) ([]*gl.CommitStatus, *gl.Response, error) {
-		filter := &gl.GetCommitStatusesOptions{Name: new(vcs.CheckName), ListOptions: page}
-		return c.api.Commits.GetCommitStatuses(at.project, at.commit, filter, gl.WithContext(ctx))
-	})
-	var last *gl.CommitStatus
-	for _, job := range jobs {
-		here := (at.pipeline == 0 || job.PipelineId == at.pipeline) && (at.branch == "" || job.Ref == at.branch)
-		if here && (last == nil || job.ID > last.ID) {
-			last = job
-		}
-	}
-	return last, err
-}
+func (v *verdict) fromFork() bool { return v.mr.SourceProjectID != v.mr.TargetProjectID }
 
-func (c *Client) postJob(ctx context.Context, at jobTarget, state gl.BuildStateValue, status vcs.Status) error {
-	job := &gl.SetCommitStatusOptions{
-		Name: new(vcs.CheckName), State: state, Description: new(rest.OneLine(status.Description, maxStatusField)),
+// SetStatus implements vcs.Forge. GitLab has no one check that a branch can require, so the status goes into each gate
+// that the request has: an external status check, an approval rule, its pipeline, and failing those a thread.
+func (c *Client) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status) (err error) {
+	v := &verdict{Client: c, Status: status, head: status.Commit, ref: vcs.Ref{Repo: repo, Number: status.Number}}
+	if status.State == vcs.StateCancelled {
+		return v.cancelPending(ctx)
 	}
-	if status.URL != "" && len(status.URL) <= maxStatusField {
-		job.TargetURL = &status.URL
-	}
-	if at.pipeline != 0 {
-		job.PipelineID = &at.pipeline
-	} else {
-		job.Ref = &at.branch
-	}
-	// A repeat would add a job, and send another pipeline event.
-	last, err := c.lastJob(ctx, at)
-	if err != nil {
+	if v.settings, err = c.mergeSettings(ctx, repo); err != nil {
 		return err
 	}
-	if last != nil && sameJob(last, job) {
-		return nil
+	if status.Number == 0 {
+		err = v.setOnTrain(ctx)
+	} else {
+		err = v.setOnRequest(ctx)
 	}
-	_, _, err = c.api.Commits.SetCommitStatus(at.project, at.commit, job, gl.WithContext(rest.Repeatable(ctx)))
-	switch {
-	case state == gl.Pending && rest.Refused(err, http.StatusBadRequest, "Cannot transition"):
-		return nil
-	case errors.Is(err, vcs.ErrInvalid):
-		return fmt.Errorf(
-			"%w: GitLab refuses it, as it does when a CI job is named %s too (%w)",
-			vcs.ErrNoGate, vcs.CheckName, err,
-		)
+	if err == nil && v.hindrance != (vcs.Hindrance{}) {
+		return &v.hindrance
 	}
 	return err
 }
 
-// sameJob reports whether posting job would change nothing. The link counts only if job has one.
-func sameJob(last *gl.CommitStatus, job *gl.SetCommitStatusOptions) bool {
-	return last.Status == string(job.State) &&
-		last.Description == *job.Description &&
-		(job.TargetURL == nil || last.TargetURL == *job.TargetURL)
+func (v *verdict) setOnRequest(ctx context.Context) (err error) {
+	v.mr, err = v.awaitRequest(ctx, v.ref, func(mr *gl.MergeRequest) bool { return mr.SHA == v.head })
+	if err != nil {
+		return err
+	}
+	if v.mr.SHA != v.head {
+		return vcs.ErrStale
+	}
+	// One gate that fails must not keep the others open.
+	checked, checkErr := v.setStatusCheck(ctx)
+	ruled, approvalErr := v.setApproval(ctx)
+	held := checked || ruled
+	if err := errors.Join(checkErr, approvalErr, v.setInPipeline(ctx, held)); err != nil {
+		return err
+	}
+	// A fork's owner can run another pipeline, which we would not hear of.
+	loose := !held && (v.fromFork() || v.hindrance.Refused)
+	switch {
+	case v.settings.ThreadsMustResolve && (loose || (v.passes() && !held)):
+		return v.setThread(ctx)
+	case loose && v.hindrance.Refused && !v.passes():
+		v.hindrance.Notice = "This verdict does not gate the merge, because " + v.whyRefused() + ". " +
+			"`leadline doctor` tells the operator what would."
+	}
+	return nil
+}
+
+func (v *verdict) whyRefused() string {
+	if v.fromFork() {
+		return "leadline may not write to the fork's pipeline"
+	}
+	return "leadline may not write to the source branch's pipeline, or a CI job there is named `leadline`"
+}
+
+// unavailable reports whether GitLab refused a call as it does for a feature that the plan or the edition lacks.
+func unavailable(err error) bool {
+	return errors.Is(err, vcs.ErrNotFound) || errors.Is(err, vcs.ErrForbidden)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/leadline-bot/leadline/vcs"
@@ -23,13 +22,13 @@ type payload struct {
 	Attributes   attributes `json:"object_attributes"`
 	MergeRequest struct {
 		IID             int
-		TargetProjectID int64 `json:"target_project_id"`
+		TargetProjectID int64  `json:"target_project_id"`
+		TargetBranch    string `json:"target_branch"`
 	} `json:"merge_request"`
 	Changes struct {
 		TargetBranch *struct{} `json:"target_branch"`
 		Draft        struct{ Previous, Current bool }
 	}
-	Builds             []build
 	Ref, Before, After string
 }
 
@@ -37,8 +36,6 @@ type hookProject struct {
 	ID   int64
 	Path string `json:"path_with_namespace"`
 }
-
-type build struct{ Name string }
 
 // attributes are those of a merge request, a note or a pipeline.
 type attributes struct {
@@ -59,9 +56,9 @@ type attributes struct {
 	AuthorID     int64  `json:"author_id"`
 	System       bool
 
-	SHA    string
-	Source hookSource
-	Tag    bool
+	SHA, Ref, Status string
+	Source           hookSource
+	Tag              bool
 }
 
 // hookSource is the field "source": a string in a pipeline's event, and in a merge request's an object,
@@ -120,6 +117,8 @@ func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comm
 
 var requestActions = map[string]vcs.EventKind{
 	"open": vcs.Opened, "reopen": vcs.Reopened, "close": vcs.Closed, "merge": vcs.Closed,
+	"approval": vcs.GateChanged, "approved": vcs.GateChanged,
+	"unapproval": vcs.GateChanged, "unapproved": vcs.GateChanged,
 }
 
 func (p payload) mergeRequest() vcs.Event {
@@ -159,13 +158,20 @@ func (p payload) note() vcs.Event {
 	return vcs.Event{Kind: vcs.Commented, Number: p.MergeRequest.IID, Comment: comment}
 }
 
+// pipeline cannot tell whether a pipeline has our status, since the event lists only CI's own jobs.
 func (p payload) pipeline() vcs.Event {
 	a, mr := p.Attributes, p.MergeRequest
+	event := vcs.Event{Kind: vcs.GateChanged, Number: mr.IID, Head: a.SHA}
 	switch {
-	case a.Tag, a.Source == external, a.Source == "parent_pipeline", mr.IID != 0 && mr.TargetProjectID != p.Project.ID:
+	case a.Tag, a.Source == "parent_pipeline", mr.IID != 0 && mr.TargetProjectID != p.Project.ID:
 		return rest.Ignore("a pipeline that gates no merge request of this project")
-	case slices.Contains(p.Builds, build{vcs.CheckName}):
-		return rest.Ignore("a pipeline that has the status")
+	case !onTrain(a.Ref):
+		return event
+	case a.Status == "failed", a.Status == "canceled":
+		event.Kind = vcs.MergeDequeued
+	default:
+		event.Kind = vcs.MergeQueued
 	}
-	return vcs.Event{Kind: vcs.Pipeline, Number: mr.IID, Head: a.SHA}
+	event.GitRef, event.Branch = a.Ref, mr.TargetBranch
+	return event
 }

@@ -65,7 +65,7 @@ func Checked(event vcs.Event) (vcs.Event, error) {
 		return event, nil
 	case vcs.Commented, vcs.Reviewed, vcs.Closed:
 		needsHead = false
-	case vcs.Rerun, vcs.Pipeline, vcs.BranchPushed, vcs.MergeQueued, vcs.MergeDequeued:
+	case vcs.Rerun, vcs.GateChanged, vcs.BranchPushed, vcs.MergeQueued, vcs.MergeDequeued:
 		needsNumber = false
 	}
 	switch {

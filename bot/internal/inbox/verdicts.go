@@ -1,0 +1,31 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leadline-bot/leadline/bot/internal/gate"
+	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/bot/internal/review"
+	"github.com/leadline-bot/leadline/vcs"
+)
+
+// Verdict tells a CI job that waits for it whether a commit may merge: success, failure, or pending for all else.
+func (in *Inbox) Verdict(ctx context.Context, r review.Repository, commit string) (vcs.State, error) {
+	states, err := in.DB.OpenStates(ctx, r)
+	states = slices.DeleteFunc(states, func(s request.State) bool { return s.Request.Head != commit })
+	gravest, cleared := gate.CommitVerdict{State: vcs.StateSuccess}, len(states) > 0
+	for _, s := range states {
+		cleared = cleared && s.Cleared == commit
+		if s.Verdict.Commit == commit && s.Verdict.Weight() > gravest.Weight() {
+			gravest = s.Verdict
+		}
+	}
+	switch {
+	case gravest.State == vcs.StateFailure, gravest.State == vcs.StateError:
+		return vcs.StateFailure, err
+	case gravest.State == vcs.StateSuccess && cleared:
+		return vcs.StateSuccess, err
+	}
+	return vcs.StatePending, err
+}
