@@ -2,11 +2,9 @@ package source
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
@@ -26,9 +24,6 @@ type loan struct {
 	login   config.Credential
 	refusal unit.Remedy
 }
-
-// longestLoanWait ends the waits for a new token, which takes seconds to reach all of a forge's servers.
-const longestLoanWait = 4 * time.Second
 
 // repositoryPath matches "owner/name", with any groups between. No segment can be a step to another folder.
 var repositoryPath = regexp.MustCompile(`^\w[\w.-]*(/\.?[\w-][\w.-]*)+$`)
@@ -78,13 +73,14 @@ func (f *Fetcher) overHTTP(host, path string) location {
 
 // borrowable returns the path of a repository on the forge that was refused to a fetch with no login, or "".
 func (r *gitRemote) borrowable(source unit.Source, refusal error) string {
-	if _, granted := r.fetcher.loginFor(r.address); granted || refusal == nil {
-		return ""
-	}
-	if classify(source, refusal).Remedy != unit.AddCredential {
+	if _, granted := r.fetcher.loginFor(r.address); granted || !lacksLogin(source, refusal) {
 		return ""
 	}
 	return r.fetcher.forge.pathOf(r.address)
+}
+
+func lacksLogin(source unit.Source, err error) bool {
+	return err != nil && classify(source, err).Remedy == unit.AddCredential
 }
 
 // borrow returns a private repository of the forge, if this review may read it. Each review asks, whatever is cached.
@@ -110,29 +106,4 @@ func notLent(remedy unit.Remedy) *unit.Stop {
 	stop := unit.Skipped("it is private or does not exist, and no credentials are given for it").WithRemedy(remedy)
 	stop.PrivateBase = true
 	return stop
-}
-
-// runLent runs a git command with a lent login, which never follows a redirect.
-func (r *gitRemote) runLent(ctx context.Context, dir string, args []string) ([]byte, error) {
-	for wait := retryWait; ; wait *= 2 {
-		out, err := r.runOnce(ctx, r.address, dir, args)
-		refused, answered := errors.AsType[statusError](err)
-		stop, stopped := errors.AsType[*unit.Stop](err)
-		switch {
-		case answered && refused.status/100 == 3:
-			return nil, notLent("It has moved: write its new address.")
-		case stopped && stop.Remedy == unit.AddCredential:
-			err = notLent("Let leadline's own account on the forge read its code.")
-		case !answered:
-			return out, err
-		}
-		if wait > longestLoanWait {
-			return nil, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(wait):
-		}
-	}
 }

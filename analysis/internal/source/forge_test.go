@@ -3,14 +3,12 @@ package source
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/http/cgi"
 	"net/url"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -26,15 +24,7 @@ func TestALentLoginOpensOneRepositoryForOneReview(t *testing.T) {
 		Path: must(exec.LookPath("git")), Args: []string{"http-backend"},
 		Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"},
 	}
-	var spread atomic.Bool
-	forge.handle("/private/base/info/refs", func(w http.ResponseWriter, r *http.Request) {
-		// A new token is not known at once.
-		if spread.Swap(true) {
-			backend.ServeHTTP(w, r)
-		} else {
-			w.WriteHeader(http.StatusNotFound)
-		}
-	})
+	forge.handle("/private/base/info/refs", backend.ServeHTTP)
 	forge.handle("/private/base/git-upload-pack", backend.ServeHTTP)
 	forge.redirect("/private/moved/info/refs", elsewhere.URL+"/base/info/refs")
 
@@ -43,7 +33,8 @@ func TestALentLoginOpensOneRepositoryForOneReview(t *testing.T) {
 		sources.Guard, sources.AllowHosts, asked = true, []string{"127.0.0.1"}, nil
 		lend := func(_ context.Context, path string) (config.Credential, unit.Remedy, error) {
 			asked = append(asked, path)
-			return config.Credential{URL: forge.URL + "/" + path, Username: "bot", Password: "hunter2"}, refusal, failure
+			login := config.Credential{URL: forge.URL + "/" + path, Username: "bot", Password: "hunter2"}
+			return login, refusal, failure
 		}
 		return fetcher(t, Options{Sources: sources, CacheDir: cache, Forge: Forge{Site: forge.URL, Lend: lend}})
 	}
@@ -70,6 +61,7 @@ func TestALentLoginOpensOneRepositoryForOneReview(t *testing.T) {
 		t.Errorf("an outage gives %q", reason)
 	}
 	wantStop(t, entitled, unit.Source{Kind: unit.Git, URL: forge.URL + "/private/moved"}, skipped, "has moved")
+	wantStop(t, entitled, unit.Source{Kind: unit.Git, URL: forge.URL + "/private/hidden"}, skipped, "own account")
 	wantStop(t, entitled, unit.Source{Kind: unit.Git, URL: elsewhere.URL + "/private/base"}, skipped, "credential")
 	wantStop(t, entitled, fileAt(forge.URL+"/private/base/info/refs"), skipped, "credential")
 	if elsewhere.logins > 0 || elsewhere.count("/base/info/refs") > 0 {

@@ -30,7 +30,10 @@ func (f *Fetcher) openGit(ctx context.Context, source unit.Source) (*tree.Tree, 
 	if remote, err = f.borrow(ctx, path); err != nil {
 		return nil, err
 	}
-	return remote.open(ctx, source)
+	if files, err = remote.open(ctx, source); lacksLogin(source, err) {
+		return nil, notLent("Let leadline's own account on the forge read its code.")
+	}
+	return files, err
 }
 
 func (r *gitRemote) open(ctx context.Context, source unit.Source) (*tree.Tree, error) {

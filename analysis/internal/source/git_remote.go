@@ -105,17 +105,16 @@ func (r *gitRemote) runLocal(ctx context.Context, dir string, args ...string) ([
 
 // runRemote runs a git command against the remote. It follows a redirect and tries again after an outage.
 func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string, refspecs ...string) ([]byte, error) {
-	args := func(address string) []string { return slices.Concat(command, []string{"--", address}, refspecs) }
 	address := r.address
-	if r.lent != nil {
-		return r.runLent(ctx, dir, args(address))
-	}
 	for attempt := 0; ; attempt++ {
-		out, err := r.runOnce(ctx, address, dir, args(address))
+		out, err := r.runOnce(ctx, address, dir, slices.Concat(command, []string{"--", address}, refspecs))
 		var refused statusError
 		switch {
 		case !errors.As(err, &refused) || attempt == retries:
 			return out, err
+		case refused.status/100 == 3 && r.lent != nil:
+			// The login was lent for this address alone.
+			return nil, notLent("It has moved: write its new address.")
 		case refused.status/100 == 3:
 			if address, err = r.redirected(ctx, address); err != nil {
 				return nil, err
