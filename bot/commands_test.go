@@ -163,13 +163,17 @@ func TestAnOverridePassesOneCommitEvenWithoutAReview(t *testing.T) {
 func TestFixMakesOneCommitAndTheCheckPasses(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		repo := b.NewRepo(fleet)
+		if b.Kind != forgetest.Gitea {
+			repo.RequireSignatures()
+		}
 		mr := repo.Open(change{Files: with(brokenShop, brokenCart)})
 		b.await(mr, vcs.StateFailure)
 		faulty := mr.Head()
 		wantText(t, b.say(mr, forgetest.Reader, "/leadline fix"), "needs write access")
 
-		// The push arrives, and its answer does not.
-		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "git-receive-pack$", Saved: true})
+		// The commit is made, and the answer is lost.
+		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/(commits|contents)$", Saved: true})
+		b.Inject(forgetest.Fault{Path: "/graphql$", Body: "createCommitOnBranch", Saved: true})
 		wantText(t, b.say(mr, forgetest.Writer, "/leadline fix"), "Committed")
 		b.Eventually("the commit", func() bool { return mr.Head() != faulty })
 		b.await(mr, vcs.StateSuccess)

@@ -1,6 +1,7 @@
 package vcs_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/leadline-bot/leadline/vcs"
@@ -42,4 +43,25 @@ func TestWhoReadsAPrivateBase(t *testing.T) {
 		}
 		wantReads(forgetest.Reader, false)
 	}, forgetest.GitHubApp, forgetest.GitLab, forgetest.Gitea)
+}
+
+func TestAnAppsTokenForGitOnlyReadsOneRepository(t *testing.T) {
+	t.Parallel()
+	f := forgetest.Start(t, forgetest.GitHubApp)
+	base, other := f.NewRepo(nil), f.NewRepo(nil)
+	access, err := f.Client().CloneAccess(t.Context(), vcs.Repo{Path: base.Path})
+	check(t, err)
+	for request, want := range map[string]bool{
+		base.Path + ".git/info/refs?service=git-upload-pack":  true,
+		base.Path + ".git/info/refs?service=git-receive-pack": false,
+		other.Path + ".git/info/refs?service=git-upload-pack": false,
+	} {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, f.URL+"/"+request, nil)
+		check(t, err)
+		req.SetBasicAuth(access.Username, access.Password)
+		resp, err := http.DefaultClient.Do(req)
+		check(t, err)
+		check(t, resp.Body.Close())
+		equal(t, "opens "+request, resp.StatusCode == http.StatusOK, want)
+	}
 }

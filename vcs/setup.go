@@ -35,6 +35,8 @@ type Right struct {
 	For string
 	// Optional tells that reviews are posted without it.
 	Optional bool
+	// ForFixes tells that committing fixes takes it, although it is optional.
+	ForFixes bool
 }
 
 // Hook is a webhook.

@@ -36,12 +36,13 @@ func (f *fake) admitGit(r *http.Request) int {
 	_, password, _ := r.BasicAuth()
 	read, write := f.dialect.gitAccess(repo, password)
 	github, isGitHub := f.dialect.(*fakeGitHub)
+	pushes := strings.HasSuffix(r.URL.String(), "git-receive-pack")
 	switch {
 	case isGitHub && github.tooNew(password):
 		return http.StatusNotFound
 	case !read:
 		return http.StatusUnauthorized
-	case strings.HasSuffix(r.URL.String(), "git-receive-pack") && (!write || f.readOnly || repo.isFork() || repo.signedOnly):
+	case pushes && (!write || f.readOnly || repo.isFork() || repo.signedOnly):
 		return http.StatusForbidden
 	case r.URL.Query().Get("service") == "git-upload-pack" && strings.HasPrefix(r.UserAgent(), "git/"):
 		for _, request := range repo.requests {

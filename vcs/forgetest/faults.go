@@ -1,8 +1,10 @@
 package forgetest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -15,6 +17,8 @@ import (
 type Fault struct {
 	// Method and Path, a regular expression, pick the requests. Empty picks all.
 	Method, Path string
+	// Body picks only those that hold this text.
+	Body string
 	// Status is 500 by default, or 429 with RetryAfter.
 	Status int
 	// Saved carries the request out before it fails.
@@ -82,10 +86,18 @@ func (f *Forge) record(r *http.Request) *fault {
 		f.requests = append(f.requests, Request{r.Method, r.URL.Path})
 	}
 	for _, due := range f.faults {
-		if due.Times > 0 && cmp.Or(due.Method, r.Method) == r.Method && due.path.MatchString(r.URL.Path) {
+		if due.Times > 0 && cmp.Or(due.Method, r.Method) == r.Method && due.path.MatchString(r.URL.Path) &&
+			(due.Body == "" || bodyHolds(r, due.Body)) {
 			due.Times--
 			return due
 		}
 	}
 	return nil
+}
+
+// bodyHolds leaves the body to be read again.
+func bodyHolds(r *http.Request, text string) bool {
+	body, _ := io.ReadAll(r.Body) // the forge refuses what was cut short
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(body, []byte(text))
 }

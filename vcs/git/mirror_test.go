@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 	"github.com/leadline-bot/leadline/vcs/git"
@@ -126,20 +125,4 @@ func TestMergeJoinsOrConflicts(t *testing.T) {
 	if _, err := m.Merge(t.Context(), tip, clashing); !errors.Is(err, git.ErrConflict) {
 		t.Errorf("a conflict gives %v", err)
 	}
-}
-
-func TestPushMovesABranchOnlyFromWhereItWas(t *testing.T) {
-	m := mirrorOf(t, forgetest.Files{"a": "a\n"})
-	seen := m.commit("change", forgetest.Files{"a": "seen\n"})
-	push := func(parent string) error {
-		files, by := map[string][]byte{"a": []byte("fixed\n")}, git.Signature{Name: "bot", When: time.Now()}
-		commit, err := m.CommitFiles(t.Context(), parent, files, "Fix", by)
-		m.must(err)
-		return m.Push(t.Context(), m.remote, commit, "change", parent)
-	}
-	newer := m.commit("change", forgetest.Files{"a": "newer\n"})
-	if push(seen) == nil {
-		t.Error("the push overwrote a newer commit")
-	}
-	m.must(push(newer))
 }

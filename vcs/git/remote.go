@@ -1,7 +1,6 @@
 package git
 
 import (
-	"context"
 	"encoding/base64"
 
 	"github.com/leadline-bot/leadline/config/outbound"
@@ -35,13 +34,4 @@ func (r Remote) environment() []string {
 		env = outbound.GitConfig(env, setting[0], setting[1])
 	}
 	return env
-}
-
-// Push moves a remote branch to commit, only if the branch is still at expected.
-func (r *Repo) Push(ctx context.Context, remote Remote, commit, branch, expected string) error {
-	ref := "refs/heads/" + branch
-	_, err := r.runWith(ctx, remote.environment(), nil,
-		"push", "--quiet", "--no-verify", "--force-with-lease="+ref+":"+expected,
-		"--end-of-options", remote.URL, commit+":"+ref)
-	return err
 }

@@ -90,7 +90,7 @@ func (d Doctor) Repository(ctx context.Context, repo vcs.Repo, branch string) []
 func (d Doctor) rights(setup vcs.Setup) (checks []Check) {
 	for _, right := range setup.Lacks {
 		check := Check{Broken, "rights", right.Name + " is missing, and is needed to " + right.For, d.advice().rights}
-		if right.Optional {
+		if right.Optional && !(right.ForFixes && d.Settings.AllowFix) {
 			check.Outcome = Warning
 		}
 		checks = append(checks, check)
@@ -101,28 +101,21 @@ func (d Doctor) rights(setup vcs.Setup) (checks []Check) {
 	return checks
 }
 
-// git makes the first request of a fetch and, where fixes are on, of a push.
+// git makes the first request of a fetch.
 func (d Doctor) git(ctx context.Context, repo vcs.Repo) Check {
 	const subject = "git"
 	access, err := d.Forge.CloneAccess(ctx, repo)
 	if err == nil {
-		err = d.offersService(ctx, access, "git-upload-pack")
+		err = d.offersFetch(ctx, access)
 	}
 	if err != nil {
 		return Check{Broken, subject, "cannot fetch: " + err.Error(), d.advice().rights}
 	}
-	if !d.Settings.AllowFix {
-		return Check{OK, subject, "can fetch", ""}
-	}
-	if err := d.offersService(ctx, access, "git-receive-pack"); err != nil {
-		return Check{Broken, subject, "cannot push fixes: " + err.Error(),
-			d.advice().rights + " Or unset LEADLINE_ALLOW_FIX."}
-	}
-	return Check{OK, subject, "can fetch, and push fixes", ""}
+	return Check{OK, subject, "can fetch", ""}
 }
 
-func (d Doctor) offersService(ctx context.Context, access vcs.CloneAccess, service string) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, access.URL+"/info/refs?service="+service, nil)
+func (d Doctor) offersFetch(ctx context.Context, access vcs.CloneAccess) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, access.URL+"/info/refs?service=git-upload-pack", nil)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 	forgetest.Each(t, func(t *testing.T, f *forgetest.Forge) {
 		p := newFixture(t, f, http.StatusAccepted)
 		sound := []string{
-			"ok credentials: signed in as leadline", "ok receiver", "ok rights", "ok git: can fetch, and push",
+			"ok credentials: signed in as leadline", "ok receiver", "ok rights", "ok git: can fetch",
 			"ok webhook", "ok gate",
 		}
 		t.Log(p.shows(t, true, sound...))
@@ -106,7 +106,7 @@ func TestAnAppsPermissions(t *testing.T) {
 	f := forgetest.Start(t, forgetest.GitHubApp)
 	p := newFixture(t, f, http.StatusAccepted)
 	f.Grant("contents", "read")
-	p.shows(t, false, "broken git: cannot push fixes")
+	p.shows(t, false, "broken rights: Contents: write is missing")
 	p.Settings.AllowFix = false
 	p.shows(t, true, "warning rights: Contents: write is missing")
 	f.Grant("checks", "read")

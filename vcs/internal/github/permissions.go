@@ -16,7 +16,9 @@ var Permissions = []struct {
 	{"pull_requests", "write", vcs.Right{Name: "Pull requests: write", For: "comment"}},
 	{"checks", "write", vcs.Right{Name: "Checks: write", For: "report the check"}},
 	{"issues", "read", vcs.Right{Name: "Issues: read", For: "receive commands"}},
-	{"contents", "write", vcs.Right{Name: "Contents: write", For: "resolve threads and commit fixes", Optional: true}},
+	{"contents", "write", vcs.Right{
+		Name: "Contents: write", For: "resolve threads and commit fixes", Optional: true, ForFixes: true,
+	}},
 	{"merge_queues", "read", vcs.Right{Name: "Merge queues: read", For: "report on a merge queue", Optional: true}},
 	{"statuses", "write", vcs.Right{Name: "Commit statuses: write", For: "pin the check to the App", Optional: true}},
 }

@@ -26,7 +26,7 @@ const (
 
 // tokenScope says what a token opens. The zero value is all that the installation has.
 type tokenScope struct {
-	// repository is a name without its owner.
+	// repository is a name without its owner. Such a token only reads its code.
 	repository string
 }
 
@@ -35,6 +35,7 @@ func (s tokenScope) options() *gh.InstallationTokenOptions {
 	options := &gh.InstallationTokenOptions{}
 	if s.repository != "" {
 		options.Repositories = []string{s.repository}
+		options.Permissions = &gh.InstallationPermissions{Contents: new("read")}
 	}
 	return options
 }
@@ -101,7 +102,7 @@ func (t *token) use(ctx context.Context, call func() error) error {
 	}
 }
 
-// gitToken returns a token that git may use on a repository. An App's opens no other.
+// gitToken returns a token that git may use on a repository. An App's opens no other, and cannot write.
 func (c *Client) gitToken(ctx context.Context, repo vcs.Repo) (string, error) {
 	if c.app == nil {
 		return c.settings.Token, nil
