@@ -130,7 +130,7 @@ func (r jobRun) reviewer(request vcs.MergeRequest) review.Reviewer {
 	options, forge := r.Options, r.forge.Capabilities()
 	options.TargetBranch = cmp.Or(options.TargetBranch, request.TargetBranch)
 	options.Author = cmp.Or(options.Author, request.Author.Login)
-	options.FieldsOnly = false
+	options.FieldsOnly, options.Forge = false, forge.Site
 	options.Origins = append([]string{forge.Site + "/" + request.Repo.Path}, options.Origins...)
 	reviewer := review.Reviewer{Repo: r.Repo, Forge: forge, Options: options}
 	if !r.OwnConfig {

@@ -49,9 +49,10 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		return parts{}, err
 	}
 
+	scope := newScope(s.Settings, forges)
 	mirrorsDir := filepath.Join(s.Settings.DataDir, "mirrors")
 	reviews := &review.Service{
-		Settings: s.Settings, Forges: map[string]review.Forge{}, Network: network,
+		Settings: s.Settings, Forges: map[string]review.Forge{}, Serves: scope.Serves, Network: network,
 		Mirrors: git.NewMirrors(mirrorsDir), CacheDir: filepath.Join(s.Settings.DataDir, "cache"),
 		Workers: s.Workers, Branches: db, Metrics: m, Logger: s.Logger,
 	}
@@ -59,7 +60,6 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		PublicURL: s.Settings.PublicURL, Forges: map[string]access.Forge{}, Client: network.Client(),
 		Recheck: cmp.Or(s.recheck, access.DefaultRecheck), Logger: s.Logger,
 	}
-	scope := newScope(s.Settings, forges)
 	in := &inbox.Inbox{DB: db, Scope: scope, Links: guard, ReportAge: s.Settings.Retention.ReportAge}
 	requestLane := &inbox.RequestLane{
 		Inbox: in, Forges: map[string]inbox.Forge{}, Reviews: reviews,
@@ -78,7 +78,9 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		metrics: m, logger: s.Logger,
 	}
 	for name, forge := range forges {
-		reviews.Forges[name] = review.Forge{Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge}
+		reviews.Forges[name] = review.Forge{
+			Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge, Audience: forge, Commits: forge,
+		}
 		requestLane.Forges[name] = inbox.Forge{Requests: forge, Queues: forge, Roles: forge, Publish: forge.forPublishing()}
 		catchUpLane.Forges[name] = forge
 		listingLane.Forges[name] = forge

@@ -44,7 +44,7 @@ func (l *ReviewLane) Run(ctx context.Context, work store.Work) error {
 	}
 	start, log := time.Now(), logFor(l.Logger, spec.Subject).With("delivery", spec.Delivery)
 	result, err := l.Reviews.Review(ctx, review.Change{
-		Repository: spec.Subject.Repository, Request: spec.Request, Log: log,
+		Repository: spec.Subject.Repository, Request: spec.Request, Loans: spec.Loans, Log: log,
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -88,7 +88,9 @@ func (l *ReviewLane) sendResult(
 		return err
 	}
 	r := result.Report
-	done := request.ReviewOutcome{ID: spec.ID, Token: rand.Text(), Target: result.Target, Clusters: review.Clusters(r)}
+	done := request.ReviewOutcome{
+		ID: spec.ID, Token: rand.Text(), Target: result.Target, Clusters: review.Clusters(r), Loans: result.Loans,
+	}
 	done.Routine = spec.Priority == request.Background && l.Inbox.mayWait(ctx, spec.Subject, r)
 	err = l.Inbox.DB.Tx(ctx, func(tx store.Tx) error {
 		stored := store.Result{Subject: spec.Subject.Key(), Data: packed}

@@ -54,7 +54,7 @@ func (l *TargetLane) Run(ctx context.Context, work store.Work) error {
 	}
 	for _, s := range states {
 		unsettled := !s.Current || s.AwaitedReview != "" || s.Failure.Reason != ""
-		if unsettled || move.Affects(s.LastReview.Clusters) {
+		if unsettled || s.LastReview.AffectedBy(move) {
 			if err := l.Inbox.sendNow(ctx, s.Subject, request.Message{Moved: &move}); err != nil {
 				return err
 			}

@@ -80,8 +80,10 @@ func (s *State) EnterMergeQueue(event vcs.Event, entries []vcs.QueueEntry, reque
 		Ref: vcs.Ref{Repo: event.Repo}, Open: true, Author: own.Author, FilesURL: own.FilesURL,
 		Head: event.Head, HeadRef: cmp.Or(event.GitRef, "refs/heads/"+event.Branch), TargetBranch: event.Branch,
 	}
+	s.EntryLoans = nil
 	// What holds for one author, or for a branch of the repository itself, must not extend to the other entries.
 	for _, entry := range requests {
+		s.EntryLoans = append(s.EntryLoans, entry.LastReview.Loans...)
 		s.Request.Fork = s.Request.Fork || entry.Request.Fork
 		if entry.Request.Author != own.Author {
 			s.Request.Author = vcs.User{}

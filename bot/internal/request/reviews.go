@@ -20,6 +20,8 @@ type ReviewSpec struct {
 	Delivery string
 	Request  vcs.MergeRequest
 	Priority int
+	// Loans are those of the entries, for a merge queue's commit.
+	Loans []review.Loan `json:",omitempty"`
 }
 
 // ReviewOutcome is how a review ended.
@@ -31,9 +33,17 @@ type ReviewOutcome struct {
 	// Target is the tip that was judged, and Clusters are those that the change reaches.
 	Target   string
 	Clusters []string
-	Failure  Failure
+	// Loans lists the private bases that the review read.
+	Loans   []review.Loan `json:",omitempty"`
+	Failure Failure
 	// Routine is set when nobody waits for the outcome, and it is the first or the same as the last.
 	Routine bool `json:",omitempty"`
+}
+
+// AffectedBy reports whether the review could end otherwise after a move of the target. A move is measured with no
+// private base, so it does not show what it reaches through one.
+func (o ReviewOutcome) AffectedBy(move review.Move) bool {
+	return len(o.Loans) > 0 || move.Affects(o.Clusters)
 }
 
 // Failure says why a review gave no result.
@@ -59,7 +69,9 @@ func (s *State) StartReview(priority int) {
 // queueReview has the request reviewed, and leaves its status as it is until then.
 func (s *State) queueReview(priority int) {
 	s.AwaitedReview = rand.Text()
-	s.NewReview = &ReviewSpec{Subject: s.Subject, ID: s.AwaitedReview, Request: s.Request, Priority: priority}
+	s.NewReview = &ReviewSpec{
+		Subject: s.Subject, ID: s.AwaitedReview, Request: s.Request, Priority: priority, Loans: s.EntryLoans,
+	}
 }
 
 func (s *State) applyOutcome(o ReviewOutcome) {
@@ -81,7 +93,7 @@ func (s *State) FollowMove() {
 	if s.Moved.Tip == "" || s.AwaitedReview != "" {
 		return
 	}
-	affected := s.Moved.Tip != s.LastReview.Target && s.Moved.Affects(s.LastReview.Clusters)
+	affected := s.Moved.Tip != s.LastReview.Target && s.LastReview.AffectedBy(s.Moved)
 	// After a review that failed, it is not known what the change reaches together with the target.
 	outdated := s.Current && (affected || s.Failure.Reason != "")
 	if s.Request.Open && (outdated || s.Failure.BrokenConfig) {

@@ -21,6 +21,8 @@ type State struct {
 	HeadSince time.Time `json:",omitzero"`
 	// Entries are those that a merge queue's commit holds. Its own is the last.
 	Entries []vcs.QueueEntry `json:",omitempty"`
+	// EntryLoans are the private bases that their own reviews read.
+	EntryLoans []review.Loan `json:",omitempty"`
 	// AwaitsAhead is set while the override of a queue's entry waits for the verdict on the entries ahead.
 	AwaitsAhead bool `json:",omitempty"`
 	// Announced is what the last event said of the request, which the forge's API may not say yet.

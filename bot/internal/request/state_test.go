@@ -1,6 +1,7 @@
 package request
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/leadline-bot/leadline/bot/internal/gate"
@@ -73,7 +74,7 @@ func TestWhatTheForgeSaysStartsAReviewOnlyIfItDiffers(t *testing.T) {
 			t.Errorf("%s: the override is %v, and the acceptances are %v", name, s.Override, s.Acceptances)
 		}
 		want := ReviewSpec{ID: s.AwaitedReview, Request: now, Priority: Background}
-		if test.review && *s.NewReview != want {
+		if test.review && !reflect.DeepEqual(*s.NewReview, want) {
 			t.Errorf("%s: the review is %+v, want %+v", name, s.NewReview, want)
 		}
 	}

@@ -39,6 +39,8 @@ type Result struct {
 	ConfigFault string
 	Inline      config.Level
 	Accept      config.Accept
+	// Loans lists the private bases that were read. Encode leaves them out.
+	Loans []Loan
 }
 
 // Review judges head against its merge base with target, and merged into target if that has moved on.

@@ -42,12 +42,18 @@ type Forge struct {
 	Clones       interface {
 		CloneAccess(ctx context.Context, repo vcs.Repo) (vcs.CloneAccess, error)
 	}
+	Audience Audience
+	Commits  interface {
+		Commit(ctx context.Context, ref vcs.Ref, commit vcs.Commit) (string, error)
+	}
 }
 
 // Service runs the server's reviews, in its mirrors of the repositories and under the operator's settings.
 type Service struct {
 	Settings config.Server
 	Forges   map[string]Forge
+	// Serves reports whether the server reviews a repository.
+	Serves func(Repository) bool
 	// Network is the way to the forges. Remote sources have their own, under the guard.
 	Network  *outbound.Network
 	Mirrors  *git.Mirrors
@@ -70,7 +76,9 @@ func (s *Service) Name(r Repository) string { return s.Forges[r.Forge].Site.Host
 type Change struct {
 	Repository Repository
 	Request    vcs.MergeRequest
-	Log        *slog.Logger
+	// Loans are those of the entries, for a merge queue's commit.
+	Loans []Loan
+	Log   *slog.Logger
 }
 
 // Review fetches a change and reviews it, within the operator's time limit.
@@ -78,7 +86,7 @@ func (s *Service) Review(ctx context.Context, change Change) (*Result, error) {
 	start := time.Now()
 	timed, cancel := context.WithTimeout(ctx, s.Settings.ReviewTime)
 	defer cancel()
-	mirror, _, err := s.Fetch(timed, change.Repository, change.Request.HeadRef)
+	mirror, err := s.Fetch(timed, change.Repository, change.Request.HeadRef)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrFetch, err)
 	}
@@ -119,14 +127,24 @@ func (s *Service) reviewFetched(ctx context.Context, change Change, mirror *git.
 	progress, done := s.Metrics.Follow()
 	defer done()
 	reviewer.Options.Author, reviewer.Options.Progress = change.Request.Author.Login, progress
-	return reviewer.Review(ctx, target, head)
+	bases := &lender{service: s, change: change}
+	reviewer.Options.Bases = bases
+	result, err := reviewer.Review(ctx, target, head)
+	if err != nil {
+		return nil, err
+	}
+	if bases.outage != nil {
+		return nil, fmt.Errorf("%w: %w", ErrFetch, bases.outage)
+	}
+	result.Loans = bases.loans
+	return result, nil
 }
 
 // MeasureMove tells what a branch's new commits can affect. It returns no tip for one that has not moved, or is gone.
 func (s *Service) MeasureMove(ctx context.Context, r Repository, branch string) (Move, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.Settings.ReviewTime)
 	defer cancel()
-	mirror, _, err := s.Fetch(ctx, r)
+	mirror, err := s.Fetch(ctx, r)
 	if err != nil {
 		return Move{}, err
 	}
@@ -152,20 +170,20 @@ func (s *Service) MeasureMove(ctx context.Context, r Repository, branch string) 
 }
 
 // Fetch brings a repository's mirror up to date. The caller closes the mirror.
-func (s *Service) Fetch(ctx context.Context, r Repository, refs ...string) (*git.Mirror, git.Remote, error) {
+func (s *Service) Fetch(ctx context.Context, r Repository, refs ...string) (*git.Mirror, error) {
 	access, err := s.Forges[r.Forge].Clones.CloneAccess(ctx, r.Repo)
 	if err != nil {
-		return nil, git.Remote{}, err
+		return nil, err
 	}
 	remote := git.Remote{URL: access.URL, Username: access.Username, Password: access.Password}
 	if remote.Env, err = s.Network.GitEnv(ctx, nil, access.URL); err != nil {
-		return nil, remote, err
+		return nil, err
 	}
 	mirror := s.Mirrors.Open(s.Forges[r.Forge].Site.Host + r.Key())
 	if err := mirror.Fetch(ctx, remote, refs...); err != nil {
-		return nil, remote, errors.Join(err, mirror.Close())
+		return nil, errors.Join(err, mirror.Close())
 	}
-	return mirror, remote, nil
+	return mirror, nil
 }
 
 // Reviewer returns the reviewer for changes to a branch of a fetched repository.
@@ -183,6 +201,7 @@ func (s *Service) Reviewer(r Repository, mirror *git.Mirror, branch string) Revi
 			TargetBranch: branch,
 			Origins:      []string{s.Forges[r.Forge].Site.JoinPath(r.Path).String()},
 			Repository:   s.Name(r),
+			Forge:        s.Forges[r.Forge].Capabilities.Site,
 			CacheDir:     s.CacheDir,
 			Sources:      sources,
 			Limits:       s.Settings.Limits,
