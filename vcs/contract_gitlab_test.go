@@ -2,6 +2,7 @@ package vcs_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -69,6 +70,15 @@ func (s gitLabFixture) wantNotice(hindrance vcs.Hindrance, words string) {
 	}
 }
 
+func (s gitLabFixture) lastEvent() vcs.Event {
+	s.t.Helper()
+	deliveries := s.forge.Deliveries()
+	last := deliveries[len(deliveries)-1]
+	event, err := s.client.ParseWebhook(last.Header, last.Body)
+	check(s.t, err)
+	return event
+}
+
 var everyTurn = []vcs.State{vcs.StatePending, vcs.StateSuccess, vcs.StateFailure, vcs.StateSuccess}
 
 func TestGitLabsStatusFollowsTheHeadPipeline(t *testing.T) {
@@ -77,12 +87,7 @@ func TestGitLabsStatusFollowsTheHeadPipeline(t *testing.T) {
 		forgetest.BranchPipeline, forgetest.RequestPipeline, forgetest.MergedResults,
 	} {
 		s.RunPipeline(kind, forgetest.CIPasses)
-		deliveries := s.forge.Deliveries()
-		last := deliveries[len(deliveries)-1]
-		event, err := s.client.ParseWebhook(last.Header, last.Body)
-		check(t, err)
-		equal(t, "the event", event.Kind, vcs.GateChanged)
-
+		equal(t, "the event", s.lastEvent().Kind, vcs.GateChanged)
 		s.forge.Inject(forgetest.Fault{Method: http.MethodPost, Status: http.StatusConflict})
 		s.judge(true, vcs.StateFailure, vcs.StateSuccess)
 	}
@@ -215,7 +220,8 @@ func TestGitLabsBotNeverApprovesInAPersonsPlace(t *testing.T) {
 	s.Approve(forgetest.Writer, true)
 	s.judge(true, vcs.StateSuccess)
 	s.Approve(forgetest.Writer, false)
-	equal(t, "the withdrawal", awaitEvent(t, s.forge, vcs.GateChanged, nil).Number, s.Ref.Number)
+	event := s.lastEvent()
+	equal(t, "the withdrawal", fmt.Sprint(event.Kind, event.Number), fmt.Sprint(vcs.GateChanged, s.Ref.Number))
 	s.judge(false, vcs.StateSuccess)
 
 	s.Approve(forgetest.Writer, true)
