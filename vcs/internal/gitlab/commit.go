@@ -3,7 +3,6 @@ package gitlab
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"net/http"
 	"slices"
 
@@ -46,8 +45,8 @@ func (c *Client) Commit(ctx context.Context, ref vcs.Ref, commit vcs.Commit) (st
 // checkApprovalSurvives fails where the request needs our approval, unless those who add commits may approve.
 func (c *Client) checkApprovalSurvives(ctx context.Context, ref vcs.Ref) error {
 	state, _, err := c.api.MergeRequestApprovals.GetApprovalState(project(ref.Repo), ref.Number, gl.WithContext(ctx))
-	if errors.Is(err, vcs.ErrNotFound) {
-		return nil // the plan has no approval rules
+	if unavailable(err) {
+		return nil
 	}
 	if err != nil {
 		return err
