@@ -14,6 +14,7 @@ import (
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/config/outbound"
 	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
 const doctorTimeout = 20 * time.Second
@@ -25,6 +26,8 @@ type Examination struct {
 	Repositories []string
 	// Branch should require the status. It is each repository's default branch when empty.
 	Branch string
+	// GitLabToken is a Maintainer's, for the settings that the bot may not read. It may be empty.
+	GitLabToken string
 }
 
 // Run writes what it finds, with the remedies, and reports whether nothing is broken.
@@ -52,7 +55,12 @@ func (e Examination) Run(ctx context.Context, out io.Writer) (healthy bool, err 
 	}
 	var list doctor.Checklist
 	for _, name := range slices.Sorted(maps.Keys(forges)) {
-		d := doctor.Doctor{Name: name, Forge: forges[name], Settings: e.Settings, Client: client}
+		d := doctor.Doctor{Name: name, Forge: forges[name], Token: forges[name], Settings: e.Settings, Client: client}
+		if name == vcs.GitLab {
+			if d.GitLab, err = connect.ManageGitLab(e.Settings, e.GitLabToken, client); err != nil {
+				return false, err
+			}
+		}
 		e.examine(ctx, &list, d, newScope(e.Settings, forges), forges[name], paths[name])
 	}
 	if len(e.Repositories) == 0 {
@@ -67,7 +75,11 @@ func (e Examination) examine(
 ) {
 	host := forge.Site.Host
 	credentials := d.Credentials(ctx)
-	list.Add(host, credentials, d.Receiver(ctx))
+	checks := []doctor.Check{credentials}
+	if credentials.Outcome == doctor.OK {
+		checks = append(checks, d.Expiry(ctx)...)
+	}
+	list.Add(host, append(checks, d.Receiver(ctx))...)
 	if credentials.Outcome != doctor.OK {
 		return
 	}

@@ -8,7 +8,7 @@ type Setup struct {
 	Hooks    []Hook
 	HooksErr error
 	// Required tells that a merge into Branch needs the status, unless RequiredErr
-	// says why that cannot be seen.
+	// says why that cannot be seen. GitLab has a GateReport instead.
 	Branch      string
 	Required    bool
 	RequiredErr error

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"os"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/leadline-bot/leadline/bot"
+	"github.com/leadline-bot/leadline/vcs/connect"
 )
 
 func doctorCommand() *cobra.Command {
@@ -14,6 +18,7 @@ func doctorCommand() *cobra.Command {
 		Short: "Check the credentials, rights, webhook and gate, and say how to mend them",
 		Long: "Check the credentials, rights, webhook and gate, and say how to mend them.\n\n" +
 			"It reads the same settings as `leadline serve`, and changes nothing.\n" +
+			"GitLab shows some settings only to a Maintainer, whose token it takes from GITLAB_TOKEN.\n" +
 			"The exit status is 1 when something is broken.",
 		Example: "  leadline doctor acme/fleet\n" +
 			"  leadline doctor --branch production https://gitlab.com/acme/platform/fleet",
@@ -22,6 +27,7 @@ func doctorCommand() *cobra.Command {
 				return err
 			}
 			examination.Repositories = repositories
+			examination.GitLabToken = strings.TrimSpace(os.Getenv(connect.MaintainerVariable))
 			healthy, err := examination.Run(cmd.Context(), cmd.OutOrStdout())
 			if err == nil && !healthy {
 				return exitFail

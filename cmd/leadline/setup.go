@@ -20,7 +20,7 @@ func setupCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(setupGitHubCommand(), setupGiteaCommand())
+	cmd.AddCommand(setupGitHubCommand(), setupGitLabCommand(), setupGiteaCommand())
 	return cmd
 }
 

@@ -36,9 +36,8 @@ var tokenAdvice = map[string]advice{
 		credentials: "Make a new token with the api scope and set LEADLINE_GITLAB_TOKEN.",
 		access:      "Make the token's account a Developer of the project.",
 		rights:      "Use a token with the api scope whose account is a Developer of the project.",
-		webhook: "Under Settings > Webhooks, add %s with the secret token in %s, for " +
-			"Comments, Merge request events, Pipeline events and Push events.",
-		gate: "Under Settings > Merge requests, tick \"Pipelines must succeed\".",
+		webhook: "Run `leadline setup gitlab`. Or under Settings > Webhooks, add %s with the secret token in %s, " +
+			"for Comments, Merge request events, Pipeline events and Push events.",
 	},
 	vcs.Gitea: {
 		credentials: "Make a new token with write:repository, write:issue and read:user, " +

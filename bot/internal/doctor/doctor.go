@@ -46,7 +46,10 @@ type Doctor struct {
 	Name     string
 	Forge    Forge
 	Settings config.Server
+	Token    Token
 	Client   *http.Client
+	// GitLab is nil for another forge.
+	GitLab GitLabSettings
 }
 
 // variable names one of this forge's settings.
@@ -83,7 +86,11 @@ func (d Doctor) Repository(ctx context.Context, repo vcs.Repo, branch string) []
 	if err != nil {
 		return []Check{{Broken, "rights", err.Error(), "Check the repository's name. " + d.advice().access}}
 	}
-	checks := append(d.rights(setup), d.git(ctx, repo), d.webhook(setup), d.gate(setup))
+	checks := append(d.rights(setup), d.git(ctx, repo))
+	if d.GitLab != nil {
+		return append(checks, d.gitLabChecks(ctx, repo, branch, setup)...)
+	}
+	checks = append(checks, d.webhook(setup), d.gate(setup))
 	return append(checks, d.gitHubRules(setup)...)
 }
 

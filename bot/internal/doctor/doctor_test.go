@@ -68,14 +68,18 @@ func TestEachFaultIsNamedOnEveryForge(t *testing.T) {
 		p.repo.RequireStatus(false)
 		p.shows(t, true, "ok gate")
 		p.Settings.Shadow = false
-		p.shows(t, false, "broken gate: a merge into main does not need the status", "Under Settings >")
+		remedy := "Under Settings >"
+		if f.Kind == forgetest.GitLab {
+			remedy = "leadline setup gitlab " + p.repo.Path
+		}
+		p.shows(t, false, "broken gate: a merge into main does not need the status", remedy)
 		p.repo.RequireStatus(true)
 
 		if f.Kind != forgetest.GitHubApp {
 			p.repo.RemoveWebhook()
 			p.shows(t, true, "warning webhook", p.Settings.PublicURL+"/webhooks/"+f.Name+" with the secret")
 		}
-		f.Inject(forgetest.Fault{Path: "/hooks?(/config)?$", Status: http.StatusForbidden})
+		f.Inject(forgetest.Fault{Path: "/hooks?(/config)?$", Status: http.StatusForbidden, Times: 2})
 		p.shows(t, true, "unknown webhook")
 		f.Inject(forgetest.Fault{Path: "/info/refs", Status: http.StatusForbidden, Times: 9})
 		p.shows(t, false, "broken git: cannot fetch")

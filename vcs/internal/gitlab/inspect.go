@@ -18,15 +18,13 @@ func (c *Client) Account(ctx context.Context) (string, error) {
 	return self.Login, err
 }
 
-// Inspect implements vcs.Forge. GitLab requires pipelines for all branches or none.
+// Inspect implements vcs.Forge. Package manage tells of the gate.
 func (c *Client) Inspect(ctx context.Context, repo vcs.Repo, branch string) (vcs.Setup, error) {
 	settings, _, err := c.api.Projects.GetProject(project(repo), nil, gl.WithContext(ctx))
 	if err != nil {
 		return vcs.Setup{}, err
 	}
-	setup := vcs.Setup{
-		Branch: cmp.Or(branch, settings.DefaultBranch), Required: settings.OnlyAllowMergeIfPipelineSucceeds,
-	}
+	setup := vcs.Setup{Branch: cmp.Or(branch, settings.DefaultBranch)}
 	setup.Hooks, setup.HooksErr = c.hooks(ctx, repo)
 	setup.Lacks, err = c.lackingRights(ctx, repo)
 	return setup, err

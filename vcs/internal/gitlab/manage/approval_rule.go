@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,7 +89,7 @@ func (p *project) ruleGate() gate {
 	if rule.ID == 0 {
 		return gate{}
 	}
-	g := gate{name: ruleName, waits: rule.Required > 0}
+	g := gate{name: ruleName, waits: rule.Required > 0, limit: p.ruleLimit()}
 	if len(rule.Users) > 0 && !rule.names(p.botAccount) {
 		g.jams = append(g.jams, ruleName+" names "+rule.Users[0].Username+", and the bot is "+p.botAccount.Username)
 	}
@@ -109,6 +110,16 @@ func (p *project) ruleGate() gate {
 	g.leaksIf(settings.Editable.Value, "an author can edit "+ruleName+" out of a merge request")
 	g.leaksIf(p.botsOwnRequests() != "", p.botsOwnRequests())
 	return g
+}
+
+// tokenAccount matches the account that a project or group token brings with it.
+var tokenAccount = regexp.MustCompile(`^(project|group)_\d+_bot`)
+
+func (p *project) ruleLimit() string {
+	if !tokenAccount.MatchString(p.botAccount.Username) {
+		return ""
+	}
+	return "GitLab deletes the bot's account after its token expires, and " + ruleName + " then holds nothing"
 }
 
 // botsOwnRequests tells of the requests whose author is the rule's only approver. GitLab takes a rule for approved
@@ -159,6 +170,9 @@ func (p *project) planRule(plan *vcs.Plan) {
 			func(s *approvalSettings) bool { return !s.Editable.Value }))
 	}
 	p.planRuleItself(plan)
+	if limit := p.ruleLimit(); limit != "" {
+		plan.Notes = append(plan.Notes, "Use the token of a service account, or rotate this one in time: "+limit+".")
+	}
 	if own := p.botsOwnRequests(); own != "" {
 		plan.Notes = append(plan.Notes, "Give the bot an account of its own: "+own+".")
 	}

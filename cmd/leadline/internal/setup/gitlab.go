@@ -1,0 +1,141 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/leadline-bot/leadline/config"
+	"github.com/leadline-bot/leadline/config/outbound"
+	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/connect"
+)
+
+// GitLab gives projects their webhook and their gate, and saves the server's settings.
+type GitLab struct {
+	// Projects are paths such as "acme/fleet", or addresses.
+	Projects []string
+	// URL and PublicURL win over the settings.
+	URL, PublicURL string
+	Branch         string
+	Gate           vcs.GateKind
+	File           SettingsFile
+	Getenv         func(string) string
+}
+
+const gitLabNextSteps = `
+The server's settings are in %[1]s: keep that file out of git. A gate stays shut until the server runs with them.
+
+  1. leadline serve --config %[1]s
+  2. leadline doctor --config %[1]s %[2]s
+`
+
+// Run changes nothing before the console has shown all changes and had consent.
+func (g GitLab) Run(ctx context.Context, console Console) error {
+	saved, err := g.File.Load(g.Getenv)
+	if err != nil {
+		return err
+	}
+	settings, err := g.settings(saved)
+	if err != nil {
+		return err
+	}
+	network, err := outbound.New(config.Sources{CABundle: settings.Sources.CABundle})
+	if err != nil {
+		return err
+	}
+	plans, err := g.plan(ctx, saved, settings, network.Client())
+	if err != nil {
+		return err
+	}
+	if err := console.Apply(ctx, plans...); err != nil {
+		return err
+	}
+	console.Say(fmt.Sprintf(gitLabNextSteps, g.File, strings.Join(g.Projects, " ")))
+	return nil
+}
+
+func (g GitLab) settings(settings config.Server) (config.Server, error) {
+	settings.PublicURL = strings.TrimRight(cmp.Or(g.PublicURL, settings.PublicURL), "/")
+	settings.GitLab.URL = strings.TrimRight(cmp.Or(g.URL, settings.GitLab.URL), "/")
+	settings.GitLab.WebhookSecret = cmp.Or(settings.GitLab.WebhookSecret, rand.Text())
+	switch {
+	case !config.IsWebAddress(settings.PublicURL):
+		return settings, errors.New("--public-url must be the address at which GitLab will reach the server, " +
+			"such as https://leadline.example.com")
+	case !settings.GitLab.Enabled():
+		return settings, errors.New("set LEADLINE_GITLAB_TOKEN to the bot's token, " +
+			"which needs the api scope and the Developer role")
+	}
+	return settings, settings.Validate()
+}
+
+func (g GitLab) plan(ctx context.Context, saved, settings config.Server, client *http.Client) ([]*vcs.Plan, error) {
+	manager, err := connect.ManageGitLab(settings, strings.TrimSpace(g.Getenv(connect.MaintainerVariable)), client)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := g.paths(manager.Site(), settings)
+	if err != nil {
+		return nil, err
+	}
+	forge := settings.GitLab
+	file, err := g.File.Plan(Values{
+		"publicURL": settings.PublicURL, "gitlab.url": forge.URL, "gitlab.token": forge.Token,
+		"gitlab.webhookSecret": forge.WebhookSecret,
+		"gitlab.clientID":      forge.ClientID, "gitlab.clientSecret": forge.ClientSecret,
+	})
+	if err != nil {
+		return nil, err
+	}
+	plans, needsSignIn := []*vcs.Plan{file}, false
+	wish := connect.GitLabWish{Branch: g.Branch, Gate: g.Gate, NewSecret: saved.GitLab.WebhookSecret == ""}
+	if forge.ClientID != "" && saved.PublicURL != "" && saved.PublicURL != settings.PublicURL {
+		file.Notes = append(file.Notes, "The server's address changes. Set the redirect URI of its OAuth application "+
+			"to "+config.SignInURL(settings.PublicURL, vcs.GitLab)+".")
+	}
+	for _, path := range paths {
+		plan, private, err := manager.Plan(ctx, path, wish)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		plans, needsSignIn = append(plans, plan), needsSignIn || private
+	}
+	if !needsSignIn || forge.ClientID != "" {
+		return plans, nil
+	}
+	signIn, err := manager.PlanSignIn(ctx, func(id, secret string) error {
+		return g.File.Save(Values{"gitlab.clientID": id, "gitlab.clientSecret": secret})
+	})
+	return append(plans, signIn), err
+}
+
+// paths returns each project once. It refuses one whose gate the server would never open.
+func (g GitLab) paths(site string, settings config.Server) (paths []string, err error) {
+	address, err := url.Parse(site)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range g.Projects {
+		_, bare, isURL := strings.Cut(name, "://")
+		bare = strings.TrimSuffix(strings.Trim(cmp.Or(bare, name), "/"), ".git")
+		path, onSite := strings.CutPrefix(bare, address.Host+address.Path+"/")
+		switch served := address.Host + "/" + path; {
+		case isURL && !onSite:
+			return nil, fmt.Errorf("%s is not on %s: name its GitLab with --gitlab-url", name, site)
+		case !strings.Contains(path, "/"):
+			return nil, fmt.Errorf("%q is no project: name one as GROUP/NAME", name)
+		case !settings.Serves(served):
+			return nil, fmt.Errorf("the server ignores %s: add it to the setting `repositories`", served)
+		case !slices.ContainsFunc(paths, func(other string) bool { return strings.EqualFold(other, path) }):
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
