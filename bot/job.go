@@ -98,7 +98,7 @@ func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.R
 	case errors.Is(err, vcs.ErrStale):
 		r.logf("nothing was posted, because the request has moved on from %.8s, which this job reviewed", head)
 		err = nil
-	case errors.Is(err, vcs.ErrForbidden), r.env.Token == "" && err != nil:
+	case r.mayNotPost(err):
 		r.logf("the review could not be posted in full, so this job shows it: %s", r.env.Remedy)
 		return r.show(request, standing)
 	case err != nil:

@@ -6,7 +6,7 @@ import (
 	"github.com/leadline-bot/leadline/vcs"
 )
 
-// whileCurrent is a forge that changes comments only while a request is as it was reviewed. Posting can take
+// whileCurrent is a forge that writes only while a request is as it was reviewed. Posting can take
 // minutes, in which the job of a newer head posts too.
 type whileCurrent struct {
 	vcs.Forge
@@ -55,4 +55,11 @@ func (w whileCurrent) Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Threa
 		return err
 	}
 	return w.Forge.Resolve(ctx, ref, thread, resolved)
+}
+
+func (w whileCurrent) SetStatus(ctx context.Context, repo vcs.Repo, status vcs.Status) error {
+	if err := w.check(ctx); err != nil {
+		return err
+	}
+	return w.Forge.SetStatus(ctx, repo, status)
 }

@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -11,26 +12,52 @@ import (
 	"github.com/leadline-bot/leadline/vcs"
 )
 
+// attempts is how often a job tries a call that meets an outage.
+const attempts = 4
+
 // post fails with vcs.ErrStale if the request has moved on from what was reviewed.
 func (r jobRun) post(ctx context.Context, request vcs.MergeRequest, standing gate.Standing) error {
 	current := whileCurrent{Forge: r.forge, request: request}
 	publisher := r.publisher(request)
-	return retry(ctx, func() error {
+	tries := 0
+	post := func() error {
 		if err := current.check(ctx); err != nil {
 			return err
 		}
+		tries++
+		publisher.LastTry = tries >= attempts
 		_, err := publisher.Publish(ctx, standing, "")
 		return err
-	})
+	}
+	if err := retry(ctx, post); err != nil {
+		return err
+	}
+	// Each job looks after it has posted, so the later of two sees both copies.
+	found, err := publisher.RemoveDuplicates(ctx, current)
+	if err != nil {
+		r.logf("a comment that another job posted too may be left: %v", err)
+	}
+	if !found {
+		return nil
+	}
+	// The copy that stays can be the other job's.
+	return retry(ctx, post)
 }
 
 func (r jobRun) publisher(request vcs.MergeRequest) publish.Publisher {
-	guarded := connection{Forge: whileCurrent{Forge: r.forge, request: request}, Site: r.forge.Site}
-	publisher := publish.Publisher{Forge: guarded.forPublishing(), Request: request}
+	return r.publisherOn(whileCurrent{Forge: r.forge, request: request}, request)
+}
+
+func (r jobRun) publisherOn(forge vcs.Forge, request vcs.MergeRequest) publish.Publisher {
+	publisher := publish.Publisher{Forge: connection{Forge: forge}.forPublishing(), Request: request}
 	if r.env.Forge == vcs.GitLab {
 		publisher.Forge.Statuses = noStatus{}
 	}
 	return publisher
+}
+
+func (r jobRun) mayNotPost(err error) bool {
+	return errors.Is(err, vcs.ErrForbidden) || (err != nil && r.env.Token == "")
 }
 
 // show tells the review through the job itself, and returns its report.
@@ -42,7 +69,7 @@ func (r jobRun) show(request vcs.MergeRequest, standing gate.Standing) (*report.
 
 // retry waits out a short outage or rate limit, since a job has no queue that would try again later.
 func retry(ctx context.Context, try func() error) error {
-	const attempts, longestWait = 4, 2 * time.Minute
+	const longestWait = 2 * time.Minute
 	for attempt := 1; ; attempt++ {
 		err := try()
 		wait, transient := vcs.Retryable(err)

@@ -25,10 +25,10 @@ func (r jobRun) runForQueue(ctx context.Context) (*report.Report, error) {
 	// --base and --head are about this commit. Its entries are judged against the same target.
 	r.Base, r.Head = target, ""
 	standing, err := r.judgeQueued(ctx, target, commit, entries)
+	untold := r.postQueued(ctx, commit, standing, len(entries)-1)
 	if err != nil && standing.Override == nil {
-		return nil, errors.Join(err, r.postQueued(ctx, commit, standing))
+		return nil, errors.Join(err, untold)
 	}
-	untold := r.postQueued(ctx, commit, standing)
 	result, err := r.show(queued, standing)
 	return result, errors.Join(untold, err)
 }
@@ -136,13 +136,15 @@ func passes(standing gate.Standing) bool {
 	return state == vcs.StateSuccess
 }
 
-// postQueued sets the status, for a repository that requires it in place of the job.
-func (r jobRun) postQueued(ctx context.Context, commit string, standing gate.Standing) error {
-	status := standing.Status()
-	status.Commit = commit
-	statuses := r.publisher(r.env.Request).Forge.Statuses
-	err := retry(ctx, func() error { return statuses.SetStatus(ctx, r.env.Request.Repo, status) })
-	if errors.Is(err, vcs.ErrForbidden) || (err != nil && r.env.Token == "") {
+// postQueued tells the request why it leaves the queue, and sets the status for a repository that requires it.
+func (r jobRun) postQueued(ctx context.Context, commit string, standing gate.Standing, ahead int) error {
+	queued := r.env.Request
+	publisher := r.publisherOn(r.forge, vcs.MergeRequest{Ref: vcs.Ref{Repo: queued.Repo}, Head: commit})
+	err := retry(ctx, func() error {
+		_, err := publisher.PublishQueued(ctx, standing, queued.Number, ahead)
+		return err
+	})
+	if r.mayNotPost(err) {
 		r.logf("the verdict could not be posted: %s", r.env.Remedy)
 		return nil
 	}

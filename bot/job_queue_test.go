@@ -45,6 +45,7 @@ func TestAJobJudgesAllThatAQueueWillLand(t *testing.T) {
 			job := newRunner(t, b.Forge, repo, last).inQueue(repo, last, ahead)
 			job.run(report.Fail)
 			b.threads(last, 0)
+			wantText(t, last.Comments()[0].Body, "did not pass", "the 1 request ahead", "`schema-invalid`")
 			if kind != forgetest.GitLab && repo.Status(commit).State != vcs.StateFailure {
 				t.Fatalf("the queue's commit has the status %+v", repo.Status(commit))
 			}

@@ -27,7 +27,7 @@ type connection struct {
 }
 
 func (c connection) forPublishing() publish.Forge {
-	return publish.Forge{Capabilities: c.Capabilities(), Comments: c, Threads: c, Replies: c, Statuses: c}
+	return publish.Forge{Capabilities: c.Capabilities(), Comments: c, Threads: c, Rules: c, Replies: c, Statuses: c}
 }
 
 // parts are what a server starts.

@@ -210,6 +210,7 @@ func (h handler) publisher() publish.Publisher {
 		Request:  h.state.Request,
 		Commands: h.state.Subject.Queued == "",
 		CanFix:   h.lane.Settings.AllowFix && !h.state.Request.Fork,
+		LastTry:  h.work.Attempts >= maxWaitAttempts,
 	}
 }
 

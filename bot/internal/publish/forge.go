@@ -12,6 +12,7 @@ type Forge struct {
 	Capabilities vcs.Capabilities
 	Comments     CommentWriter
 	Threads      ThreadWriter
+	Rules        RuleReader
 	Replies      Replier
 	Statuses     StatusSetter
 }
@@ -28,6 +29,11 @@ type ThreadWriter interface {
 	Threads(ctx context.Context, ref vcs.Ref) ([]vcs.Thread, error)
 	CreateThreads(ctx context.Context, ref vcs.Ref, review vcs.Review) (refused []int, err error)
 	Resolve(ctx context.Context, ref vcs.Ref, thread vcs.Thread, resolved bool) error
+}
+
+// RuleReader tells whether an open thread blocks a merge.
+type RuleReader interface {
+	ThreadsBlock(ctx context.Context, repo vcs.Repo, branch string) (bool, error)
 }
 
 // Replier responds to a person's comment.

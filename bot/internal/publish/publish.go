@@ -26,6 +26,8 @@ type Publisher struct {
 	Commands bool
 	// CanFix is set when the fix command may commit to this request.
 	CanFix bool
+	// LastTry is set once a failing forge has had its retries. A thread that it still fails on is then left out.
+	LastTry bool
 	// AwaitCI and NeedsCI are for vcs.Status.
 	AwaitCI time.Duration
 	NeedsCI bool

@@ -12,9 +12,9 @@ import (
 // queuedKind marks the comment on a commit of a merge queue.
 const queuedKind = "queued"
 
-// publishQueued sets the status of a merge queue's commit. One that blocks takes its request out of the queue, where
+// PublishQueued sets the status of a merge queue's commit. One that blocks takes its request out of the queue, where
 // nobody would find the reason, so the request gets that as a comment.
-func (p Publisher) publishQueued(ctx context.Context, s gate.Standing, number, ahead int) (Placed, error) {
+func (p Publisher) PublishQueued(ctx context.Context, s gate.Standing, number, ahead int) (Placed, error) {
 	var untold error
 	if state, _ := s.StateAndReason(); state == vcs.StateFailure || state == vcs.StateError {
 		untold = p.tellQueued(ctx, s, vcs.Ref{Repo: p.Request.Repo, Number: number}, ahead)

@@ -110,7 +110,7 @@ func (s Sync) place(ctx context.Context, p Publisher, standing gate.Standing) (e
 	var placed Placed
 	switch {
 	case s.State.Subject.Queued != "":
-		placed, err = p.publishQueued(ctx, standing, s.State.Subject.Number, len(s.State.Entries)-1)
+		placed, err = p.PublishQueued(ctx, standing, s.State.Subject.Number, len(s.State.Entries)-1)
 	case s.State.Unpublished:
 		placed, err = p.Publish(ctx, standing, s.State.GateNotice)
 	default:

@@ -22,6 +22,8 @@ const (
 	stateOpen     = "open"
 	stateAccepted = "accepted"
 	stateGone     = "gone"
+	// stateAdvisory is a finding that does not block, where its open thread would.
+	stateAdvisory = "advisory"
 )
 
 // unsettled follows the state in a marker while the thread is being resolved or reopened.
@@ -65,22 +67,27 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 	}
 	threads, err := p.findingThreads(ctx)
 	if err != nil {
-		return nil, err
+		return nil, p.unlessLasting(err)
+	}
+	advisory, err := p.advisory(ctx, s)
+	if err != nil {
+		return nil, p.unlessLasting(err)
 	}
 	threaded, started := map[string]bool{}, map[string]bool{}
-	accepted := s.Accepted()
 	for _, thread := range threads {
-		if err := p.reconcileThread(ctx, s, thread); err != nil && !errors.Is(err, vcs.ErrNotFound) {
+		err := p.reconcileThread(ctx, s, thread, advisory[thread.fingerprint])
+		if p.unlessLasting(err) != nil && !errors.Is(err, vcs.ErrNotFound) {
 			return threaded, err
 		}
-		// A forge folds an outdated thread away, so the summary tells that finding in full.
-		threaded[thread.fingerprint], started[thread.fingerprint] = !thread.Outdated, true
+		// A forge folds an outdated or resolved thread away, so the summary tells that finding in full.
+		threaded[thread.fingerprint] = err == nil && !thread.Outdated && !advisory[thread.fingerprint]
+		started[thread.fingerprint] = true
 	}
 
 	var fresh []string
-	batch := vcs.Review{Head: p.Request.Head}
+	accepted, batch := s.Accepted(), vcs.Review{Head: p.Request.Head}
 	for _, f := range inlineFindings(s.Result) {
-		if _, isAccepted := accepted[f.Fingerprint]; !isAccepted && !started[f.Fingerprint] {
+		if _, isAccepted := accepted[f.Fingerprint]; !isAccepted && !started[f.Fingerprint] && !advisory[f.Fingerprint] {
 			at := s.Result.Placements[f.Fingerprint]
 			body := marker(findingKind, f.Fingerprint, stateOpen) + p.Markdown(s).Finding(f, at.Suggestion)
 			batch.Comments = append(batch.Comments, vcs.InlineComment{Anchor: at.Anchor, Body: body})
@@ -92,7 +99,40 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 	for i, fingerprint := range fresh {
 		threaded[fingerprint] = err == nil && !slices.Contains(refused, i)
 	}
-	return threaded, err
+	return threaded, p.unlessLasting(err)
+}
+
+// unlessLasting drops a server error that has outlasted the retries. A forge can fail on one thread for good, and the
+// summary then tells its finding. If the whole forge is down, the summary fails too.
+func (p Publisher) unlessLasting(err error) error {
+	if failure, ok := errors.AsType[*vcs.Error](err); ok && p.LastTry && failure.Status >= 500 && failure.Wait == 0 {
+		return nil
+	}
+	return err
+}
+
+// advisory returns the open findings that do not block, if an open thread would make them.
+func (p Publisher) advisory(ctx context.Context, s gate.Standing) (map[string]bool, error) {
+	judgement, advisory := s.Judgement(), map[string]bool{}
+	for _, f := range judgement.Open {
+		advisory[f.Fingerprint] = true
+	}
+	if s.Override == nil {
+		for _, f := range judgement.Blocking {
+			delete(advisory, f.Fingerprint)
+		}
+	}
+	if len(advisory) == 0 {
+		return nil, nil
+	}
+	blocks, err := p.Forge.Rules.ThreadsBlock(ctx, p.Request.Repo, p.Request.TargetBranch)
+	switch {
+	case blocks:
+		return advisory, nil
+	case Refused(err):
+		return nil, nil
+	}
+	return nil, err
 }
 
 // inlineFindings returns the findings that deserve a thread. The choice does not depend on the
@@ -108,8 +148,8 @@ func inlineFindings(result *review.Result) []report.Finding {
 	return findings[:min(len(findings), maxInline)]
 }
 
-func (p Publisher) reconcileThread(ctx context.Context, s gate.Standing, thread findingThread) error {
-	state, text := p.threadText(s, thread)
+func (p Publisher) reconcileThread(ctx context.Context, s gate.Standing, thread findingThread, advisory bool) error {
+	state, text := p.threadText(s, thread, advisory)
 	// Only a change of state resolves or reopens, so that a person who did either is not overruled.
 	if resolved := state != stateOpen; (state != thread.state || thread.unsettled) && resolved != thread.Resolved {
 		// The marker says first that the bot is doing this. Otherwise, if this run is cut short and the state changes
@@ -126,7 +166,7 @@ func (p Publisher) reconcileThread(ctx context.Context, s gate.Standing, thread 
 	return p.update(ctx, thread.Comments[0], marker(findingKind, thread.fingerprint, state)+text)
 }
 
-func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, text string) {
+func (p Publisher) threadText(s gate.Standing, thread findingThread, advisory bool) (state, text string) {
 	findings := s.Result.Report.Findings
 	i := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Fingerprint == thread.fingerprint })
 	// A review that could not check everything cannot tell that a finding is gone.
@@ -142,6 +182,10 @@ func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, tex
 		m.Commands = false
 		return stateAccepted, "☑️ " + decision.Markdown("**Accepted**") + "\n\n" + m.Finding(f, "")
 	}
+	if advisory {
+		return stateAdvisory, "ℹ️ This finding does not block, and an open thread would. The summary tells it.\n\n" +
+			m.Finding(f, "")
+	}
 	if at, placed := s.Result.Placements[f.Fingerprint]; placed && p.sitsAt(thread.Thread, at.Anchor) {
 		return stateOpen, m.Finding(f, at.Suggestion)
 	}
@@ -152,7 +196,7 @@ func (p Publisher) threadText(s gate.Standing, thread findingThread) (state, tex
 // gist quotes the rule and the message of the finding, without a fix that no longer applies.
 func (t findingThread) gist() string {
 	paragraphs := strings.Split(t.text, "\n\n")
-	if t.state == stateAccepted {
+	if t.state == stateAccepted || t.state == stateAdvisory {
 		paragraphs = paragraphs[1:]
 	}
 	return "> " + strings.Join(paragraphs[:min(len(paragraphs), 2)], "<br>") + "\n"

@@ -29,6 +29,8 @@ func (f *oneThread) CreateThreads(context.Context, vcs.Ref, vcs.Review) ([]int, 
 	return nil, nil
 }
 
+func (f *oneThread) ThreadsBlock(context.Context, vcs.Repo, string) (bool, error) { return false, nil }
+
 func (f *oneThread) Resolve(_ context.Context, _ vcs.Ref, _ vcs.Thread, resolved bool) error {
 	return f.write(func() { f.resolved = resolved })
 }
@@ -54,7 +56,10 @@ func TestAThreadFollowsItsFindingAfterARunThatWasCutShort(t *testing.T) {
 		} {
 			forge := &oneThread{body: marker(findingKind, "f00d", stateOpen) + "A finding."}
 			publisher := Publisher{
-				Forge: Forge{Capabilities: vcs.Capabilities{MaxBody: 1 << 16}, Comments: forge, Threads: forge},
+				Forge: Forge{
+					Capabilities: vcs.Capabilities{MaxBody: 1 << 16}, Comments: forge, Threads: forge,
+					Rules: forge,
+				},
 			}
 			for run, writes := range []int{unlimited, cutAfter, unlimited} {
 				result := &review.Result{Report: &report.Report{}}
