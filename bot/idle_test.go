@@ -37,6 +37,17 @@ func onBothFakes(t *testing.T, test func(*testing.T, *forgetest.Forge)) {
 	}
 }
 
+// gated gives a GitLab project both an approval rule and a status check, so that the bot has these to write to as well.
+func (b *bot) gated(repo *forgetest.Repo) *forgetest.Repo {
+	if b.Name == vcs.GitLab {
+		repo.SetGitLab(func(p *forgetest.GitLabProject) {
+			p.Plan, p.ApprovalRules, p.ResetApprovalsOnPush = forgetest.Ultimate, approvalRules[:1], true
+			p.StatusChecks, p.StatusChecksMustPass = statusChecks, true
+		})
+	}
+	return repo
+}
+
 func TestPushesThatChangeNoResultCostNoWrite(t *testing.T) {
 	requests, pushes := 2, 2
 	if *busy {
@@ -47,7 +58,7 @@ func TestPushesThatChangeNoResultCostNoWrite(t *testing.T) {
 		b := newBot(t, f)
 		b.linked = true
 		b.start()
-		repo := b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile], cart: fleet[cartFile]}))
+		repo := b.gated(b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile], cart: fleet[cartFile]})))
 		for n := range requests {
 			policy, state := "Always", vcs.StateSuccess
 			if n%2 == 0 {

@@ -3,6 +3,7 @@ package bot
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,7 @@ func TestALimitOnCommentsHoldsUpNoStatus(t *testing.T) {
 	onBothFakes(t, func(t *testing.T, f *forgetest.Forge) {
 		b := startBot(t, f)
 		b.LimitComments(time.Hour)
-		mr := b.NewRepo(fleet).Open(change{Files: soundShop})
+		mr := b.gated(b.NewRepo(fleet)).Open(change{Files: soundShop})
 		mr.AwaitStatus(vcs.StateSuccess)
 		b.Eventually("the limit", func() bool { return strings.Contains(b.log.String(), "rate limited") })
 		mr.Push(brokenCart)
@@ -24,6 +25,10 @@ func TestALimitOnCommentsHoldsUpNoStatus(t *testing.T) {
 		mr.AwaitStatus(vcs.StateSuccess)
 		mr.Comment(forgetest.Writer, "/leadline unaccept")
 		mr.AwaitStatus(vcs.StateFailure)
+		unapproves := func(r forgetest.Request) bool { return strings.HasSuffix(r.Path, "/unapprove") }
+		if b.Name == vcs.GitLab && !slices.ContainsFunc(b.Requests(), unapproves) {
+			t.Error("no approval was given and taken back")
+		}
 		status := map[string]int{vcs.GitHub: http.StatusForbidden, vcs.GitLab: http.StatusTooManyRequests}[b.Name]
 		refused := b.metric(fmt.Sprintf(`leadline_forge_errors_total{forge=%q,status="%d"}`, b.Name, status))
 		if refused != 1 {
