@@ -11,9 +11,17 @@ import (
 
 // BaseLender lets a review read private repositories on its own forge.
 type BaseLender interface {
-	// Lend returns the address of the repository "owner/name" and a login for it, or fails with a BaseRefusal. The
-	// login goes to git, for that address alone. The text of any other error stays out of the report.
-	Lend(ctx context.Context, path string) (config.Credential, error)
+	// Lend opens the repository "owner/name", or fails with a BaseRefusal.
+	// The text of any other error stays out of the report.
+	Lend(ctx context.Context, path string) (LentBase, error)
+}
+
+// LentBase is the way into a private repository.
+type LentBase struct {
+	// ID is the forge's. It keeps what is cached of the repository from another that later takes its name.
+	ID int64
+	// Login goes to git, for its URL alone.
+	Login config.Credential
 }
 
 // BaseRefusal is the step that would let a review read a private repository, as a sentence for the report.
@@ -24,12 +32,12 @@ func (r BaseRefusal) Error() string { return string(r) }
 func (o Options) forge() source.Forge {
 	forge := source.Forge{Site: o.Forge}
 	if o.Bases != nil {
-		forge.Lend = func(ctx context.Context, path string) (config.Credential, unit.Remedy, error) {
-			login, err := o.Bases.Lend(ctx, path)
+		forge.Lend = func(ctx context.Context, path string) (source.Loan, error) {
+			base, err := o.Bases.Lend(ctx, path)
 			if refusal, refused := errors.AsType[BaseRefusal](err); refused {
-				return config.Credential{}, unit.Remedy(refusal), nil
+				return source.Loan{Refusal: unit.Remedy(refusal)}, nil
 			}
-			return login, "", err
+			return source.Loan{ID: base.ID, Login: base.Login}, err
 		}
 	}
 	return forge

@@ -18,8 +18,8 @@ import (
 
 type refusing analysis.BaseRefusal
 
-func (r refusing) Lend(context.Context, string) (config.Credential, error) {
-	return config.Credential{}, analysis.BaseRefusal(r)
+func (r refusing) Lend(context.Context, string) (analysis.LentBase, error) {
+	return analysis.LentBase{}, analysis.BaseRefusal(r)
 }
 
 func TestAChangeThatIsAllBehindPrivateBasesDoesNotPass(t *testing.T) {

@@ -89,6 +89,8 @@ func TestWhoElseGetsAPrivateBase(t *testing.T) {
 	refused.Enqueue()
 	wantNoText(t, queued(second).Summary, secretName)
 
+	missing := files{overlayFile: strings.Replace(overlay("none")[overlayFile], base.Path, "acme/missing", 1)}
+	b.wantRefused(repo.Open(change{Files: missing}), "install leadline")
 	elsewhere := files{overlayFile: strings.Replace(overlay("far")[overlayFile], "/acme/", "/other/", 1)}
 	b.wantRefused(repo.Open(change{Files: elsewhere}), "another account")
 	b.wantRefused(repo.Open(change{Files: overlay("fork"), Fork: true}), "a fork is given no private base")

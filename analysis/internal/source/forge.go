@@ -14,15 +14,17 @@ import (
 type Forge struct {
 	// Site is the address that a browser reaches it by.
 	Site string
-	// Lend returns the address of a private repository there with a login for it, or else the step that would allow
-	// that. It may be nil.
-	Lend func(ctx context.Context, path string) (config.Credential, unit.Remedy, error)
+	// Lend is asked for a private repository there. It may be nil.
+	Lend func(ctx context.Context, path string) (Loan, error)
 }
 
-// loan is the answer of Forge.Lend.
-type loan struct {
-	login   config.Credential
-	refusal unit.Remedy
+// Loan is the way into a private repository, or else the step that would allow that.
+type Loan struct {
+	// ID tells the repository from one that had its name before.
+	ID int64
+	// Login has the address to fetch from.
+	Login   config.Credential
+	Refusal unit.Remedy
 }
 
 // repositoryPath matches "owner/name", with any groups between. No segment can be a step to another folder.
@@ -88,17 +90,14 @@ func (f *Fetcher) borrow(ctx context.Context, path string) (*gitRemote, error) {
 	if f.forge.Lend == nil {
 		return nil, notLent(unit.AddCredential)
 	}
-	answer, err := f.loans.Get(ctx, path, func() (answer loan, err error) {
-		answer.login, answer.refusal, err = f.forge.Lend(ctx, path)
-		return answer, err
-	})
+	loan, err := f.loans.Get(ctx, path, func() (Loan, error) { return f.forge.Lend(ctx, path) })
 	switch {
 	case err != nil:
 		return nil, unit.Errored("the forge did not say whether it may be read")
-	case answer.refusal != "":
-		return nil, notLent(answer.refusal)
+	case loan.Refusal != "":
+		return nil, notLent(loan.Refusal)
 	}
-	return &gitRemote{fetcher: f, address: answer.login.URL, lent: &answer.login}, nil
+	return &gitRemote{fetcher: f, address: loan.Login.URL, lent: &loan}, nil
 }
 
 // notLent has the same reason whether the repository exists or not.

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/http/cgi"
 	"net/url"
 	"os/exec"
@@ -29,12 +30,13 @@ func TestALentLoginOpensOneRepositoryForOneReview(t *testing.T) {
 	forge.redirect("/private/moved/info/refs", elsewhere.URL+"/base/info/refs")
 
 	var asked []string
+	id := int64(1)
 	review := func(sources config.Sources, refusal unit.Remedy, failure error) *Fetcher {
 		sources.Guard, sources.AllowHosts, asked = true, []string{"127.0.0.1"}, nil
-		lend := func(_ context.Context, path string) (config.Credential, unit.Remedy, error) {
+		lend := func(_ context.Context, path string) (Loan, error) {
 			asked = append(asked, path)
 			login := config.Credential{URL: forge.URL + "/" + path, Username: "bot", Password: "hunter2"}
-			return login, refusal, failure
+			return Loan{ID: id, Login: login, Refusal: refusal}, failure
 		}
 		return fetcher(t, Options{Sources: sources, CacheDir: cache, Forge: Forge{Site: forge.URL, Lend: lend}})
 	}
@@ -66,6 +68,13 @@ func TestALentLoginOpensOneRepositoryForOneReview(t *testing.T) {
 	wantStop(t, entitled, fileAt(forge.URL+"/private/base/info/refs"), skipped, "credential")
 	if elsewhere.logins > 0 || elsewhere.count("/base/info/refs") > 0 {
 		t.Errorf("another server was asked for %v, with %d logins", elsewhere.asked, elsewhere.logins)
+	}
+
+	// Another repository takes the name.
+	id++
+	forge.handle("/private/base/info/refs", http.NotFound)
+	for source := range sources {
+		wantStop(t, review(config.Sources{}, "", nil), source, skipped, "does not exist")
 	}
 
 	own := grant(forge.URL+"/private", "**")

@@ -56,10 +56,10 @@ func (r *gitRemote) open(ctx context.Context, source unit.Source) (*tree.Tree, e
 	})
 }
 
-// cacheKey keeps what came with a lent login from the reviews that were lent none.
+// cacheKey keeps what came with a lent login from the reviews that were not lent that repository.
 func (r *gitRemote) cacheKey(what string) string {
 	if r.lent != nil {
-		what = "lent " + what
+		what = "lent " + strconv.FormatInt(r.lent.ID, 10) + " " + what
 	}
 	return what + " " + r.address
 }

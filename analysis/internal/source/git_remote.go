@@ -29,7 +29,7 @@ type gitRemote struct {
 	// inFolder means that address is a path in a mirror folder.
 	inFolder bool
 	// lent is the forge's login for this one address, if the review borrowed it.
-	lent *config.Credential
+	lent *Loan
 }
 
 var (
@@ -175,7 +175,7 @@ func (f *Fetcher) loginFor(address string) (config.Credential, bool) {
 func (r *gitRemote) withLogin(env []string, address string) ([]string, bool) {
 	login, found := r.fetcher.loginFor(address)
 	if r.lent != nil {
-		login, found = *r.lent, true
+		login, found = r.lent.Login, true
 	}
 	if !found {
 		return env, false

@@ -46,7 +46,7 @@ type Fetcher struct {
 	commits  memo.Map[string, *tree.Tree]
 	cached   memo.Map[string, *cachedFile]
 	fetched  memo.Map[string, []byte]
-	loans    memo.Map[string, loan]
+	loans    memo.Map[string, Loan]
 	selfRefs memo.Map[struct{}, refs]
 
 	mu       sync.Mutex

@@ -3,6 +3,8 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -20,8 +22,9 @@ type Loan struct {
 	Author vcs.User
 }
 
-// Audience asks a forge who can read a repository.
+// Audience asks a forge which repository has a name, and who can read it.
 type Audience interface {
+	Repo(ctx context.Context, path string) (vcs.Repo, error)
 	IsPrivate(ctx context.Context, repo vcs.Repo) (bool, error)
 	ReadsCode(ctx context.Context, repo vcs.Repo, user vcs.User) (bool, error)
 }
@@ -50,35 +53,34 @@ type lender struct {
 }
 
 // Lend implements analysis.BaseLender.
-func (l *lender) Lend(ctx context.Context, path string) (config.Credential, error) {
+func (l *lender) Lend(ctx context.Context, path string) (analysis.LentBase, error) {
 	authors := l.authorsFor(path)
 	if len(authors) == 0 && l.change.Request.Fork {
-		return config.Credential{}, fromFork
+		return analysis.LentBase{}, fromFork
 	}
 	repository := l.change.Repository
 	private, err := l.private.Get(ctx, struct{}{}, func() (bool, error) {
 		return l.service.Forges[repository.Forge].Audience.IsPrivate(ctx, repository.Repo)
 	})
 	if err != nil {
-		return config.Credential{}, l.fail(err)
+		return analysis.LentBase{}, l.fail(err)
 	}
 	if !private {
-		return config.Credential{}, notPrivate
+		return analysis.LentBase{}, notPrivate
 	}
-	base := Repository{Forge: repository.Forge, Repo: vcs.Repo{Path: path}}
-	if !strings.EqualFold(account(base), account(repository)) && !l.service.Serves(base) {
-		return config.Credential{}, notServed
+	if !l.inReach(path) {
+		return analysis.LentBase{}, notServed
 	}
-	access, err := l.open(ctx, base, authors)
+	base, err := l.open(ctx, path, authors)
 	if _, transient := vcs.Retryable(err); transient {
-		return config.Credential{}, l.fail(err)
+		return analysis.LentBase{}, l.fail(err)
 	}
-	if access.URL == "" {
+	if err != nil {
 		// The report says the same whatever the cause, so that it does not tell which repositories exist.
-		l.change.Log.Info("a private base was refused", "base", path, "error", err)
-		return config.Credential{}, l.whatToGrant()
+		l.change.Log.Info("a private base was refused", "base", path, "reason", err)
+		return analysis.LentBase{}, l.whatToGrant()
 	}
-	return config.Credential{URL: access.URL, Username: access.Username, Password: access.Password}, nil
+	return base, nil
 }
 
 // authorsFor lists those by whose rights a base may be read.
@@ -94,27 +96,40 @@ func (l *lender) authorsFor(path string) (authors []vcs.User) {
 	return authors
 }
 
-// open returns the way into a base if one of the authors reads it now, and otherwise the zero value.
-func (l *lender) open(ctx context.Context, base Repository, authors []vcs.User) (vcs.CloneAccess, error) {
-	forge := l.service.Forges[base.Forge]
+// inReach reports whether a repository is served, or in the same account as the one under review.
+func (l *lender) inReach(path string) bool {
+	own := l.change.Repository
+	account, _, _ := strings.Cut(path, "/")
+	ownAccount, _, _ := strings.Cut(own.Path, "/")
+	return strings.EqualFold(account, ownAccount) ||
+		l.service.Serves(Repository{Forge: own.Forge, Repo: vcs.Repo{Path: path}})
+}
+
+// open returns the way into a base if one of the authors reads it now.
+func (l *lender) open(ctx context.Context, path string, authors []vcs.User) (analysis.LentBase, error) {
+	forge := l.service.Forges[l.change.Repository.Forge]
+	base, err := forge.Audience.Repo(ctx, path)
+	if err != nil {
+		return analysis.LentBase{}, err
+	}
+	if !l.inReach(base.Path) {
+		return analysis.LentBase{}, fmt.Errorf("it has moved to %s, which is not served", base.Path)
+	}
 	for _, author := range authors {
-		reads, err := forge.Audience.ReadsCode(ctx, base.Repo, author)
+		reads, err := forge.Audience.ReadsCode(ctx, base, author)
 		if err != nil {
-			return vcs.CloneAccess{}, err
+			return analysis.LentBase{}, err
 		}
 		if reads {
 			l.mu.Lock()
-			l.loans = append(l.loans, Loan{Base: base.Path, Author: author})
+			l.loans = append(l.loans, Loan{Base: path, Author: author})
 			l.mu.Unlock()
-			return forge.Clones.CloneAccess(ctx, base.Repo)
+			access, err := forge.Clones.CloneAccess(ctx, base)
+			login := config.Credential{URL: access.URL, Username: access.Username, Password: access.Password}
+			return analysis.LentBase{ID: base.ID, Login: login}, err
 		}
 	}
-	return vcs.CloneAccess{}, nil
-}
-
-func account(r Repository) string {
-	owner, _, _ := strings.Cut(r.Path, "/")
-	return owner
+	return analysis.LentBase{}, errors.New("the author does not read it")
 }
 
 func (l *lender) fail(err error) error {
