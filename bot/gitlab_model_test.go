@@ -57,10 +57,10 @@ type world struct {
 
 type modelRequest struct {
 	*forgetest.MergeRequest
-	file, name string
-	fork       bool
-	head       *modelHead
-	heads      map[string]*modelHead
+	name  string
+	fork  bool
+	head  *modelHead
+	heads map[string]*modelHead
 	// accepted is what the commands say. mayBeAccepted stays set until the server must have heard otherwise.
 	accepted, mayBeAccepted bool
 	// unsure is set after a push that overtook a command, which the server may then refuse.
@@ -122,7 +122,7 @@ func (w *world) open() {
 	}
 	w.serial++
 	name := fmt.Sprint("app", w.serial)
-	r := &modelRequest{name: name, file: "apps/" + name + "/app.yaml", fork: w.chance(25), heads: map[string]*modelHead{}}
+	r := &modelRequest{name: name, fork: w.chance(25), heads: map[string]*modelHead{}}
 	head, content := w.newHead(r)
 	early := !r.fork && w.chance(25)
 	if early {
@@ -146,7 +146,7 @@ func (w *world) newHead(r *modelRequest) (*modelHead, files) {
 	if head.faulty {
 		policy = "always"
 	}
-	return head, files{r.file: deployment(r.name, policy) + fmt.Sprintln("# change", w.serial)}
+	return head, files{"apps/" + r.name + "/app.yaml": deployment(r.name, policy) + fmt.Sprintln("# change", w.serial)}
 }
 
 func (w *world) push(r *modelRequest) {
@@ -292,7 +292,8 @@ func (w *world) runTrain() {
 	for _, number := range w.repo.RunTrain() {
 		w.note("%d lands from the train", number)
 		i := slices.IndexFunc(w.requests, func(r *modelRequest) bool { return r.Ref.Number == number })
-		if status := w.repo.Status(commits[number]); status.State != vcs.StateSuccess || !w.requests[i].mayPass(w.requests[i].head) {
+		r, status := w.requests[i], w.repo.Status(commits[number])
+		if status.State != vcs.StateSuccess || !r.mayPass(r.head) {
 			w.t.Fatalf("request %d landed without a pass for the train's commit: %+v", number, status)
 		}
 		w.requests = slices.Delete(w.requests, i, i+1)
@@ -358,7 +359,7 @@ func (w *world) checkOutcome(r *modelRequest) {
 	result := cmp.Or(r.head.ofRequest, r.head.ofBranch)
 	should := passes && (result == forgetest.CIPasses || (result == "" && !r.fork))
 	if r.Mergeable() != should && !r.unsure {
-		w.t.Fatalf("request %d is mergeable: %t, in the end: %+v\n%+v\n%+v", r.Ref.Number, !should, r, r.head, r.Comments())
+		w.t.Fatalf("in the end, request %d is mergeable: %t\n%+v\n%+v", r.Ref.Number, !should, r.head, r.Comments())
 	}
 	r.unheard, r.mayBeAccepted = false, r.accepted
 	if should && w.gate.project.Trains && r.Mergeable() && w.chance(50) {

@@ -21,7 +21,9 @@ var (
 )
 
 // onGitLab opens a request in a project with these files and settings.
-func onGitLab(t *testing.T, files forgetest.Files, project forgetest.GitLabProject, change forgetest.Change) gitLabFixture {
+func onGitLab(
+	t *testing.T, files forgetest.Files, project forgetest.GitLabProject, change forgetest.Change,
+) gitLabFixture {
 	f := forgetest.Start(t, forgetest.GitLab)
 	repo := f.NewRepo(files)
 	repo.SetGitLab(func(p *forgetest.GitLabProject) { *p = project })
@@ -167,7 +169,8 @@ func TestGitLabsSupersededJobIsClosed(t *testing.T) {
 	s.RunPipeline(forgetest.MergedResults, forgetest.CIPasses)
 	s.judge(true, vcs.StatePending)
 	s.Push(forgetest.Files{"c.yaml": "c: 1\n"})
-	check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{Commit: former, Number: 1, State: vcs.StateCancelled}))
+	cancelled := vcs.Status{Commit: former, Number: 1, State: vcs.StateCancelled}
+	check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, cancelled))
 	equal(t, "the former head's job", s.repo.Status(former).State, vcs.StateFailure)
 }
 
@@ -183,10 +186,11 @@ var (
 )
 
 func TestGitLabHoldsWhatItsPipelineCannot(t *testing.T) {
+	sources := map[string]forgetest.Change{"fork": {Fork: true}, "protected": {Branch: "staging"}}
 	for name, project := range map[string]forgetest.GitLabProject{
 		"status check": ultimate, "approval": premium, "thread": {ThreadsMustResolve: true},
 	} {
-		for source, change := range map[string]forgetest.Change{"fork": {Fork: true}, "protected": {Branch: "staging"}} {
+		for source, change := range sources {
 			t.Run(name+"/"+source, func(t *testing.T) {
 				t.Parallel()
 				project := project
@@ -209,6 +213,10 @@ func TestGitLabSaysWhenNothingHoldsAFork(t *testing.T) {
 	s.wantNotice(s.set(vcs.Status{State: vcs.StateFailure}), "does not gate the merge")
 	s.RunPipeline(forgetest.MergedResults, forgetest.CIPasses)
 	s.judge(true, everyTurn...)
+
+	s.Push(withGateJob)
+	s.RunPipeline(forgetest.RequestPipeline, forgetest.CIPasses)
+	equal(t, "the notice while the gate's job waits", s.judge(false, vcs.StateFailure).Notice, "")
 }
 
 func TestGitLabsBotNeverApprovesInAPersonsPlace(t *testing.T) {
@@ -269,7 +277,8 @@ func TestGitLabsTrainTakesOnlyItsOwnPass(t *testing.T) {
 	check(t, err)
 	equal(t, "the train", entries, want)
 	event := awaitEvent(t, s.forge, vcs.MergeQueued, func(e vcs.Event) bool { return e.Number == 1 })
-	equal(t, "the event", []string{event.Head, event.GitRef, event.Branch}, []string{want[0].Commit, want[0].GitRef, "main"})
+	equal(t, "the event", vcs.QueueEntry{Number: 1, Commit: event.Head, GitRef: event.GitRef}, want[0])
+	equal(t, "its branch", event.Branch, "main")
 
 	check(t, s.client.SetStatus(t.Context(), s.Ref.Repo, vcs.Status{Commit: event.Head, State: vcs.StatePending}))
 	s.set(vcs.Status{State: vcs.StateSuccess})

@@ -83,7 +83,9 @@ func (g *fakeGitLab) report(project *fakeRepo, commit string, sent jobRequest) a
 	case last.state != "pending" && last.state != "running":
 		last.id = newID()
 	}
-	g.setJob(p, job{id: last.id, name: sent.Name, state: sent.State, description: sent.Description, url: sent.TargetURL})
+	g.setJob(p, job{
+		id: last.id, name: sent.Name, state: sent.State, description: sent.Description, url: sent.TargetURL,
+	})
 	return created(p.jobJSON(p.jobs[sent.Name]))
 }
 

@@ -91,7 +91,8 @@ func (h handler) followEntries(ctx context.Context) error {
 		override = nil
 	}
 	waits := ahead == vcs.StatePending
-	if waits != s.AwaitsAhead || !reflect.DeepEqual(override, s.Override) || !reflect.DeepEqual(acceptances, s.Acceptances) {
+	same := reflect.DeepEqual(override, s.Override) && reflect.DeepEqual(acceptances, s.Acceptances)
+	if waits != s.AwaitsAhead || !same {
 		s.Acceptances, s.Override, s.AwaitsAhead, s.Unpublished = acceptances, override, waits, true
 	}
 	return nil

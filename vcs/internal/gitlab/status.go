@@ -45,6 +45,8 @@ type verdict struct {
 	ref      vcs.Ref
 	mr       *gl.MergeRequest
 	settings mergeSettings
+	// jobHolds is set when the head pipeline has the gate's job, and that has not passed.
+	jobHolds bool
 	// hindrance gathers what keeps the status from its effect.
 	hindrance vcs.Hindrance
 }
@@ -94,7 +96,7 @@ func (v *verdict) setOnRequest(ctx context.Context) (err error) {
 	switch {
 	case v.settings.ThreadsMustResolve && (loose || (v.passes() && !held)):
 		return v.setThread(ctx)
-	case loose && v.hindrance.Refused && !v.passes():
+	case loose && v.hindrance.Refused && !v.passes() && !v.jobHolds:
 		v.hindrance.Notice = "This verdict does not gate the merge, because " + v.whyRefused() + ". " +
 			"`leadline doctor` tells the operator what would."
 	}

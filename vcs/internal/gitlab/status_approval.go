@@ -20,7 +20,8 @@ func (v *verdict) setApproval(ctx context.Context) (holds bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	i := slices.IndexFunc(state.Rules, func(rule *gl.MergeRequestApprovalRule) bool { return rule.Name == vcs.CheckName })
+	isOurs := func(rule *gl.MergeRequestApprovalRule) bool { return rule.Name == vcs.CheckName }
+	i := slices.IndexFunc(state.Rules, isOurs)
 	if i < 0 {
 		return false, nil
 	}
@@ -56,7 +57,7 @@ func (v *verdict) setApproval(ctx context.Context) (holds bool, err error) {
 const cannotApprove = "This pass does not open the merge, because GitLab does not let leadline approve it. " +
 	"`leadline doctor` tells the operator why."
 
-// awaitsAPerson matches a rule that people have yet to satisfy, and for which GitLab would count our approval as theirs.
+// awaitsAPerson matches a rule that people have yet to satisfy, and for which GitLab would count our approval.
 func awaitsAPerson(self vcs.User) func(*gl.MergeRequestApprovalRule) bool {
 	return func(rule *gl.MergeRequestApprovalRule) bool {
 		shared := includes(rule.EligibleApprovers, self) && len(rule.EligibleApprovers) > 1

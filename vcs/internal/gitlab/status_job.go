@@ -12,8 +12,8 @@ import (
 // maxRestarts is how often the gate's job is started again for one pass. It may fail for reasons of its own.
 const maxRestarts = 3
 
-// restartGateJob starts the job that waits for the verdict, if it gave up or failed before this pass, or if it is manual
-// because its pipeline began before the request.
+// restartGateJob starts the job that waits for the verdict, if it gave up or failed before this pass, or if it is
+// manual because its pipeline began before the request.
 func (v *verdict) restartGateJob(ctx context.Context, p *pipeline) error {
 	job := p.job(vcs.GateJob)
 	stopped := []gl.BuildStateValue{gl.Manual, gl.Failed, gl.Canceled}

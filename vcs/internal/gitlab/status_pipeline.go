@@ -40,7 +40,8 @@ func (v *verdict) setInPipeline(ctx context.Context, held bool) error {
 
 // join adds the status to a pipeline of the project's CI.
 func (v *verdict) join(ctx context.Context, p *pipeline) error {
-	ours := p.job(vcs.CheckName)
+	ours, gate := p.job(vcs.CheckName), p.job(vcs.GateJob)
+	v.jobHolds = gate != nil && gate.Status != string(gl.Success) && !gate.AllowFailure
 	if v.wouldTurnGreen(p) {
 		// Its state blocks the merge already. After any job of ours, GitLab would work it out from the jobs alone.
 		v.hindrance.Withheld = true
@@ -73,7 +74,8 @@ func (v *verdict) wouldTurnGreen(p *pipeline) bool {
 		return !idle && (job.Status != string(gl.Manual) || !job.AllowFailure)
 	}
 	ended := p.Status == string(gl.Failed) || p.Status == string(gl.Canceled)
-	invalid := v.mr != nil && v.mr.HeadPipeline != nil && v.mr.HeadPipeline.ID == p.ID && v.mr.HeadPipeline.YamlErrors != ""
+	linked := v.mr != nil && v.mr.HeadPipeline != nil && v.mr.HeadPipeline.ID == p.ID
+	invalid := linked && v.mr.HeadPipeline.YamlErrors != ""
 	switch {
 	case invalid, p.Status == string(gl.Created), ended && !slices.ContainsFunc(p.jobs, red):
 		return true
