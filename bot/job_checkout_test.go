@@ -25,6 +25,8 @@ func TestAJobOnAKeptCheckoutFetchesTheTargetAgain(t *testing.T) {
 	repo.Commit("main", brokenCart)
 	job.env["CI_COMMIT_SHA"] = mr.Rebase()
 	repo.Git("-C", job.dir, "fetch", "--quiet", "origin", "refs/merge-requests/1/head")
+	// This time the checkout has no login of its own.
+	repo.Git("-C", job.dir, "remote", "set-url", "origin", b.URL+"/"+repo.Path+".git")
 	job.run(report.Pass)
 	wantNoText(t, b.summary(mr), "cart")
 }

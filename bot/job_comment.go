@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -32,12 +33,21 @@ func (r jobRun) runForComment(ctx context.Context) (*report.Report, error) {
 	if stuck := r.rerun(ctx, jobs, request, passed); stuck != nil {
 		const remedy = "To start a new one, edit the description, or close and reopen the request."
 		// Nobody looks at this job, and the check may say the opposite of the summary.
-		_, untold := r.forge.CreateComment(ctx, request.Ref, "⚠️ The job `"+vcs.JobName+"` could not be run again, so it "+
+		untold := r.tellOnce(ctx, request, "⚠️ The job `"+vcs.JobName+"` could not be run again, so it "+
 			"may not show the last command on "+publish.ShortCommit(request.Head)+". "+remedy)
 		stuck = fmt.Errorf("run %s again, which needs `actions: write`: %w. %s", vcs.JobName, stuck, remedy)
 		err = errors.Join(err, stuck, untold)
 	}
 	return result, err
+}
+
+// tellOnce posts a comment unless it is there, since anyone's comment can start this job.
+func (r jobRun) tellOnce(ctx context.Context, request vcs.MergeRequest, text string) error {
+	comments, err := r.forge.Comments(ctx, request.Ref)
+	if err == nil && !slices.ContainsFunc(comments, func(c vcs.Comment) bool { return c.Own && c.Body == text }) {
+		_, err = r.forge.CreateComment(ctx, request.Ref, text)
+	}
+	return err
 }
 
 func (r jobRun) readRequest(ctx context.Context, number int) (request vcs.MergeRequest, err error) {

@@ -121,7 +121,9 @@ func tolerated(entry gate.Standing, number int) (acceptances []gate.Acceptance) 
 	if entry.Result == nil || !passes(entry) {
 		return nil
 	}
-	decision := gate.Decision{By: vcs.CheckName, At: time.Now(), Reason: fmt.Sprintf("request %d passed with it", number)}
+	decision := gate.Decision{
+		By: vcs.CheckName, At: time.Now(), Reason: fmt.Sprintf("request %d passed with it", number),
+	}
 	if entry.Override != nil {
 		decision = *entry.Override
 	}

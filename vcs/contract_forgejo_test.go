@@ -26,9 +26,9 @@ func TestForgejosThreadsAreWhereTheyWerePosted(t *testing.T) {
 	t.Run("a removed line of a renamed file", func(t *testing.T) {
 		const renamed = "apps/store.yaml"
 		s.Push(forgetest.Files{app: forgetest.Deleted, renamed: numbered(edited)})
-		refused := s.post(t,
-			vcs.InlineComment{Anchor: vcs.Anchor{Path: renamed, OldPath: app, Line: 5}, Body: "Changed"},
-			vcs.InlineComment{Anchor: vcs.Anchor{Path: renamed, OldPath: app, Side: vcs.SideBase, Line: 20}, Body: "Gone"})
+		changed := vcs.Anchor{Path: renamed, OldPath: app, Line: 5}
+		gone := vcs.Anchor{Path: renamed, OldPath: app, Side: vcs.SideBase, Line: 20}
+		refused := s.post(t, vcs.InlineComment{Anchor: changed, Body: "A"}, vcs.InlineComment{Anchor: gone, Body: "B"})
 		equal(t, "the refused", refused, []int{1})
 		equal(t, "the threads", len(s.listThreads(t)), 4)
 	})

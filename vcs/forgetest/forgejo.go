@@ -69,7 +69,8 @@ func (f Forgejo) comments(id int64) []*gt.PullReviewComment {
 		if c.LineNum != 0 && err == nil {
 			var blame string
 			lines := fmt.Sprintf("-L%d,+1", c.LineNum)
-			if blame, err = git(m.repo.clone, "blame", "--porcelain", lines, review.CommitID, "--", c.Path); err == nil {
+			blame, err = git(m.repo.clone, "blame", "--porcelain", lines, review.CommitID, "--", c.Path)
+			if err == nil {
 				_, err = fmt.Sscan(blame, &c.CommitID, &c.LineNum)
 			}
 		}

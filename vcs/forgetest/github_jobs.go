@@ -74,7 +74,7 @@ func (g *fakeGitHub) rerunJob(c apiCall) answer {
 		case run.Reads >= 0:
 			return refuse(http.StatusForbidden, "The workflow run containing this job is already running")
 		case run.Expired:
-			return refuse(http.StatusForbidden, "Unable to retry this workflow run because it was created over a month ago")
+			return refuse(http.StatusForbidden, "This workflow run was created over a month ago")
 		default:
 			run.reruns++
 			return created(object{})

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"encoding/base64"
 
 	"github.com/leadline-bot/leadline/config/outbound"
@@ -16,6 +17,12 @@ type Remote struct {
 
 // String leaves the password out, so that it cannot reach a log.
 func (r Remote) String() string { return r.URL }
+
+// RunFor runs a git command that talks to the remote, whose address is among the arguments.
+func (r *Repo) RunFor(ctx context.Context, remote Remote, args ...string) error {
+	_, err := r.runWith(ctx, remote.environment(), nil, args...)
+	return err
+}
 
 // environment hands git the credentials where no process list or file shows them.
 func (r Remote) environment() []string {
