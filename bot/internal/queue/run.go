@@ -87,19 +87,14 @@ func (q *Queue) postpone(ctx context.Context, work store.Work, cause error) erro
 		q.logger.Warn("will try again", "lane", work.Lane, "subject", work.Subject,
 			"attempt", work.Attempts, "wait", wait.String(), "error", cause)
 	}
-	version, err := q.db.Renew(ctx, work, wait)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
+	if limited == 0 || vcs.PartlyLimited(cause) {
+		return q.db.Release(ctx, work, wait)
 	}
-	if err != nil || (limited > 0 && !vcs.PartlyLimited(cause)) {
-		// The lease is kept until a limit on all calls ends, so that a new event does not cut the wait short.
+	// The lease is kept until a limit on all calls ends, so that a new event does not cut the wait short.
+	if _, err := q.db.Renew(ctx, work, wait); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	if version != work.Version {
-		// The work was scheduled again meanwhile, and that version has not failed yet.
-		work.Attempts, wait = 0, 0
-	}
-	return q.db.Release(ctx, work, wait)
+	return nil
 }
 
 // heartbeat keeps the lease until the run ends. If it returns sooner, after a panic too, the run must be cancelled with

@@ -29,6 +29,7 @@ func TestStore(t *testing.T) {
 			t.Run("a handled delivery is known until it is old", func(t *testing.T) { testRedelivery(t, db) })
 			t.Run("a result expires", func(t *testing.T) { testExpiry(t, db) })
 			t.Run("a linked result does not", func(t *testing.T) { testLinkedResults(t, db) })
+			t.Run("work that is wanted again neither waits nor sinks", func(t *testing.T) { testWantedAgain(t, db) })
 			if address != "" {
 				t.Run("a session keeps nothing", func(t *testing.T) { testNoPreparedStatements(t, db) })
 			}

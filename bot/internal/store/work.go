@@ -101,15 +101,19 @@ func (q Queries) Finish(ctx context.Context, w Work) (bool, error) {
 		w.Lane, w.Subject, w.Owner, w.Version)
 }
 
-// Release gives claimed work back, to be claimed again after the wait, with w.Attempts on its count.
+// Release gives claimed work back, to be claimed again after the wait, with w.Attempts on its count. If it was
+// wanted again meanwhile, that version has not failed yet, and starts at once.
 func (q Queries) Release(ctx context.Context, w Work, wait time.Duration) error {
 	now, err := q.now(ctx)
 	if err != nil {
 		return err
 	}
-	return q.exec(ctx,
-		`UPDATE work SET owner = '', held_until = $4, attempts = $5 WHERE lane = $1 AND subject = $2 AND owner = $3`,
-		w.Lane, w.Subject, w.Owner, now+wait.Microseconds(), w.Attempts)
+	return q.exec(ctx, `
+		UPDATE work SET owner = '',
+			held_until = CASE WHEN version = $6 THEN CAST($4 AS BIGINT) ELSE 0 END,
+			attempts = CASE WHEN version = $6 THEN CAST($5 AS BIGINT) ELSE 0 END
+		WHERE lane = $1 AND subject = $2 AND owner = $3`,
+		w.Lane, w.Subject, w.Owner, now+wait.Microseconds(), w.Attempts, w.Version)
 }
 
 // Backlog describes the work of one lane.

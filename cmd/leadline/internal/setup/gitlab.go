@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/config"
@@ -28,13 +26,6 @@ type GitLab struct {
 	File           SettingsFile
 	Getenv         func(string) string
 }
-
-const gitLabNextSteps = `
-The server's settings are in %[1]s: keep that file out of git. A gate stays shut until the server runs with them.
-
-  1. leadline serve --config %[1]s
-  2. leadline doctor --config %[1]s %[2]s
-`
 
 // Run changes nothing before the console has shown all changes and had consent.
 func (g GitLab) Run(ctx context.Context, console Console) error {
@@ -57,7 +48,7 @@ func (g GitLab) Run(ctx context.Context, console Console) error {
 	if err := console.Apply(ctx, plans...); err != nil {
 		return err
 	}
-	console.Say(fmt.Sprintf(gitLabNextSteps, g.File, strings.Join(g.Projects, " ")))
+	console.Say(fmt.Sprintf(serveSteps, g.File, strings.Join(g.Projects, " ")))
 	return nil
 }
 
@@ -81,7 +72,7 @@ func (g GitLab) plan(ctx context.Context, saved, settings config.Server, client 
 	if err != nil {
 		return nil, err
 	}
-	paths, err := g.paths(manager.Site(), settings)
+	paths, err := servedPaths(g.Projects, manager.Site(), "--gitlab-url", settings)
 	if err != nil {
 		return nil, err
 	}
@@ -114,28 +105,4 @@ func (g GitLab) plan(ctx context.Context, saved, settings config.Server, client 
 		return g.File.Save(Values{"gitlab.clientID": id, "gitlab.clientSecret": secret})
 	})
 	return append(plans, signIn), err
-}
-
-// paths returns each project once. It refuses one whose gate the server would never open.
-func (g GitLab) paths(site string, settings config.Server) (paths []string, err error) {
-	address, err := url.Parse(site)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range g.Projects {
-		_, bare, isURL := strings.Cut(name, "://")
-		bare = strings.TrimSuffix(strings.Trim(cmp.Or(bare, name), "/"), ".git")
-		path, onSite := strings.CutPrefix(bare, address.Host+address.Path+"/")
-		switch served := address.Host + "/" + path; {
-		case isURL && !onSite:
-			return nil, fmt.Errorf("%s is not on %s: name its GitLab with --gitlab-url", name, site)
-		case !strings.Contains(path, "/"):
-			return nil, fmt.Errorf("%q is no project: name one as GROUP/NAME", name)
-		case !settings.Serves(served):
-			return nil, fmt.Errorf("the server ignores %s: add it to the setting `repositories`", served)
-		case !slices.ContainsFunc(paths, func(other string) bool { return strings.EqualFold(other, path) }):
-			paths = append(paths, path)
-		}
-	}
-	return paths, nil
 }
