@@ -99,7 +99,9 @@ func TestOnlyAPersonsOwnWordsAreCommands(t *testing.T) {
 		b.await(mr, vcs.StateFailure)
 		mr.Comment(forgetest.Maintainer, "> "+override)
 		mr.Comment(forgetest.Maintainer, "```\n"+override+"\n```")
-		mr.Edit(mr.Comment(forgetest.Maintainer, "Hello."), override)
+		edited := mr.Comment(forgetest.Maintainer, "Hello.")
+		mr.Edit(edited, override)
+		wantText(t, b.answerTo(mr, edited), "an edited one gives no command")
 		_, err := b.Client().CreateComment(t.Context(), mr.Ref, "Ours:\n\n/leadline help")
 		must(t, err)
 
@@ -109,7 +111,7 @@ func TestOnlyAPersonsOwnWordsAreCommands(t *testing.T) {
 		if !slices.Contains(got, vcs.ReactionSeen) || !slices.Contains(got, vcs.ReactionRefused) {
 			t.Errorf("reactions: %v", got)
 		}
-		if answers := ownComments(mr.Comments(), "leadline:answer"); len(answers) != 1 {
+		if answers := ownComments(mr.Comments(), "leadline:answer"); len(answers) != 2 {
 			t.Errorf("answers: %+v", answers)
 		}
 		b.wantState(mr, vcs.StateFailure)
@@ -210,7 +212,7 @@ func TestFixAndOverrideLeaveABranchThatMovedAlone(t *testing.T) {
 		b.Redeliver(b.Deliveries()[slices.IndexFunc(b.Deliveries(), carries)])
 
 		b.Eventually("the answer", func() bool { return len(mr.Reactions(comment)) == 2 })
-		wantText(t, ownComments(mr.Comments(), "leadline:answer")[0].Body, "Nothing was committed", "has just moved")
+		wantText(t, ownComments(mr.Comments(), "leadline:answer")[0].Body, "Nothing was committed", "has moved since this comment")
 		if b.wantState(mr, vcs.StatePending); mr.Head() != head {
 			t.Error("the branch was written to")
 		}

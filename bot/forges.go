@@ -22,7 +22,7 @@ func openForges(settings config.Server, client *http.Client, observe func(vcs.Ca
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		forges[name] = connection{Forge: forge, Site: site}
+		forges[name] = connection{Forge: forge, Site: site, accounts: accounts{forge: name, named: settings.FormerAccounts}}
 	}
 	return forges, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -51,7 +52,9 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	forges, err := openForges(env.Settings(), network.Client(), nil)
+	settings := env.Settings()
+	settings.FormerAccounts = strings.Fields(strings.ReplaceAll(j.Getenv("LEADLINE_FORMER_ACCOUNTS"), ",", " "))
+	forges, err := openForges(settings, network.Client(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +87,13 @@ func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.R
 	if request.Fork && r.env.Privileged {
 		r.confine()
 	}
-	standing, err := r.judge(ctx, request, target)
+	standing, err := r.review(ctx, request, target)
+	standing, answers := r.decide(ctx, request, target, standing)
+	r.answer(ctx, request, answers)
+	if err != nil && standing.Override != nil {
+		r.logf("the commit is passed by an override, although its review failed: %v", err)
+		err = nil
+	}
 	if errors.Is(err, review.ErrBrokenConfig) {
 		if notPosted := r.post(ctx, request, standing); notPosted != nil {
 			r.logf("this could not be posted: %v", notPosted)
@@ -109,7 +118,9 @@ func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.R
 
 // judge reviews a request's head. It posts nothing. If the review fails, the standing says so too.
 func (r jobRun) judge(ctx context.Context, request vcs.MergeRequest, target string) (gate.Standing, error) {
-	return r.review(ctx, request, target)
+	standing, err := r.review(ctx, request, target)
+	standing, _ = r.decide(ctx, request, target, standing)
+	return standing, err
 }
 
 func (r jobRun) review(ctx context.Context, request vcs.MergeRequest, target string) (gate.Standing, error) {

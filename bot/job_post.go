@@ -49,7 +49,10 @@ func (r jobRun) publisher(request vcs.MergeRequest) publish.Publisher {
 }
 
 func (r jobRun) publisherOn(forge vcs.Forge, request vcs.MergeRequest) publish.Publisher {
-	publisher := publish.Publisher{Forge: connection{Forge: forge}.forPublishing(), Request: request}
+	publisher := publish.Publisher{
+		Forge: connection{Forge: forge, accounts: r.forge.accounts}.forPublishing(), Request: request,
+		Commands: true, Restart: restartHints[r.env.Forge],
+	}
 	if r.env.Forge == vcs.GitLab {
 		publisher.Forge.Statuses = noStatus{}
 	}

@@ -90,7 +90,7 @@ func TestAJobPostsTheSameReview(t *testing.T) {
 			first.run(report.Fail)
 			thread := b.threads(mr, 1)[0]
 			wantText(t, thread.Comments[0].Body, "`schema-invalid`")
-			wantNoText(t, thread.Comments[0].Body+b.summary(mr), "/leadline ")
+			wantNoText(t, thread.Comments[0].Body+b.summary(mr), "/leadline review", "/leadline fix")
 			if kind != forgetest.GitLab {
 				b.wantState(mr, vcs.StateFailure)
 			}

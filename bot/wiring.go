@@ -23,11 +23,14 @@ import (
 // the parts of it that they use.
 type connection struct {
 	vcs.Forge
-	Site *url.URL
+	Site     *url.URL
+	accounts accounts
 }
 
 func (c connection) forPublishing() publish.Forge {
-	return publish.Forge{Capabilities: c.Capabilities(), Comments: c, Threads: c, Rules: c, Replies: c, Statuses: c}
+	return publish.Forge{
+		Capabilities: c.Capabilities(), Comments: c, Threads: c, Conversation: c, Rules: c, Replies: c, Statuses: c,
+	}.WithEarlier(c.accounts, c)
 }
 
 // parts are what a server starts.
@@ -78,10 +81,13 @@ func (s Server) wire(db *store.DB) (parts, error) {
 		metrics: m, logger: s.Logger,
 	}
 	for name, forge := range forges {
+		forge.accounts.db = db
 		reviews.Forges[name] = review.Forge{
 			Site: forge.Site, Capabilities: forge.Capabilities(), Clones: forge, Audience: forge, Commits: forge,
 		}
-		requestLane.Forges[name] = inbox.Forge{Requests: forge, Queues: forge, Roles: forge, Publish: forge.forPublishing()}
+		requestLane.Forges[name] = inbox.Forge{
+			Requests: forge, Queues: forge, Roles: forge, History: forge, Publish: forge.forPublishing(),
+		}
 		catchUpLane.Forges[name] = forge
 		listingLane.Forges[name] = forge
 		webhooks.forges[name] = forge

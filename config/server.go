@@ -28,6 +28,8 @@ type Server struct {
 	Shadow bool `yaml:"shadow"`
 	// Repositories lists globs of "host/owner/name". An empty list serves all.
 	Repositories []string `yaml:"repositories" check:"glob"`
+	// FormerAccounts lists logins whose marked comments are taken over, where nothing else shows them to be ours.
+	FormerAccounts []string `yaml:"formerAccounts"`
 	// Concurrency is how many reviews one replica runs at a time.
 	Concurrency int    `yaml:"concurrency"`
 	LogLevel    string `yaml:"logLevel" check:"logLevel"`

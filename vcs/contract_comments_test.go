@@ -25,11 +25,9 @@ func TestComments(t *testing.T) {
 		equal(t, "the client's view", bodies(listed), want)
 		equal(t, "the forge's view", bodies(s.Comments()), want)
 
-		for comment, want := range map[int64]string{ours.ID: "us: First", theirs.ID: "reader: /leadline help"} {
-			event := awaitEvent(t, f, vcs.Commented, func(e vcs.Event) bool { return e.Comment.ID == comment })
-			got, err := s.client.EventComments(t.Context(), event)
-			check(t, err)
-			equal(t, "the event's comments", bodies(got), []string{want})
+		for comment, body := range map[int64]string{ours.ID: "Second", theirs.ID: "/leadline help"} {
+			event := awaitEvent(t, f, vcs.Commented, func(e vcs.Event) bool { return e.Comment.Body == body })
+			equal(t, "the event's comment", event.Comment.ID, comment)
 		}
 
 		reactions := []vcs.Reaction{vcs.ReactionSeen, vcs.ReactionDone, vcs.ReactionRefused}

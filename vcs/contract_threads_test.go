@@ -40,12 +40,10 @@ func TestThreads(t *testing.T) {
 		if f.Kind == forgetest.Gitea {
 			kind = vcs.Reviewed
 		}
-		event := awaitEvent(t, f, kind, func(e vcs.Event) bool { return e.Sender == f.Account(forgetest.Writer) })
-		asked, err := s.client.EventComments(t.Context(), event)
-		check(t, err)
-		equal(t, "the event's comments", bodies(asked), []string{"writer: Why?"})
-		equal(t, "their thread", asked[0].Thread, threads[2].ID)
-		check(t, s.client.React(t.Context(), s.Ref, asked[0], vcs.ReactionSeen))
+		awaitEvent(t, f, kind, func(e vcs.Event) bool { return e.Sender == f.Account(forgetest.Writer) })
+		asked := s.readBack(t, "Why?")
+		equal(t, "its thread", asked.Thread, threads[2].ID)
+		check(t, s.client.React(t.Context(), s.Ref, asked, vcs.ReactionSeen))
 		equal(t, "reactions", s.Reactions(question), []vcs.Reaction{vcs.ReactionSeen})
 
 		check(t, s.client.Reply(t.Context(), s.Ref, threads[2].ID, "Because"))
@@ -58,7 +56,7 @@ func TestThreads(t *testing.T) {
 		}
 		equal(t, "top-level comments", s.Comments(), nil)
 
-		err = s.client.Resolve(t.Context(), s.Ref, threads[0], true)
+		err := s.client.Resolve(t.Context(), s.Ref, threads[0], true)
 		if f.Kind == forgetest.Gitea && errors.Is(err, vcs.ErrUnsupported) {
 			return // before 1.26
 		}

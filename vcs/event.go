@@ -19,11 +19,10 @@ const (
 	// Closed is sent for a merge too.
 	Closed EventKind = "closed"
 
-	// Commented carries Number and Comment. Edits are Ignored. The payload does not tell
-	// whether the comment is our own, and may leave out its thread: Forge.EventComments fills in both.
+	// Commented carries Number and Comment, which is Touched for an edit. It is only a reason to
+	// call Forge.AllComments, since all who hold the webhook's secret can make one up.
 	Commented EventKind = "commented"
-	// Reviewed carries Number. The payload leaves out the review's comments, which
-	// Forge.EventComments fetches. Only Gitea sends it.
+	// Reviewed carries Number. The payload leaves out the review's comments. Only Gitea sends it.
 	Reviewed EventKind = "reviewed"
 
 	// Rerun is GitHub's re-run button. It carries Head, and Number unless the

@@ -32,9 +32,6 @@ type Forge interface {
 	// It fails with ErrSignature or ErrPayload. An authentic delivery of no
 	// interest is an event of kind Ignored.
 	ParseWebhook(header http.Header, body []byte) (Event, error)
-	// EventComments returns the new comments that a Commented or Reviewed event
-	// stands for, with Thread and Own filled in. It may call the forge.
-	EventComments(ctx context.Context, event Event) ([]Comment, error)
 
 	// CloneAccess returns what git needs to fetch. It may expire, so ask for it before
 	// each use. A GitHub App's only reads that one repository. Any other is the bot's whole token.

@@ -77,6 +77,8 @@ type Comment struct {
 	Own     bool      `json:"own,omitempty"`
 	Body    string    `json:"body"`
 	Created time.Time `json:"created,omitzero"`
+	// Earlier is set beside Own by a caller who knows the author for an account that leadline had before.
+	Earlier bool `json:"-"`
 	// Review marks the text of a review on GitHub, which numbers those apart.
 	Review bool `json:"review,omitempty"`
 	// Handle is the comment's id in GitHub's GraphQL API, and that of its discussion on GitLab.

@@ -36,6 +36,8 @@ type Finding struct {
 	Members []string `json:"members"`
 	// Blocking is set when the severity reaches the failOn of one of the finding's clusters.
 	Blocking bool `json:"blocking"`
+	// OfMerge is set for a finding that the change has only together with what the target gained meanwhile.
+	OfMerge bool `json:"-"`
 }
 
 // Problem is one cluster, object and field that a finding reaches, as it was judged.

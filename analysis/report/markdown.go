@@ -30,6 +30,8 @@ type Markdown struct {
 	Unfolded bool
 	// Commands tells in a finding's comment which slash commands answer it.
 	Commands bool
+	// AfterCommand is a sentence on what must follow such a command, if anything.
+	AfterCommand string
 	// FixCommand tells, beside a fix, that a slash command commits it.
 	FixCommand bool
 }

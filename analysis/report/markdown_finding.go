@@ -20,6 +20,7 @@ func (m Markdown) Finding(f Finding, suggestion string) string {
 	help := ""
 	if m.Commands {
 		help = " Reply `/leadline explain` for the reasons, or `/leadline accept REASON` if this is intended."
+		help = strings.TrimRight(help+" "+m.AfterCommand, " ")
 	}
 	foot := "<sub>Finding " + markdown.Code(f.Fingerprint) + "." + help + "</sub>\n"
 	if len(head+details+fix+foot) > m.limit() {

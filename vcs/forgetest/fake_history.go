@@ -53,6 +53,13 @@ func (f *Forge) ReplaceAccount(wasBot bool) {
 	core := offering[interface{ core() *fake }](f, "second account", f.backend).core()
 	defer core.lock()()
 	core.replaced, core.formerIsBot = true, wasBot
+	if g, isGitHub := f.backend.(*fakeGitHub); isGitHub {
+		for _, r := range g.reviews {
+			if r.by == bot {
+				r.by = former
+			}
+		}
+	}
 	for _, repo := range core.repos {
 		for _, r := range repo.requests {
 			for _, thread := range r.conversations {

@@ -39,7 +39,9 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 	g := &fakeGitHub{
 		isApp: f.Kind == GitHubApp, tokens: map[string]installationToken{}, manifests: map[string]manifest{},
 		terms: tokenTerms{life: time.Hour}, pins: map[*fakeRepo]int64{},
-		events: []string{"issue_comment", "merge_group", "pull_request", "pull_request_review_comment", "push"},
+		events: []string{
+			"issue_comment", "merge_group", "pull_request", "pull_request_review", "pull_request_review_comment", "push",
+		},
 		permissions: map[string]string{
 			"checks": "write", "contents": "write", "statuses": "write",
 			"issues": "read", "merge_queues": "read", "metadata": "read", "pull_requests": "write",

@@ -156,6 +156,7 @@ type manifest struct {
 var eventNeeds = map[string]string{
 	"check_run": "checks", "check_suite": "checks", "issue_comment": "issues", "merge_group": "merge_queues",
 	"pull_request": "pull_requests", "pull_request_review_comment": "pull_requests", "push": "contents",
+	"pull_request_review": "pull_requests",
 }
 
 func (m manifest) valid() bool {

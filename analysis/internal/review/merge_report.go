@@ -21,6 +21,7 @@ func (r *run) target() string {
 
 // addMerged puts a finding of the merge into the report, in the lines of the branch.
 func (r *run) addMerged(result *report.Report, f report.Finding, merge *judged, change Change) {
+	f.OfMerge = true
 	f.Message = fmt.Sprintf("Once this is merged into %s, which has moved on: %s", r.target(), f.Message)
 	places := append([]report.Location{f.Location}, f.Related...)
 	for i, at := range places {

@@ -24,7 +24,12 @@ type definition struct {
 }
 
 // table lists every command, in the order of the help.
-func table(allowFix bool) []definition {
+func (r Runner) table() []definition {
+	reviewers, committers := authorOrWriters, fixers(r.AllowFix)
+	if r.Job != nil {
+		reviewers = needsServer("Each run of it is a new review.")
+		committers = needsServer("`leadline review --fix` writes the fixes into a checkout.")
+	}
 	return []definition{
 		{
 			verb: "help", role: anyone, handler: help,
@@ -39,7 +44,7 @@ func table(allowFix bool) []definition {
 			help: "The rendered diff of the objects or units with NAME in their name",
 		},
 		{
-			verb: "review", role: authorOrWriters, handler: reviewAgain,
+			verb: "review", role: reviewers, handler: reviewAgain,
 			help: "Review again",
 		},
 		{
@@ -55,16 +60,16 @@ func table(allowFix bool) []definition {
 			help: "Pass this commit whatever the verdict",
 		},
 		{
-			verb: "fix", arguments: "[RULE or FINGERPRINT]", role: fixers(allowFix), handler: fix,
+			verb: "fix", arguments: "[RULE or FINGERPRINT]", role: committers, handler: fix,
 			help: "Commit the verified fixes to the branch",
 		},
 	}
 }
 
 // lookUp returns the row for a verb, or a refusal that names the nearest one.
-func lookUp(verb string, allowFix bool) (definition, error) {
+func (r Runner) lookUp(verb string) (definition, error) {
 	var verbs []string
-	for _, row := range table(allowFix) {
+	for _, row := range r.table() {
 		if row.verb == verb {
 			return row, nil
 		}

@@ -11,7 +11,7 @@ func TestTheManualListsEveryCommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range table(true) {
+	for _, row := range (Runner{}).table() {
 		if !strings.Contains(string(manual), "| `/leadline "+row.verb) {
 			t.Errorf("docs/bot.md has no row for %s", row.verb)
 		}

@@ -7,16 +7,22 @@ import (
 
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
-	"github.com/leadline-bot/leadline/bot/internal/request"
 )
 
 func (c invocation) decision(reason string) gate.Decision {
-	return gate.Decision{By: c.comment.Author.Login, Reason: shorten(reason), At: c.at}
+	return gate.Decision{By: c.comment.Author.Login, Reason: shorten(reason), At: c.comment.Created}
 }
 
-func accept(_ context.Context, c invocation) (string, error) {
+func accept(ctx context.Context, c invocation) (string, error) {
 	name, reason, err := c.name()
 	if err != nil {
+		return "", err
+	}
+	if gives(c.later, "unaccept") {
+		return "", refusal("Nothing was changed, because a later `/leadline unaccept` was run first. " +
+			"Say it again if it still holds.")
+	}
+	if c.standing.Result, err = c.seenReview(ctx); err != nil {
 		return "", err
 	}
 	findings, err := c.findings(name)
@@ -54,6 +60,9 @@ func unaccept(_ context.Context, c invocation) (string, error) {
 	findings, _ := c.findings(name)
 	name = cmp.Or(name, c.threadFinding)
 	kept := slices.DeleteFunc(slices.Clone(c.State.Acceptances), func(a gate.Acceptance) bool {
+		if gives(c.later, "accept") && a.At.After(c.comment.Created) {
+			return false
+		}
 		wholeRule := name == a.Rule && c.threadFinding == ""
 		return name == "" || name == a.Fingerprint || wholeRule || slices.ContainsFunc(findings, a.Touches)
 	})
@@ -65,17 +74,14 @@ func unaccept(_ context.Context, c invocation) (string, error) {
 	return "Took back " + gate.Count(taken, "acceptance") + ".", nil
 }
 
-func override(_ context.Context, c invocation) (string, error) {
+func override(ctx context.Context, c invocation) (string, error) {
 	if c.Arguments == "" {
 		return "", refusal("An override needs a reason, as in `/leadline override the chart registry is down`.")
 	}
-	head := publish.ShortCommit(c.State.Request.Head)
-	// Messages are handled in order, so the announced head is the one that the commenter saw.
-	if seen := c.State.Announced.Head; seen != "" && seen != c.State.Request.Head {
-		c.State.Announced = request.PositionOf(c.State.Request)
-		return "", refusal("Nothing was changed, because the branch has just moved to " + head + ". " +
-			"Say it again to pass that commit.")
+	if err := c.requireSameHead(ctx); err != nil {
+		return "", err
 	}
+	head := publish.ShortCommit(c.State.Request.Head)
 	c.State.Override, c.State.Unpublished = new(c.decision(c.Arguments)), true
 	return c.State.Override.Markdown("Commit "+head+" was passed") + "\n\nThe next push is judged as usual.", nil
 }

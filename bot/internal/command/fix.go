@@ -23,6 +23,12 @@ const errBarsApproval refusal = "Nothing was committed: this request needs leadl
 	"or run `leadline review --fix` in a checkout."
 
 func fix(ctx context.Context, c invocation) (string, error) {
+	// The review must be the one that the writer saw.
+	seen, err := c.seenReview(ctx)
+	if err != nil {
+		return "", err
+	}
+	c.standing.Result = seen
 	findings, err := c.fixable()
 	if err != nil {
 		return "", err

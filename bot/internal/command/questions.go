@@ -13,7 +13,7 @@ import (
 
 func help(_ context.Context, c invocation) (string, error) {
 	var rows strings.Builder
-	for _, row := range table(c.AllowFix) {
+	for _, row := range c.table() {
 		usage := strings.TrimSpace(row.verb + " " + row.arguments)
 		fmt.Fprintf(&rows, "| `/leadline %s` | %s | %s |\n", usage, row.role.name, row.help)
 	}

@@ -85,15 +85,14 @@ func (c invocation) require(ctx context.Context, least vcs.Role) error {
 		return nil
 	}
 	actual, err := c.Roles.Role(ctx, c.State.Request.Repo, c.comment.Author)
-	rateLimit, transient := vcs.Retryable(err)
 	who := markdown.Code(c.comment.Author.Login)
 	switch {
-	case rateLimit > 0, transient && c.CanRetry, ctx.Err() != nil:
+	case c.worthRetrying(ctx, err), ctx.Err() != nil:
 		return cmp.Or(err, ctx.Err())
 	case err != nil:
 		c.Log.Warn("cannot tell a commenter's rights", "user", c.comment.Author.Login, "error", err)
 		return refusal("Nothing was changed, because the forge would not say what rights " + who + " has. " +
-			"The server's log has its answer.")
+			"leadline's log has its answer.")
 	case actual >= least:
 		return nil
 	case least == vcs.RoleMaintain:

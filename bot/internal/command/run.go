@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/metrics"
@@ -20,8 +18,6 @@ import (
 const (
 	// maxCommands is how many commands of one comment are run.
 	maxCommands = 5
-	// maxHandledComments is how many comments are remembered as handled.
-	maxHandledComments = 200
 	// maxReason bounds a reason, in characters.
 	maxReason = 500
 )
@@ -32,7 +28,10 @@ type Runner struct {
 	// LastStanding loads the last review, which is what commands go by.
 	LastStanding func(context.Context) (gate.Standing, error)
 	Roles        RoleReader
+	History      History
 	Publisher    publish.Publisher
+	// Job is nil on the server.
+	Job *Job
 	// Reviews has the repository's mirror, in which fixes are committed.
 	Reviews  *review.Service
 	AllowFix bool
@@ -47,8 +46,9 @@ type invocation struct {
 	Runner
 	Command
 	comment vcs.Comment
-	// at is when the comment's event arrived.
-	at time.Time
+	talk    conversation
+	// later holds the commands that were written after this comment, and run before it.
+	later []Command
 	// threadFinding is the fingerprint of the finding in whose thread the command was given, or "".
 	threadFinding string
 	standing      gate.Standing
@@ -61,42 +61,28 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// Run runs the commands of a comment that arrived at that time, and adds the answer to the state. It skips the bot's
-// own comments, and those that it has run before.
-func (r Runner) Run(ctx context.Context, comment vcs.Comment, at time.Time) error {
-	commands, key := Parse(comment.Body), publish.CommentKey(comment)
-	if comment.Own || len(commands) == 0 || slices.Contains(r.State.HandledComments, key) {
-		return nil
-	}
-	if err := r.Publisher.Forge.Replies.React(ctx, r.State.Request.Ref, comment, vcs.ReactionSeen); err != nil {
-		r.Log.Warn("cannot react to a command", "error", err)
-	}
-	// A comment takes effect as a whole, so that trying it again does nothing twice.
-	before := *r.State
-	if err := runAll(ctx, invocation{Runner: r, comment: comment, at: at}, commands); err != nil {
-		*r.State = before
+// runAll runs the comment's commands, and adds the answer to the state.
+func (c invocation) runAll(ctx context.Context) error {
+	edited, err := c.edited(ctx, c.comment)
+	if err != nil {
 		return err
 	}
-	handled := append(r.State.HandledComments, key)
-	r.State.HandledComments = handled[max(0, len(handled)-maxHandledComments):]
-	return nil
-}
-
-func runAll(ctx context.Context, c invocation, commands []Command) (err error) {
+	if edited {
+		c.State.Answers = append(c.State.Answers, c.answer(string(errEdited), vcs.ReactionRefused))
+		return nil
+	}
+	commands := Parse(c.comment.Body)
 	first := commands[:min(len(commands), maxCommands)]
 	c.maxAnswer = c.Publisher.Markdown(gate.Standing{}).Limit / len(first)
-	if c.comment.Thread != "" {
-		if c.threadFinding, err = c.Publisher.FindingOf(ctx, c.comment.Thread); err != nil {
-			return err
-		}
+	if c.threadFinding, err = c.findingOfThread(ctx); err != nil {
+		return err
 	}
 	var texts []string
-	// The answer is stored until it is posted, and needs none of the comment's text.
-	answer := request.Answer{To: vcs.Comment{ID: c.comment.ID, Thread: c.comment.Thread}, Reaction: vcs.ReactionDone}
+	reaction := vcs.ReactionDone
 	for _, c.Command = range first {
 		text, err := runOne(ctx, c)
 		if why, refused := errors.AsType[refusal](err); refused {
-			text, answer.Reaction = string(why), vcs.ReactionRefused
+			text, reaction = string(why), vcs.ReactionRefused
 		} else if err != nil {
 			return err
 		}
@@ -105,13 +91,25 @@ func runAll(ctx context.Context, c invocation, commands []Command) (err error) {
 	if len(commands) > len(first) {
 		texts = append(texts, fmt.Sprintf("Only the first %d commands of a comment are run.", maxCommands))
 	}
-	answer.Text = strings.Join(texts, "\n\n---\n\n")
-	c.State.Answers = append(c.State.Answers, answer)
+	c.State.Answers = append(c.State.Answers, c.answer(strings.Join(texts, "\n\n---\n\n"), reaction))
 	return nil
 }
 
+func (c invocation) findingOfThread(ctx context.Context) (string, error) {
+	if c.comment.Thread == "" {
+		return "", nil
+	}
+	return c.Publisher.FindingOf(ctx, c.comment.Thread)
+}
+
+// worthRetrying reports whether a failed call should have the comment tried again, and not refused.
+func (r Runner) worthRetrying(ctx context.Context, err error) bool {
+	rateLimit, transient := vcs.Retryable(err)
+	return rateLimit > 0 || (transient && r.CanRetry) || (err != nil && ctx.Err() != nil)
+}
+
 func runOne(ctx context.Context, c invocation) (text string, err error) {
-	row, err := lookUp(c.Verb, c.AllowFix)
+	row, err := c.lookUp(c.Verb)
 	if err != nil {
 		c.Metrics.Commands.WithLabelValues("unknown", "refused").Inc()
 		return "", err

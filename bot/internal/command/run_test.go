@@ -36,11 +36,14 @@ type fixture struct {
 	comments int64
 	// roleErr is the forge's answer when it is asked for a role.
 	roleErr error
+	// headThen is what the forge says the head was when any comment was written.
+	headThen string
 }
 
 func newFixture(t *testing.T) *fixture {
 	const rule = "schema-invalid"
-	f := &fixture{t: t, result: &review.Result{Report: &report.Report{
+	f := &fixture{t: t, headThen: "head", result: &review.Result{Report: &report.Report{
+		Head: "head",
 		Findings: []report.Finding{{
 			Rule: rule, Fingerprint: "f00df00d", Members: []string{"shop"}, Severity: report.Error, Blocking: true,
 		}},
@@ -53,6 +56,7 @@ func newFixture(t *testing.T) *fixture {
 		},
 		LastStanding: func(context.Context) (gate.Standing, error) { return f.standing(), nil },
 		Roles:        f,
+		History:      f,
 		Publisher: publish.Publisher{
 			Forge: publish.Forge{Capabilities: vcs.Capabilities{MaxBody: 1 << 16}, Replies: f},
 		},
@@ -63,6 +67,18 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) React(context.Context, vcs.Ref, vcs.Comment, vcs.Reaction) error { return nil }
+
+func (f *fixture) Edited(_ context.Context, _ vcs.Ref, comment vcs.Comment) (bool, error) {
+	return comment.Touched, nil
+}
+
+func (f *fixture) HeadAt(context.Context, vcs.MergeRequest, vcs.Comment) (string, error) {
+	return f.headThen, nil
+}
+
+func (f *fixture) run(ctx context.Context, comments ...vcs.Comment) error {
+	return f.RunNew(ctx, comments, nil)
+}
 
 func (f *fixture) Role(_ context.Context, _ vcs.Repo, user vcs.User) (vcs.Role, error) {
 	if f.roleErr != nil {
@@ -79,7 +95,8 @@ func (f *fixture) standing() gate.Standing {
 func (f *fixture) say(by vcs.User, body, want string) request.Answer {
 	f.t.Helper()
 	f.comments++
-	if err := f.Run(f.t.Context(), vcs.Comment{ID: f.comments, Author: by, Body: body}, time.Unix(0, 0)); err != nil {
+	comment := vcs.Comment{ID: f.comments, Author: by, Body: body, Created: time.Unix(0, 0)}
+	if err := f.run(f.t.Context(), comment); err != nil {
 		f.t.Fatal(err)
 	}
 	answer := f.State.Answers[len(f.State.Answers)-1]
@@ -153,9 +170,13 @@ func TestAnAcceptanceHoldsUntilItIsTakenBack(t *testing.T) {
 
 func TestAnOverrideIsForTheCommitThatItsWriterSaw(t *testing.T) {
 	f := newFixture(t)
-	f.State.Announced.Head = "older"
-	f.say(maintainer, "/leadline override urgent", "has just moved")
+	f.headThen = "older"
+	f.say(maintainer, "/leadline override urgent", "has moved since")
+	// That the head is as it was at the last reading says too little of an old comment.
+	f.headThen, f.State.Read.Position = "", request.PositionOf(f.State.Request)
+	f.say(maintainer, "/leadline override urgent", "does not show")
 	f.wantStatus(vcs.StateFailure)
+	f.headThen = "head"
 	f.say(maintainer, "/leadline override urgent", "Commit `head` was passed")
 	f.wantStatus(vcs.StateSuccess)
 }
@@ -175,14 +196,14 @@ func TestACommentIsRunOnceAndAsAWhole(t *testing.T) {
 	before := *f.State
 	// The first command needs no role, and has taken effect when the second meets the outage.
 	comment := vcs.Comment{ID: 1, Author: writer, Body: "/leadline review\n/leadline accept fine"}
-	err := f.Run(t.Context(), comment, time.Now())
+	err := f.run(t.Context(), comment)
 	if !errors.Is(err, f.roleErr) || !reflect.DeepEqual(*f.State, before) {
 		t.Fatalf("an outage gives %v, and leaves %+v", err, f.State)
 	}
 
 	f.roleErr = nil
 	for range 2 {
-		if err := f.Run(t.Context(), comment, time.Now()); err != nil {
+		if err := f.run(t.Context(), comment); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -195,7 +216,7 @@ func TestACancelledRunGrantsNoRole(t *testing.T) {
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	err := f.Run(ctx, vcs.Comment{Author: reader, Body: "/leadline override trust me"}, time.Now())
+	err := f.run(ctx, vcs.Comment{Author: reader, Body: "/leadline override trust me"})
 	if !errors.Is(err, context.Canceled) || f.State.Override != nil {
 		t.Errorf("the error is %v, and the override %+v", err, f.State.Override)
 	}

@@ -18,7 +18,7 @@ var appAdvice = advice{
 	access:      "Install the App on the repository.",
 	rights:      "Grant it under the App's Permissions & events, then accept the change on the installation.",
 	webhook: "In the App's settings, set the webhook to %s with the secret in %s, and subscribe to " +
-		"Issue comment, Merge group, Pull request, Pull request review comment and Push.",
+		"Issue comment, Merge group, Pull request, Pull request review, Pull request review comment and Push.",
 	gate: gitHubGate,
 }
 
@@ -29,7 +29,7 @@ var tokenAdvice = map[string]advice{
 		rights: "Give the token's account write access, " +
 			"and the token write permission for Commit statuses, Contents and Pull requests.",
 		webhook: "Under Settings > Webhooks, add %s with the secret in %s, for " +
-			"Issue comments, Merge groups, Pull requests, Pull request review comments and Pushes.",
+			"Issue comments, Merge groups, Pull requests, Pull request reviews, Pull request review comments and Pushes.",
 		gate: gitHubGate,
 	},
 	vcs.GitLab: {

@@ -77,6 +77,9 @@ func (l *CatchUpLane) Run(ctx context.Context, work store.Work) error {
 		return err
 	}
 
+	if err := l.askForComments(ctx, r, states, open); err != nil {
+		return err
+	}
 	var branches []string
 	for _, listed := range open {
 		branches = append(branches, listed.TargetBranch)

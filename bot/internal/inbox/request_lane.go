@@ -21,10 +21,9 @@ import (
 // With the default backoff they take about a minute.
 const maxWaitAttempts = 7
 
-// RequestReader reads a merge request, and the comments that an event stands for.
+// RequestReader reads a merge request.
 type RequestReader interface {
 	MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error)
-	EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error)
 }
 
 // Forge holds the parts of a forge that the request lane uses or hands on.
@@ -32,6 +31,7 @@ type Forge struct {
 	Requests RequestReader
 	Queues   QueueReader
 	Roles    command.RoleReader
+	History  command.History
 	Publish  publish.Forge
 }
 
@@ -77,6 +77,8 @@ type handler struct {
 	state  *request.State
 	writer stateWriter
 	work   store.Work
+	// edits are the comments that the inbox says were edited.
+	edits []vcs.Comment
 }
 
 func (h handler) run(ctx context.Context) error {
@@ -85,6 +87,7 @@ func (h handler) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	h.edits = editsIn(rows)
 	if err := h.readRequest(ctx); err != nil {
 		return err
 	}
@@ -137,41 +140,20 @@ func (h handler) handleMessage(ctx context.Context, m request.Message) error {
 		h.state.Delivery = m.Event.Delivery
 		switch m.Event.Kind {
 		case vcs.Commented, vcs.Reviewed:
-			return h.handleComments(ctx, m)
+			return h.handleComments(ctx, *m.Event)
 		case vcs.MergeQueued:
 			return h.handleMergeQueued(ctx, *m.Event)
 		}
 	}
-	h.state.Apply(m)
+	switch {
+	case m.Comments:
+		_ = h.catchUpComments(ctx) // it is logged, and due again
+	case m.Outcome != nil:
+		h.handleOutcome(ctx, m)
+	default:
+		h.state.Apply(m)
+	}
 	return nil
-}
-
-func (h handler) handleComments(ctx context.Context, m request.Message) error {
-	if h.lane.Settings.Shadow {
-		return nil
-	}
-	commands := command.Runner{
-		State:        h.state,
-		LastStanding: h.writer.LastStanding,
-		Roles:        h.forge.Roles,
-		Publisher:    h.publisher(),
-		Reviews:      h.lane.Reviews,
-		AllowFix:     h.lane.Settings.AllowFix,
-		CanRetry:     h.work.Attempts < quietAttempts,
-		Metrics:      h.lane.Metrics,
-		Log:          h.log(),
-	}
-	comments, err := h.forge.Requests.EventComments(ctx, *m.Event)
-	for _, comment := range comments {
-		if err := commands.Run(ctx, comment, m.At); err != nil {
-			return err
-		}
-	}
-	if publish.Refused(err) {
-		h.log().Warn("cannot read a comment", "error", err)
-		return nil
-	}
-	return err
 }
 
 func (h handler) publish(ctx context.Context) error {

@@ -55,7 +55,7 @@ func (p Publisher) RemoveDuplicates(ctx context.Context, forge CommentDeleter) (
 // subjectOf is the same for the comments that one account posted for one purpose.
 func subjectOf(comment vcs.Comment) (subject string, ours bool) {
 	for _, kind := range []string{summaryKind, findingKind, answerKind} {
-		if words, _, ok := marked(comment, kind); ok {
+		if words, _, ok := marked(comment, kind); ok && !comment.Earlier {
 			return fmt.Sprint(comment.Author.ID, kind, words[:min(len(words), 1)]), true
 		}
 	}

@@ -12,6 +12,7 @@ type Forge struct {
 	Capabilities vcs.Capabilities
 	Comments     CommentWriter
 	Threads      ThreadWriter
+	Conversation ConversationReader
 	Rules        RuleReader
 	Replies      Replier
 	Statuses     StatusSetter
@@ -34,6 +35,11 @@ type ThreadWriter interface {
 // RuleReader tells whether an open thread blocks a merge.
 type RuleReader interface {
 	ThreadsBlock(ctx context.Context, repo vcs.Repo, branch string) (bool, error)
+}
+
+// ConversationReader lists the comments of every kind.
+type ConversationReader interface {
+	AllComments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, error)
 }
 
 // Replier responds to a person's comment.

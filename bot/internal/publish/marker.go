@@ -7,14 +7,16 @@ import (
 )
 
 // A marker tells what one of our comments is. It counts only as the very start of a comment that
-// these credentials wrote, where neither a person nor a repository's text can put one.
+// leadline wrote, where neither a person nor a repository's text can put one.
 const (
-	markerStart = "<!-- leadline:"
+	markerStart = vcs.MarkerStart
 	markerEnd   = " -->\n\n"
 
 	summaryKind = "summary"
 	findingKind = "finding"
 	answerKind  = "answer"
+	// recordKind follows the marker of a job's answer.
+	recordKind = "record"
 )
 
 func marker(kind string, words ...string) string {
@@ -26,4 +28,10 @@ func marked(comment vcs.Comment, kind string) (words []string, text string, ok b
 	rest, starts := strings.CutPrefix(strings.ReplaceAll(comment.Body, "\r", ""), markerStart+kind)
 	inside, text, ends := strings.Cut(rest, markerEnd)
 	return strings.Fields(inside), text, comment.Own && starts && ends
+}
+
+// IsSummary reports whether a comment is a summary of ours.
+func IsSummary(comment vcs.Comment) bool {
+	_, _, ours := marked(comment, summaryKind)
+	return ours
 }

@@ -22,8 +22,10 @@ const framing = 8 << 10
 type Publisher struct {
 	Forge   Forge
 	Request vcs.MergeRequest
-	// Commands is set when something listens for slash commands.
+	// Commands is set when slash commands are read.
 	Commands bool
+	// Restart says what must follow a command for it to be read, where nothing listens.
+	Restart string
 	// CanFix is set when the fix command may commit to this request.
 	CanFix bool
 	// LastTry is set once a failing forge has had its retries. A thread that it still fails on is then left out.
@@ -61,10 +63,11 @@ func (p Publisher) Publish(ctx context.Context, s gate.Standing, notice string) 
 // Markdown returns the writer for texts about this standing.
 func (p Publisher) Markdown(s gate.Standing) report.Markdown {
 	return report.Markdown{
-		Limit:      p.Forge.Capabilities.MaxBody - framing,
-		ReportURL:  s.ReportURL,
-		Commands:   p.Commands,
-		FixCommand: p.Commands && p.CanFix,
+		Limit:        p.Forge.Capabilities.MaxBody - framing,
+		ReportURL:    s.ReportURL,
+		Commands:     p.Commands,
+		AfterCommand: p.Restart,
+		FixCommand:   p.Commands && p.CanFix,
 		Link: func(l report.Location) string {
 			if l.Side == report.Base {
 				return p.link(s.Result.Report.Base, l)

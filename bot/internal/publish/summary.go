@@ -82,9 +82,15 @@ func (p Publisher) notices(s gate.Standing, gateNotice string) (notices []string
 	case s.Failure != "":
 		notices = append(notices, "The review of "+ShortCommit(p.Request.Head)+" failed: "+markdown.Text(s.Failure))
 	}
-	if state, _ := s.StateAndReason(); state == vcs.StateError && p.Commands {
-		notices = append(notices, "Comment `/leadline review` to try again. "+
-			"A maintainer can pass this commit with `/leadline override REASON`.")
+	const override = "A maintainer can pass this commit with `/leadline override REASON`."
+	switch state, _ := s.StateAndReason(); {
+	case !p.Commands:
+	case state == vcs.StateError && p.Restart == "":
+		notices = append(notices, "Comment `/leadline review` to try again. "+override)
+	case state == vcs.StateError:
+		notices = append(notices, override+" "+p.Restart)
+	case state == vcs.StateFailure && p.Restart != "":
+		notices = append(notices, "If a finding is intended, comment `/leadline accept RULE REASON`. "+p.Restart)
 	}
 	if s.Result != nil && s.Result.ConfigFault != "" {
 		notices = append(notices, "⚠️ The target branch's "+markdown.Code(config.RepoFile)+

@@ -14,6 +14,8 @@ type Message struct {
 	Event   *vcs.Event     `json:",omitempty"`
 	Outcome *ReviewOutcome `json:",omitempty"`
 	Moved   *review.Move   `json:",omitempty"`
+	// Comments has the comments read, since a webhook for one may have been lost.
+	Comments bool `json:",omitempty"`
 	// Republish has all of the review published again, and Recheck only the status, although nothing of ours changed.
 	Republish bool `json:",omitempty"`
 	Recheck   bool `json:",omitempty"`

@@ -46,8 +46,9 @@ type State struct {
 	Acceptances []gate.Acceptance
 	// Override holds for Request.Head alone.
 	Override *gate.Decision
-	// HandledComments lists the last comments whose commands were run, since one can arrive in two deliveries.
+	// HandledComments lists the comments whose commands were run or refused, so that none is run twice.
 	HandledComments []string `json:"Heard"`
+	Read            Reading  `json:",omitzero"`
 
 	// Verdict is this request's own verdict, which other requests with the same head read.
 	Verdict gate.CommitVerdict
@@ -84,4 +85,8 @@ type Answer struct {
 	To       vcs.Comment
 	Text     string
 	Reaction vcs.Reaction
+	// Second is set for the answer to an edit of a comment that has one already.
+	Second bool `json:",omitempty"`
+	// Record is what a job keeps in its answer for the next job.
+	Record string `json:"-"`
 }

@@ -2,12 +2,8 @@ package gitea
 
 import (
 	"cmp"
-	"context"
 	"net/http"
-	"slices"
 	"time"
-
-	gt "code.gitea.io/sdk/gitea"
 
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
@@ -89,57 +85,15 @@ func (p payload) comment() vcs.Event {
 	switch {
 	case !p.IsPull:
 		return rest.Ignore("a comment on an issue")
-	case p.Action != "created":
+	case p.Action != "created" && p.Action != "edited":
 		return rest.Ignore("the action " + p.Action)
 	}
 	return vcs.Event{Kind: vcs.Commented, Number: p.Issue.Number, Comment: vcs.Comment{
 		ID: p.Comment.ID, Author: p.Comment.User, Body: p.Comment.Body, Created: p.Comment.Created,
+		Touched: p.Action == "edited",
 	}}
 }
 
 func (p payload) review() vcs.Event {
 	return vcs.Event{Kind: vcs.Reviewed, Number: p.PullRequest.Number}
-}
-
-// EventComments implements vcs.Forge. A reply's payload names no thread, and a
-// review's names no review, which is taken to be the sender's newest.
-func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error) {
-	self, err := c.ownUser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	all, err := c.session(ctx, event.Repo).codeComments(event.Number)
-	if err != nil {
-		return nil, err
-	}
-	threadOf := map[int64]vcs.Comment{}
-	for _, thread := range groupIntoThreads(all, self) {
-		for _, comment := range thread.Comments {
-			threadOf[comment.ID] = comment
-		}
-	}
-	if event.Kind == vcs.Commented {
-		comment := event.Comment
-		comment.Thread, comment.Own = threadOf[comment.ID].Thread, comment.Author.ID == self.ID
-		return []vcs.Comment{comment}, nil
-	}
-	newest, err := c.session(ctx, event.Repo).newestReview(event.Number, event.Sender)
-	var comments []vcs.Comment
-	for _, item := range all {
-		if item.ReviewID == newest && user(item.Reviewer).ID == event.Sender.ID {
-			comments = append(comments, threadOf[item.ID])
-		}
-	}
-	return comments, err
-}
-
-func (s session) newestReview(number int, by vcs.User) (int64, error) {
-	reviews, err := s.reviews(number)
-	for _, review := range slices.Backward(reviews) {
-		submitted := review.State != gt.ReviewStatePending && review.State != gt.ReviewStateRequestReview
-		if submitted && user(review.Reviewer).ID == by.ID {
-			return review.ID, nil
-		}
-	}
-	return 0, err
 }

@@ -25,7 +25,7 @@ var Permissions = []struct {
 
 // hookEvents are the events to subscribe to. An App that writes checks is sent
 // those of the re-run button unasked.
-var hookEvents = []string{"issue_comment", "pull_request", "pull_request_review_comment", "push"}
+var hookEvents = []string{"issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "push"}
 
 // AppEvents adds the merge queue's event. An App is sent those about its installations unasked.
 var AppEvents = append(slices.Clone(hookEvents), "merge_group")

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -37,6 +36,10 @@ type payload struct {
 		Body      string
 		Created   time.Time `json:"created_at"`
 	}
+	Review struct {
+		ID   int64
+		Body string
+	}
 	CheckRun   check `json:"check_run"`
 	CheckSuite check `json:"check_suite"`
 	MergeGroup struct {
@@ -68,6 +71,7 @@ var readers = map[string]func(payload) vcs.Event{
 	"pull_request":                payload.pullRequest,
 	"issue_comment":               payload.issueComment,
 	"pull_request_review_comment": payload.reviewComment,
+	"pull_request_review":         payload.review,
 	"check_run":                   payload.checkRun,
 	"check_suite":                 func(p payload) vcs.Event { return p.rerun(p.CheckSuite) },
 	"merge_group":                 payload.mergeGroup,
@@ -95,16 +99,6 @@ func (c *Client) ParseWebhook(header http.Header, body []byte) (vcs.Event, error
 	}
 	event.Delivery = header.Get("X-GitHub-Delivery")
 	return rest.Checked(event)
-}
-
-// EventComments implements vcs.Forge.
-func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error) {
-	self, err := c.Account(ctx)
-	if err != nil {
-		return nil, err
-	}
-	event.Comment.Own = event.Comment.Author.Login == self
-	return []vcs.Comment{event.Comment}, nil
 }
 
 var pullActions = map[string]vcs.EventKind{
@@ -138,11 +132,21 @@ func (p payload) reviewComment() vcs.Event {
 }
 
 func (p payload) comment(number int, thread string) vcs.Event {
-	if p.Action != "created" {
+	if p.Action != "created" && p.Action != "edited" {
 		return p.ignoreAction()
 	}
 	return vcs.Event{Kind: vcs.Commented, Number: number, Comment: vcs.Comment{
 		ID: p.Comment.ID, Thread: thread, Author: p.Comment.User, Body: p.Comment.Body, Created: p.Comment.Created,
+		Touched: p.Action == "edited",
+	}}
+}
+
+func (p payload) review() vcs.Event {
+	if p.Action != "submitted" && p.Action != "edited" {
+		return p.ignoreAction()
+	}
+	return vcs.Event{Kind: vcs.Commented, Number: p.PullRequest.Number, Comment: vcs.Comment{
+		ID: p.Review.ID, Review: true, Body: p.Review.Body, Touched: p.Action == "edited",
 	}}
 }
 

@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"time"
 
@@ -105,16 +104,6 @@ func (c *Client) ParseWebhook(header http.Header, body []byte) (vcs.Event, error
 	return rest.Checked(event)
 }
 
-// EventComments implements vcs.Forge.
-func (c *Client) EventComments(ctx context.Context, event vcs.Event) ([]vcs.Comment, error) {
-	self, err := c.ownUser(ctx)
-	if err != nil {
-		return nil, err
-	}
-	event.Comment.Own = event.Comment.Author.ID == self.ID
-	return []vcs.Comment{event.Comment}, nil
-}
-
 var requestActions = map[string]vcs.EventKind{
 	"open": vcs.Opened, "reopen": vcs.Reopened, "close": vcs.Closed, "merge": vcs.Closed,
 	"approval": vcs.GateChanged, "approved": vcs.GateChanged,
@@ -148,10 +137,11 @@ func (p payload) note() vcs.Event {
 	switch {
 	case a.NoteableType != "MergeRequest" || a.System:
 		return rest.Ignore("a note that is no comment on a merge request")
-	case a.Action != "create" && a.Action != "":
+	case a.Action != "create" && a.Action != "update" && a.Action != "":
 		return rest.Ignore("the action " + a.Action)
 	}
 	comment := vcs.Comment{ID: a.ID, Author: vcs.User{ID: a.AuthorID, Login: p.User.Username}, Body: a.Note}
+	comment.Touched = a.Action == "update"
 	if a.Type != "" {
 		comment.Thread = a.DiscussionID
 	}
