@@ -10,6 +10,9 @@ import (
 	"testing"
 )
 
+// queueBase takes out the commit that a queue's was built on. It is not read, since the target's tip is judged against.
+var queueBase = strings.NewReplacer(`"QueueBase":"ahead",`, "", `"Base":"ahead",`, "")
+
 // decodeWhole decodes a file of testdata/format1, which holds each stored type with every key that the first release
 // wrote. It fails unless encoding the value again gives the same bytes, apart from the keys added since.
 func decodeWhole[T any](t *testing.T, name string, addedKeys ...string) (value T) {
@@ -27,7 +30,7 @@ func decodeWhole[T any](t *testing.T, name string, addedKeys ...string) (value T
 	for _, added := range addedKeys {
 		again = strings.Replace(again, added, "", 1)
 	}
-	if err != nil || again != stored.String() {
+	if err != nil || again != queueBase.Replace(stored.String()) {
 		t.Errorf("%s is written back as\n%s\nand not as\n%s\n%v", name, again, &stored, err)
 	}
 	return value
