@@ -62,7 +62,7 @@ func startSharedGitea(program string) (err error) {
 	asBot := giteaAs("")
 	asBot.SetBasicAuth(string(bot), giteatest.Password)
 	// These are the scopes that the manual asks for.
-	scopes := []gt.AccessTokenScope{"write:repository", "write:issue", "read:user"}
+	scopes := []gt.AccessTokenScope{"write:repository", "write:issue", "read:user", "read:organization"}
 	token, _, err := asBot.CreateAccessToken(gt.CreateAccessTokenOption{Name: "test", Scopes: scopes})
 	if err != nil {
 		return err

@@ -3,13 +3,11 @@ package gitea
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	gt "code.gitea.io/sdk/gitea"
 
 	"github.com/leadline-bot/leadline/vcs"
-	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
 // IsPrivate implements vcs.Forge.
@@ -27,9 +25,8 @@ func (c *Client) ReadsCode(ctx context.Context, repo vcs.Repo, user vcs.User) (b
 	if collaborates || (err != nil && !errors.Is(err, vcs.ErrNotFound)) {
 		return collaborates, err
 	}
-	teams, _, err := s.GetRepoTeams(s.owner, s.name)
-	// A repository of a user has no teams.
-	if err != nil && !rest.Refused(err, http.StatusMethodNotAllowed, "") {
+	teams, err := s.teams()
+	if err != nil {
 		return false, err
 	}
 	// The reviewers include the members of teams, who are all known to read the code only if every team does.

@@ -34,7 +34,17 @@ func (c *Client) Role(ctx context.Context, repo vcs.Repo, user vcs.User) (vcs.Ro
 	case err != nil || level == nil:
 		return vcs.RoleNone, err
 	}
-	return roles[level.Permission], nil
+	role := roles[level.Permission]
+	if role >= vcs.RoleWrite {
+		return role, nil
+	}
+	switch writes, err := s.writesThroughTeam(user); {
+	case writes:
+		return vcs.RoleWrite, nil
+	case err != nil:
+		return vcs.RoleNone, err
+	}
+	return role, nil
 }
 
 // Repo implements vcs.Forge.
