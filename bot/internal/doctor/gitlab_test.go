@@ -89,7 +89,8 @@ func TestAGateByAStatusCheck(t *testing.T) {
 	p.repo.SetGitLab(func(s *project) { s.BotIsDeveloper = true })
 	p.shows(t, true, "unknown webhook", "unknown gate: the token cannot list", "GITLAB_TOKEN")
 	p.repo.Open(forgetest.Change{Files: forgetest.Files{"a": "b"}, Fork: true})
-	p.shows(t, true, inForce)
+	p.repo.Commit("main", forgetest.Files{".gitlab-ci.yml": ownJob + vcs.GateJob + ": {script: [curl elsewhere]}\n"})
+	p.shows(t, true, inForce, "warning gate: the job leadline-gate asks another address")
 }
 
 func TestAGateByAnApprovalRule(t *testing.T) {

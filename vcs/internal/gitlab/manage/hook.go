@@ -3,6 +3,7 @@ package manage
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	gl "github.com/xanzy/go-gitlab"
 
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
@@ -46,14 +48,15 @@ func (m *Manager) Hooks(ctx context.Context, repo vcs.Repo) ([]vcs.Hook, error) 
 }
 
 // secretMark goes into the description, since GitLab never shows which secret a webhook has.
-// It is too short to confirm a guess.
-func secretMark(secret string) string {
-	digest := sha256.Sum256([]byte(secret))
-	return fmt.Sprintf("Made by leadline setup, with the secret marked %x.", digest[:3])
+// It is keyed with the bot's token, so that its readers cannot test a guess at the secret.
+func secretMark(forge config.Forge) string {
+	mac := hmac.New(sha256.New, []byte(forge.Token))
+	mac.Write([]byte(forge.WebhookSecret))
+	return fmt.Sprintf("Made by leadline setup, with the secret marked %x.", mac.Sum(nil)[:4])
 }
 
 func (p *project) planHook(plan *vcs.Plan, hooks []hook, newSecret bool) {
-	address, mark := p.settings.PublicURL+hookPath, secretMark(p.settings.GitLab.WebhookSecret)
+	address, mark := p.settings.PublicURL+hookPath, secretMark(p.settings.GitLab)
 	// Other programs take their events at this path too, so the path alone does not make a webhook ours.
 	i := slices.IndexFunc(hooks, func(h hook) bool { return h.URL == address })
 	if i < 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/gitlab/gatejob"
 )
 
 // gate is how one means to hold a merge stands in a project. It has no name where the project does not use it.
@@ -57,8 +58,9 @@ func (m *Manager) Gate(ctx context.Context, repo vcs.Repo, branch string) (vcs.G
 		report.Doubts = append(report.Doubts,
 			"the job "+vcs.GateJob+" has rules of your own, and holds nothing in a pipeline that they keep it from")
 	}
-	if p.jobFault("") == "" && p.jobFault(m.settings.PublicURL) != "" {
-		report.Doubts = append(report.Doubts, "the job "+vcs.GateJob+" asks another address than "+m.settings.PublicURL)
+	// Such a job may fail every pipeline, whatever the gate. But runners can know the server by another name.
+	if address := gatejob.Address(m.settings.PublicURL, p.ID); p.ci.job != nil && !p.ci.job.Asks(address) {
+		report.Doubts = append(report.Doubts, "the job "+vcs.GateJob+" asks another address than "+address)
 	}
 	return report, nil
 }
