@@ -74,6 +74,9 @@ func (s Server) Serve(ctx context.Context, listener net.Listener) (err error) {
 		}
 	})
 	running.Go(func() { parts.housekeeping.run(ctx) })
+	for _, token := range parts.tokens {
+		running.Go(func() { token.run(ctx) })
+	}
 	s.Logger.Info("listening", "address", listener.Addr().String(), "shadow", s.Settings.Shadow)
 
 	<-ctx.Done()

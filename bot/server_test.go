@@ -23,8 +23,10 @@ func TestOnlyAuthenticDeliveriesOfServedRepositoriesAreStored(t *testing.T) {
 		delivery := b.Deliveries()[0]
 		b.settle()
 		// Only the listing of an App's repositories tells that none of them is served.
+		// A token's expiry is no repository's.
 		calls := slices.DeleteFunc(b.Requests(), func(r forgetest.Request) bool {
-			return strings.HasPrefix(r.Path, "/api/v3/app/installations") || strings.Contains(r.Path, "/installation/")
+			return strings.HasPrefix(r.Path, "/api/v3/app/installations") ||
+				strings.Contains(r.Path, "/installation/") || r.Path == "/api/v4/personal_access_tokens/self"
 		})
 		if delivery.Status != http.StatusOK || len(calls) > 0 || mr.Status().State != "" {
 			t.Errorf("a repository that is not served got %d and the calls %v", delivery.Status, calls)

@@ -38,6 +38,7 @@ type parts struct {
 	queue        *queue.Queue
 	routes       http.Handler
 	housekeeping housekeeping
+	tokens       []tokenWatch
 }
 
 // wire builds the server's parts and connects them. It starts nothing.
@@ -115,6 +116,7 @@ func (s Server) wire(db *store.DB) (parts, error) {
 	return parts{
 		queue:  in.Queue,
 		routes: routes(db, m, webhooks, reportHandler{inbox: in, guard: guard, logger: s.Logger}),
+		tokens: tokenWatches(forges, m.TokenExpiry, s.Logger),
 		housekeeping: housekeeping{
 			inbox: in, settings: s.Settings, logger: s.Logger, every: housekeepingEvery,
 			mirrorsDir: mirrorsDir, cacheDir: reviews.CacheDir, removeMirror: reviews.Mirrors.Remove,

@@ -22,6 +22,7 @@ import (
 // Metrics are one server's metrics. No label names a repository or a person.
 type Metrics struct {
 	Webhooks, Reviews, Findings, Acceptances, Commands *prometheus.CounterVec
+	TokenExpiry                                        *prometheus.GaugeVec
 
 	registry                         *prometheus.Registry
 	renders, forgeCalls, forgeErrors *prometheus.CounterVec
@@ -57,6 +58,10 @@ func New(db *store.DB, lanes []string, logger *slog.Logger) *Metrics {
 		quota: in.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "leadline_forge_quota_remaining",
 			Help: "Requests left before the rate limit, as last told.",
+		}, []string{"forge"}),
+		TokenExpiry: in.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "leadline_forge_token_expiry_timestamp_seconds",
+			Help: "When the bot's token expires, if it does.",
 		}, []string{"forge"}),
 		stages: in.NewHistogramVec(prometheus.HistogramOpts{
 			Name:    "leadline_stage_seconds",
