@@ -26,11 +26,14 @@ func setupGitLabCommand() *cobra.Command {
 		return gitLab.Run(cmd.Context(), console())
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&gitLab.PublicURL, "public-url", "", "the `URL` at which GitLab and its runners will reach the server")
+	flags.StringVar(&gitLab.PublicURL, "public-url", "",
+		"the `URL` at which GitLab and its runners will reach the server")
 	flags.StringVar(&gitLab.URL, "gitlab-url", "", "the `URL` of a self-managed GitLab, in place of gitlab.com")
 	flags.StringVar((*string)(&gitLab.Gate), "gate", "",
 		"the `GATE` in place of the strongest: status-check, approval-rule or job")
-	flags.StringVar(&gitLab.Branch, "branch", "", "the `BRANCH` whose CI file gets the job, in place of the default one")
-	flags.StringVar((*string)(&gitLab.File), "out", "leadline-gitlab.yaml", "the `FILE` to keep the server's settings in")
+	flags.StringVar(&gitLab.Branch, "branch", "",
+		"the `BRANCH` whose CI file gets the job, in place of the default one")
+	flags.StringVar((*string)(&gitLab.File), "out", "leadline-gitlab.yaml",
+		"the `FILE` to keep the server's settings in")
 	return cmd
 }

@@ -29,7 +29,8 @@ var tokenAdvice = map[string]advice{
 		rights: "Give the token's account write access, " +
 			"and the token write permission for Commit statuses, Contents and Pull requests.",
 		webhook: "Under Settings > Webhooks, add %s with the secret in %s, for " +
-			"Issue comments, Merge groups, Pull requests, Pull request reviews, Pull request review comments and Pushes.",
+			"Issue comments, Merge groups, Pull requests, Pull request reviews, " +
+			"Pull request review comments and Pushes.",
 		gate: gitHubGate,
 	},
 	vcs.GitLab: {

@@ -17,8 +17,8 @@ const autoDevOpsFile = "include:\n  - template: Auto-DevOps.gitlab-ci.yml\n"
 
 const (
 	jobTitle       = "Wait for leadline's verdict in CI"
-	jobDescription = "The job `" + vcs.GateJob + "` keeps a pipeline from passing until leadline has passed its commit. " +
-		"So a merge request stays blocked while the server is down.\n\n" +
+	jobDescription = "The job `" + vcs.GateJob + "` keeps a pipeline from passing until leadline has passed " +
+		"its commit. So a merge request stays blocked while the server is down.\n\n" +
 		"A branch that is older than the job gets it with a rebase."
 )
 

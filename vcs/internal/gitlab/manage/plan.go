@@ -45,7 +45,8 @@ func (m *Manager) Plan(ctx context.Context, path string, wish Wish) (plan *vcs.P
 	plan, private = &vcs.Plan{Subject: p.Path}, p.Visibility != "public" || p.CodeAccess == "private"
 	p.planHook(plan, hooks, wish.NewSecret)
 	if m.settings.Shadow {
-		plan.Notes = append(plan.Notes, "Shadow mode never opens a gate, so none is made. Run this again once it is off.")
+		plan.Notes = append(plan.Notes,
+			"Shadow mode never opens a gate, so none is made. Run this again once it is off.")
 		return plan, private, nil
 	}
 	return plan, private, p.planGate(ctx, plan, wish.Gate, maintainer)
