@@ -33,6 +33,8 @@ type Job struct {
 	Log io.Writer
 }
 
+const retryHint = "Run the job again."
+
 // jobRun is a job that knows its environment and its forge.
 type jobRun struct {
 	Job
@@ -79,33 +81,33 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 
 // runFor reviews one request and posts the review.
 func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.Report, error) {
-	target, head, err := r.commits(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	request.Head = head
 	if request.Fork && r.env.Privileged {
 		r.confine()
 	}
-	standing, err := r.review(ctx, request, target)
+	// What git said is for the log alone, since it can hold the checkout's address.
+	standing := gate.Standing{Failure: "the job could not fetch its commits", Retry: retryHint}
+	target, head, err := r.commits(ctx, request)
+	if err == nil {
+		request.Head = head
+		standing, err = r.review(ctx, request, target)
+	}
 	standing, answers := r.decide(ctx, request, target, standing)
 	r.answer(ctx, request, answers)
 	if err != nil && standing.Override != nil {
 		r.logf("the commit is passed by an override, although its review failed: %v", err)
 		err = nil
 	}
-	if errors.Is(err, review.ErrBrokenConfig) {
+	if err != nil {
+		// Otherwise the status could keep an earlier job's pass.
 		if notPosted := r.post(ctx, request, standing); notPosted != nil {
 			r.logf("this could not be posted: %v", notPosted)
 		}
-	}
-	if err != nil {
 		return nil, err
 	}
 
 	switch err = r.post(ctx, request, standing); {
 	case errors.Is(err, vcs.ErrStale):
-		r.logf("nothing was posted, because the request has moved on from %.8s, which this job reviewed", head)
+		r.logf("nothing was posted, because the request has moved on from %.8s, which this job reviewed", request.Head)
 		err = nil
 	case r.mayNotPost(err):
 		r.logf("the review could not be posted in full, so this job shows it: %s", r.env.Remedy)
@@ -124,7 +126,7 @@ func (r jobRun) judge(ctx context.Context, request vcs.MergeRequest, target stri
 }
 
 func (r jobRun) review(ctx context.Context, request vcs.MergeRequest, target string) (gate.Standing, error) {
-	standing := gate.Standing{Retry: "Run the job again."}
+	standing := gate.Standing{Retry: retryHint}
 	result, err := r.reviewer(request).Review(ctx, target, request.Head)
 	if err != nil {
 		standing.Failure = err.Error()

@@ -61,8 +61,18 @@ func TestACommentsJobRunsTheHeadsJobAgainIfThatSaysOtherwise(t *testing.T) {
 		t.Fatalf("the jobs ran again %s times", got)
 	}
 
+	red := mr.AddWorkflowRun(run{Event: "pull_request", Job: vcs.JobName})
+	mr.Comment(forgetest.Writer, "/leadline accept it is meant")
+	job.run(report.Pass)
+	if b.wantState(mr, vcs.StateSuccess); red() != 1 {
+		t.Fatal("the failed job did not run again after the acceptance")
+	}
+
+	// A job that cannot fetch must not leave the earlier pass.
+	b.Inject(forgetest.Fault{Path: `\.git/`, Times: 1000})
 	mr.AddWorkflowRun(run{Event: "pull_request", Job: vcs.JobName, Passed: true, Expired: true})
 	_, err := job.try()
+	b.wantState(mr, vcs.StateError)
 	wantText(t, fmt.Sprint(err), "over a month ago", "edit the description")
 	wantText(t, mr.Comments()[len(mr.Comments())-1].Body, "leadline-review", "edit the description")
 }

@@ -49,6 +49,30 @@ func TestAJobJudgesAllThatAQueueWillLand(t *testing.T) {
 			if kind != forgetest.GitLab && repo.Status(commit).State != vcs.StateFailure {
 				t.Fatalf("the queue's commit has the status %+v", repo.Status(commit))
 			}
+
+			last.Comment(forgetest.Maintainer, "/leadline override for "+last.Head())
+			job.run(report.Fail)
+			first.Comment(forgetest.Writer, "/leadline accept schema-invalid it is meant in "+first.Head())
+			job.run(report.Pass)
 		})
 	}
+}
+
+func TestAnOverrideInAQueuePassesItsOwnRequest(t *testing.T) {
+	t.Parallel()
+	b := newBot(t, forgetest.Start(t, forgetest.GitHubToken))
+	repo := b.NewRepo(with(fleet, files{"apps/cart/settings.yaml": configMap("settings")}))
+	// The second starts to read what the first removes, so only the two together have that finding.
+	reading := deployment("cart", "Always") + "          envFrom: [{configMapRef: {name: settings}}]\n"
+	first := repo.Open(change{Files: with(brokenShop, files{"apps/cart/settings.yaml": forgetest.Deleted})})
+	last := repo.Open(change{Files: files{cartFile: reading}})
+	first.Comment(forgetest.Maintainer, "/leadline override for "+first.Head())
+	ahead := first.Enqueue()
+	last.Enqueue()
+	job := newRunner(t, b.Forge, repo, last).inQueue(repo, last, ahead)
+	job.run(report.Fail)
+	wantText(t, last.Comments()[0].Body, "1 blocking finding", "Accepted by `maintainer`")
+
+	last.Comment(forgetest.Maintainer, "/leadline override for "+last.Head())
+	job.run(report.Pass)
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 )
 
@@ -81,6 +82,20 @@ func TestTwoJobsAtOncePostOnce(t *testing.T) {
 			first()
 			second()
 			wantText(t, b.threads(mr, 1)[0].Comments[0].Body+b.summary(mr), "`schema-invalid`", "1 blocking finding")
+			if kind != forgetest.GitHubToken {
+				return
+			}
+
+			mr.Comment(forgetest.Writer, "/leadline accept it is meant")
+			answers := meeting(t, `issues/\d+/comments$`)
+			first = newRunner(t, b.Forge, repo, mr).through(b.Forge, answers).start()
+			second = newRunner(t, b.Forge, repo, mr).through(b.Forge, answers).start()
+			first()
+			second()
+			if answers := ownComments(mr.Comments(), "leadline:answer"); len(answers) != 1 {
+				t.Fatalf("one command has these answers: %+v", answers)
+			}
+			b.wantState(mr, vcs.StateSuccess)
 		})
 	}
 }

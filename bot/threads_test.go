@@ -66,3 +66,30 @@ func TestWhereThreadsBlockOnlyABlockingFindingHasAnOpenOne(t *testing.T) {
 		})
 	}
 }
+
+// On Gitea all comments on a line are one conversation, so a reply does not tell which of its findings it means.
+func TestABareAcceptOnALineWithTwoFindingsMeansTheOneThatBlocks(t *testing.T) {
+	t.Parallel()
+	b := startBot(t, forgetest.Start(t, forgetest.Gitea))
+	const pod = `{apiVersion: v1, kind: Pod, metadata: {name: tool},
+  spec: {containers: [{name: tool, image: "nginx:latest", imagePullPolicy: always}]}}
+`
+	mr := b.NewRepo(fleet).Open(change{Files: with(brokenCart, files{"apps/tool/pod.yaml": pod})})
+	b.await(mr, vcs.StateFailure)
+	warning := b.threads(mr, 3)[2]
+	wantText(t, warning.Comments[0].Body, "`source-unpinned`")
+	answer := b.answerTo(mr, mr.Reply(forgetest.Writer, warning, "/leadline accept it is meant"))
+	wantText(t, answer, "This covers `schema-invalid`")
+	wantText(t, b.summary(mr), "1 blocking finding")
+	for _, thread := range mr.Threads() {
+		first := thread.Comments[0].Body
+		meant := thread.Anchor == warning.Anchor && thread.ID != warning.ID
+		if strings.Contains(first, "**Accepted**") != meant {
+			t.Errorf("the wrong finding is accepted:\n%s", first)
+		}
+	}
+
+	// Nothing on this line blocks now, and the finding that does is elsewhere.
+	wantText(t, b.answerTo(mr, mr.Reply(forgetest.Writer, warning, "/leadline accept that too")), "Say which")
+	wantText(t, b.answerTo(mr, mr.Reply(forgetest.Writer, warning, "/leadline unaccept")), "Took back 1")
+}

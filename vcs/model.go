@@ -92,6 +92,9 @@ type Thread struct {
 	ID string
 	// Handle is the thread's id in GitHub's GraphQL API, and empty on other forges.
 	Handle string
+	// Conversation is the same for the threads that Gitea shows as one, where a reply can mean any of them. It is
+	// empty on other forges.
+	Conversation string
 	// Anchor is where the forge shows the thread now, or last did when Outdated.
 	Anchor   Anchor
 	Outdated bool

@@ -41,7 +41,7 @@ func (c invocation) name() (name, rest string, err error) {
 // onlyName is name for the commands that take nothing else.
 func (c invocation) onlyName() (string, error) {
 	name, rest, err := c.name()
-	if first, _ := c.split(); err == nil && name == "" && rest != "" && c.threadFinding == "" {
+	if first, _ := c.split(); err == nil && name == "" && rest != "" && c.threadFindings == nil {
 		return "", unknownRule(first)
 	}
 	return name, err
@@ -58,16 +58,17 @@ func (c invocation) findings(name string) ([]report.Finding, error) {
 		return nil, errNoReview
 	}
 	all := c.standing.Result.Report.Findings
+	elsewhere := func(f report.Finding) bool { return !slices.Contains(c.threadFindings, f.Fingerprint) }
 	meant := slices.DeleteFunc(slices.Clone(all), func(f report.Finding) bool {
 		if name == "" {
-			return c.threadFinding != "" && f.Fingerprint != c.threadFinding
+			return c.threadFindings != nil && elsewhere(f)
 		}
 		return f.Rule != name && f.Fingerprint != name
 	})
 	// In the thread of a finding, the name of its rule means that finding alone.
-	switch i := slices.IndexFunc(meant, func(f report.Finding) bool { return f.Fingerprint == c.threadFinding }); {
-	case i >= 0:
-		return meant[i : i+1], nil
+	switch here := slices.DeleteFunc(slices.Clone(meant), elsewhere); {
+	case len(here) > 0:
+		return here, nil
 	case len(meant) > 0:
 		return meant, nil
 	case len(all) == 0:

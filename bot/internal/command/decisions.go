@@ -1,10 +1,10 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
 )
@@ -30,7 +30,9 @@ func accept(ctx context.Context, c invocation) (string, error) {
 		return "", err
 	}
 	if name == "" && len(findings) > 1 {
-		blocking := c.standing.Judgement().Blocking
+		blocking := slices.DeleteFunc(c.standing.Judgement().Blocking, func(f report.Finding) bool {
+			return c.threadFindings != nil && !slices.Contains(c.threadFindings, f.Fingerprint)
+		})
 		if len(blocking) != 1 {
 			return "", refusal("Say which finding, as in `/leadline accept RULE REASON`. " +
 				"The last review has " + findingNames(findings) + ".")
@@ -58,13 +60,16 @@ func unaccept(_ context.Context, c invocation) (string, error) {
 	}
 	// An acceptance can be taken back while its finding is gone, so having none is no refusal.
 	findings, _ := c.findings(name)
-	name = cmp.Or(name, c.threadFinding)
+	fingerprints := []string{name}
+	if name == "" {
+		fingerprints = c.threadFindings
+	}
 	kept := slices.DeleteFunc(slices.Clone(c.State.Acceptances), func(a gate.Acceptance) bool {
 		if gives(c.later, "accept") && a.At.After(c.comment.Created) {
 			return false
 		}
-		wholeRule := name == a.Rule && c.threadFinding == ""
-		return name == "" || name == a.Fingerprint || wholeRule || slices.ContainsFunc(findings, a.Touches)
+		everywhere := c.threadFindings == nil && (name == "" || name == a.Rule)
+		return everywhere || slices.Contains(fingerprints, a.Fingerprint) || slices.ContainsFunc(findings, a.Touches)
 	})
 	taken := len(c.State.Acceptances) - len(kept)
 	if taken == 0 {

@@ -55,7 +55,7 @@ func (c invocation) fixable() ([]report.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name == "" && c.threadFinding == "" {
+	if name == "" && c.threadFindings == nil {
 		findings = c.standing.Judgement().Open
 	}
 	findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Fix == nil })

@@ -124,7 +124,7 @@ func (c invocation) restore(ctx context.Context, kept record) (err error) {
 
 // unacceptAgain also takes back an acceptance that did not count when the record was made, and counts now.
 func (c invocation) unacceptAgain(ctx context.Context, commands []Command) (err error) {
-	if c.threadFinding, err = c.findingOfThread(ctx); err != nil {
+	if c.threadFindings, err = c.findingsOfThread(ctx); err != nil {
 		return err
 	}
 	for _, c.Command = range commands {

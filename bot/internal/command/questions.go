@@ -61,7 +61,7 @@ func diff(_ context.Context, c invocation) (string, error) {
 			names := change.Unit + " " + change.Object.String() + " " + change.Object.Kind + "/" + change.Object.Name
 			return !strings.Contains(strings.ToLower(names), strings.ToLower(name))
 		})
-	} else if c.threadFinding != "" {
+	} else if c.threadFindings != nil {
 		findings, err := c.findings("")
 		if err != nil {
 			return "", err

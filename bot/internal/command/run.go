@@ -49,9 +49,9 @@ type invocation struct {
 	talk    conversation
 	// later holds the commands that were written after this comment, and run before it.
 	later []Command
-	// threadFinding is the fingerprint of the finding in whose thread the command was given, or "".
-	threadFinding string
-	standing      gate.Standing
+	// threadFindings holds the fingerprints of the findings in whose thread the command was given.
+	threadFindings []string
+	standing       gate.Standing
 	// maxAnswer is how long the answer may be, in bytes.
 	maxAnswer int
 }
@@ -74,7 +74,7 @@ func (c invocation) runAll(ctx context.Context) error {
 	commands := Parse(c.comment.Body)
 	first := commands[:min(len(commands), maxCommands)]
 	c.maxAnswer = c.Publisher.Markdown(gate.Standing{}).Limit / len(first)
-	if c.threadFinding, err = c.findingOfThread(ctx); err != nil {
+	if c.threadFindings, err = c.findingsOfThread(ctx); err != nil {
 		return err
 	}
 	var texts []string
@@ -95,11 +95,11 @@ func (c invocation) runAll(ctx context.Context) error {
 	return nil
 }
 
-func (c invocation) findingOfThread(ctx context.Context) (string, error) {
+func (c invocation) findingsOfThread(ctx context.Context) ([]string, error) {
 	if c.comment.Thread == "" {
-		return "", nil
+		return nil, nil
 	}
-	return c.Publisher.FindingOf(ctx, c.comment.Thread)
+	return c.Publisher.FindingsOf(ctx, c.comment.Thread)
 }
 
 // worthRetrying reports whether a failed call should have the comment tried again, and not refused.

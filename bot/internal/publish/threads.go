@@ -49,15 +49,19 @@ func (p Publisher) findingThreads(ctx context.Context) (ours []findingThread, er
 	return ours, err
 }
 
-// FindingOf returns the fingerprint of the finding that a thread is about, or "".
-func (p Publisher) FindingOf(ctx context.Context, thread string) (string, error) {
+// FindingsOf returns the fingerprints of the findings that a reply in a thread can mean. Only Gitea has several.
+func (p Publisher) FindingsOf(ctx context.Context, thread string) (fingerprints []string, err error) {
 	threads, err := p.findingThreads(ctx)
+	i := slices.IndexFunc(threads, func(t findingThread) bool { return t.ID == thread })
+	if i < 0 {
+		return nil, err
+	}
 	for _, t := range threads {
-		if t.ID == thread {
-			return t.fingerprint, nil
+		if t.ID == thread || (t.Conversation != "" && t.Conversation == threads[i].Conversation) {
+			fingerprints = append(fingerprints, t.fingerprint)
 		}
 	}
-	return "", err
+	return fingerprints, err
 }
 
 // reconcileThreads returns the findings whose thread shows them where they are.

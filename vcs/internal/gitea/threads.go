@@ -82,7 +82,9 @@ func groupIntoThreads(comments []*gt.PullReviewComment, self vcs.User) []vcs.Thr
 			index = len(threads)
 			id, resolver := strconv.FormatInt(item.ID, 10), user(item.Resolver)
 			byID[id], newestAt[at] = index, index
-			threads = append(threads, vcs.Thread{ID: id, Anchor: postedAt(item), Resolved: resolver.ID != 0})
+			threads = append(threads, vcs.Thread{
+				ID: id, Conversation: fmt.Sprint(at), Anchor: postedAt(item), Resolved: resolver.ID != 0,
+			})
 		}
 		comment.Thread = threads[index].ID
 		threads[index].Comments = append(threads[index].Comments, comment)
