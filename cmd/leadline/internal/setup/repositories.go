@@ -12,7 +12,7 @@ import (
 
 // serveSteps takes the settings file and the repositories.
 const serveSteps = `
-The server's settings are in %[1]s: keep that file out of git. A gate stays shut until the server runs with them.
+The server's settings are in %[1]s: keep that file out of git. No gate opens until the server runs with them.
 
   1. leadline serve --config %[1]s
   2. leadline doctor --config %[1]s %[2]s
