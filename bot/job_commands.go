@@ -19,7 +19,7 @@ import (
 // restartHints say how to have a command read, by forge.
 var restartHints = map[string]string{
 	vcs.GitHub: "A job reads it: unless the workflow runs on comments, press **Re-run jobs** then.",
-	vcs.Gitea:  "A job reads it, so press **Re-run** on the job's page then.",
+	vcs.Gitea:  "A job reads it: unless the workflow runs on comments, press **Re-run** on the job's page then.",
 	vcs.GitLab: "A job reads it, so retry the job in the pipeline then.",
 }
 
