@@ -212,7 +212,8 @@ func TestFixAndOverrideLeaveABranchThatMovedAlone(t *testing.T) {
 		b.Redeliver(b.Deliveries()[slices.IndexFunc(b.Deliveries(), carries)])
 
 		b.Eventually("the answer", func() bool { return len(mr.Reactions(comment)) == 2 })
-		wantText(t, ownComments(mr.Comments(), "leadline:answer")[0].Body, "Nothing was committed", "has moved since this comment")
+		answer := ownComments(mr.Comments(), "leadline:answer")[0]
+		wantText(t, answer.Body, "Nothing was committed", "has moved since this comment")
 		if b.wantState(mr, vcs.StatePending); mr.Head() != head {
 			t.Error("the branch was written to")
 		}

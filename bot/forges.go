@@ -22,7 +22,8 @@ func openForges(settings config.Server, client *http.Client, observe func(vcs.Ca
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		forges[name] = connection{Forge: forge, Site: site, accounts: accounts{forge: name, named: settings.FormerAccounts}}
+		former := accounts{forge: name, named: settings.FormerAccounts}
+		forges[name] = connection{Forge: forge, Site: site, accounts: former}
 	}
 	return forges, nil
 }

@@ -204,7 +204,7 @@ func TestShadowModePostsNothingUntilItEnds(t *testing.T) {
 	onEachForge(t, func(t *testing.T, b *bot) {
 		var mr *forgetest.MergeRequest
 		b.awaitReview(func() { mr = b.NewRepo(fleet).Open(change{Files: brokenShop}) })
-		mr.Comment(forgetest.Maintainer, "/leadline override now")
+		override := mr.Comment(forgetest.Maintainer, "/leadline override now")
 		b.Eventually("the comment's event", func() bool { return strings.Contains(b.log.String(), "event=commented") })
 		b.settle()
 		wantText(t, b.log.String(), "verdict=fail", "report=/reviews/")
@@ -215,7 +215,8 @@ func TestShadowModePostsNothingUntilItEnds(t *testing.T) {
 		b.stop()
 		b.settings.Shadow = false
 		b.start()
-		b.await(mr, vcs.StateFailure)
+		wantText(t, b.answerTo(mr, override), "was passed")
+		b.wantState(mr, vcs.StateSuccess)
 		b.threads(mr, 1)
 	}, func(settings *config.Server) { settings.Shadow = true })
 }

@@ -67,6 +67,10 @@ func TestListingsAreReadToTheEnd(t *testing.T) {
 		check(t, err)
 		equal(t, "the count", len(listed), count)
 		equal(t, "the comments", bodies(listed), bodies(s.Comments()))
+		if f.Kind != forgetest.GitLab {
+			s.SubmitReview(forgetest.Maintainer, "Last")
+			s.readBack(t, "Last")
+		}
 	})
 }
 

@@ -44,7 +44,7 @@ func TestCommentsOfEveryKindAreReadBackWithTheirEdits(t *testing.T) {
 			listed, err := s.client.OpenMergeRequests(t.Context(), s.Ref.Repo)
 			check(t, err)
 			after := listed[slices.IndexFunc(listed, func(r vcs.MergeRequest) bool { return r.Number == s.Ref.Number })]
-			equal(t, "the time of update moves at once", after.Updated.After(before.Updated), f.Kind != forgetest.GitLab)
+			equal(t, "the time moves at once", after.Updated.After(before.Updated), f.Kind != forgetest.GitLab)
 		}
 		s.Edit(mended, "Typo")
 		check(t, s.client.React(t.Context(), s.Ref, top, vcs.ReactionSeen))

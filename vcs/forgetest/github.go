@@ -40,7 +40,8 @@ func newFakeGitHub(f *Forge) *fakeGitHub {
 		isApp: f.Kind == GitHubApp, tokens: map[string]installationToken{}, manifests: map[string]manifest{},
 		terms: tokenTerms{life: time.Hour}, pins: map[*fakeRepo]int64{},
 		events: []string{
-			"issue_comment", "merge_group", "pull_request", "pull_request_review", "pull_request_review_comment", "push",
+			"issue_comment", "merge_group", "pull_request", "pull_request_review",
+			"pull_request_review_comment", "push",
 		},
 		permissions: map[string]string{
 			"checks": "write", "contents": "write", "statuses": "write",

@@ -30,6 +30,7 @@ func TestStore(t *testing.T) {
 			t.Run("a result expires", func(t *testing.T) { testExpiry(t, db) })
 			t.Run("a linked result does not", func(t *testing.T) { testLinkedResults(t, db) })
 			t.Run("work that is wanted again neither waits nor sinks", func(t *testing.T) { testWantedAgain(t, db) })
+			t.Run("an account is remembered", func(t *testing.T) { testAccounts(t, db) })
 			if address != "" {
 				t.Run("a session keeps nothing", func(t *testing.T) { testNoPreparedStatements(t, db) })
 			}

@@ -16,15 +16,18 @@ func (c *Client) Comments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, erro
 	if err != nil {
 		return nil, err
 	}
-	s := c.session(ctx, ref.Repo)
-	listed, err := pages(func(page gt.ListOptions) ([]*gt.Comment, *gt.Response, error) {
-		return s.ListIssueComments(s.owner, s.name, int64(ref.Number), gt.ListIssueCommentOptions{ListOptions: page})
-	})
+	listed, err := c.session(ctx, ref.Repo).issueComments(ref.Number)
 	var comments []vcs.Comment
 	for _, comment := range listed {
 		comments = append(comments, issueComment(comment, self))
 	}
 	return comments, err
+}
+
+func (s session) issueComments(number int) ([]*gt.Comment, error) {
+	return pages(func(page gt.ListOptions) ([]*gt.Comment, *gt.Response, error) {
+		return s.ListIssueComments(s.owner, s.name, int64(number), gt.ListIssueCommentOptions{ListOptions: page})
+	})
 }
 
 func issueComment(comment *gt.Comment, self vcs.User) vcs.Comment {

@@ -24,9 +24,32 @@ type timelineEntry struct {
 	Type string
 }
 
-// timeline lists all of it at once. A page can be short, or empty, before the end, and the SDK cannot decode a label.
-func (c *Client) timeline(ctx context.Context, ref vcs.Ref) (entries []timelineEntry, err error) {
-	address := fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/timeline", c.site, ref.Repo.Path, ref.Number)
+// timeline lists all entries. Gitea cuts it into pages before it takes the comments on lines out, and gives no
+// total, so those comments can leave pages empty before the end.
+func (c *Client) timeline(ctx context.Context, ref vcs.Ref) ([]timelineEntry, error) {
+	reviews, err := c.session(ctx, ref.Repo).reviews(ref.Number)
+	if err != nil {
+		return nil, err
+	}
+	onLines := 0
+	for _, review := range reviews {
+		onLines += review.CodeCommentsCount
+	}
+	return rest.Pages(func(page int) ([]timelineEntry, int, error) {
+		entries, err := c.timelinePage(ctx, ref, page)
+		if len(entries) == 0 {
+			if onLines -= pageSize; onLines < 0 {
+				return nil, 0, err
+			}
+		}
+		return entries, page + 1, err
+	})
+}
+
+// timelinePage does without the SDK, which cannot decode the entry for a label.
+func (c *Client) timelinePage(ctx context.Context, ref vcs.Ref, page int) (entries []timelineEntry, err error) {
+	address := fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/timeline?page=%d&limit=%d",
+		c.site, ref.Repo.Path, ref.Number, page, pageSize)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
@@ -50,11 +73,21 @@ func (c *Client) AllComments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, e
 	if err != nil {
 		return nil, err
 	}
-	var all []vcs.Comment
+	// Someone's pending review can cut the timeline short, and must not hide plain comments.
+	listed, err := c.session(ctx, ref.Repo).issueComments(ref.Number)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range entries {
-		// A comment that came with a migration is listed as written by whoever ran that.
-		if (entry.Type == "comment" || entry.Type == "review") && entry.Body != "" && entry.OriginalAuthor == "" {
-			all = append(all, issueComment(&entry.Comment, self))
+		if entry.Type == "review" && entry.Body != "" {
+			listed = append(listed, &entry.Comment)
+		}
+	}
+	var all []vcs.Comment
+	for _, comment := range listed {
+		// A comment that came with a migration can be listed as written by whoever ran that.
+		if comment.OriginalAuthor == "" {
+			all = append(all, issueComment(comment, self))
 		}
 	}
 	threads, err := c.Threads(ctx, ref)
