@@ -57,12 +57,16 @@ func TestNoCommitBarsTheBotsApprovalOnGitLab(t *testing.T) {
 	t.Parallel()
 	s := open(forgetest.Start(t, forgetest.GitLab), forgetest.Change{Branch: "change"})
 	for i, test := range []struct {
-		rule   string
-		barred bool
-		want   error
-	}{{vcs.CheckName, true, vcs.ErrBarsApproval}, {"security", true, nil}, {vcs.CheckName, false, nil}} {
+		rule string
+		// A Developer cannot read the setting.
+		barred, developer bool
+		want              error
+	}{
+		{vcs.CheckName, true, false, vcs.ErrBarsApproval}, {vcs.CheckName, false, true, vcs.ErrBarsApproval},
+		{"security", true, true, nil}, {vcs.CheckName, false, false, nil},
+	} {
 		s.repo.SetGitLab(func(p *forgetest.GitLabProject) {
-			p.Plan, p.CommittersCannotApprove = forgetest.Premium, test.barred
+			p.Plan, p.CommittersCannotApprove, p.BotIsDeveloper = forgetest.Premium, test.barred, test.developer
 			p.ApprovalRules = []forgetest.ApprovalRule{{Name: test.rule, Required: 1}}
 		})
 		parent := s.Push(forgetest.Files{app: numbered(map[int]string{i + 1: ""})})

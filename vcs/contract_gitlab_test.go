@@ -189,6 +189,10 @@ func TestGitLabHoldsWhatItsPipelineCannot(t *testing.T) {
 	sources := map[string]forgetest.Change{"fork": {Fork: true}, "protected": {Branch: "staging"}}
 	for name, project := range map[string]forgetest.GitLabProject{
 		"status check": ultimate, "approval": premium, "thread": {ThreadsMustResolve: true},
+		"thread, since the rule has lost its approver": {
+			Plan: forgetest.Premium, ThreadsMustResolve: true,
+			ApprovalRules: []forgetest.ApprovalRule{{Name: vcs.CheckName, Required: 1, Users: []forgetest.User{}}},
+		},
 	} {
 		for source, change := range sources {
 			t.Run(name+"/"+source, func(t *testing.T) {

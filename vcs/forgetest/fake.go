@@ -55,7 +55,9 @@ type fake struct {
 	clock time.Time
 	// replaced is set once the bot has another account.
 	replaced, formerIsBot bool
-	oauth                 oauthServer
+	// botLogin, if set, is the bot's login.
+	botLogin string
+	oauth    oauthServer
 }
 
 type fakeRepo struct {
@@ -115,6 +117,9 @@ func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 func (f *fake) account(user User) vcs.User {
 	if user == bot && f.replaced {
 		return vcs.User{ID: 200, Login: string(bot) + "-2"}
+	}
+	if user == bot && f.botLogin != "" {
+		return vcs.User{ID: int64(100 + slices.Index(users, user)), Login: f.botLogin}
 	}
 	if user == former {
 		user = bot

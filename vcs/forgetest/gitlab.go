@@ -44,7 +44,7 @@ func newFakeGitLab(f *Forge) *fakeGitLab {
 		{"GET", "/user", g.getUser},
 		{"GET", "/personal_access_tokens/self", g.getToken},
 		{"GET", project, g.getProject},
-		{"GET", project + "/approvals", g.getApprovalSettings},
+		{"GET", project + "/approvals", g.maintains(g.getApprovalSettings)},
 		{"GET", project + "/hooks", g.maintains(g.listHooks)},
 		{"GET", project + "/members/all/{user}", g.getMember},
 		{"HEAD", project + "/repository/files/{path}", g.findFile},

@@ -41,6 +41,9 @@ func (g *fakeGitLab) approvalRules(repo *fakeRepo) []ApprovalRule {
 	return nil
 }
 
+// void reports whether nobody is left who may approve, in which case GitLab takes the rule for approved.
+func (rule ApprovalRule) void() bool { return rule.Users != nil && len(rule.Users) == 0 }
+
 // counted returns the approvals that count for a rule. The bot's counts like anyone's.
 func (rule ApprovalRule) counted(approvals []User) []User {
 	return slices.DeleteFunc(slices.Clone(approvals), func(user User) bool {
@@ -86,7 +89,7 @@ func (g *fakeGitLab) getApprovalState(c apiCall) answer {
 		rules = append(rules, object{
 			"id": rule.ID, "name": rule.Name, "rule_type": rule.kind(), "approvals_required": rule.Required,
 			"users": g.usersJSON(rule.Users), "eligible_approvers": g.usersJSON(rule.Users),
-			"approved_by": g.usersJSON(counted), "approved": len(counted) >= rule.Required,
+			"approved_by": g.usersJSON(counted), "approved": len(counted) >= rule.Required || rule.void(),
 		})
 	}
 	return ok(object{"approval_rules_overwritten": false, "rules": rules})
@@ -109,4 +112,12 @@ func (g *fakeGitLab) unapprove(c apiCall) answer {
 	}
 	g.setApproval(c.request, bot, false)
 	return created(object{})
+}
+
+// UseProjectToken gives the bot the kind of account that GitLab makes for a project's token, and deletes with it.
+func (f *Forge) UseProjectToken() {
+	f.t.Helper()
+	g := f.gitLab()
+	defer g.lock()()
+	g.botLogin = "project_7_bot_4ffca233"
 }

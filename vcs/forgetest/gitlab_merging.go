@@ -25,7 +25,7 @@ func (settings *GitLabProject) accepts(pipelineStatus string) bool {
 
 func approved(rules []ApprovalRule, approvals []User) bool {
 	return !slices.ContainsFunc(rules, func(rule ApprovalRule) bool {
-		return len(rule.counted(approvals)) < rule.Required
+		return len(rule.counted(approvals)) < rule.Required && !rule.void()
 	})
 }
 

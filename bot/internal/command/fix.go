@@ -19,8 +19,8 @@ import (
 )
 
 const errBarsApproval refusal = "Nothing was committed: this request needs leadline's approval, and this project " +
-	"takes none from someone who added a commit. Apply the suggestions yourself, " +
-	"or run `leadline review --fix` in a checkout."
+	"takes none from someone who added a commit, or does not let leadline see whether it does. " +
+	"Apply the suggestions yourself, or run `leadline review --fix` in a checkout."
 
 func fix(ctx context.Context, c invocation) (string, error) {
 	// The review must be the one that the writer saw.

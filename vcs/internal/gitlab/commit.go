@@ -56,7 +56,8 @@ func (c *Client) checkApprovalSurvives(ctx context.Context, ref vcs.Ref) error {
 		return nil
 	}
 	settings, _, err := c.api.Projects.GetApprovalConfiguration(project(ref.Repo), gl.WithContext(ctx))
-	if err == nil && settings.MergeRequestsDisableCommittersApproval {
+	// Only a Maintainer may read that.
+	if unavailable(err) || (err == nil && settings.MergeRequestsDisableCommittersApproval) {
 		return vcs.ErrBarsApproval
 	}
 	return err

@@ -22,7 +22,8 @@ func (v *verdict) setApproval(ctx context.Context) (holds bool, err error) {
 	}
 	isOurs := func(rule *gl.MergeRequestApprovalRule) bool { return rule.Name == vcs.CheckName }
 	i := slices.IndexFunc(state.Rules, isOurs)
-	if i < 0 {
+	// GitLab takes a rule for approved when nobody is left who may approve, as on a request of the bot's own.
+	if i < 0 || len(state.Rules[i].EligibleApprovers) == 0 {
 		return false, nil
 	}
 	self, err := v.ownUser(ctx)

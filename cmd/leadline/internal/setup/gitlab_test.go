@@ -199,6 +199,15 @@ func TestPremiumGetsTheApprovalRule(t *testing.T) {
 	})
 }
 
+func TestARuleThatEndsWithItsTokenGetsTheJobBesideIt(t *testing.T) {
+	o := newOperator(t, withCI, func(p *project) { p.Plan = forgetest.Premium })
+	o.forge.UseProjectToken()
+	o.runs("add the approval rule", "Pipelines must succeed", "puts the job", "service account")
+	o.doctor(false, "broken gate: GitLab deletes the bot's account")
+	o.mergeJob(1)
+	o.doctor(true, "waits for the job")
+}
+
 func TestFreeGetsTheJob(t *testing.T) {
 	o := newOperator(t, withCI, func(p *project) { p.SkippedPipelinesPass = true })
 	o.repo.Open(forgetest.Change{Files: forgetest.Files{"a": "b"}, Fork: true})

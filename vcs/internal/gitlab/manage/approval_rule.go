@@ -89,7 +89,8 @@ func (p *project) ruleGate() gate {
 	if rule.ID == 0 {
 		return gate{}
 	}
-	g := gate{name: ruleName, waits: rule.Required > 0, limit: p.ruleLimit()}
+	g := gate{name: ruleName, waits: rule.Required > 0}
+	g.leaksIf(p.ruleLimit() != "", p.ruleLimit())
 	if len(rule.Users) > 0 && !rule.names(p.botAccount) {
 		g.jams = append(g.jams, ruleName+" names "+rule.Users[0].Username+", and the bot is "+p.botAccount.Username)
 	}
@@ -115,6 +116,7 @@ func (p *project) ruleGate() gate {
 // tokenAccount matches the account that a project or group token brings with it.
 var tokenAccount = regexp.MustCompile(`^(project|group)_\d+_bot`)
 
+// ruleLimit says why the rule can end with the bot's token, or nothing if it cannot.
 func (p *project) ruleLimit() string {
 	if !tokenAccount.MatchString(p.botAccount.Username) {
 		return ""
@@ -171,7 +173,9 @@ func (p *project) planRule(plan *vcs.Plan) {
 	}
 	p.planRuleItself(plan)
 	if limit := p.ruleLimit(); limit != "" {
-		plan.Notes = append(plan.Notes, "Use the token of a service account, or rotate this one in time: "+limit+".")
+		plan.Notes = append(plan.Notes,
+			"The pipeline is a gate too, since "+limit+". With the token of a service account the rule is enough.")
+		p.planPipelineGate(plan)
 	}
 	if own := p.botsOwnRequests(); own != "" {
 		plan.Notes = append(plan.Notes, "Give the bot an account of its own: "+own+".")

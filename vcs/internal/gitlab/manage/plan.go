@@ -96,7 +96,8 @@ func (p *project) planGate(ctx context.Context, plan *vcs.Plan, kind vcs.GateKin
 			kind, vcs.GateByStatusCheck, vcs.GateByApprovalRule, vcs.GateByJob)
 	}
 	// A job that asks another server would fail every pipeline, whatever the gate.
-	if kind != vcs.GateByJob && (p.trainsNeedJob() || p.ci.job != nil) {
+	planned := kind == vcs.GateByJob || (kind == vcs.GateByApprovalRule && p.ruleLimit() != "")
+	if !planned && (p.trainsNeedJob() || p.ci.job != nil) {
 		p.planJob(plan)
 	}
 	if kind != vcs.GateByApprovalRule {
