@@ -14,7 +14,7 @@ import (
 var ErrAwaitsReview = errors.New("a job's acceptance waits for the first review")
 
 const (
-	errEdited = refusal("Nothing was changed, because this comment was altered after it was written. " +
+	errEdited = refusal("Nothing was changed, because the forge does not show this comment to be as it was written. " +
 		"Others can edit a comment, so an edited one gives no command. Write it in a new comment.")
 	editedSince = "This comment was edited after it was answered, and an edit gives no command. "
 )
