@@ -91,7 +91,8 @@ func (p Publisher) reconcileThreads(ctx context.Context, s gate.Standing) (threa
 	var fresh []string
 	accepted, batch := s.Accepted(), vcs.Review{Head: p.Request.Head}
 	for _, f := range inlineFindings(s.Result) {
-		if _, isAccepted := accepted[f.Fingerprint]; !isAccepted && !started[f.Fingerprint] && !advisory[f.Fingerprint] {
+		_, isAccepted := accepted[f.Fingerprint]
+		if !isAccepted && !started[f.Fingerprint] && !advisory[f.Fingerprint] {
 			at := s.Result.Placements[f.Fingerprint]
 			body := marker(findingKind, f.Fingerprint, stateOpen) + p.Markdown(s).Finding(f, at.Suggestion)
 			batch.Comments = append(batch.Comments, vcs.InlineComment{Anchor: at.Anchor, Body: body})
