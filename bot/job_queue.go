@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -65,7 +64,10 @@ func (r jobRun) judgeQueued(
 	var last gate.Standing
 	for _, entry := range entries {
 		last = r.judgeEntry(ctx, target, entry.Number)
-		standing.Acceptances = slices.Concat(standing.Acceptances, tolerated(last, entry.Number), last.Acceptances)
+		if last.Result != nil && passes(last) {
+			standing.Acceptances = append(standing.Acceptances, last.Tolerate(entry.Number, time.Now())...)
+		}
+		standing.Acceptances = append(standing.Acceptances, last.Acceptances...)
 	}
 	// An override is for one request. It passes the commit only if those ahead pass, or it would carry them.
 	if last.Override != nil && !passes(standing) && r.passAhead(ctx, target, entries) {
@@ -114,23 +116,6 @@ func (r jobRun) judgeEntry(ctx context.Context, target string, number int) (stan
 		r.logf("request %d could not be judged by itself: %v", number, err)
 	}
 	return standing
-}
-
-// tolerated accepts the findings with which a request passed: by an override, or under a gate for its author.
-func tolerated(entry gate.Standing, number int) (acceptances []gate.Acceptance) {
-	if entry.Result == nil || !passes(entry) {
-		return nil
-	}
-	decision := gate.Decision{
-		By: vcs.CheckName, At: time.Now(), Reason: fmt.Sprintf("request %d passed with it", number),
-	}
-	if entry.Override != nil {
-		decision = *entry.Override
-	}
-	for _, f := range entry.Result.Report.Findings {
-		acceptances = append(acceptances, entry.Accept(f, decision))
-	}
-	return acceptances
 }
 
 func passes(standing gate.Standing) bool {

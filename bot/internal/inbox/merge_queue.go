@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -98,8 +97,8 @@ func (h handler) followEntries(ctx context.Context) error {
 	return nil
 }
 
-// tolerated accepts the findings with which a request passed: by an override, or under a gate for its author.
-func (h handler) tolerated(ctx context.Context, entry request.State) (acceptances []gate.Acceptance, err error) {
+// tolerated accepts the findings of a request that has passed.
+func (h handler) tolerated(ctx context.Context, entry request.State) ([]gate.Acceptance, error) {
 	// A request that is closed has merged, or the commit that holds it can no longer land.
 	if !entry.Current || (entry.Request.Open && entry.Verdict.State != vcs.StateSuccess) {
 		return nil, nil
@@ -110,16 +109,8 @@ func (h handler) tolerated(ctx context.Context, entry request.State) (acceptance
 	} else if err != nil {
 		return nil, err
 	}
-	decision := gate.Decision{
-		By: vcs.CheckName, At: entry.HeadSince, Reason: fmt.Sprintf("request %d passed with it", entry.Subject.Number),
-	}
-	if entry.Override != nil {
-		decision = *entry.Override
-	}
-	for _, f := range result.Report.Findings {
-		acceptances = append(acceptances, gate.Standing{Result: result}.Accept(f, decision))
-	}
-	return acceptances, nil
+	passed := gate.Standing{Result: result, Override: entry.Override}
+	return passed.Tolerate(entry.Subject.Number, entry.HeadSince), nil
 }
 
 // stateAhead returns the verdict on the commit that this one is built on.
