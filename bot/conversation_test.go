@@ -2,7 +2,11 @@ package bot
 
 import (
 	"bytes"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -156,4 +160,29 @@ func TestTheServerTakesOverFromAJob(t *testing.T) {
 	if len(comments) != before || comments[0].Body != pasted || !strings.Contains(comments[1].Body, "1 blocking") {
 		t.Errorf("the comments are %+v", comments)
 	}
+}
+
+func TestACommentOfAnotherRepositoryGivesNoCommand(t *testing.T) {
+	t.Parallel()
+	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken))
+	mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
+	b.await(mr, vcs.StateFailure)
+	b.SendWebhooksTo("")
+	other := b.NewRepo(fleet).Open(change{Files: brokenShop})
+	other.Comment(forgetest.Writer, "/leadline accept it is meant")
+
+	// The delivery keeps the other's path, by which the API is called, and gets the id by which the state is stored.
+	deliveries := b.Deliveries()
+	d := deliveries[len(deliveries)-1]
+	d.Body = bytes.ReplaceAll(d.Body, fmt.Append(nil, other.Ref.Repo.ID), fmt.Append(nil, mr.Ref.Repo.ID))
+	mac := hmac.New(sha256.New, []byte(b.settings.GitHub.WebhookSecret))
+	mac.Write(d.Body)
+	d.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	b.SendWebhooksTo(b.url + "/webhooks/" + b.Name)
+	if status := b.Redeliver(d); status != http.StatusAccepted {
+		t.Fatalf("the delivery got %d", status)
+	}
+	b.settle()
+	b.awaitReview(func() { mr.Push(files{"README.md": "More.\n"}) })
+	b.wantState(mr, vcs.StateFailure)
 }

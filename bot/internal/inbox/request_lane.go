@@ -21,6 +21,8 @@ import (
 // With the default backoff they take about a minute.
 const maxWaitAttempts = 7
 
+var errOtherRepository = errors.New("the path names a repository with another id")
+
 // RequestReader reads a merge request.
 type RequestReader interface {
 	MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error)
@@ -63,6 +65,10 @@ func (l *RequestLane) Run(ctx context.Context, work store.Work) error {
 		work:   work,
 	}
 	err = h.run(ctx)
+	if errors.Is(err, errOtherRepository) {
+		h.log().Warn("ignoring a request", "error", err)
+		return nil
+	}
 	if work.Attempts >= maxWaitAttempts && (publish.Refused(err) || errors.Is(err, queue.ErrAgain)) {
 		h.log().Error("giving up until the next event or catch-up", "error", err)
 		return nil
@@ -127,6 +133,10 @@ func (h handler) readRequest(ctx context.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	// A made-up event could otherwise have one repository's comments and roles decide on another's request.
+	if now.Repo.ID != subject.Repository.ID {
+		return errOtherRepository
 	}
 	if now.Open && now.Head == "" {
 		return queue.ErrAgain
