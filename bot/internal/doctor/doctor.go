@@ -97,7 +97,7 @@ func (d Doctor) Repository(ctx context.Context, repo vcs.Repo, branch string) []
 func (d Doctor) rights(setup vcs.Setup) (checks []Check) {
 	for _, right := range setup.Lacks {
 		check := Check{Broken, "rights", right.Name + " is missing, and is needed to " + right.For, d.advice().rights}
-		if right.Optional && !(right.ForFixes && d.Settings.AllowFix) {
+		if needed := right.ForFixes && d.Settings.AllowFix; right.Optional && !needed {
 			check.Outcome = Warning
 		}
 		checks = append(checks, check)

@@ -75,7 +75,7 @@ func (s *State) applyEvent(event vcs.Event) {
 	}
 }
 
-// EnterMergeQueue starts the review of a merge queue's commit. It holds these entries, whose requests have these states.
+// EnterMergeQueue starts the review of a merge queue's commit, given its entries and their requests' states.
 func (s *State) EnterMergeQueue(event vcs.Event, entries []vcs.QueueEntry, requests []State) {
 	own := requests[len(requests)-1].Request
 	s.Entries, s.Request = entries, vcs.MergeRequest{
