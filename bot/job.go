@@ -71,7 +71,7 @@ func (j Job) Run(ctx context.Context) (*report.Report, error) {
 	}
 	request := env.Request
 	// An outage must not cost the review, and the same error comes back when it is posted.
-	if current, err := r.forge.MergeRequest(ctx, request.Ref); err == nil {
+	if current, err := r.readRequest(ctx, request.Number); err == nil {
 		// A job that runs again has its old event, which can name a former target.
 		current.Head = request.Head
 		request = current
@@ -106,6 +106,9 @@ func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.R
 	}
 
 	switch err = r.post(ctx, request, standing); {
+	case errors.Is(err, errRetargeted):
+		// This job is the check of the same commit, so its verdict would stand for the new target.
+		err = fmt.Errorf("the request has another target than %s now. %s", request.TargetBranch, retryHint)
 	case errors.Is(err, vcs.ErrStale):
 		r.logf("nothing was posted, because the request has moved on from %.8s, which this job reviewed", request.Head)
 		err = nil

@@ -43,13 +43,13 @@ func (r jobRun) decide(
 	}
 	err := retry(ctx, func() error {
 		state = request.State{Request: mr}
-		if !mr.Open {
-			// After an outage, only the job's environment has told of the request.
+		if mr.Author.ID == 0 {
+			// After an outage only the job's environment has told of the request, and GitLab's names no author.
 			now, err := r.forge.MergeRequest(ctx, mr.Ref)
 			if err != nil {
 				return err
 			}
-			state.Request.Open, state.Request.Author = now.Open, now.Author
+			state.Request.Author, state.Request.Fork = now.Author, now.Fork
 		}
 		comments, err := publisher.Forge.Conversation.AllComments(ctx, mr.Ref)
 		if err != nil {

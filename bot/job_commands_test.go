@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -78,6 +79,18 @@ func TestAJobThatMayNotAnswerStillCountsDecisions(t *testing.T) {
 	wantText(t, job.run(report.Fail), "with the commit's full id")
 	mr.Comment(forgetest.Maintainer, "/leadline override urgent, for "+mr.Head())
 	job.run(report.Pass)
+}
+
+func TestAJobThatCouldNotReadItsRequestAtFirstKnowsTheAuthor(t *testing.T) {
+	t.Parallel()
+	f := forgetest.Start(t, forgetest.GitLab)
+	repo := f.NewRepo(with(fleet, files{config.RepoFile: "accept: {requireNonAuthor: true}\n"}))
+	mr := repo.Open(change{Files: brokenShop, Author: forgetest.Writer})
+	mr.Comment(forgetest.Writer, "/leadline accept it is my own")
+	job := newRunner(t, f, repo, mr)
+	f.Inject(forgetest.Fault{Method: http.MethodGet, Path: `/merge_requests/\d+$`, Status: http.StatusNotFound})
+	job.run(report.Fail)
+	wantText(t, ownComments(mr.Comments(), "leadline:answer")[0].Body, "other than the author")
 }
 
 func TestAnOverridePassesAJobThatCannotReview(t *testing.T) {

@@ -29,7 +29,11 @@ func (r jobRun) runForComment(ctx context.Context) (*report.Report, error) {
 	if !isCheck {
 		return result, err
 	}
-	passed := err == nil && (result == nil || result.Verdict == report.Pass)
+	// The verdict holds even if it could not be posted.
+	passed := err == nil
+	if result != nil {
+		passed = result.Verdict == report.Pass
+	}
 	if stuck := r.rerun(ctx, jobs, request, passed); stuck != nil {
 		const remedy = "To start a new one, edit the description, or close and reopen the request."
 		// Nobody looks at this job, and the check may say the opposite of the summary.

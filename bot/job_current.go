@@ -2,9 +2,12 @@ package bot
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/leadline-bot/leadline/vcs"
 )
+
+var errRetargeted = fmt.Errorf("%w: the request has another target", vcs.ErrStale)
 
 // whileCurrent is a forge that writes only while a request is as it was reviewed. Posting can take
 // minutes, in which the job of a newer head posts too.
@@ -16,10 +19,15 @@ type whileCurrent struct {
 // check fails with vcs.ErrStale if the request has another head or target.
 func (w whileCurrent) check(ctx context.Context) error {
 	now, err := w.MergeRequest(ctx, w.request.Ref)
-	if err == nil && (now.Head != w.request.Head || now.TargetBranch != w.request.TargetBranch) {
+	switch {
+	case err != nil:
+		return err
+	case now.Head != w.request.Head:
 		return vcs.ErrStale
+	case now.TargetBranch != w.request.TargetBranch:
+		return errRetargeted
 	}
-	return err
+	return nil
 }
 
 func (w whileCurrent) CreateComment(ctx context.Context, ref vcs.Ref, body string) (vcs.Comment, error) {

@@ -2,14 +2,18 @@ package bot
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs"
 	"github.com/leadline-bot/leadline/vcs/forgetest"
 	"github.com/leadline-bot/leadline/vcs/git"
@@ -101,6 +105,19 @@ func TestAForksFilesGetNoMoreThanItsOwnJobHas(t *testing.T) {
 	if asked.Load() == 0 {
 		t.Fatal("the repository's own branch was confined too")
 	}
+
+	run := jobRun{Job: Job{Log: io.Discard}, forge: connection{Site: &url.URL{}}}
+	run.Options = analysis.Options{
+		CacheDir: "cache", Plugins: []config.Plugin{{Name: "kcl"}},
+		Sources: config.Sources{
+			Credentials: []config.Credential{{URL: inside.URL}}, DockerConfig: "config.json", UserCredentials: true,
+		},
+	}
+	run.confine()
+	o := run.Options
+	if s := o.Sources; len(o.Plugins)+len(s.Credentials) > 0 || o.CacheDir+s.DockerConfig != "" || s.UserCredentials {
+		t.Errorf("a fork's review keeps a plugin or a login: %+v", o)
+	}
 }
 
 func TestAJobInABranchPipelineReviewsEachRequestOfTheBranch(t *testing.T) {
@@ -136,5 +153,11 @@ func TestAJobThatRunsAgainGoesByTheNewTarget(t *testing.T) {
 	repo.Commit("main", files{".leadline.yaml": "failOn: never\n"})
 	mr := repo.Open(change{Files: brokenShop, Target: "strict"})
 	// The runner's event names main, as it does for a request that was moved since.
-	newRunner(t, b.Forge, repo, mr).run(report.Fail)
+	job := newRunner(t, b.Forge, repo, mr)
+	job.run(report.Fail)
+
+	// The job cannot read the request at first, and must not pass it by the rules of main.
+	b.Inject(forgetest.Fault{Method: http.MethodGet, Path: `/pulls/\d+$`, Status: http.StatusForbidden})
+	_, err := job.try()
+	wantText(t, fmt.Sprint(err), "another target")
 }
