@@ -173,6 +173,11 @@ func TestFixMakesOneCommitAndTheCheckPasses(t *testing.T) {
 		faulty := mr.Head()
 		wantText(t, b.say(mr, forgetest.Reader, "/leadline fix"), "needs write access")
 
+		// A protected branch refuses the commit each time.
+		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/(commits|contents)$", Status: http.StatusForbidden})
+		b.Inject(forgetest.Fault{Path: "/graphql$", Body: "createCommitOnBranch", Status: http.StatusForbidden})
+		wantText(t, b.say(mr, forgetest.Writer, "/leadline fix"), "could not be committed")
+
 		// The commit is made, and the answer is lost.
 		b.Inject(forgetest.Fault{Method: http.MethodPost, Path: "/(commits|contents)$", Saved: true})
 		b.Inject(forgetest.Fault{Path: "/graphql$", Body: "createCommitOnBranch", Saved: true})

@@ -215,8 +215,8 @@ func TestShadowModePostsNothingUntilItEnds(t *testing.T) {
 		b.stop()
 		b.settings.Shadow = false
 		b.start()
-		wantText(t, b.answerTo(mr, override), "was passed")
-		b.wantState(mr, vcs.StateSuccess)
+		wantText(t, b.answerTo(mr, override), "was not taking commands")
+		b.wantState(mr, vcs.StateFailure)
 		b.threads(mr, 1)
 	}, func(settings *config.Server) { settings.Shadow = true })
 }

@@ -18,6 +18,8 @@ type definition struct {
 	arguments, help string
 	// role says who may give the command. It is checked before the handler runs.
 	role role
+	// grants is set for a command that can let a change through, or that commits.
+	grants bool
 	// handler may change the request's state, and returns the answer in Markdown. If its error is a refusal, that is
 	// the answer. After any other error the state is put back, and the whole comment is tried again.
 	handler func(context.Context, invocation) (string, error)
@@ -48,7 +50,7 @@ func (r Runner) table() []definition {
 			help: "Review again",
 		},
 		{
-			verb: "accept", arguments: "[RULE or FINGERPRINT] REASON", role: acceptors, handler: accept,
+			verb: "accept", arguments: "[RULE or FINGERPRINT] REASON", role: acceptors, grants: true, handler: accept,
 			help: "These findings stop blocking this request",
 		},
 		{
@@ -56,11 +58,11 @@ func (r Runner) table() []definition {
 			help: "Take that back",
 		},
 		{
-			verb: "override", arguments: "REASON", role: maintainers, handler: override,
+			verb: "override", arguments: "REASON", role: maintainers, grants: true, handler: override,
 			help: "Pass this commit whatever the verdict",
 		},
 		{
-			verb: "fix", arguments: "[RULE or FINGERPRINT]", role: committers, handler: fix,
+			verb: "fix", arguments: "[RULE or FINGERPRINT]", role: committers, grants: true, handler: fix,
 			help: "Commit the verified fixes to the branch",
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/leadline-bot/leadline/bot/internal/publish"
 	"github.com/leadline-bot/leadline/bot/internal/request"
@@ -13,7 +14,14 @@ import (
 // ErrAwaitsReview means that the comments must be read again when the running review has ended.
 var ErrAwaitsReview = errors.New("a job's acceptance waits for the first review")
 
+// longestGap is how old a comment can be, at the first reading of its request, and still be from an outage. An older
+// one is taken to be from before leadline was installed, or read such comments.
+const longestGap = 24 * time.Hour
+
 const (
+	errUnheard = refusal("Nothing was changed, because leadline was not taking commands when this was written. " +
+		"Say it again if it still holds.")
+	errFailed = refusal("Nothing was changed, because this could not be run. leadline's log says why.")
 	errEdited = refusal("Nothing was changed, because the forge does not show this comment to be as it was written. " +
 		"Others can edit a comment, so an edited one gives no command. Write it in a new comment.")
 	editedSince = "This comment was edited after it was answered, and an edit gives no command. "
@@ -23,31 +31,51 @@ const (
 // to the state. edits are the comments that a webhook called edited, which can only keep a command from being run.
 func (r Runner) RunNew(ctx context.Context, comments, edits []vcs.Comment) error {
 	talk := r.conversation(comments)
+	var waiting error
 	for i, comment := range talk.commands {
 		reported := slices.ContainsFunc(edits, func(edit vcs.Comment) bool { return talk.same(edit, comment) })
 		comment.Touched = comment.Touched || reported
 		c := invocation{Runner: r, talk: talk, comment: comment}
 		var err error
-		switch {
+		switch commands := runnable(comment); {
 		case c.handled():
 			if reported {
 				err = c.answerEdit(ctx)
 			}
+		case waiting != nil && (gives(commands, "accept") || gives(commands, "unaccept")):
+			// These keep their order. An override does not wait for a review.
 		case len(talk.answersTo(comment)) > 0:
 			err = c.once(func() error { return c.takeOver(ctx) })
 		default:
 			c.later = r.alreadyRun(talk, talk.commands[i+1:])
-			if err := r.Publisher.Forge.Replies.React(ctx, r.State.Request.Ref, comment, vcs.ReactionSeen); err != nil {
-				r.Log.Warn("cannot react to a command", "error", err)
-			}
-			err = c.once(func() error { return c.runAll(ctx) })
+			err = c.runNew(ctx)
 		}
-		if err != nil {
+		if errors.Is(err, ErrAwaitsReview) {
+			waiting = err
+		} else if err != nil {
 			return err
 		}
 	}
 	r.dropTakenBack(talk)
-	return nil
+	return waiting
+}
+
+// runNew answers a comment that keeps failing too, or it would hold up all after it.
+func (c invocation) runNew(ctx context.Context) error {
+	read, written := c.State.Read, c.comment.Created
+	c.unheard = written.Before(read.Shadowed) || (read.Since.IsZero() && time.Since(written) > longestGap)
+	if err := c.Publisher.Forge.Replies.React(ctx, c.State.Request.Ref, c.comment, vcs.ReactionSeen); err != nil {
+		c.Log.Warn("cannot react to a command", "error", err)
+	}
+	err := c.once(func() error { return c.runAll(ctx) })
+	if err == nil || c.mayHeal(ctx, err) {
+		return err
+	}
+	c.Log.Warn("cannot run a command", "error", err)
+	return c.once(func() error {
+		c.State.Answers = append(c.State.Answers, c.answer(string(errFailed), vcs.ReactionRefused))
+		return nil
+	})
 }
 
 // once has a comment take effect as a whole or not at all, so that trying it again does nothing twice.
@@ -77,14 +105,14 @@ func (r Runner) alreadyRun(talk conversation, comments []vcs.Comment) (run []Com
 	return run
 }
 
-// edited reports whether a comment was edited. One that the forge will not vouch for counts as edited.
+// edited reports whether a comment was edited. If the forge will not say, any update counts as an edit.
 func (r Runner) edited(ctx context.Context, comment vcs.Comment) (bool, error) {
 	edited, err := r.History.Edited(ctx, r.State.Request.Ref, comment)
 	if err == nil || r.worthRetrying(ctx, err) {
 		return edited, err
 	}
 	r.Log.Warn("cannot tell whether a comment was edited", "error", err)
-	return true, nil
+	return comment.Touched, nil
 }
 
 // answerEdit tells whoever mends a command in place that this does nothing.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/bot/internal/publish"
 	"github.com/leadline-bot/leadline/bot/internal/request"
+	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/vcs"
 )
 
@@ -19,7 +21,8 @@ type board struct {
 	publish.CommentWriter
 	publish.ThreadWriter
 	*fixture
-	list []vcs.Comment
+	list       []vcs.Comment
+	threadsErr error
 }
 
 func newBoard(t *testing.T) *board {
@@ -36,7 +39,7 @@ func (b *board) write(by vcs.User, body string) int {
 
 func (b *board) Comments(context.Context, vcs.Ref) ([]vcs.Comment, error) { return b.list, nil }
 
-func (b *board) Threads(context.Context, vcs.Ref) ([]vcs.Thread, error) { return nil, nil }
+func (b *board) Threads(context.Context, vcs.Ref) ([]vcs.Thread, error) { return nil, b.threadsErr }
 
 func (b *board) CreateComment(_ context.Context, _ vcs.Ref, body string) (vcs.Comment, error) {
 	i := b.write(vcs.User{}, body)
@@ -54,7 +57,9 @@ func (b *board) job(want vcs.State) string {
 	b.t.Helper()
 	*b.State = request.State{Request: b.State.Request}
 	runner := b.Runner
-	runner.Job = &Job{}
+	runner.Job = &Job{Review: func(context.Context, string) (*review.Result, error) {
+		return &review.Result{Report: &report.Report{}}, nil
+	}}
 	return b.finish(runner.Replay(b.t.Context(), b.list), want)
 }
 
@@ -138,16 +143,19 @@ func TestAJobAcceptsNoFindingThatWasNotShown(t *testing.T) {
 }
 
 func TestAJobKeepsTheScopeAndAsksForRightsEachTime(t *testing.T) {
-	b := newBoard(t)
-	b.write(writer, "/leadline accept fine")
-	b.want(b.job(vcs.StateSuccess), "Accepted by")
-	b.want(b.job(vcs.StateSuccess), "[]")
-	b.result.Accept.RequireMaintainer = true
-	b.job(vcs.StateFailure)
-	b.result.Accept.RequireMaintainer = false
-	b.job(vcs.StateSuccess)
-	b.grow()
-	b.job(vcs.StateFailure)
+	for _, fork := range []bool{false, true} {
+		b := newBoard(t)
+		b.State.Request.Fork = fork
+		b.write(writer, "/leadline accept fine")
+		b.want(b.job(vcs.StateSuccess), "Accepted by")
+		b.want(b.job(vcs.StateSuccess), "[]")
+		b.result.Accept.RequireMaintainer = true
+		b.job(vcs.StateFailure)
+		b.result.Accept.RequireMaintainer = false
+		b.job(vcs.StateSuccess)
+		b.grow()
+		b.job(vcs.StateFailure)
+	}
 }
 
 func TestAJobTrustsARecordOnlyBesideItsComment(t *testing.T) {
@@ -177,4 +185,78 @@ func TestDeletingAnUnacceptBringsNothingBackInAJob(t *testing.T) {
 	b.job(vcs.StateFailure)
 	b.list[unaccept].Body = "Never mind."
 	b.job(vcs.StateFailure)
+}
+
+// Another workflow comments under the job's account, and can repeat what a fork's author wrote.
+func TestAMadeUpRecordPassesNoFork(t *testing.T) {
+	for _, body := range []string{"/leadline accept fine", "/leadline override urgent"} {
+		b := newBoard(t)
+		b.State.Request.Fork = true
+		b.write(maintainer, body)
+		b.job(vcs.StateSuccess)
+		b.job(vcs.StateSuccess)
+		// The record is for this commit, and the comment turns out to be for another.
+		b.headThen = "older"
+		b.job(vcs.StateFailure)
+		*b.State = request.State{Request: b.State.Request}
+		b.serve(vcs.StateFailure)
+	}
+
+	b := newBoard(t)
+	b.write(writer, "/leadline accept fine")
+	b.job(vcs.StateSuccess)
+	unaccept := b.list[b.write(writer, "/leadline unaccept")]
+	madeUp, err := record{Commands: "others"}.encode()
+	b.State.Answers = []request.Answer{{To: unaccept, Record: madeUp}}
+	b.finish(err, vcs.StateSuccess)
+	b.job(vcs.StateFailure)
+}
+
+func TestAForksAcceptanceNeedsNeitherASummaryNorARecordOfPushes(t *testing.T) {
+	b := newBoard(t)
+	first := strings.Repeat("a", 40)
+	b.State.Request.Fork, b.State.Request.Head, b.result.Report.Head, b.headThen = true, first, first, ""
+	// The job of a push to a fork cannot update the summary.
+	b.list[b.write(vcs.User{}, "<!-- leadline:summary -->\n\nOf an earlier commit.")].Own = true
+	b.write(writer, "/leadline accept fine for "+first)
+	b.job(vcs.StateSuccess)
+	b.State.Request.Head = strings.Repeat("b", 40)
+	b.job(vcs.StateSuccess)
+}
+
+func TestAJobRevivesNothingThatTheServerRefused(t *testing.T) {
+	for _, body := range []string{"/leadline accept fine", "/leadline override urgent"} {
+		b := newBoard(t)
+		b.roleErr = &vcs.Error{}
+		b.write(maintainer, body)
+		b.want(b.serve(vcs.StateFailure), "Nothing was changed")
+		b.roleErr = nil
+		b.job(vcs.StateFailure)
+		b.write(maintainer, body)
+		b.State.Read.Since = time.Now()
+		b.serve(vcs.StateSuccess)
+		b.job(vcs.StateSuccess)
+	}
+}
+
+func TestNothingHoldsUpAnOverride(t *testing.T) {
+	for name, prepare := range map[string]func(b *board){
+		"a comment that cannot be run": func(b *board) {
+			b.CanRetry, b.threadsErr = true, &vcs.Error{Status: http.StatusForbidden}
+			b.list[b.write(reader, "/leadline diff")].Thread = "1"
+		},
+		"no word on edits": func(b *board) { b.editErr = &vcs.Error{Status: http.StatusBadGateway} },
+		"a job's acceptance that waits for the first review": func(b *board) {
+			b.write(writer, "/leadline accept fine")
+			b.job(vcs.StateSuccess)
+			*b.State = request.State{Request: b.State.Request, AwaitedReview: "first"}
+		},
+	} {
+		b := newBoard(t)
+		prepare(b)
+		b.list[b.write(maintainer, "/leadline override urgent")].Created = time.Now()
+		if err := b.run(t.Context(), b.list...); b.State.Override == nil {
+			t.Errorf("%s holds it up: %v", name, err)
+		}
+	}
 }

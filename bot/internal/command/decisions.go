@@ -9,6 +9,12 @@ import (
 	"github.com/leadline-bot/leadline/bot/internal/publish"
 )
 
+// These end the answers that grant a command. A job knows such an answer of the server's by them.
+const (
+	acceptedScope = ", and no finding that comes later."
+	overrideScope = "\n\nThe next push is judged as usual."
+)
+
 func (c invocation) decision(reason string) gate.Decision {
 	return gate.Decision{By: c.comment.Author.Login, Reason: shorten(reason), At: c.comment.Created}
 }
@@ -49,8 +55,7 @@ func accept(ctx context.Context, c invocation) (string, error) {
 		c.Metrics.Acceptances.WithLabelValues(f.Rule).Inc()
 	}
 	c.State.Unpublished = true
-	return decision.Markdown("Accepted") +
-		"\n\nThis covers " + findingNames(findings) + ", and no finding that comes later.", nil
+	return decision.Markdown("Accepted") + "\n\nThis covers " + findingNames(findings) + acceptedScope, nil
 }
 
 func unaccept(_ context.Context, c invocation) (string, error) {
@@ -88,5 +93,5 @@ func override(ctx context.Context, c invocation) (string, error) {
 	}
 	head := publish.ShortCommit(c.State.Request.Head)
 	c.State.Override, c.State.Unpublished = new(c.decision(c.Arguments)), true
-	return c.State.Override.Markdown("Commit "+head+" was passed") + "\n\nThe next push is judged as usual.", nil
+	return c.State.Override.Markdown("Commit "+head+" was passed") + overrideScope, nil
 }

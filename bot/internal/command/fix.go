@@ -38,7 +38,7 @@ func fix(ctx context.Context, c invocation) (string, error) {
 		// The call may have been repeated after a lost answer, and the branch be at our own commit.
 		text, err = commitFixes(ctx, c, findings)
 	}
-	if _, refused := errors.AsType[refusal](err); err == nil || refused || ctx.Err() != nil || c.CanRetry {
+	if _, refused := errors.AsType[refusal](err); err == nil || refused || c.mayHeal(ctx, err) {
 		return text, err
 	}
 	c.Log.Warn("cannot commit fixes", "error", err)

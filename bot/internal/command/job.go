@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/bot/internal/gate"
 	"github.com/leadline-bot/leadline/bot/internal/review"
@@ -30,31 +31,42 @@ func (r Runner) Replay(ctx context.Context, comments []vcs.Comment) error {
 }
 
 func (c invocation) replay(ctx context.Context) error {
-	commands := Parse(c.comment.Body)
-	answered := len(c.talk.answersTo(c.comment)) > 0
+	commands, answers := Parse(c.comment.Body), c.talk.answersTo(c.comment)
+	if len(answers) == 0 {
+		before := *c.State
+		if err := c.runAll(ctx); err != nil {
+			return err
+		}
+		encoded, err := recordOf(commands, before, *c.State).encode()
+		c.State.Answers[len(c.State.Answers)-1].Record = encoded
+		return err
+	}
 	kept, err := c.keptRecord(ctx)
 	switch {
 	case err != nil:
 		return err
-	case kept != nil && kept.Commands == digest(commands):
+	case kept == nil:
+		return c.followAnswer(ctx, answers[0].Body)
+	case kept.Commands == digest(commands):
 		return c.restore(ctx, *kept)
-	case kept != nil:
-		c.addSecondAnswer(editedSince + "It no longer accepts or passes anything. Write it in a new comment.")
-		return nil
-	case answered && !gives(commands, "accept") && !gives(commands, "unaccept") && !gives(commands, "override"):
-		return nil
 	}
-	before := *c.State
-	if err := c.runAll(ctx); err != nil {
-		return err
+	c.addSecondAnswer(editedSince + "It no longer accepts or passes anything. Write it in a new comment.")
+	return c.runAgain(ctx, nil)
+}
+
+// followAnswer is for an answer without a record, such as the server's. What it refused stays refused.
+func (c invocation) followAnswer(ctx context.Context, answer string) error {
+	granted := map[string]bool{
+		"accept": strings.Contains(answer, acceptedScope), "override": strings.Contains(answer, overrideScope),
 	}
-	if answered {
-		c.State.Answers = before.Answers
-		return nil
+	if granted["accept"] || granted["override"] {
+		if edited, err := c.edited(ctx, c.comment); err != nil {
+			return err
+		} else if edited {
+			clear(granted)
+		}
 	}
-	encoded, err := recordOf(commands, before, *c.State).encode()
-	c.State.Answers[len(c.State.Answers)-1].Record = encoded
-	return err
+	return c.runAgain(ctx, granted)
 }
 
 // keptRecord returns the first record of the comment, unless somebody has edited that.
@@ -90,16 +102,24 @@ func (c invocation) takeOver(ctx context.Context) error {
 
 // restore takes the scope of each decision from the record, and the right to it from the comment and its writer.
 func (c invocation) restore(ctx context.Context, kept record) (err error) {
+	now := c.State.Request
+	overrides := kept.Override != nil && kept.Head == now.Head && kept.Target == now.TargetBranch
+	if now.Fork {
+		// Other workflows comment under the job's account, and can repeat what a fork's author wrote. So the comment
+		// is worked out anew, and its record can only narrow that.
+		before := c.State.Acceptances
+		err := c.runAgain(ctx, map[string]bool{"accept": len(kept.Accepted) > 0, "override": overrides})
+		added := missingFrom(before, c.State.Acceptances)
+		c.State.Acceptances = append(missingFrom(added, c.State.Acceptances), kept.narrow(added)...)
+		return err
+	}
+	if err := c.runAgain(ctx, nil); err != nil {
+		return err
+	}
 	if c.standing, err = c.LastStanding(ctx); err != nil {
 		return err
 	}
-	commands := Parse(c.comment.Body)
-	commands = commands[:min(len(commands), maxCommands)]
-	if gives(commands, "unaccept") {
-		if err := c.unacceptAgain(ctx, commands); err != nil {
-			return err
-		}
-	}
+	commands := runnable(c.comment)
 	if c.Verb = "accept"; gives(commands, c.Verb) && len(kept.Accepted) > 0 {
 		err := mayAccept(ctx, c)
 		if err == nil {
@@ -111,9 +131,7 @@ func (c invocation) restore(ctx context.Context, kept record) (err error) {
 			return err
 		}
 	}
-	now := c.State.Request
-	if c.Verb = "override"; !gives(commands, c.Verb) || kept.Override == nil || kept.Head != now.Head ||
-		kept.Target != now.TargetBranch {
+	if c.Verb = "override"; !gives(commands, c.Verb) || !overrides {
 		return nil
 	}
 	if err = mayMaintain(ctx, c); err == nil {
@@ -122,19 +140,18 @@ func (c invocation) restore(ctx context.Context, kept record) (err error) {
 	return c.logRefusal(err)
 }
 
-// unacceptAgain also takes back an acceptance that did not count when the record was made, and counts now.
-func (c invocation) unacceptAgain(ctx context.Context, commands []Command) (err error) {
-	if c.threadFindings, err = c.findingsOfThread(ctx); err != nil {
-		return err
-	}
-	for _, c.Command = range commands {
-		if c.Verb != "unaccept" {
+// runAgain runs those commands of an answered comment whose verbs are set, and answers nothing. An unaccept always
+// runs, since an acceptance that did not count when it was answered can count now.
+func (c invocation) runAgain(ctx context.Context, verbs map[string]bool) (err error) {
+	for _, c.Command = range runnable(c.comment) {
+		if c.Verb != "unaccept" && !verbs[c.Verb] {
 			continue
 		}
-		if err = mayWrite(ctx, c); err == nil {
-			_, err = unaccept(ctx, c)
+		if c.threadFindings, err = c.findingsOfThread(ctx); err != nil {
+			return err
 		}
-		if _, refused := errors.AsType[refusal](err); err != nil && !refused {
+		_, err := runOne(ctx, c)
+		if err := c.logRefusal(err); err != nil {
 			return err
 		}
 	}

@@ -53,6 +53,22 @@ func missingFrom(some, others []gate.Acceptance) []gate.Acceptance {
 	})
 }
 
+// narrow cuts acceptances down to what the record holds too.
+func (r record) narrow(acceptances []gate.Acceptance) (narrowed []gate.Acceptance) {
+	for _, a := range acceptances {
+		a.Members = slices.DeleteFunc(slices.Clone(a.Members), func(member string) bool {
+			return !slices.ContainsFunc(r.Accepted, func(kept gate.Acceptance) bool {
+				return kept.Rule == a.Rule && slices.Contains(kept.Members, member) &&
+					kept.Severities[member].Rank() >= a.Severities[member].Rank()
+			})
+		})
+		if len(a.Members) > 0 {
+			narrowed = append(narrowed, a)
+		}
+	}
+	return narrowed
+}
+
 // encode gives text that cannot end an HTML comment.
 func (r record) encode() (string, error) {
 	data, err := json.Marshal(r)

@@ -49,6 +49,8 @@ type invocation struct {
 	talk    conversation
 	// later holds the commands that were written after this comment, and run before it.
 	later []Command
+	// unheard is set if the comment was written while no server was meant to obey it.
+	unheard bool
 	// threadFindings holds the fingerprints of the findings in whose thread the command was given.
 	threadFindings []string
 	standing       gate.Standing
@@ -71,8 +73,7 @@ func (c invocation) runAll(ctx context.Context) error {
 		c.State.Answers = append(c.State.Answers, c.answer(string(errEdited), vcs.ReactionRefused))
 		return nil
 	}
-	commands := Parse(c.comment.Body)
-	first := commands[:min(len(commands), maxCommands)]
+	first := runnable(c.comment)
 	c.maxAnswer = c.Publisher.Markdown(gate.Standing{}).Limit / len(first)
 	if c.threadFindings, err = c.findingsOfThread(ctx); err != nil {
 		return err
@@ -88,11 +89,16 @@ func (c invocation) runAll(ctx context.Context) error {
 		}
 		texts = append(texts, strings.TrimSpace(text))
 	}
-	if len(commands) > len(first) {
+	if len(Parse(c.comment.Body)) > len(first) {
 		texts = append(texts, fmt.Sprintf("Only the first %d commands of a comment are run.", maxCommands))
 	}
 	c.State.Answers = append(c.State.Answers, c.answer(strings.Join(texts, "\n\n---\n\n"), reaction))
 	return nil
+}
+
+func runnable(comment vcs.Comment) []Command {
+	commands := Parse(comment.Body)
+	return commands[:min(len(commands), maxCommands)]
 }
 
 func (c invocation) findingsOfThread(ctx context.Context) ([]string, error) {
@@ -108,6 +114,11 @@ func (r Runner) worthRetrying(ctx context.Context, err error) bool {
 	return rateLimit > 0 || (transient && r.CanRetry) || (err != nil && ctx.Err() != nil)
 }
 
+// mayHeal reports whether any error, the forge's or our own, should have the comment tried again.
+func (r Runner) mayHeal(ctx context.Context, err error) bool {
+	return r.worthRetrying(ctx, err) || (r.CanRetry && !publish.Refused(err))
+}
+
 func runOne(ctx context.Context, c invocation) (text string, err error) {
 	row, err := c.lookUp(c.Verb)
 	if err != nil {
@@ -121,7 +132,10 @@ func runOne(ctx context.Context, c invocation) (text string, err error) {
 		// The stored review has expired, and publishing starts another.
 		c.State.Unpublished = true
 	}
-	if err = row.role.check(ctx, c); err == nil {
+	if err = row.role.check(ctx, c); err == nil && row.grants && c.unheard {
+		err = errUnheard
+	}
+	if err == nil {
 		text, err = row.handler(ctx, c)
 	}
 	outcome := "done"

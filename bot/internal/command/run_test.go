@@ -36,6 +36,8 @@ type fixture struct {
 	comments int64
 	// roleErr is the forge's answer when it is asked for a role.
 	roleErr error
+	// editErr is its answer when it is asked about an edit.
+	editErr error
 	// headThen is what the forge says the head was when any comment was written.
 	headThen string
 }
@@ -53,6 +55,7 @@ func newFixture(t *testing.T) *fixture {
 	f.Runner = Runner{
 		State: &request.State{
 			Request: vcs.MergeRequest{Open: true, Head: "head", Author: author}, Current: true,
+			Read: request.Reading{Since: time.Unix(0, 0)},
 		},
 		LastStanding: func(context.Context) (gate.Standing, error) { return f.standing(), nil },
 		Roles:        f,
@@ -69,7 +72,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) React(context.Context, vcs.Ref, vcs.Comment, vcs.Reaction) error { return nil }
 
 func (f *fixture) Edited(_ context.Context, _ vcs.Ref, comment vcs.Comment) (bool, error) {
-	return comment.Touched, nil
+	return comment.Touched || f.editErr != nil, f.editErr
 }
 
 func (f *fixture) HeadAt(context.Context, vcs.MergeRequest, vcs.Comment) (string, error) {
@@ -114,6 +117,7 @@ func (f *fixture) wantStatus(want vcs.State) {
 }
 
 func TestARefusedCommandChangesNothing(t *testing.T) {
+	neverRead := func(f *fixture) { f.State.Read = request.Reading{} }
 	for _, test := range []struct {
 		by         vcs.User
 		body, want string
@@ -136,6 +140,10 @@ func TestARefusedCommandChangesNothing(t *testing.T) {
 			f.result.Accept.RequireNonAuthor, f.State.Request.Author = true, writer
 		}},
 		{maintainer, "override urgent", "would not say", func(f *fixture) { f.roleErr = &vcs.Error{} }},
+		{maintainer, "override urgent", "was not taking commands", neverRead},
+		{writer, "accept fine", "was not taking commands", neverRead},
+		{writer, "fix", "was not taking commands", func(f *fixture) { f.AllowFix = true; neverRead(f) }},
+		{writer, "accept fine", "was not taking commands", func(f *fixture) { f.State.Read.Shadowed = time.Now() }},
 	} {
 		f := newFixture(t)
 		if test.prepare != nil {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ import (
 
 // promptly is how old a comment may be for our own knowledge of the head to stand in for the forge's record.
 const promptly = 2 * time.Minute
+
+var fullCommit = regexp.MustCompile(`\b[0-9a-f]{40}\b`)
 
 // History asks the forge what a comment's text cannot tell.
 type History interface {
@@ -45,6 +48,9 @@ func (c invocation) seenHead(ctx context.Context) (string, error) {
 	}
 	if c.State.Read.Position == now && time.Since(c.comment.Created) < promptly {
 		return now.Head, nil
+	}
+	if named := fullCommit.FindString(c.comment.Body); named != "" && c.Job != nil {
+		return named, nil
 	}
 	return "", refusal("Nothing was changed, because the forge does not show that the request had this commit and " +
 		"this target when the comment was written. Say it again, with the commit's full id in the comment: " +
@@ -93,13 +99,13 @@ func (c invocation) seenReview(ctx context.Context) (*review.Result, error) {
 
 // onlyShown leaves out the findings that a move of the target can have brought since the comment was written.
 func (c invocation) onlyShown(result *review.Result) *review.Result {
-	summarised := slices.ContainsFunc(c.talk.all, publish.IsSummary)
+	// A fork's job shows the findings on its own page, and cannot update the summary.
+	summarised := slices.ContainsFunc(c.talk.all, publish.IsSummary) && (c.Job == nil || !c.State.Request.Fork)
 	seen, shown := *result, *result.Report
 	shown.Findings = slices.DeleteFunc(slices.Clone(shown.Findings), func(f report.Finding) bool {
 		names := func(comment vcs.Comment) bool {
 			return (comment.Own || c.talk.same(comment, c.comment)) && strings.Contains(comment.Body, f.Fingerprint)
 		}
-		// Without a summary, as for a fork, the job's own page showed the findings.
 		return (summarised || f.OfMerge) && !slices.ContainsFunc(c.talk.all, names)
 	})
 	seen.Report = &shown

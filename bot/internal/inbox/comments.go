@@ -50,6 +50,9 @@ func editsIn(rows []store.InboxRow) (edits []vcs.Comment) {
 // one up.
 func (h handler) handleComments(ctx context.Context, event vcs.Event) error {
 	if !h.takesCommands() {
+		// The forge's clock dates the comment, and can be ahead of ours.
+		h.state.Read.Shadowed = slices.MaxFunc(
+			[]time.Time{time.Now(), h.state.Request.Updated.Add(time.Second)}, time.Time.Compare)
 		return nil
 	}
 	comments, err := h.readComments(ctx)

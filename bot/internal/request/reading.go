@@ -18,6 +18,8 @@ type Reading struct {
 	// Position is the request's, and Review is the token of the last review.
 	Position Position
 	Review   string
+	// Shadowed is when a comment last arrived in shadow mode, if none was read since.
+	Shadowed time.Time `json:",omitzero"`
 }
 
 // Due reports whether a request with that time of update can have comments that were not read.

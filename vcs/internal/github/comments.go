@@ -31,6 +31,7 @@ func issueComment(comment *gh.IssueComment, self string) vcs.Comment {
 	return vcs.Comment{
 		ID: comment.GetID(), Handle: comment.GetNodeID(), Author: author, Own: author.Login == self,
 		Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
+		Touched: !comment.GetUpdatedAt().Equal(comment.GetCreatedAt()),
 	}
 }
 

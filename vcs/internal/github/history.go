@@ -41,6 +41,7 @@ func (c *Client) AllComments(ctx context.Context, ref vcs.Ref) ([]vcs.Comment, e
 			all = append(all, vcs.Comment{
 				ID: review.GetID(), Review: true, Handle: review.GetNodeID(), Author: author, Own: author.Login == self,
 				Body: review.GetBody(), Created: review.GetSubmittedAt().Time,
+				Touched: true, // a review has no time of update
 			})
 		}
 	}

@@ -60,6 +60,7 @@ func threadComment(comment *gh.PullRequestComment, self string) vcs.Comment {
 	return vcs.Comment{
 		ID: comment.GetID(), Thread: threadID(comment.GetID(), comment.GetInReplyTo()), Handle: comment.GetNodeID(),
 		Author: author, Own: author.Login == self, Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
+		Touched: !comment.GetUpdatedAt().Equal(comment.GetCreatedAt()),
 	}
 }
 
