@@ -50,9 +50,7 @@ func editsIn(rows []store.InboxRow) (edits []vcs.Comment) {
 // one up.
 func (h handler) handleComments(ctx context.Context, event vcs.Event) error {
 	if !h.takesCommands() {
-		// The forge's clock dates the comment, and can be ahead of ours.
-		h.state.Read.Shadowed = slices.MaxFunc(
-			[]time.Time{time.Now(), h.state.Request.Updated.Add(time.Second)}, time.Time.Compare)
+		h.markShadowed(ctx)
 		return nil
 	}
 	comments, err := h.readComments(ctx)
@@ -69,6 +67,16 @@ func (h handler) handleComments(ctx context.Context, event vcs.Event) error {
 		return queue.ErrAgain
 	}
 	return err
+}
+
+// markShadowed keeps the commands so far from passing the request once shadow mode ends.
+func (h handler) markShadowed(ctx context.Context) {
+	h.state.Read.Shadowed = time.Now()
+	// The forge's own date is exact, where its clock differs from ours.
+	comments, err := h.forge.Publish.Conversation.AllComments(ctx, h.state.Request.Ref)
+	if err == nil && len(comments) > 0 {
+		h.state.Read.Shadowed = comments[len(comments)-1].Created.Add(time.Nanosecond)
+	}
 }
 
 // handleOutcome runs any commands that were missed before a review replaces the one that their writers saw.

@@ -18,7 +18,7 @@ type Reading struct {
 	// Position is the request's, and Review is the token of the last review.
 	Position Position
 	Review   string
-	// Shadowed is when a comment last arrived in shadow mode, if none was read since.
+	// Shadowed is just after the last comment that arrived in shadow mode. The next reading clears it.
 	Shadowed time.Time `json:",omitzero"`
 }
 
