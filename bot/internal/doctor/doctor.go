@@ -156,5 +156,5 @@ func (d Doctor) gate(setup vcs.Setup) Check {
 	case d.Settings.Shadow:
 		return Check{OK, subject, "the status is not required, as shadow mode needs", ""}
 	}
-	return Check{Broken, subject, merge + " does not need the status, so a finding blocks nothing", d.advice().gate}
+	return Check{Broken, subject, merge + " does not need the status, so it can go unreviewed", d.advice().gate}
 }

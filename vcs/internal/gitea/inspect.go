@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	gt "code.gitea.io/sdk/gitea"
 	"github.com/bmatcuk/doublestar/v4"
@@ -59,6 +60,7 @@ func (s session) requires(branch string) (bool, error) {
 		return false, err
 	}
 	return rule.EnableStatusCheck && slices.ContainsFunc(rule.StatusCheckContexts, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, vcs.CheckName)
+		// Any other status can satisfy a pattern such as "*" while ours is missing.
+		return strings.HasPrefix(pattern, vcs.CheckName) && doublestar.MatchUnvalidated(pattern, vcs.CheckName)
 	}), nil
 }

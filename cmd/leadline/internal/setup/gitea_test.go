@@ -107,6 +107,13 @@ func TestGiteaIsSetUpOnceAndMendedAfterwards(t *testing.T) {
 			t.Errorf("the doctor lacks %q: %v\n%s", line, err, &checks)
 		}
 	}
+	_, resp, err = api.EditBranchProtection(owner, "guarded", "ma*",
+		gt.EditBranchProtectionOption{EnableStatusCheck: new(true), StatusCheckContexts: []string{"*"}})
+	ok(resp, err)
+	_, err = bot.Examination{Settings: settings, Repositories: g.Repositories}.Run(t.Context(), &checks)
+	if err != nil || !strings.Contains(checks.String(), "does not need the status") {
+		t.Errorf("the doctor rests on a pattern that any status matches: %v\n%s", err, &checks)
+	}
 	saved := string(must[[]byte](t)(os.ReadFile(file)))
 	for _, secret := range []string{server.Token, token.Token, settings.Gitea.ClientSecret, "the-next-secret"} {
 		if strings.Contains(all.String(), secret) || strings.Contains(saved, secret) == (secret == server.Token) {
