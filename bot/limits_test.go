@@ -39,12 +39,15 @@ func TestALimitOnCommentsHoldsUpNoStatus(t *testing.T) {
 
 func TestBackgroundWorkLeavesTheLastOfTheQuota(t *testing.T) {
 	t.Parallel()
-	const shop, cart, requests = "clusters/prod/shop.yaml", "clusters/prod/cart.yaml", 3
+	const readsSettings = "          envFrom:\n            - configMapRef: {name: settings}\n"
+	const cart, requests = "clusters/prod/cart.yaml", 2
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab))
-	repo := b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile], cart: fleet[cartFile]}))
+	repo := b.NewRepo(with(fluxCluster("prod"), files{
+		prodShop: fleet[shopFile], cart: fleet[cartFile], prodSettings: configMap("settings"),
+	}))
 	var mr *forgetest.MergeRequest
 	for range requests {
-		mr = repo.Open(change{Files: files{shop: soundShop[shopFile]}})
+		mr = repo.Open(change{Files: files{prodShop: fleet[shopFile] + readsSettings}})
 		b.await(mr, vcs.StateSuccess)
 	}
 	b.LeaveQuota(100)
@@ -58,6 +61,9 @@ func TestBackgroundWorkLeavesTheLastOfTheQuota(t *testing.T) {
 	if made := b.Requests()[calls:]; len(made) > 0 {
 		t.Fatalf("background work made the calls %v", made)
 	}
-	mr.Push(files{shop: brokenShop[shopFile]})
+	// A pass that no longer holds does not wait, and nor does a push.
+	repo.Commit("main", files{prodSettings: forgetest.Deleted})
 	mr.AwaitStatus(vcs.StateFailure)
+	mr.Push(files{prodShop: soundShop[shopFile]})
+	mr.AwaitStatus(vcs.StateSuccess)
 }

@@ -56,7 +56,7 @@ func (in *Inbox) send(ctx context.Context, tx store.Tx, to request.Subject, deli
 		return err
 	}
 	work := store.Work{Lane: RequestLaneName, Subject: to.Key(), Repository: to.Repository.Key()}
-	if m.Event == nil && (m.Outcome == nil || m.Outcome.Routine) {
+	if m.Event == nil && !m.Republish && (m.Outcome == nil || m.Outcome.Routine) {
 		work.Priority = request.Background
 	}
 	return in.schedule(ctx, tx, work, to)

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -94,7 +95,9 @@ func (h handler) run(ctx context.Context) error {
 		return err
 	}
 	h.edits = editsIn(rows)
-	if err := h.readRequest(ctx); err != nil {
+	if err := h.readRequest(ctx); vcs.PartlyLimited(err) {
+		return cmp.Or(h.followMoves(ctx, rows), err)
+	} else if err != nil {
 		return err
 	}
 	// A message that cannot be handled yet holds up those after it, but not the publishing of those before it.
