@@ -116,6 +116,17 @@ func TestAPipelineIsJoinedCheaplyAndEvenIfItsEventIsLost(t *testing.T) {
 		t.Error("a pipeline had the request reviewed or published again")
 	}
 
+	// A pass is not for a pipeline that the server has yet to hear of, which its job alone could make green.
+	repo := jobGate.newRepo(b)
+	passed, ask := repo.Open(change{Files: soundShop}), func(q string) vcs.State { return b.askVerdict(repo, q) }
+	passed.RunPipeline(forgetest.BranchPipeline, forgetest.CIFails)
+	b.await(passed, vcs.StateSuccess)
+	b.SendWebhooksTo("")
+	passed.RunPipeline(forgetest.RequestPipeline, forgetest.CIManual)
+	if b.RunGateJobs(ask); passed.Mergeable() {
+		t.Error("the gate's job made a skipped pipeline green")
+	}
+
 	b.stop()
 	b.settings.CatchUpEvery = time.Second
 	b.startAndCatchUp()

@@ -25,7 +25,8 @@ func (h verdictHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	project := review.Repository{Forge: vcs.GitLab, Repo: vcs.Repo{ID: id}}
-	verdict, err := h.inbox.Verdict(r.Context(), project, r.PathValue("commit"))
+	pipeline, _ := strconv.Atoi(r.URL.Query().Get("pipeline")) // an outside CI names none
+	verdict, err := h.inbox.Verdict(r.Context(), project, r.PathValue("commit"), pipeline)
 	if err != nil {
 		h.logger.Error("cannot read a verdict", "error", err)
 		answer(w, http.StatusServiceUnavailable, "the verdict cannot be read just now")

@@ -113,6 +113,12 @@ func TestGitLabsPipelineIsNeverMadeGreener(t *testing.T) {
 	s.judge(true, everyTurn...)
 	s.repo.SetGitLab(func(p *forgetest.GitLabProject) { p.SkippedPipelinesPass = false })
 	s.judge(false, vcs.StateSuccess)
+
+	s.Push(withGateJob)
+	s.RunPipeline(forgetest.BranchPipeline, forgetest.CIManual)
+	s.forge.RunGateJobs(func(string) vcs.State { return vcs.StateSuccess })
+	equal(t, "mergeable by the gate's job alone", s.Mergeable(), true)
+	s.judge(false, vcs.StateSuccess)
 }
 
 func TestGitLabsPipelineIsFoundBeforeItIsTheHeadPipeline(t *testing.T) {
@@ -266,6 +272,9 @@ func TestGitLabsGateJobIsStartedAgainForAPass(t *testing.T) {
 	s.repo.Commit("early", anyChange)
 	s.repo.RunPipeline("early", forgetest.CIPasses)
 	s.MergeRequest = s.repo.Open(forgetest.Change{Branch: "early"})
+	// Without the whole configuration, a change to an included file would not show.
+	s.forge.Inject(forgetest.Fault{Path: "/ci/lint$", Status: http.StatusForbidden, Times: 2})
+	s.wantNotice(s.judge(false, vcs.StateSuccess), "Run the job")
 	s.judge(false, vcs.StateSuccess)
 	equal(t, "mergeable after a pipeline from before the request", answer(vcs.StateSuccess) && s.Mergeable(), true)
 }

@@ -153,8 +153,8 @@ func (m *MergeRequest) RestartGateJob() {
 }
 
 // RunGateJobs has each running job of the gate ask once for the verdict on its commit, and reports whether any ended.
-// It passes on success, goes on while that is pending, and fails on anything else.
-func (f *Forge) RunGateJobs(ask func(commit string) vcs.State) (ended bool) {
+// It passes on success, goes on while that is pending, and fails on anything else. It asks as "COMMIT?pipeline=ID".
+func (f *Forge) RunGateJobs(ask func(question string) vcs.State) (ended bool) {
 	f.t.Helper()
 	g := f.gitLab()
 	g.mu.Lock()
@@ -167,7 +167,7 @@ func (f *Forge) RunGateJobs(ask func(commit string) vcs.State) (ended bool) {
 		if p.onTrain() {
 			commit = p.sha
 		}
-		if verdict := ask(commit); verdict != vcs.StatePending {
+		if verdict := ask(commit + "?pipeline=" + formatID(p.id)); verdict != vcs.StatePending {
 			g.endGate(p, verdict == vcs.StateSuccess)
 			ended = true
 		}

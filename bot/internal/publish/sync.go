@@ -116,10 +116,9 @@ func (s Sync) place(ctx context.Context, p Publisher, standing gate.Standing) (e
 	default:
 		placed, err = p.recheck(ctx, standing, s.State.GateNotice)
 	}
+	s.State.Cleared, s.State.LastPipeline = "", placed.LastPipeline
 	if placed.Passed {
 		s.State.Cleared = p.Request.Head
-	} else if err == nil {
-		s.State.Cleared = ""
 	}
 	if err != nil {
 		return err

@@ -59,8 +59,9 @@ type State struct {
 	Unpublished bool
 	// Recheck is set when the status has to be set again, since the forge's gate may have changed.
 	Recheck bool `json:",omitempty"`
-	// Cleared is the commit for which the gate's CI job may pass.
-	Cleared string `json:",omitempty"`
+	// Cleared is the commit for which the gate's CI job may pass. If LastPipeline is set, it may in no later pipeline.
+	Cleared      string `json:",omitempty"`
+	LastPipeline int    `json:",omitempty"`
 	// PendingCommit is a commit whose status the bot may have left pending.
 	PendingCommit string `json:"Pending"`
 	// Answers are the replies to commands that are not yet posted.

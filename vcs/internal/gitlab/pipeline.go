@@ -3,6 +3,7 @@ package gitlab
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -63,7 +64,9 @@ func (c *Client) withJobs(ctx context.Context, info gl.PipelineInfo) (*pipeline,
 
 // requestPipelines lists a request's latest pipelines in the order in which GitLab picks the head pipeline from them.
 func (v *verdict) requestPipelines(ctx context.Context) ([]*gl.PipelineInfo, error) {
-	listed, _, err := v.api.MergeRequests.ListMergeRequestPipelines(project(v.ref.Repo), v.Number, gl.WithContext(ctx))
+	// The library's call for this takes no page size.
+	path := fmt.Sprintf("projects/%s/merge_requests/%d/pipelines", gl.PathEscape(project(v.ref.Repo)), v.Number)
+	listed, err := get[[]*gl.PipelineInfo](ctx, v.api, path, gl.ListOptions{PerPage: pageSize})
 	if errors.Is(err, vcs.ErrForbidden) {
 		return nil, nil // CI is switched off, or hidden from us
 	}
@@ -88,6 +91,9 @@ func (v *verdict) headPipeline(ctx context.Context) (*pipeline, error) {
 			ID: p.ID, ProjectID: p.ProjectID, Status: p.Status, Source: p.Source, Ref: p.Ref, SHA: p.SHA,
 			CreatedAt: p.CreatedAt,
 		})
+	}
+	for _, p := range candidates {
+		v.newest = max(v.newest, p.ID)
 	}
 	for _, p := range candidates {
 		tests, err := v.testsCommit(ctx, p)

@@ -3,7 +3,6 @@ package gitlab
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	gl "github.com/xanzy/go-gitlab"
@@ -14,28 +13,6 @@ import (
 // settling is how long to leave GitLab for what it does in the background.
 const settling = 10 * time.Second
 
-// mergeSettings are the settings of a project that bear on the gates. One that its plan lacks is nil.
-type mergeSettings struct {
-	PipelinesMustSucceed bool  `json:"only_allow_merge_if_pipeline_succeeds"`
-	SkippedPipelinesPass bool  `json:"allow_merge_on_skipped_pipeline"`
-	ThreadsMustResolve   bool  `json:"only_allow_merge_if_all_discussions_are_resolved"`
-	StatusChecksMustPass *bool `json:"only_allow_merge_if_all_status_checks_passed"`
-
-	Builds     gl.AccessControlValue `json:"builds_access_level"`
-	CIFile     string                `json:"ci_config_path"`
-	AutoDevOps bool                  `json:"auto_devops_enabled"`
-}
-
-func (c *Client) mergeSettings(ctx context.Context, repo vcs.Repo) (settings mergeSettings, err error) {
-	req, err := c.api.NewRequest(
-		http.MethodGet, "projects/"+gl.PathEscape(project(repo)), nil, []gl.RequestOptionFunc{gl.WithContext(ctx)},
-	)
-	if err == nil {
-		_, err = c.api.Do(req, &settings)
-	}
-	return settings, err
-}
-
 // verdict is one status on its way into the gates of a merge request.
 type verdict struct {
 	*Client
@@ -44,7 +21,9 @@ type verdict struct {
 	head     string
 	ref      vcs.Ref
 	mr       *gl.MergeRequest
-	settings mergeSettings
+	settings MergeSettings
+	// newest is the id of the request's newest pipeline.
+	newest int
 	// jobHolds is set when the head pipeline has the gate's job, and that has not passed.
 	jobHolds bool
 	// hindrance gathers what keeps the status from its effect.
@@ -98,7 +77,7 @@ func (v *verdict) setOnRequest(ctx context.Context) (err error) {
 		return v.setThread(ctx)
 	case loose && v.hindrance.Refused && !v.passes() && !v.jobHolds:
 		v.hindrance.Notice = "This verdict does not gate the merge, because " + v.whyRefused() + ". " +
-			"`leadline doctor` tells the operator what would."
+			`It would if a maintainer turned on "All threads must be resolved", under Settings > Merge requests.`
 	}
 	return nil
 }

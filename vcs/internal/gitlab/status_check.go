@@ -16,7 +16,7 @@ var checkStates = map[vcs.State]string{
 
 // setStatusCheck answers our external status check, and reports whether the request has one that holds it.
 func (v *verdict) setStatusCheck(ctx context.Context) (holds bool, err error) {
-	if v.settings.StatusChecksMustPass == nil {
+	if v.settings.ChecksMustPass == nil {
 		return false, nil
 	}
 	api, id := v.api.ExternalStatusChecks, project(v.ref.Repo)
@@ -34,5 +34,5 @@ func (v *verdict) setStatusCheck(ctx context.Context) (holds bool, err error) {
 			SHA: &v.head, ExternalStatusCheckID: &checks[i].ID, Status: &want,
 		}, gl.WithContext(rest.Repeatable(ctx)))
 	}
-	return *v.settings.StatusChecksMustPass, err
+	return *v.settings.ChecksMustPass, err
 }

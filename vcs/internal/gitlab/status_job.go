@@ -54,6 +54,6 @@ func (v *verdict) mayRestart(ctx context.Context, p *pipeline) (bool, error) {
 		return restarts < maxRestarts, nil
 	}
 	// The job runs with the rights of whoever starts it, so its script must not be the request's.
-	changed, err := v.changesCI(ctx)
-	return !changed, err
+	changed, sure, err := v.changesCI(ctx)
+	return sure && !changed, err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	gl "github.com/xanzy/go-gitlab"
 
@@ -55,57 +54,35 @@ func (v *verdict) awaitsCI(ctx context.Context) (bool, error) {
 		v.hindrance.Notice = notice + remedy
 		return true, nil
 	}
-	changed, err := v.changesCI(ctx)
+	changed, _, err := v.changesCI(ctx)
 	if changed {
 		v.hindrance.Notice = notice + ", and the request changes the CI configuration" + remedy
 	}
 	return changed, err
 }
 
-// ciFile returns the path of the CI configuration, or "" if that is kept outside the project.
-func (s mergeSettings) ciFile() string {
-	if strings.Contains(s.CIFile, "@") || strings.Contains(s.CIFile, "://") {
-		return ""
-	}
-	return cmp.Or(s.CIFile, ".gitlab-ci.yml")
-}
-
 // expectsCI reports whether the project shows any sign of pipelines, GitLab's or an outside CI's.
 func (v *verdict) expectsCI(ctx context.Context) (bool, error) {
-	enabled := v.settings.Builds != gl.DisabledAccessControl
-	if v.NeedsCI || (enabled && (v.settings.AutoDevOps || v.settings.ciFile() == "")) {
+	runs := v.settings.RunsCI()
+	if v.NeedsCI || (runs && (v.settings.AutoDevOps || v.settings.CIIsElsewhere())) {
 		return true, nil
 	}
-	// The target branch counts too, so that deleting the file does not make ours the only pipeline.
-	for _, revision := range []string{v.mr.TargetBranch, v.head} {
-		if blob, err := v.ciBlob(ctx, revision); err != nil || (enabled && blob != "") {
-			return err == nil, err
+	if runs {
+		// The target branch counts too, so that deleting the file does not make ours the only pipeline.
+		for _, revision := range []string{v.mr.TargetBranch, v.head} {
+			if blob, err := v.ciBlob(ctx, revision); err != nil || blob != "" {
+				return err == nil, err
+			}
 		}
 	}
-	return v.hasOutsideCI(ctx, v.ref.Repo)
-}
-
-// hasOutsideCI reports whether anyone else has reported a status in one of the project's last pipelines.
-func (c *Client) hasOutsideCI(ctx context.Context, repo vcs.Repo) (bool, error) {
-	const recent = 10
-	options := &gl.ListProjectPipelinesOptions{Source: new(external), ListOptions: gl.ListOptions{PerPage: recent}}
-	listed, _, err := c.api.Pipelines.ListProjectPipelines(project(repo), options, gl.WithContext(ctx))
-	if unavailable(err) {
-		return false, nil
-	}
-	for _, info := range listed {
-		p, err := c.withJobs(ctx, *info)
-		if (err != nil && !unavailable(err)) || len(p.ownJobs()) > 0 {
-			return err == nil, err
-		}
-	}
-	return false, err
+	status, _, err := v.OutsideCI(ctx, v.ref.Repo)
+	return status != "", err
 }
 
 // ciBlob returns the id of the CI file's content at a revision, or "" where there is none.
 func (v *verdict) ciBlob(ctx context.Context, revision string) (string, error) {
 	file, _, err := v.api.RepositoryFiles.GetFileMetaData(
-		project(v.ref.Repo), v.settings.ciFile(), &gl.GetFileMetaDataOptions{Ref: &revision}, gl.WithContext(ctx),
+		project(v.ref.Repo), v.settings.CIPath(), &gl.GetFileMetaDataOptions{Ref: &revision}, gl.WithContext(ctx),
 	)
 	if errors.Is(err, vcs.ErrNotFound) {
 		return "", nil
@@ -115,28 +92,26 @@ func (v *verdict) ciBlob(ctx context.Context, revision string) (string, error) {
 	return file.BlobID, nil
 }
 
-// changesCI reports whether the request changes the CI file, or what that includes. An included project that is hidden
-// from us gives the same errors on both sides.
-func (v *verdict) changesCI(ctx context.Context) (bool, error) {
-	if v.settings.ciFile() == "" {
-		return false, nil
+// changesCI reports whether the request changes the CI file, or what that includes. It is not sure of the second where
+// GitLab cannot put the configuration together for us, as when that includes a project that is hidden from the bot.
+func (v *verdict) changesCI(ctx context.Context) (changed, sure bool, err error) {
+	if v.settings.CIIsElsewhere() {
+		return false, true, nil
 	}
 	var sides [2][]string
 	for i, revision := range []string{cmp.Or(v.mr.DiffRefs.BaseSha, v.mr.TargetBranch), v.head} {
 		blob, err := v.ciBlob(ctx, revision)
 		if err != nil {
-			return false, err
+			return false, false, err
 		}
 		options := &gl.ProjectLintOptions{ContentRef: &revision}
 		whole, _, err := v.api.Validate.ProjectLint(project(v.ref.Repo), options, gl.WithContext(ctx))
-		switch {
-		case err == nil:
-			sides[i] = append(whole.Errors, whole.MergedYaml, blob)
-		case unavailable(err):
-			sides[i] = []string{blob}
-		default:
-			return false, err
+		if unavailable(err) {
+			whole = &gl.ProjectLintResult{}
+		} else if err != nil {
+			return false, false, err
 		}
+		sides[i], sure = append(whole.Errors, whole.MergedYaml, blob), whole.MergedYaml != ""
 	}
-	return !slices.Equal(sides[0], sides[1]), nil
+	return !slices.Equal(sides[0], sides[1]), sure, nil
 }

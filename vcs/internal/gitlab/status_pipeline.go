@@ -41,9 +41,9 @@ func (v *verdict) setInPipeline(ctx context.Context, held bool) error {
 // join adds the status to a pipeline of the project's CI.
 func (v *verdict) join(ctx context.Context, p *pipeline) error {
 	ours, gate := p.job(vcs.CheckName), p.job(vcs.GateJob)
-	v.jobHolds = gate != nil && gate.Status != string(gl.Success) && !gate.AllowFailure
+	gatePassed := gate != nil && gate.Status == string(gl.Success)
+	v.jobHolds = gate != nil && !gatePassed && !gate.AllowFailure
 	if v.wouldTurnGreen(p) {
-		// Its state blocks the merge already. After any job of ours, GitLab would work it out from the jobs alone.
 		v.hindrance.Withheld = true
 		switch {
 		case p.Status == string(gl.Created):
@@ -52,13 +52,18 @@ func (v *verdict) join(ctx context.Context, p *pipeline) error {
 			v.hindrance.Notice = "This pass does not open the merge, because the pipeline has no job of its own " +
 				"that ran: it was skipped, or could not start. Run a pipeline that does."
 		}
-		if ours == nil {
+		if ours == nil && !gatePassed {
+			// Its state blocks the merge already. After any job of ours, GitLab would work it out from the jobs alone.
 			return nil
 		}
 		return v.postJob(ctx, p, gl.Canceled)
 	}
 	if err := v.postJob(ctx, p, jobStates[v.State]); err != nil || !v.passes() {
 		return err
+	}
+	// A fork sends us no event for its next pipeline, whose job would wait in vain.
+	if gate != nil && v.mr != nil && !v.fromFork() {
+		v.hindrance.LastPipeline = v.newest
 	}
 	return v.restartGateJob(ctx, p)
 }

@@ -27,17 +27,18 @@
       verdicts='{{.Address}}'
       commit=${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}
       if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-}" = merge_train ]; then commit=$CI_COMMIT_SHA; fi
+      address="$verdicts$commit?pipeline=$CI_PIPELINE_ID"
       deadline=$(($(date +%s) + 600))
       echo "Waiting for leadline's verdict on $commit."
       while :; do
-        verdict=$(curl --silent --show-error --fail --globoff --max-time 20 "$verdicts$commit") || verdict=
+        verdict=$(curl --silent --show-error --fail --globoff --max-time 20 "$address") || verdict=
         if [ "$verdict" = success ] || [ "$verdict" = failure ] || [ "$(date +%s)" -ge "$deadline" ]; then break; fi
         sleep 5
       done
       case $verdict in
         success) echo "leadline passed this commit." ;;
         failure) echo "leadline did not pass this commit. Its comments on the merge request say why, and what to do." ;;
-        pending) echo "leadline has no verdict yet. Open a merge request, or comment '/leadline review' on it." ;;
-        *) echo "No verdict came from $verdicts$commit. Tell whoever runs leadline, then retry this job." ;;
+        pending) echo "No pass yet. Open a merge request, read leadline's summary, or comment '/leadline review'." ;;
+        *) echo "No verdict came from $address. Tell whoever runs leadline, then retry this job." ;;
       esac
       [ "$verdict" = success ] || exit 1

@@ -39,8 +39,8 @@ func TestTheScriptPassesOnlyOnSuccess(t *testing.T) {
 	} {
 		var asked atomic.Int32
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path != "/bot"+vcs.VerdictPath+"42/"+c.commit {
-				t.Errorf("%s: asked for %s", name, r.URL.Path)
+			if r.RequestURI != "/bot"+vcs.VerdictPath+"42/"+c.commit+"?pipeline=7" {
+				t.Errorf("%s: asked for %s", name, r.RequestURI)
 			}
 			if answer := c.answers[min(int(asked.Add(1)), len(c.answers))-1]; answer == "outage" {
 				http.Error(w, "success", http.StatusBadGateway)
@@ -53,7 +53,8 @@ func TestTheScriptPassesOnlyOnSuccess(t *testing.T) {
 			t.Fatal(err)
 		}
 		shell := exec.CommandContext(t.Context(), "sh", "-c", clock+strings.Join(jobs[vcs.GateJob].Script, "\n"))
-		shell.Env = append(c.variables, "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "CI_COMMIT_SHA=own")
+		shell.Env = append(c.variables, "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(),
+			"CI_COMMIT_SHA=own", "CI_PIPELINE_ID=7")
 		out, err := shell.CombinedOutput()
 		server.Close()
 		if (err == nil) != (c.says == "passed") || !strings.Contains(string(out), c.says) ||

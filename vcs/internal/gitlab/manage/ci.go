@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-
+	"slices"
 	"strings"
 
 	gl "github.com/xanzy/go-gitlab"
@@ -29,9 +29,6 @@ const (
 	fileElsewhere
 )
 
-// recentPipelines is how far back the signs of a CI without a file are looked for.
-const recentPipelines = 20
-
 type ciSetup struct {
 	kind ciKind
 	// file is the text of a file that is here.
@@ -44,20 +41,18 @@ type ciSetup struct {
 	outsideWaits bool
 }
 
-func (p *project) ciPath() string { return cmp.Or(p.CIFile, ".gitlab-ci.yml") }
-
 func (p *project) readCI(ctx context.Context) error {
-	if p.CIAccess == "disabled" {
+	if !p.RunsCI() {
 		return p.readPipelines(ctx)
 	}
-	if include := includeOf(p.ciPath()); include != nil {
+	if p.CIIsElsewhere() {
 		// The check of a project's own configuration reads only a file of its repository.
-		content, err := json.Marshal(map[string]map[string]string{"include": include})
+		content, err := json.Marshal(map[string]map[string]string{"include": includeOf(p.CIFile)})
 		p.ci.kind = fileElsewhere
 		return errors.Join(err, p.findJob(ctx, http.MethodPost, lintOptions{Content: string(content)}))
 	}
 	file, _, err := p.api.RepositoryFiles.GetRawFile(
-		int(p.ID), p.ciPath(), &gl.GetRawFileOptions{Ref: &p.tip}, gl.WithContext(ctx))
+		int(p.ID), p.CIPath(), &gl.GetRawFileOptions{Ref: &p.tip}, gl.WithContext(ctx))
 	if errors.Is(err, vcs.ErrNotFound) {
 		return p.readPipelines(ctx)
 	} else if err != nil {
@@ -70,15 +65,12 @@ func (p *project) readCI(ctx context.Context) error {
 	return p.findJob(ctx, http.MethodGet, lintOptions{Revision: p.tip})
 }
 
-// includeOf returns the include for a file kept elsewhere, which is a URL or "FILE@PROJECT[:REF]", or else nil.
+// includeOf returns the include for a file that is kept elsewhere.
 func includeOf(path string) map[string]string {
 	if strings.Contains(path, "://") {
 		return map[string]string{"remote": path}
 	}
-	file, place, elsewhere := strings.Cut(path, "@")
-	if !elsewhere {
-		return nil
-	}
+	file, place, _ := strings.Cut(path, "@")
 	other, ref, _ := strings.Cut(place, ":")
 	return map[string]string{"file": file, "project": other, "ref": cmp.Or(ref, "HEAD")}
 }
@@ -107,40 +99,20 @@ func (p *project) findJob(ctx context.Context, method string, options lintOption
 
 // readPipelines looks for the signs of a CI that needs no file. Auto DevOps is on by default on many instances, and
 // makes pipelines only for what it can build.
-func (p *project) readPipelines(ctx context.Context) error {
-	pipelines, err := send[[]struct{ SHA, Source string }](
-		ctx, p.api, http.MethodGet, p.root+"/pipelines", gl.ListOptions{PerPage: recentPipelines})
-	if err != nil && (p.CIAccess != "disabled" || !denied(err)) {
-		return err
-	}
-	for _, pipeline := range pipelines {
-		if pipeline.Source != "external" {
-			if p.AutoDevOps && p.CIAccess != "disabled" {
-				p.ci.kind = autoDevOps
-				return nil
-			}
-			continue
-		}
-		path := fmt.Sprint(p.root, "/repository/commits/", pipeline.SHA, "/statuses")
-		statuses, err := list[struct{ Name string }](ctx, p.api, path)
-		if err != nil && !errors.Is(err, vcs.ErrNotFound) {
+func (p *project) readPipelines(ctx context.Context) (err error) {
+	if p.AutoDevOps && p.RunsCI() {
+		type pipeline struct{ Source string }
+		recent, err := get[[]pipeline](ctx, p.api, p.root+"/pipelines")
+		if err != nil || slices.ContainsFunc(recent, func(made pipeline) bool { return made.Source != "external" }) {
+			p.ci.kind = autoDevOps
 			return err
 		}
-		for _, status := range statuses {
-			p.ci.noteOutside(status.Name)
-		}
 	}
-	return nil
-}
-
-func (ci *ciSetup) noteOutside(status string) {
-	switch status {
-	case vcs.CheckName:
-	case vcs.GateJob:
-		ci.outsideWaits = true
-	default:
-		ci.kind, ci.outside = outsideCI, cmp.Or(ci.outside, rest.OneLine(status, 80))
+	p.ci.outside, p.ci.outsideWaits, err = p.maintainer.OutsideCI(ctx, vcs.Repo{ID: p.ID})
+	if p.ci.outside != "" {
+		p.ci.kind = outsideCI
 	}
+	return err
 }
 
 func (p *project) trainsNeedJob() bool { return p.Trains && p.ci.kind >= autoDevOps }

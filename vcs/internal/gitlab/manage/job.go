@@ -44,7 +44,7 @@ func (p *project) planJob(plan *vcs.Plan) {
 			vcs.GateJob+" as pending, and pass it once this answers \"success\":\n"+address+"COMMIT")
 		return
 	case p.ci.kind == fileElsewhere:
-		plan.Notes = append(plan.Notes, "The gate is not shut yet: the CI file is kept in "+p.ciPath()+
+		plan.Notes = append(plan.Notes, "The gate is not shut yet: the CI file is kept in "+p.CIPath()+
 			".\nAdd this job there. It is for this project alone, so no other may share that file.\n\n"+job)
 		return
 	case p.ci.kind == autoDevOps:
@@ -54,11 +54,11 @@ func (p *project) planJob(plan *vcs.Plan) {
 	switch {
 	case err != nil:
 		plan.Notes = append(plan.Notes,
-			fmt.Sprintf("The gate is not shut yet: add this job to %s by hand, since %v.\n\n%s", p.ciPath(), err, job))
+			fmt.Sprintf("The gate is not shut yet: add this job to %s by hand, since %v.\n\n%s", p.CIPath(), err, job))
 	case edited == file:
-		plan.Notes = append(plan.Notes, "The gate is not shut yet: "+fault+", by a file that "+p.ciPath()+" includes.")
+		plan.Notes = append(plan.Notes, "The gate is not shut yet: "+fault+", by a file that "+p.CIPath()+" includes.")
 	default:
-		p.planRequest(plan, job, &gl.CommitActionOptions{Action: &action, FilePath: new(p.ciPath()), Content: &edited})
+		p.planRequest(plan, job, &gl.CommitActionOptions{Action: &action, FilePath: new(p.CIPath()), Content: &edited})
 	}
 }
 
@@ -75,7 +75,7 @@ func (p *project) planRequest(plan *vcs.Plan, job string, edit *gl.CommitActionO
 		remind(p.requests[i])
 		return
 	}
-	plan.Add("open a merge request that puts the job "+vcs.GateJob+" in "+p.ciPath(), func(ctx context.Context) error {
+	plan.Add("open a merge request that puts the job "+vcs.GateJob+" in "+p.CIPath(), func(ctx context.Context) error {
 		_, _, err := p.api.Commits.CreateCommit(int(p.ID), &gl.CreateCommitOptions{
 			Branch: &branch, StartSHA: &p.tip, Force: new(true), CommitMessage: new(jobTitle),
 			Actions: []*gl.CommitActionOptions{edit},

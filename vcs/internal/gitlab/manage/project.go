@@ -14,6 +14,7 @@ import (
 	gl "github.com/xanzy/go-gitlab"
 
 	"github.com/leadline-bot/leadline/vcs"
+	"github.com/leadline-bot/leadline/vcs/internal/gitlab"
 	"github.com/leadline-bot/leadline/vcs/internal/rest"
 )
 
@@ -33,31 +34,22 @@ type project struct {
 }
 
 type attributes struct {
+	gitlab.MergeSettings
 	ID            int64
 	Path          string `json:"path_with_namespace"`
 	DefaultBranch string `json:"default_branch"`
 	Visibility    string
 	CodeAccess    string `json:"repository_access_level"`
 	Forks         int    `json:"forks_count"`
-
-	CIAccess   string `json:"builds_access_level"`
-	CIFile     string `json:"ci_config_path"`
-	AutoDevOps bool   `json:"auto_devops_enabled"`
-	Trains     bool   `json:"merge_trains_enabled"`
-
-	PipelinesMustSucceed bool `json:"only_allow_merge_if_pipeline_succeeds"`
-	SkippedPipelinesPass bool `json:"allow_merge_on_skipped_pipeline"`
-	ThreadsMustResolve   bool `json:"only_allow_merge_if_all_discussions_are_resolved"`
-
-	// GitLab sends each of these two only if the plan has the feature. That is the sign to go by, since a project on
-	// the free plan may take a rule and not enforce it.
-	ChecksMustPass json.RawMessage `json:"only_allow_merge_if_all_status_checks_passed"`
-	Approvals      json.RawMessage `json:"approvals_before_merge"`
+	Trains        bool   `json:"merge_trains_enabled"`
+	// GitLab sends this only if the plan has approval rules. That is the sign to go by, since a project on the free
+	// plan may take a rule and not enforce it.
+	Approvals json.RawMessage `json:"approvals_before_merge"`
 }
 
 func (a attributes) offersChecks() bool   { return a.ChecksMustPass != nil }
 func (a attributes) offersRules() bool    { return a.Approvals != nil }
-func (a attributes) checksMustPass() bool { return string(a.ChecksMustPass) == "true" }
+func (a attributes) checksMustPass() bool { return a.offersChecks() && *a.ChecksMustPass }
 
 // read looks at a project and one branch, the default one for "".
 func (m *Manager) read(ctx context.Context, path, branch string) (_ *project, err error) {
