@@ -79,6 +79,7 @@ func (e Examination) examine(
 	if credentials.Outcome == doctor.OK {
 		checks = append(checks, d.Expiry(ctx)...)
 	}
+	checks = append(checks, d.Strangers(host)...)
 	list.Add(host, append(checks, d.Receiver(ctx))...)
 	if credentials.Outcome != doctor.OK {
 		return

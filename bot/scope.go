@@ -15,9 +15,12 @@ func gitHubApp(settings config.Server, forges map[string]connection) vcs.App {
 }
 
 func newScope(settings config.Server, forges map[string]connection) *inbox.Scope {
-	scope := &inbox.Scope{Settings: settings, Hosts: map[string]string{}, App: gitHubApp(settings, forges)}
+	scope := &inbox.Scope{
+		Settings: settings, Hosts: map[string]string{}, Forges: map[string]inbox.RepoLocator{},
+		App: gitHubApp(settings, forges),
+	}
 	for name, forge := range forges {
-		scope.Hosts[name] = forge.Site.Host
+		scope.Hosts[name], scope.Forges[name] = forge.Site.Host, forge
 	}
 	return scope
 }

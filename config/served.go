@@ -18,6 +18,16 @@ func (s Server) MayServeUnder(account string) bool {
 	})
 }
 
+// WildcardAccounts returns the entries of the setting repositories that leave the account on a host open.
+func (s Server) WildcardAccounts(host string) []string {
+	return slices.DeleteFunc(slices.Clone(s.Repositories), func(glob string) bool {
+		first, rest, _ := strings.Cut(strings.ToLower(glob), "/")
+		account, _, named := strings.Cut(rest, "/")
+		open := strings.ContainsAny(account, "*?[") || (first == "**" && !named)
+		return !open || !matches(first, strings.ToLower(host))
+	})
+}
+
 // NamedRepositories returns the paths on a host that the setting repositories spells out, without a wildcard.
 func (s Server) NamedRepositories(host string) (paths []string) {
 	for _, glob := range s.Repositories {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -16,6 +17,15 @@ func TestMayServeUnder(t *testing.T) {
 		if got := (Server{Repositories: []string{glob}}).MayServeUnder("github.com/acme"); got != want {
 			t.Errorf("%s: got %t", glob, got)
 		}
+	}
+}
+
+func TestWildcardAccounts(t *testing.T) {
+	open := []string{"**", "**/fleet", "GitHub.com/**", "*/*/fleet", "github.com/acme-*/fleet"}
+	named := []string{"github.com/acme/*", "**/acme/*", "*/{acme,other}/**", "gitlab.com/**"}
+	s := Server{Repositories: slices.Concat(open, named)}
+	if got := s.WildcardAccounts("github.com"); !slices.Equal(got, open) {
+		t.Errorf("got %q", got)
 	}
 }
 

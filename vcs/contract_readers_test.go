@@ -36,6 +36,9 @@ func TestOnlyThoseWhoReadTheCodeAreShownIt(t *testing.T) {
 		repo.SetVisibility(forgetest.Private)
 		repo.GiveNameAway()
 		want("private and renamed", repo.Repo, "reader")
+		if now, err := client.Locate(t.Context(), repo.Repo); now.ID != repo.ID || now.Path != repo.Path+"-renamed" {
+			t.Errorf("it is located at %+v: %v", now, err)
+		}
 		repo.TakeCodeFrom(forgetest.Reader)
 		want("with the least role", repo.Repo)
 		repo.SetVisibility(forgetest.Internal)

@@ -41,6 +41,8 @@ type Forge interface {
 
 	// Repo looks a repository up. The path that it returns is the forge's, which a rename may have changed.
 	Repo(ctx context.Context, path string) (Repo, error)
+	// Locate returns the repository with repo's ID, under the path that it has now.
+	Locate(ctx context.Context, repo Repo) (Repo, error)
 	// IsPrivate reports whether only those who were given access can see a repository and its requests.
 	IsPrivate(ctx context.Context, repo Repo) (bool, error)
 	// ReadsCode reports whether a user is known to have been given the right to read a repository's code.

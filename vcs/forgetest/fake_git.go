@@ -20,11 +20,19 @@ func (f *fake) gitRepo(r *http.Request) *fakeRepo {
 func (f *fake) serveGit(w http.ResponseWriter, r *http.Request) {
 	status := f.admitGit(r)
 	if status == http.StatusOK {
+		r.URL.Path = f.pathOnDisk(r)
 		f.runGit(w, r)
 		return
 	}
 	w.Header().Set("WWW-Authenticate", `Basic realm="forge"`)
 	w.WriteHeader(status)
+}
+
+// pathOnDisk differs from the request's path after a rename, since the folder stays.
+func (f *fake) pathOnDisk(r *http.Request) string {
+	defer f.lock()()
+	_, file, _ := strings.Cut(r.URL.Path, ".git/")
+	return strings.TrimPrefix(f.gitRepo(r).dir, f.dir) + "/" + file
 }
 
 func (f *fake) admitGit(r *http.Request) int {

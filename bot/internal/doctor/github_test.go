@@ -40,6 +40,6 @@ func TestARepositoryOutsideTheAppsOwner(t *testing.T) {
 	p := newFixture(t, f, http.StatusAccepted)
 	p.Repositories, p.Settings.AllowFix = []string{f.NewStrangersRepo(nil).Path}, false
 	p.shows(t, false, "broken settings", "its account does not own the App", "LEADLINE_REPOSITORIES")
-	p.Settings.Repositories = []string{"*/stranger/*"}
-	p.shows(t, true)
+	p.Settings.Repositories = []string{"*/stranger/*", "**/gitops"}
+	p.shows(t, true, "warning settings: if the App is public, strangers who install it are served by **/gitops Name")
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"strings"
 
 	"github.com/leadline-bot/leadline/bot/internal/review"
 	"github.com/leadline-bot/leadline/vcs"
@@ -11,6 +12,17 @@ import (
 type Scope interface {
 	Learn(ctx context.Context, forge string) error
 	Serves(review.Repository) bool
+}
+
+// Strangers returns a check if the settings let anyone who installs the App have it review their repositories.
+func (d Doctor) Strangers(host string) []Check {
+	open := d.Settings.WildcardAccounts(host)
+	if d.Name != vcs.GitHub || d.Settings.GitHub.AppID == 0 || len(open) == 0 {
+		return nil
+	}
+	return []Check{{Warning, "settings",
+		"if the App is public, strangers who install it are served by " + strings.Join(open, ", "),
+		"Name each account in LEADLINE_REPOSITORIES, as in " + host + "/acme/*."}}
 }
 
 // Served returns a check if the server ignores a repository, whose name is "host/owner/name".

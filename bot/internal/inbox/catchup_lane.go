@@ -61,7 +61,12 @@ func (l *CatchUpLane) Run(ctx context.Context, work store.Work) error {
 	if err != nil || !l.Inbox.Serves(r) {
 		return err
 	}
-	open, err := l.Forges[r.Forge].OpenMergeRequests(ctx, r.Repo)
+	// It may have been renamed, and its path be another's by now.
+	served, err := l.Inbox.locate(ctx, &r)
+	var open []vcs.MergeRequest
+	if err == nil && served {
+		open, err = l.Forges[r.Forge].OpenMergeRequests(ctx, r.Repo)
+	}
 	if publish.Refused(err) {
 		l.Logger.Warn("cannot catch up", "forge", r.Forge, "repository", r.Path, "error", err)
 		if errors.Is(err, vcs.ErrNotFound) {
@@ -69,7 +74,7 @@ func (l *CatchUpLane) Run(ctx context.Context, work store.Work) error {
 		}
 		return nil
 	}
-	if err != nil {
+	if err != nil || !served {
 		return err
 	}
 	states, err := l.Inbox.DB.OpenStates(ctx, r)

@@ -53,15 +53,6 @@ func (in *Inbox) scheduleListing(ctx context.Context, forge string) error {
 	return in.scheduleNow(ctx, work, struct{}{})
 }
 
-// remember stores a repository's address, and has one that is new caught up with.
-func (in *Inbox) remember(ctx context.Context, tx store.Tx, r review.Repository) error {
-	isNew, err := tx.SaveRepository(ctx, r)
-	if err != nil || !isNew {
-		return err
-	}
-	return in.schedule(ctx, tx, catchUpWork(r), catchUpSpec{Repository: r})
-}
-
 // Run lists one forge's repositories. What the forge refuses is asked again at the next catch-up.
 func (l *ListingLane) Run(ctx context.Context, work store.Work) error {
 	forge := work.Subject
@@ -86,7 +77,7 @@ func (l *ListingLane) findNamed(ctx context.Context, forge string, known []revie
 		}
 		repo, err := l.Forges[forge].Repo(ctx, path)
 		if r := (review.Repository{Forge: forge, Repo: repo}); err == nil && scope.Serves(r) {
-			err = l.remember(ctx, r)
+			err = l.Inbox.remember(ctx, r)
 		}
 		failures = errors.Join(failures, l.unlessRefused(forge, path, err))
 	}
@@ -149,16 +140,12 @@ func (l *ListingLane) listInstallation(ctx context.Context, id int64, unlisted m
 		delete(unlisted, r.ID)
 		// Each known repository costs calls at every catch-up, and an App may be on thousands that are idle.
 		if stored != r && (known || !repo.Idle) {
-			if err := l.remember(ctx, r); err != nil {
+			if err := l.Inbox.remember(ctx, r); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-func (l *ListingLane) remember(ctx context.Context, r review.Repository) error {
-	return l.Inbox.DB.Tx(ctx, func(tx store.Tx) error { return l.Inbox.remember(ctx, tx, r) })
 }
 
 // unlessRefused logs a refusal, and returns any other failure to have it tried again.

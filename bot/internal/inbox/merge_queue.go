@@ -27,7 +27,7 @@ func (h handler) handleMergeQueued(ctx context.Context, event vcs.Event) error {
 		h.state.Recheck = true
 		return nil
 	}
-	entries, err := h.forge.Queues.Queue(ctx, event.Repo, event.Branch)
+	entries, err := h.forge.Queues.Queue(ctx, h.state.Subject.Repository.Repo, event.Branch)
 	own := slices.IndexFunc(entries, func(e vcs.QueueEntry) bool { return e.Commit == event.Head })
 	switch {
 	case publish.Refused(err):
@@ -151,7 +151,7 @@ func (l *CatchUpLane) missedEntries(
 			if entry.Commit != "" {
 				messages[request.Subject{Repository: r, Number: entry.Number, Queued: entry.Commit}] = request.Message{
 					Event: &vcs.Event{
-						Kind: vcs.MergeQueued, Repo: r.Repo, Number: entry.Number,
+						Kind: vcs.MergeQueued, Number: entry.Number,
 						Head: entry.Commit, GitRef: entry.GitRef, Branch: branch,
 					},
 				}

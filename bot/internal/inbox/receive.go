@@ -28,9 +28,6 @@ func (in *Inbox) Receive(ctx context.Context, forge string, event vcs.Event) (ig
 		return "a comment without a command", nil
 	}
 	return "", in.DB.Tx(ctx, func(tx store.Tx) error {
-		if err := in.remember(ctx, tx, r); err != nil {
-			return err
-		}
 		if event.Kind == vcs.BranchPushed {
 			target := targetSpec{Repository: r, Branch: event.Branch}
 			return in.schedule(ctx, tx, target.work(), target)

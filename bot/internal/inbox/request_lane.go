@@ -51,7 +51,10 @@ type RequestLane struct {
 // Run reads the request, handles its inbox, and makes the forge show the result.
 func (l *RequestLane) Run(ctx context.Context, work store.Work) error {
 	subject, err := specOf[request.Subject](work)
-	if err != nil || !l.Inbox.Serves(subject.Repository) {
+	if err != nil {
+		return err
+	}
+	if served, err := l.Inbox.confirm(ctx, work, &subject.Repository); err != nil || !served {
 		return err
 	}
 	state, err := l.Inbox.loadState(ctx, subject)
@@ -137,7 +140,7 @@ func (h handler) readRequest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A made-up event could otherwise have one repository's comments and roles decide on another's request.
+	// A stored path can be another repository's since a rename, whose comments and roles must not decide here.
 	if now.Repo.ID != subject.Repository.ID {
 		return errOtherRepository
 	}

@@ -36,7 +36,10 @@ type ReviewLane struct {
 // Run reviews a commit, and sends the outcome to the request's inbox.
 func (l *ReviewLane) Run(ctx context.Context, work store.Work) error {
 	spec, err := specOf[request.ReviewSpec](work)
-	if err != nil || !l.Inbox.Serves(spec.Subject.Repository) {
+	if err != nil {
+		return err
+	}
+	if served, err := l.Inbox.confirm(ctx, work, &spec.Subject.Repository); err != nil || !served {
 		return err
 	}
 	if work.Attempts > maxAttempts {

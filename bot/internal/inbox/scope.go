@@ -24,7 +24,8 @@ type AppOwner interface {
 type Scope struct {
 	Settings config.Server
 	// Hosts holds the host of each configured forge.
-	Hosts map[string]string
+	Hosts  map[string]string
+	Forges map[string]RepoLocator
 	// App is nil unless GitHub's credentials are an App's.
 	App AppOwner
 

@@ -31,7 +31,10 @@ type TargetLane struct {
 // Run works out once what a branch's new commits reach, and tells the requests that are open for it.
 func (l *TargetLane) Run(ctx context.Context, work store.Work) error {
 	target, err := specOf[targetSpec](work)
-	if err != nil || !l.Inbox.Serves(target.Repository) {
+	if err != nil {
+		return err
+	}
+	if served, err := l.Inbox.confirm(ctx, work, &target.Repository); err != nil || !served {
 		return err
 	}
 	states, err := l.requestsFor(ctx, target)

@@ -149,6 +149,6 @@ func (l *lender) whatToGrant() analysis.BaseRefusal {
 	case forge == vcs.GitHub:
 		grant = "give leadline's account write access to it, without which GitHub does not say who reads it"
 	}
-	return analysis.BaseRefusal("Let this request's author read it, " + grant +
+	return analysis.BaseRefusal("Let this request's author read it as a member, " + grant +
 		", and comment `/leadline review`." + orCredential)
 }

@@ -23,6 +23,13 @@ func (q Queries) DeleteRepository(ctx context.Context, repository string) error 
 	return q.exec(ctx, `DELETE FROM repositories WHERE repository = $1`, repository)
 }
 
+// Repository returns a repository's stored address, or ErrNotFound.
+func (q Queries) Repository(ctx context.Context, repository string) (r review.Repository, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT address FROM repositories WHERE repository = $1`, repository).
+		Scan(asJSON(&r))
+	return r, err
+}
+
 // Repositories lists the known repositories.
 func (q Queries) Repositories(ctx context.Context) ([]review.Repository, error) {
 	return list(ctx, q, func(r *review.Repository) []any { return []any{asJSON(r)} },

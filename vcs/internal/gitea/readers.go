@@ -26,14 +26,14 @@ func (c *Client) OAuth() oauth2.Config {
 func (c *Client) ShowsCode(ctx context.Context, repo vcs.Repo, token string) (bool, error) {
 	if repo.ID != 0 {
 		// Only a name leads to the branches, and the one that we know may be another repository's by now.
-		now, _, err := c.session(ctx, repo).GetRepoByID(repo.ID)
+		now, err := c.Locate(ctx, repo)
 		if errors.Is(err, vcs.ErrNotFound) {
 			return false, nil
 		}
 		if err != nil {
 			return false, err
 		}
-		repo.Path = now.FullName
+		repo = now
 	}
 	return rest.ListsBranches(ctx, c.plain, token, c.site+"/api/v1/repos/"+repo.Path+"/branches?limit=1")
 }

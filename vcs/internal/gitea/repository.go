@@ -57,6 +57,15 @@ func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
 	return vcs.Repo{ID: found.ID, Path: found.FullName}, nil
 }
 
+// Locate implements vcs.Forge.
+func (c *Client) Locate(ctx context.Context, repo vcs.Repo) (vcs.Repo, error) {
+	found, _, err := c.session(ctx, repo).GetRepoByID(repo.ID)
+	if err != nil {
+		return vcs.Repo{}, err
+	}
+	return vcs.Repo{ID: found.ID, Path: found.FullName}, nil
+}
+
 // MergeRequest implements vcs.Forge.
 func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
 	s := c.session(ctx, ref.Repo)

@@ -61,6 +61,16 @@ func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
 	return vcs.Repo{ID: found.GetID(), Path: found.GetFullName()}, err
 }
 
+// Locate implements vcs.Forge.
+func (c *Client) Locate(ctx context.Context, repo vcs.Repo) (vcs.Repo, error) {
+	found, err := get[*gh.Repository](ctx, c.session(repo).Client, lastingPath(repo))
+	if err != nil || found.GetFullName() == repo.Path {
+		return repo, err
+	}
+	// It may be in another account now, so its installation has to be looked up.
+	return vcs.Repo{ID: repo.ID, Path: found.GetFullName()}, nil
+}
+
 // MergeRequest implements vcs.Forge.
 func (c *Client) MergeRequest(ctx context.Context, ref vcs.Ref) (vcs.MergeRequest, error) {
 	s := c.session(ref.Repo)

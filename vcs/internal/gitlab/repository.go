@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	gl "github.com/xanzy/go-gitlab"
 
@@ -43,6 +44,11 @@ func (c *Client) Repo(ctx context.Context, path string) (vcs.Repo, error) {
 		return vcs.Repo{}, err
 	}
 	return vcs.Repo{ID: int64(found.ID), Path: found.PathWithNamespace}, nil
+}
+
+// Locate implements vcs.Forge.
+func (c *Client) Locate(ctx context.Context, repo vcs.Repo) (vcs.Repo, error) {
+	return c.Repo(ctx, strconv.FormatInt(repo.ID, 10))
 }
 
 // MergeRequest implements vcs.Forge.
