@@ -62,6 +62,10 @@ func TestAQueuesCommitIsJudgedWithAllThatItHolds(t *testing.T) {
 			t.Fatalf("the request was told %d times why it left the queue", len(told))
 		}
 		wantText(t, told[0].Body, "1 request ahead of it", "settings`")
+		// On a train, the commits that have failed are over by now. That is no pass.
+		last.Dequeue()
+		last.Enqueue()
+		b.wantQueued(repo, last, vcs.StateFailure)
 
 		mounts.Dequeue()
 		b.wantQueued(repo, last, vcs.StateSuccess)

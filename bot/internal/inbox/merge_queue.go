@@ -123,8 +123,8 @@ func (h handler) stateAhead(ctx context.Context) (vcs.State, error) {
 	ahead, err := h.lane.Inbox.loadState(ctx, request.Subject{
 		Repository: h.state.Subject.Repository, Number: entry.Number, Queued: entry.Commit,
 	})
-	if ahead.Request.Head != "" && !ahead.Request.Open {
-		return vcs.StateSuccess, err
+	if !ahead.Request.Open {
+		return cmp.Or(ahead.LeftWith, vcs.StatePending), err
 	}
 	return cmp.Or(ahead.Verdict.State, vcs.StatePending), err
 }

@@ -65,6 +65,9 @@ func (s *State) applyEvent(event vcs.Event) {
 	case vcs.GateChanged:
 		s.Recheck = true
 	case vcs.MergeDequeued:
+		if s.Request.Open {
+			s.LeftWith = s.Verdict.State
+		}
 		s.Request.Open, s.AwaitedReview, s.PendingCommit = false, "", ""
 	case vcs.Updated:
 		// GitLab also sends this when someone resolves the thread that holds the request.

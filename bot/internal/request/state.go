@@ -25,6 +25,8 @@ type State struct {
 	EntryLoans []review.Loan `json:",omitempty"`
 	// AwaitsAhead is set while the override of a queue's entry waits for the verdict on the entries ahead.
 	AwaitsAhead bool `json:",omitempty"`
+	// LeftWith is the verdict that a queue's commit had when it left the queue.
+	LeftWith vcs.State `json:",omitempty"`
 	// Announced is what the last event said of the request, which the forge's API may not say yet.
 	Announced Position
 	// Delivery names the last event, for the log.
