@@ -3,6 +3,7 @@ package forgetest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"runtime"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -36,6 +39,10 @@ var sharedGitea struct {
 // Main runs a package's tests, from its TestMain, and then ends the Gitea that they share.
 func Main(m *testing.M) {
 	sharedGitea.inMain = true
+	// These tests often wait for a forge, so four run at once even on fewer cores. -parallel overrides that.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
 	m.Run()
 	if server := sharedGitea.server; server != nil {
 		if err := server.Close(); err != nil {
@@ -89,6 +96,9 @@ type realGitea struct {
 
 func newRealGitea(f *Forge) *realGitea {
 	f.t.Helper()
+	if testing.Short() {
+		f.t.Skip("a real Gitea is slow")
+	}
 	program := testprogram.Need(f.t, "gitea")
 	if !sharedGitea.inMain {
 		f.t.Fatal("call forgetest.Main from TestMain")

@@ -56,8 +56,18 @@ ALLOWED_HOST_LIST = loopback
 DELIVER_TIMEOUT = 60
 [cron.update_checker]
 ENABLED = false
+[git.config]
+core.hooksPath = %[2]s
+receive.autogc = false
+maintenance.auto = false
 [log]
 LEVEL = Warn
+`
+
+// hook runs Gitea's own, except for the pushes that Gitea makes itself, where that does nothing. Starting the program
+// is most of what a push costs. There is no hook "update", which only guards refs/pull.
+const hook = `#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] || GOGC=off exec "hooks/${0##*/}.d/gitea" "$@"
 `
 
 // Server is a running Gitea.
@@ -119,8 +129,12 @@ func (s *Server) install(ctx context.Context) error {
 	}
 	s.URL = "http://" + listener.Addr().String()
 	file := filepath.Join(s.dir, "app.ini")
-	content := fmt.Appendf(nil, settings, listener.Addr().(*net.TCPAddr).Port)
+	content := fmt.Appendf(nil, settings, listener.Addr().(*net.TCPAddr).Port, s.dir)
 	err = errors.Join(listener.Close(), os.WriteFile(file, content, 0o600), chownForGitea(s.dir), chownForGitea(file))
+	for _, name := range []string{"pre-receive", "post-receive"} {
+		file := filepath.Join(s.dir, name)
+		err = errors.Join(err, os.WriteFile(file, []byte(hook), 0o700), chownForGitea(file))
+	}
 	if err != nil {
 		return err
 	}
