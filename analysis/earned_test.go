@@ -181,7 +181,10 @@ func crashingAt(n int64, calls *atomic.Int64) []*rules.Family {
 }
 
 func TestARuleThatCrashesGivesAnError(t *testing.T) {
-	eachCase(t, func(t *testing.T, _ string, c *reviewCase) {
+	eachCase(t, func(t *testing.T, folder string, c *reviewCase) {
+		if testing.Short() && folder != "incidents" {
+			t.Skip("one folder of cases shows a race as well as all")
+		}
 		var counted, calls atomic.Int64
 		var log strings.Builder
 		sound := c.review(t, c.head, func(options *analysis.Options) {

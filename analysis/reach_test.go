@@ -64,7 +64,11 @@ func renderedUnits(t *testing.T, c *reviewCase, content files) map[string][]json
 func TestChangedOnlyEqualsAll(t *testing.T) {
 	fleet := loadCase(t, "testdata/fleet.txtar")
 	before := renderedUnits(t, fleet, fleet.base)
-	for seed := range uint64(60) {
+	seeds := uint64(60)
+	if testing.Short() {
+		seeds = 10
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			head := mutate(rand.New(rand.NewPCG(seed, 1)), fleet.base)

@@ -206,7 +206,9 @@ func (b *bot) settle() {
 	b.Eventually("the queue to empty", func() bool {
 		sent := len(b.Deliveries())
 		_, page := b.get("/metrics")
-		return !busyLane.MatchString(page) && len(b.Deliveries()) == sent
+		// The depth is missing when the database was too slow to give it.
+		known := strings.Contains(page, "\nleadline_queue_depth{")
+		return known && !busyLane.MatchString(page) && len(b.Deliveries()) == sent
 	})
 }
 
