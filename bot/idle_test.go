@@ -97,10 +97,11 @@ func TestAnAddressShowsTheNewestReviewOfItsHeadWhileTheRequestIsOpen(t *testing.
 		_, page := b.get(strings.TrimPrefix(link, b.url))
 		return page
 	}
-	prune := func(after time.Duration) {
+	// expire prunes what was kept before that moment.
+	expire := func(moment time.Time) {
 		db, err := store.Open(t.Context(), "", b.settings.DataDir)
 		must(t, err)
-		must(t, db.Prune(t.Context(), time.Now().Add(after)))
+		must(t, db.Prune(t.Context(), moment.Add(b.settings.Retention.ReportAge)))
 		must(t, db.Close())
 	}
 	repo := b.NewRepo(with(fluxCluster("prod"), files{shop: fleet[shopFile], settings: configMap("settings")}))
@@ -115,16 +116,16 @@ func TestAnAddressShowsTheNewestReviewOfItsHeadWhileTheRequestIsOpen(t *testing.
 	}
 	mr.Push(files{shop: deployment("shop", "Never")})
 	second := b.await(mr, vcs.StateSuccess).URL
-	prune(b.settings.Retention.ReportAge)
+	expire(time.Now())
 	wantText(t, page(first), "has moved on")
 	wantText(t, page(second), "Never")
 
 	// The last report's time starts when the request is closed.
 	open := time.Now()
 	b.close(mr)
-	prune(b.settings.Retention.ReportAge - time.Since(open))
+	expire(open)
 	wantText(t, page(first), "has expired")
 	wantText(t, page(second), "Never")
-	prune(b.settings.Retention.ReportAge)
+	expire(time.Now())
 	wantText(t, page(second), "has expired")
 }
