@@ -98,7 +98,7 @@ func TestALostAcceptanceCoversNothingOfALaterPushThatArrived(t *testing.T) {
 
 func TestACommandInAReviewsTextIsObeyed(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.Gitea} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.Gitea) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := startBot(t, forgetest.Start(t, kind))

@@ -60,7 +60,7 @@ func TestRetargetingReadyAndReopeningReviewAgain(t *testing.T) {
 
 func TestAForgeThatLagsIsWaitedFor(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		b := startBot(t, forgetest.Start(t, kind))
 		b.Lag(2)
 		mr := b.NewRepo(fleet).Open(change{Files: soundShop})

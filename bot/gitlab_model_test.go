@@ -21,12 +21,11 @@ var modelSeeds = flag.Int("model-seeds", 1, "how many random histories each of G
 // without a pass for its head, or where it would not be without the bot. Once all works again, it must be if it should.
 func TestGitLabIsShutUntilWeOpenIt(t *testing.T) {
 	t.Parallel()
-	const steps = 60
-	gates := gitLabGates
+	steps := 60
 	if testing.Short() {
-		gates = gates[:1]
+		steps = 20
 	}
-	for i, gate := range gates {
+	for i, gate := range allOrFirst(gitLabGates...) {
 		for seed := range *modelSeeds {
 			t.Run(fmt.Sprint(gate.name, "/", seed), func(t *testing.T) {
 				t.Parallel()

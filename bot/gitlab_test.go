@@ -128,9 +128,16 @@ func TestAPipelineIsJoinedCheaplyAndEvenIfItsEventIsLost(t *testing.T) {
 	}
 
 	b.stop()
-	b.settings.CatchUpEvery = time.Second
-	b.startAndCatchUp()
+	b.settings.CatchUpEvery = 3 * time.Second
+	before = len(b.Requests())
+	b.start()
 	b.SendWebhooksTo("")
+	// On a slow machine the queue is never empty between two catch-ups.
+	b.Eventually("a second catch-up", func() bool {
+		return len(slices.DeleteFunc(b.Requests()[before:], func(r forgetest.Request) bool {
+			return !strings.HasSuffix(r.Path, fmt.Sprintf("/%d/merge_requests", mr.Ref.Repo.ID))
+		})) > 1
+	})
 	mr.RunPipeline(forgetest.RequestPipeline, forgetest.CIPasses)
 	mr.AwaitStatus(vcs.StateFailure)
 }

@@ -125,15 +125,19 @@ func startBot(t testing.TB, f *forgetest.Forge, adjust ...func(*config.Server)) 
 	return b
 }
 
+// allOrFirst returns the variants of a test, or with -short the first.
+func allOrFirst[T any](variants ...T) []T {
+	if testing.Short() {
+		return variants[:1]
+	}
+	return variants
+}
+
 // onEachForge runs a test on GitHub, GitLab and Gitea, each with a server of its own.
 // A token on GitHub changes only how the status is set, and is left to the tests of that.
 func onEachForge(t *testing.T, test func(*testing.T, *bot), adjust ...func(*config.Server)) {
 	t.Parallel()
-	kinds := []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab, forgetest.Gitea}
-	if testing.Short() {
-		kinds = kinds[:1]
-	}
-	for _, kind := range kinds {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab, forgetest.Gitea) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			test(t, startBot(t, forgetest.Start(t, kind), adjust...))

@@ -29,7 +29,7 @@ func (b *bot) writes(first int) (writes []forgetest.Request) {
 
 func onBothFakes(t *testing.T, test func(*testing.T, *forgetest.Forge)) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			test(t, forgetest.Start(t, kind))

@@ -27,7 +27,7 @@ func (r runner) inQueue(repo *forgetest.Repo, mr *forgetest.MergeRequest, base s
 
 func TestAJobJudgesAllThatAQueueWillLand(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubToken, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubToken, forgetest.GitLab) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := newBot(t, forgetest.Start(t, kind))

@@ -66,7 +66,7 @@ func meeting(t *testing.T, path string) func(*http.Request) {
 
 func TestTwoJobsAtOncePostOnce(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubToken, forgetest.GitLab, forgetest.Gitea} {
+	for _, kind := range allOrFirst(forgetest.GitHubToken, forgetest.GitLab, forgetest.Gitea) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := newBot(t, forgetest.Start(t, kind))

@@ -78,7 +78,7 @@ func (r runner) run(want report.Verdict) string {
 
 func TestAJobPostsTheSameReview(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubToken, forgetest.GitLab, forgetest.Gitea} {
+	for _, kind := range allOrFirst(forgetest.GitHubToken, forgetest.GitLab, forgetest.Gitea) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := newBot(t, forgetest.Start(t, kind))

@@ -12,7 +12,7 @@ import (
 // onEachQueue runs a test on GitHub's merge queue and on GitLab's train.
 func onEachQueue(t *testing.T, test func(*testing.T, *bot, *forgetest.Repo)) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := startBot(t, forgetest.Start(t, kind), offline)

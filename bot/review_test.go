@@ -145,7 +145,7 @@ func TestTenPushesLeaveOneThreadPerFindingAndOneSummary(t *testing.T) {
 func TestResolvingByHandIsNotAccepting(t *testing.T) {
 	t.Parallel()
 	// The Gitea under test has no API to resolve a thread.
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		b := startBot(t, forgetest.Start(t, kind))
 		mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 		b.await(mr, vcs.StateFailure)

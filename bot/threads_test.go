@@ -33,7 +33,7 @@ func TestAThreadThatTheForgeKeepsFailingGoesInTheSummary(t *testing.T) {
 
 func TestWhereThreadsBlockOnlyABlockingFindingHasAnOpenOne(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []forgetest.Kind{forgetest.GitHubApp, forgetest.GitHubToken, forgetest.GitLab} {
+	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitHubToken, forgetest.GitLab) {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			b := startBot(t, forgetest.Start(t, kind))
