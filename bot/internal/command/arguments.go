@@ -27,15 +27,26 @@ func ruleIDs() (ids []string) {
 // A mistyped rule is refused. If it were taken for the first word of a reason, another finding could be accepted.
 func (c invocation) name() (name, rest string, err error) {
 	first, rest := c.split()
-	first = strings.ToLower(strings.TrimRight(first, ":,"))
+	first = strings.ToLower(strings.Trim(first, "`:,"))
 	const typo = 2
 	switch nearest := spelling.Closest(first, ruleIDs()); {
 	case first == nearest, fingerprintLike.MatchString(first):
 		return first, rest, nil
 	case len(first) <= len(nearest)+typo && spelling.Distance(first, nearest) <= typo:
 		return "", "", unknownRule(first)
+	case ruleLike(first):
+		return "", "", unknownRule(first) + " If the word starts a reason, put the rule before it."
 	}
 	return "", c.Arguments, nil
+}
+
+var hyphenated = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)+$`)
+
+// ruleLike tells a rule's name from memory, such as "resource-limits", from a word such as "false-positive".
+func ruleLike(word string) bool {
+	parts, known := strings.Split(word, "-"), strings.Split(strings.Join(ruleIDs(), "-"), "-")
+	ofARule := func(part string) bool { return len(part) > len("not") && slices.Contains(known, part) }
+	return hyphenated.MatchString(word) && (len(parts) > 2 || slices.ContainsFunc(parts, ofARule))
 }
 
 // onlyName is name for the commands that take nothing else.
@@ -47,7 +58,7 @@ func (c invocation) onlyName() (string, error) {
 	return name, err
 }
 
-func unknownRule(word string) error {
+func unknownRule(word string) refusal {
 	return refusal(fmt.Sprintf("There is no rule %s. Did you mean `%s`?",
 		markdown.Code(word), spelling.Closest(word, ruleIDs())))
 }

@@ -129,6 +129,9 @@ func TestARefusedCommandChangesNothing(t *testing.T) {
 		{writer, "override urgent", "needs a maintainer", nil},
 		{writer, "accept schema-invalid", "needs a reason", nil},
 		{writer, "accept shema-invalid fine", "Did you mean `schema-invalid`?", nil},
+		{writer, "accept image-tag-latest pinned later", "There is no rule `image-tag-latest`", nil},
+		{writer, "accept resource-limits for now", "put the rule before it", nil},
+		{writer, "accept `duplicate-key` fine", "no finding `duplicate-key`", nil},
 		{writer, "unaccept", "no such acceptance", nil},
 		{writer, "acept fine", "Did you mean `/leadline accept`?", nil},
 		{writer, "fix", "LEADLINE_ALLOW_FIX", nil},
@@ -174,6 +177,7 @@ func TestAnAcceptanceHoldsUntilItIsTakenBack(t *testing.T) {
 	if !f.State.Unpublished {
 		t.Error("the status would stay green")
 	}
+	f.say(writer, "/leadline accept false-positive here", "This covers `schema-invalid`")
 }
 
 func TestAnOverrideIsForTheCommitThatItsWriterSaw(t *testing.T) {
