@@ -96,6 +96,8 @@ func (r jobRun) runFor(ctx context.Context, request vcs.MergeRequest) (*report.R
 	if err != nil && standing.Override != nil {
 		r.logf("the commit is passed by an override, although its review failed: %v", err)
 		err = nil
+	} else if standing.Override != nil {
+		r.logf("the commit is passed by an override, whatever its review has found")
 	}
 	if err != nil {
 		// Otherwise the status could keep an earlier job's pass.

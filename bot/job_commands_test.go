@@ -35,7 +35,7 @@ func TestAJobObeysCommandsForWhatTheirWritersSaw(t *testing.T) {
 
 			mr.Comment(forgetest.Writer, "/leadline unaccept")
 			mr.Comment(forgetest.Maintainer, "/leadline override urgent")
-			job.run(report.Pass)
+			wantText(t, job.run(report.Pass), "passed by an override")
 			mr.Push(files{"README.md": "More.\n"})
 			newRunner(t, b.Forge, repo, mr).run(report.Fail)
 			wantText(t, b.summary(mr), "2 blocking findings")

@@ -52,7 +52,8 @@ func setupGitHubCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&registration.PublicURL, "public-url", "", "the `URL` at which GitHub will reach the server")
+	flags.StringVar(&registration.PublicURL, "public-url", "",
+		"the `URL` at which GitHub and browsers will reach the server")
 	flags.StringVar(&registration.Organization, "org", "", "the `ORGANISATION` that will own the App, in place of you")
 	flags.StringVar(&registration.Name, "name", "leadline",
 		"the App's `NAME`, which GitHub lets you change if it is taken")

@@ -52,7 +52,7 @@ func Find(getenv func(string) string) (Environment, error) {
 		// These runners set GitHub's variables too.
 		return actions(getenv, vcs.Gitea,
 			cmp.Or(getenv("LEADLINE_GITEA_TOKEN"), getenv("GITEA_TOKEN"), getenv("GITHUB_TOKEN")),
-			"to post it, set GITEA_TOKEN to a token that may write to the repository and its issues")
+			"to post it, set LEADLINE_GITEA_TOKEN to a token that may write to the repository and its issues")
 	case getenv("GITHUB_ACTIONS") != "":
 		return actions(getenv, vcs.GitHub, cmp.Or(getenv("LEADLINE_GITHUB_TOKEN"), getenv("GITHUB_TOKEN")),
 			"to post it, pass GITHUB_TOKEN with `pull-requests: write` and `statuses: write`, "+
