@@ -55,7 +55,7 @@ func TestAPrivateBaseIsReadOnlyForAnAuthorWhoMay(t *testing.T) {
 }
 
 func TestWhoElseGetsAPrivateBase(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	base, repo, overlay := onPrivateBase(b)
 

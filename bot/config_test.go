@@ -43,7 +43,7 @@ func TestABrokenConfigurationBlocksAllButItsRepair(t *testing.T) {
 }
 
 func TestAnOpenRequestStopsPassingWhileTheConfigurationIsBroken(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken))
 	repo := b.NewRepo(with(fleet, mendedConfig))
 	mr := repo.Open(change{Files: soundShop})

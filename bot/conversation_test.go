@@ -30,7 +30,7 @@ func (b *bot) makeUp(comment vcs.Comment, body string) {
 }
 
 func TestOnlyWhatTheForgeShowsIsACommand(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab))
 	mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 	b.await(mr, vcs.StateFailure)
@@ -81,7 +81,7 @@ func TestCommandsOfAnOutageAreObeyedForWhatTheirWritersSaw(t *testing.T) {
 }
 
 func TestALostAcceptanceCoversNothingOfALaterPushThatArrived(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken))
 	mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 	b.await(mr, vcs.StateFailure)
@@ -114,7 +114,7 @@ func TestACommandInAReviewsTextIsObeyed(t *testing.T) {
 }
 
 func TestAReplacedTokenTakesOverOnGitLab(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab))
 	mr := b.NewRepo(fleet).Open(change{Files: with(brokenShop, brokenCart)})
 	b.await(mr, vcs.StateFailure)
@@ -139,7 +139,7 @@ func TestAReplacedTokenTakesOverOnGitLab(t *testing.T) {
 }
 
 func TestTheServerTakesOverFromAJob(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitHubToken))
 	repo := b.NewRepo(fleet)
 	mr := repo.Open(change{Files: brokenShop})
@@ -163,7 +163,7 @@ func TestTheServerTakesOverFromAJob(t *testing.T) {
 }
 
 func TestACommentOfAnotherRepositoryGivesNoCommand(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken))
 	mr := b.NewRepo(fleet).Open(change{Files: brokenShop})
 	b.await(mr, vcs.StateFailure)

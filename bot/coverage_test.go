@@ -41,7 +41,7 @@ func TestAFaultInAUnitThatFailsAlreadyBlocks(t *testing.T) {
 }
 
 func TestTheStatusIsNotGreenAfterTheTargetMovesAndTheReviewFails(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	source := startSlowSource(t)
 	hurried := func(s *config.Server) { s.ReviewTime = 5 * time.Second }
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken), source.allow, hurried)
@@ -62,7 +62,7 @@ func TestTheStatusIsNotGreenAfterTheTargetMovesAndTheReviewFails(t *testing.T) {
 }
 
 func TestAnAcceptedWarningBlocksOnceItIsAnError(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubToken))
 	repo := b.NewRepo(with(fleet, files{config.RepoFile: "rules: {schema-invalid: warning}\n"}))
 	mr := repo.Open(change{Files: brokenShop})

@@ -59,7 +59,7 @@ func TestRetargetingReadyAndReopeningReviewAgain(t *testing.T) {
 }
 
 func TestAForgeThatLagsIsWaitedFor(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		b := startBot(t, forgetest.Start(t, kind))
 		b.Lag(2)
@@ -72,7 +72,7 @@ func TestAForgeThatLagsIsWaitedFor(t *testing.T) {
 }
 
 func TestGitHubsRerunButtonAndMergeQueue(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	repo := b.NewRepo(fleet)
 	mr := repo.Open(change{Files: brokenShop, Fork: true})
@@ -181,7 +181,7 @@ func TestOneRequestRemovesWhatAnotherStartsToMount(t *testing.T) {
 }
 
 func TestWhatTheTargetBreaksAloneIsNotLaidToARequest(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	const shop, cart, settings = "clusters/prod/shop.yaml", "clusters/prod/cart.yaml", "clusters/prod/settings.yaml"
 	const reads = "          envFrom:\n            - configMapRef: {name: settings}\n"
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab), offline)

@@ -76,7 +76,7 @@ func (b *bot) startAndCatchUp() {
 }
 
 func TestARequestWithoutAPipelineIsNotBlockedForGood(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab), func(s *config.Server) { s.GitLabCI.Wait = 2 * time.Second })
 	repo, opened := gitLabGate{}.newRepo(b), time.Now()
 	mr := repo.Open(change{Files: files{"README.md": "More.\n"}})
@@ -97,7 +97,7 @@ func TestARequestWithoutAPipelineIsNotBlockedForGood(t *testing.T) {
 }
 
 func TestAPipelineIsJoinedCheaplyAndEvenIfItsEventIsLost(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitLab))
 	mr := gitLabGate{}.newRepo(b).Open(change{Files: brokenCart})
 	b.await(mr, vcs.StateFailure)

@@ -125,6 +125,14 @@ func startBot(t testing.TB, f *forgetest.Forge, adjust ...func(*config.Server)) 
 	return b
 }
 
+// longParallel is t.Parallel for a long story that starts no goroutine that other tests do not. With -short it skips.
+func longParallel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is long")
+	}
+	t.Parallel()
+}
+
 // allOrFirst returns the variants of a test, or with -short the first.
 func allOrFirst[T any](variants ...T) []T {
 	if testing.Short() {

@@ -88,7 +88,7 @@ func TestPushesThatChangeNoResultCostNoWrite(t *testing.T) {
 }
 
 func TestAnAddressShowsTheNewestReviewOfItsHeadWhileTheRequestIsOpen(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	const shop, settings = "clusters/prod/shop.yaml", "clusters/prod/settings.yaml"
 	b := newBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	b.linked = true

@@ -69,7 +69,7 @@ func TestAPrivateReportNeedsSigningIn(t *testing.T) {
 }
 
 func TestWithoutSignInAPrivateReportIsNeitherLinkedNorServed(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	b.linked = true
 	b.start()

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAReactionThatFailsHoldsUpNoAnswer(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := startBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	mr := b.NewRepo(fleet).Open(change{Files: soundShop})
 	b.Inject(forgetest.Fault{Path: "/reactions$", Status: http.StatusForbidden, Times: 2})

@@ -11,7 +11,7 @@ import (
 
 // GitLab's API goes by a repository's id, while git and the settings go by its path.
 func TestTheForgeDecidesWhichPathAnIDHas(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitLab))
 	served, other := b.NewRepo(fleet), b.NewRepo(fleet)
 	b.settings.Repositories = []string{b.host() + "/" + served.Path + "{,-renamed}"}

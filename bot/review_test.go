@@ -143,7 +143,7 @@ func TestTenPushesLeaveOneThreadPerFindingAndOneSummary(t *testing.T) {
 }
 
 func TestResolvingByHandIsNotAccepting(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	// The Gitea under test has no API to resolve a thread.
 	for _, kind := range allOrFirst(forgetest.GitHubApp, forgetest.GitLab) {
 		b := startBot(t, forgetest.Start(t, kind))

@@ -29,7 +29,7 @@ func (b *bot) awaitCalls(path string, n int) {
 }
 
 func TestAnAppServesOnlyItsOwner(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitHubApp))
 	b.Inject(forgetest.Fault{Path: "^/api/v3/app$", Status: http.StatusForbidden, Times: 1000})
 	b.start()
@@ -99,7 +99,7 @@ func TestAnAppFindsRequestsThatWereOpenBeforeIt(t *testing.T) {
 }
 
 func TestATokenFindsRequestsThatWereOpenBeforeIt(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitLab))
 	named, matched := b.NewRepo(fleet), b.NewRepo(fleet)
 	atStart, atFirstSight := named.Open(change{Files: brokenShop}), matched.Open(change{Files: brokenShop})

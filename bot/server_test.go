@@ -159,7 +159,7 @@ func checkFullReport(t *testing.T, f *forgetest.Forge) {
 }
 
 func TestAnExpiredReviewIsMadeAgainWhenNeeded(t *testing.T) {
-	t.Parallel()
+	longParallel(t)
 	b := newBot(t, forgetest.Start(t, forgetest.GitLab))
 	b.linked = true
 	b.start()
