@@ -22,10 +22,11 @@ var kubernetesVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
 
 // choices lists the values of each check that allows only a fixed set.
 var choices = map[string][]string{
-	"failOn":    {string(Error), string(Warning), string(Never)},
-	"inline":    {string(Error), string(Warning), string(Note), string(Never)},
-	"ruleLevel": {string(Error), string(Warning), string(Note), string(Off)},
-	"logLevel":  {"debug", "info", "warn", "error"},
+	"failOn":      {string(Error), string(Warning), string(Never)},
+	"inline":      {string(Error), string(Warning), string(Note), string(Never)},
+	"ruleLevel":   {string(Error), string(Warning), string(Note), string(Off)},
+	"helmVersion": {"3", "4"},
+	"logLevel":    {"debug", "info", "warn", "error"},
 }
 
 func (c checker) value(check, text string) error {

@@ -55,6 +55,8 @@ type Repo struct {
 	Silence  []Silence        `yaml:"silence"`
 	Clusters []Cluster        `yaml:"clusters"`
 	Units    []Unit           `yaml:"units"`
+	// HelmVersion is the Helm, 3 or 4, of the clusters that name none, and of the charts that nothing installs.
+	HelmVersion int `yaml:"helmVersion" check:"helmVersion"`
 	// Self lists further addresses by which the repository calls itself.
 	Self []Self `yaml:"self"`
 	// Foreign lists addresses that are other repositories, whatever the evidence.
@@ -97,7 +99,11 @@ type Cluster struct {
 	// Paths are the folders of its root units.
 	Paths             []string `yaml:"paths"`
 	KubernetesVersion string   `yaml:"kubernetesVersion" check:"version"`
-	Distribution      string   `yaml:"distribution"`
+	// KubernetesAssumed is set by a review that has filled in the default version. The file cannot set it.
+	KubernetesAssumed bool `yaml:"-"`
+	// HelmVersion is the Helm that renders its charts, 3 or 4.
+	HelmVersion  int    `yaml:"helmVersion" check:"helmVersion"`
+	Distribution string `yaml:"distribution"`
 	// LoadBalancer names what serves LoadBalancer Services: servicelb, metallb, cloud and so on.
 	LoadBalancer      string   `yaml:"loadBalancer"`
 	AmbientNamespaces []string `yaml:"ambientNamespaces"`

@@ -114,7 +114,7 @@ func (b *builder) checkSize() error {
 // addRootWithOwners renders a root to see its owners, which decide its cluster.
 func (b *builder) addRootWithOwners(r *root) *Node {
 	settings := b.clusterConfig(cmp.Or(b.configuredCluster(r), b.clusterAtBase(r)))
-	objects := b.render(r.unit(settings.KubernetesVersion).Spec, settings.APIVersions, false).Objects
+	objects := b.render(r.unit(settings).Spec, settings.APIVersions, false).Objects
 	n := b.addRoot(r, b.place(r, b.options.ownersAmong(objects)))
 	n.expanded = true
 	if r.configured != nil || r.command != nil {
@@ -125,7 +125,7 @@ func (b *builder) addRootWithOwners(r *root) *Node {
 
 func (b *builder) addRoot(r *root, at Placement) *Node {
 	cluster := b.clusterNamed(at.Cluster, at.Standalone)
-	n := b.newNode(r.unit(cluster.config.KubernetesVersion), cluster, nil)
+	n := b.newNode(r.unit(cluster.config), cluster, nil)
 	if at.Evidence != "" {
 		n.Evidence += "; " + at.Evidence
 	}

@@ -70,7 +70,7 @@ func (n *Node) hidesRoot(files []string) bool {
 		if own.claimer(r) == nil || g.roots[r.id()] != nil {
 			return false
 		}
-		spec := r.unit(n.cluster.config.KubernetesVersion).Spec
+		spec := r.unit(n.cluster.config).Spec
 		closures, _ := g.closuresOf(spec)
 		// A folder of a plugin's own files renders too, but to no objects.
 		return touches(closures) && len(g.render(spec, nil, false).Objects) > 0

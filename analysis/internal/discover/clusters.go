@@ -97,7 +97,9 @@ func (b *builder) destinationName(holder *Node, destination string) string {
 // clusterConfig is what the configuration says of a cluster, with its Kubernetes version filled in.
 func (w *workspace) clusterConfig(name string) config.Cluster {
 	settings := w.options.Config.Cluster(name)
-	settings.KubernetesVersion = cmp.Or(
-		settings.KubernetesVersion, w.versions.of(name), config.DefaultKubernetesVersion)
+	stated := cmp.Or(settings.KubernetesVersion, w.versions.of(name))
+	settings.KubernetesVersion = cmp.Or(stated, config.DefaultKubernetesVersion)
+	settings.KubernetesAssumed = stated == ""
+	settings.HelmVersion = cmp.Or(settings.HelmVersion, w.options.Config.HelmVersion)
 	return settings
 }

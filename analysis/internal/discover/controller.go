@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
-	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// Controller is a GitOps tool, such as Argo CD. It can also be a Placer and an Includer.
+// Controller is a GitOps tool, such as Argo CD. It can also be a Placer, an Includer and an
+// InstallationReader.
 // The package controllers has one file for each, and discovery knows none by name.
 type Controller interface {
 	unit.Planner
@@ -28,6 +28,8 @@ type Signs struct {
 	Bootstrap []string
 	// Filters lists the names of the files that can change what any unit reads.
 	Filters []string
+	// Installed is the word that Marks give to the files which may install the controller itself.
+	Installed string
 }
 
 // Placer is a Controller that tells a root's cluster from the owners in it.
@@ -94,7 +96,14 @@ func Marks(controllers []Controller) (marks []scan.Mark) {
 
 // controllerOf returns the controller that plans an object, or nil if the object is no owner.
 func (o Options) controllerOf(owner *object.Object) Controller {
-	return find.First(o.Controllers, func(controller Controller) bool {
+	if position := o.positionOfController(owner); position >= 0 {
+		return o.Controllers[position]
+	}
+	return nil
+}
+
+func (o Options) positionOfController(owner *object.Object) int {
+	return slices.IndexFunc(o.Controllers, func(controller Controller) bool {
 		return slices.Contains(controller.Owners(), object.ID{Group: owner.Group, Kind: owner.Kind})
 	})
 }

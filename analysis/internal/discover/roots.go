@@ -61,18 +61,21 @@ func (r *root) keyFiles() []string {
 	return r.Files
 }
 
-func (r *root) unit(kubernetesVersion string) *unit.Unit {
+func (r *root) unit(cluster config.Cluster) *unit.Unit {
 	u := &unit.Unit{ID: r.id(), Path: r.Dir, Plan: unit.Plan{Kind: r.Kind}}
 	switch {
 	case r.command != nil:
 		u.Evidence = "a plugin's file pattern matches here"
 		u.Spec = plugin.Spec{Source: r.source, Dir: r.Dir, Command: r.command}
 	case r.Kind == unit.KindHelm:
-		spec := r.chart(kubernetesVersion)
+		spec := r.chart(cluster)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
 	case r.Kind == unit.KindKustomize:
 		u.Evidence = "a kustomization that nothing uses"
-		u.Spec = kustomize.Spec{Source: r.source, Dir: r.Dir, KubernetesVersion: kubernetesVersion}
+		u.Spec = kustomize.Spec{
+			Source: r.source, Dir: r.Dir, Helm: unit.ConfiguredHelm(cluster.HelmVersion),
+			KubernetesVersion: cluster.KubernetesVersion, KubernetesAssumed: cluster.KubernetesAssumed,
+		}
 	default:
 		u.Evidence, u.Spec = "manifests that nothing installs", manifests.Spec{Source: r.source, Files: r.Files}
 	}
@@ -85,11 +88,12 @@ func (r *root) unit(kubernetesVersion string) *unit.Unit {
 	return u
 }
 
-func (r *root) chart(kubernetesVersion string) helm.Spec {
+func (r *root) chart(cluster config.Cluster) helm.Spec {
 	settings := cmp.Or(r.configured, &config.Unit{})
 	spec := helm.Spec{Release: unit.Release{
 		Name: cmp.Or(settings.Release, defaultRelease), Namespace: cmp.Or(settings.Namespace, "default"),
-		Source: r.source, Dir: r.Dir, KubernetesVersion: kubernetesVersion,
+		Source: r.source, Dir: r.Dir, Helm: unit.ConfiguredHelm(cluster.HelmVersion),
+		KubernetesVersion: cluster.KubernetesVersion, KubernetesAssumed: cluster.KubernetesAssumed,
 	}}
 	for _, file := range append(slices.Clone(settings.Values), r.values) {
 		if file != "" {

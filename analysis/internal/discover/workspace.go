@@ -21,6 +21,8 @@ type workspace struct {
 
 	addresses *addressBook
 	versions  versionEvidence
+	// installations holds what the tree shows of each controller, by its position in Options.Controllers.
+	installations []func() installations
 	// candidates lists every folder that is a unit unless an owner installs it.
 	candidates []*root
 }
@@ -29,6 +31,7 @@ func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known 
 	w := &workspace{ctx: ctx, options: options, known: known, files: files, scanner: scan.New(files, options.Scans)}
 	w.addresses = newAddressBook(options, w.baseAddresses())
 	w.versions = findVersions(files, w.scanner)
+	w.installations = w.findInstallations()
 	w.candidates, err = w.findRoots()
 	return w, err
 }

@@ -53,6 +53,11 @@ func (p *pendingOwner) Destination(name string) config.Cluster {
 	return p.builder.clusterConfig(p.builder.destinationName(p.holder, name))
 }
 
+func (p *pendingOwner) Installation() unit.Installation {
+	position := p.builder.options.positionOfController(p.owner)
+	return p.builder.installations[position]().of(p.holder.Cluster)
+}
+
 func (p *pendingOwner) Open(source unit.Source) (tree.FS, error) { return p.builder.Open(source) }
 
 func (p *pendingOwner) Locate(address unit.Address) (unit.Source, string) {

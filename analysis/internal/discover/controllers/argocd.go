@@ -13,19 +13,28 @@ import (
 // argoSecrets is mentioned by what can render the Secret of a cluster or a repository.
 const argoSecrets = "+argocd-secret"
 
+// argoInstalled is mentioned by what can show Argo CD's version.
+const argoInstalled = "+argocd-installed"
+
 var argoSigns = discover.Signs{
 	Marks: []scan.Mark{
 		// Argo Rollouts and Workflows share the group.
 		{Text: argocd.Group + "/v", Kinds: []string{"Application", "ApplicationSet", scan.AnyKind}, Word: scan.Owners},
 		{Text: "argocd-apps", Word: scan.Owners},
 		{Text: "argocd.argoproj.io/secret-type", Word: argoSecrets},
+		{Text: argocd.ChartName, Word: argoInstalled},
+		{Text: "argoproj/argocd:", Word: argoInstalled},
 	},
-	LookUps: map[string]string{"Secret": argoSecrets},
+	Installed: argoInstalled,
+	LookUps:   map[string]string{"Secret": argoSecrets},
 }
 
 type argoCD struct{ argocd.Controller }
 
-var _ discover.Placer = argoCD{}
+var (
+	_ discover.Placer             = argoCD{}
+	_ discover.InstallationReader = argoCD{}
+)
 
 func (argoCD) Signs() discover.Signs { return argoSigns }
 

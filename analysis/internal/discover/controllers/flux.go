@@ -12,6 +12,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
 )
 
+// fluxInstalled is mentioned by what can show Flux's version or its feature gates.
+const fluxInstalled = "+flux-installed"
+
 var fluxSigns = discover.Signs{
 	Marks: []scan.Mark{
 		{Text: flux.KustomizeGroup + "/v", Word: scan.Owners},
@@ -20,7 +23,14 @@ var fluxSigns = discover.Signs{
 		// These two charts render owners.
 		{Text: "flux-instance", Word: scan.Owners},
 		{Text: "flux2-sync", Word: scan.Owners},
+		{Text: "fluxcd/flux", Word: fluxInstalled},
+		{Text: "fluxcd/helm-controller:", Word: fluxInstalled},
+		{Text: "FluxInstance", Word: fluxInstalled},
+		{Text: "flux-instance", Word: fluxInstalled},
+		{Text: "flux-operator-manifests", Word: fluxInstalled},
+		{Text: "UseHelm3Defaults", Word: fluxInstalled},
 	},
+	Installed: fluxInstalled,
 	Bootstrap: []string{"gotk-sync.yaml", "flux-system/gotk-sync.yaml"},
 	Filters:   []string{".sourceignore"},
 }
@@ -28,8 +38,9 @@ var fluxSigns = discover.Signs{
 type fluxCD struct{ flux.Controller }
 
 var (
-	_ discover.Placer   = fluxCD{}
-	_ discover.Includer = fluxCD{}
+	_ discover.Placer             = fluxCD{}
+	_ discover.Includer           = fluxCD{}
+	_ discover.InstallationReader = fluxCD{}
 )
 
 func (fluxCD) Signs() discover.Signs { return fluxSigns }

@@ -22,6 +22,8 @@ type World interface {
 	Cluster() config.Cluster
 	// Destination is the cluster that a Plan.Destination names, likewise.
 	Destination(name string) config.Cluster
+	// Installation is what the repository shows of the controller itself, for the owner's cluster.
+	Installation() Installation
 	Config() config.Repo
 	Plugins() []config.Plugin
 	// Find returns the object of the owner's cluster, or nil. One that names no namespace is in any.

@@ -15,6 +15,12 @@ type Release struct {
 	// Layers are the values laid over the chart's defaults, lowest first.
 	Layers            []Layer
 	KubernetesVersion string
+	// KubernetesAssumed is set when nothing says that the cluster runs that version.
+	KubernetesAssumed bool   `json:",omitempty"`
+	Helm              Helm   `json:",omitzero"`
+	Runner            Runner `json:",omitempty"`
+	// Build, if set, takes the place of the build metadata in the chart's version, after the plus.
+	Build string `json:",omitempty"`
 	// APIVersions adds to the chart's Capabilities, as "group/version" or "group/version/Kind".
 	APIVersions []string `json:",omitempty"`
 	// NoCluster gives the chart the API versions that `helm template` does, and not those of a cluster.
@@ -31,6 +37,21 @@ type Release struct {
 	Chart   string `json:",omitempty"`
 	Version string `json:",omitempty"`
 }
+
+// Runner is how Helm is run. That decides what fetches a chart's dependencies, and what templates see of a cluster.
+type Runner int
+
+// The runners.
+const (
+	// AnyRunner means that git does not show it.
+	AnyRunner Runner = iota
+	// BuildAndTemplate is `helm template`, after `helm dependency build` if a dependency is missing.
+	BuildAndTemplate
+	// TemplateOnly is `helm template` with nothing fetched, as Kustomize runs it.
+	TemplateOnly
+	// Controller installs into a live cluster, where lookup answers. It takes the dependencies that the lock names.
+	Controller
+)
 
 // TakesValuesFrom reports whether a file of the tree under review is one of the release's values files.
 func (r Release) TakesValuesFrom(file string) bool {

@@ -37,8 +37,7 @@ type Plan struct {
 	Namespace string
 	// Destination names another cluster than the owner's, by its name or else its address.
 	Destination string
-	// Prune is set when objects that leave the unit are deleted.
-	Prune bool
+	Applier     Applier
 	// Generator is set when the unit makes its objects from its owner alone, as an ApplicationSet does.
 	Generator bool
 }

@@ -21,13 +21,12 @@ func (Controller) Owners() []object.ID {
 // Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 	if owner.Kind == "ApplicationSet" {
-		policy := owner.Get("spec", "syncPolicy", "applicationsSync").Str()
 		clusters := func() []applicationset.Cluster { return registeredClusters(world) }
 		return unit.Plan{
 			Kind:      unit.KindArgoApplication,
 			Spec:      applicationset.New(world, owner, clusters),
 			Namespace: owner.Namespace,
-			Prune:     policy != "create-only" && policy != "create-update",
+			Applier:   generatorOf(owner),
 			Generator: true,
 		}
 	}
@@ -35,13 +34,13 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 		Kind:        unit.KindArgoApplication,
 		Namespace:   owner.Get("spec", "destination", "namespace").Scalar(),
 		Destination: destinationOf(world, owner.Get("spec", "destination")),
-		Prune:       Automated(owner).Get("prune").Bool(),
+		Applier:     applierOf(world, owner),
 	}
 	cluster := world.Cluster()
 	if plan.Destination != "" {
 		cluster = world.Destination(plan.Destination)
 	}
-	plan.Spec = newSpec(world, owner, cluster.KubernetesVersion)
+	plan.Spec = newSpec(world, owner, cluster, plan.Applier.Helm)
 	return plan
 }
 

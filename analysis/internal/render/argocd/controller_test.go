@@ -188,7 +188,7 @@ func TestPrunesOnlyUnderAutomatedSync(t *testing.T) {
 		`{automated: {}}`:                            false,
 		`{automated: {prune: true, enabled: false}}`: false,
 	} {
-		if got := (Controller{}).Plan(world{}, declared(t, "Application", "syncPolicy: "+policy)).Prune; got != want {
+		if got := (Controller{}).Plan(world{}, declared(t, "Application", "syncPolicy: "+policy)).Applier.Prunes; got != want {
 			t.Errorf("%s: got %t", policy, got)
 		}
 	}

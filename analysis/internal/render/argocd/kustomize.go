@@ -63,6 +63,8 @@ func (r *render) kustomizeSpec() (kustomize.Spec, *unit.Stop) {
 		Dir:               r.dir,
 		Overrides:         overrides,
 		KubernetesVersion: cmp.Or(settings.Get("kubeVersion").Scalar(), r.KubernetesVersion),
+		KubernetesAssumed: r.KubernetesAssumed && !settings.Get("kubeVersion").Exists(),
+		Helm:              r.Helm,
 		APIVersions:       settings.Get("apiVersions").Strings(),
 	}, cmp.Or(stops[:]...)
 }

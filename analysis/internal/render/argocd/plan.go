@@ -9,10 +9,11 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // newSpec finds where each of an Application's sources is.
-func newSpec(world unit.World, application *object.Object, kubernetesVersion string) unit.Spec {
+func newSpec(world unit.World, application *object.Object, cluster config.Cluster, helm unit.Helm) unit.Spec {
 	written := Sources(application)
 	if len(written) == 0 {
 		return unit.Stopping(unit.StopAtField(unit.Failed("the Application has no source"), object.Keys("spec")))
@@ -21,7 +22,9 @@ func newSpec(world unit.World, application *object.Object, kubernetesVersion str
 		Application:       application.ID,
 		Project:           application.Get("spec", "project").Scalar(),
 		Namespace:         application.Get("spec", "destination", "namespace").Scalar(),
-		KubernetesVersion: kubernetesVersion,
+		KubernetesVersion: cluster.KubernetesVersion,
+		KubernetesAssumed: cluster.KubernetesAssumed,
+		Helm:              helm,
 	}
 	for _, settings := range written {
 		source := source{

@@ -17,6 +17,8 @@ type Spec struct {
 	Project     string
 	// Namespace and KubernetesVersion are the destination's.
 	Namespace, KubernetesVersion string
+	KubernetesAssumed            bool `json:",omitempty"`
+	Helm                         unit.Helm
 	Sources                      []source
 }
 

@@ -29,6 +29,7 @@ func (world) Cluster() config.Cluster {
 	return config.Cluster{KubernetesVersion: config.DefaultKubernetesVersion}
 }
 func (w world) Destination(string) config.Cluster            { return w.Cluster() }
+func (world) Installation() unit.Installation                { return unit.Installation{} }
 func (w world) Config() config.Repo                          { return w.config }
 func (w world) Plugins() []config.Plugin                     { return w.plugins }
 func (world) Find(object.ID) *object.Object                  { return nil }

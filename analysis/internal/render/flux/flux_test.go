@@ -55,6 +55,8 @@ func newWorld(t *testing.T, archive string) *world {
 
 func (w *world) Cluster() config.Cluster { return w.cluster }
 
+func (w *world) Installation() unit.Installation { return unit.Installation{} }
+
 func (w *world) Find(id object.ID) *object.Object {
 	if i := slices.IndexFunc(w.objects, func(o *object.Object) bool { return o.ID == id }); i >= 0 {
 		return w.objects[i]

@@ -19,7 +19,10 @@ func (p planner) origin() object.Origin {
 func (p planner) instance() unit.Plan {
 	namespace := cmp.Or(p.owner.Namespace, bootstrapName)
 	spec := instanceSpec{Namespace: namespace, Sync: p.spec("sync").JSON(), Origin: p.origin()}
-	return unit.Plan{Kind: unit.KindFluxKustomization, Spec: spec, Namespace: namespace, Generator: true}
+	return unit.Plan{
+		Kind: unit.KindFluxKustomization, Spec: spec, Namespace: namespace,
+		Applier: operatorApplier(false), Generator: true,
+	}
 }
 
 // instanceSpec makes the source and the Kustomization that the operator makes of a FluxInstance's sync.

@@ -17,7 +17,7 @@ import (
 func (p planner) kustomization() unit.Plan {
 	plan := unit.Plan{
 		Kind: unit.KindFluxKustomization, Namespace: p.spec("targetNamespace").Str(),
-		Destination: p.destination(), Prune: p.spec("prune").Bool(),
+		Destination: p.destination(), Applier: p.kustomizationApplier(),
 	}
 	found, stop := p.locate(p.spec("sourceRef"), p.spec("path").Str())
 	if stop == nil && !p.spec("components").AllKnown() {

@@ -16,7 +16,7 @@ import (
 func (p planner) release() unit.Plan {
 	plan := unit.Plan{
 		Kind: unit.KindFluxHelmRelease, Namespace: cmp.Or(p.spec("targetNamespace").Str(), p.owner.Namespace),
-		Destination: p.destination(), Prune: true,
+		Destination: p.destination(), Applier: p.releaseApplier(),
 	}
 	cluster := p.world.Cluster()
 	if plan.Destination != "" {
@@ -26,6 +26,7 @@ func (p planner) release() unit.Plan {
 	installSkipsCRDs := install.Get("skipCRDs").Bool() || install.Get("crds").Str() == "Skip"
 	chart := helm.Spec{Release: unit.Release{
 		Name: p.releaseName(), Namespace: plan.Namespace, KubernetesVersion: cluster.KubernetesVersion,
+		KubernetesAssumed: cluster.KubernetesAssumed, Helm: plan.Applier.Helm, Runner: unit.Controller,
 		SkipCRDs:  installSkipsCRDs && cmp.Or(upgrade.Get("crds").Str(), "Skip") == "Skip",
 		SkipTests: !p.spec("test", "enable").Bool(),
 		SkipHooks: install.Get("disableHooks").Bool() && upgrade.Get("disableHooks").Bool(),

@@ -16,7 +16,7 @@ import (
 )
 
 func (p planner) resourceSet() unit.Plan {
-	plan := unit.Plan{Kind: unit.KindFluxKustomization, Prune: true, Generator: true}
+	plan := unit.Plan{Kind: unit.KindFluxKustomization, Applier: operatorApplier(true), Generator: true}
 	providers, stop := p.providers()
 	var inputs []inputSet
 	for _, provider := range providers {

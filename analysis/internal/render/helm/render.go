@@ -78,6 +78,10 @@ func (r *render) loadEnabled() (err error) {
 		return err
 	}
 	r.release.Chart, r.release.Version = r.root.Name(), r.root.Metadata.Version
+	if r.release.Build != "" {
+		version, _, _ := strings.Cut(r.root.Metadata.Version, "+")
+		r.root.Metadata.Version = version + "+" + r.release.Build
+	}
 	if r.root.Metadata.Type == "library" {
 		return unit.Failed("%s is a library chart, which cannot be installed", r.root.Name())
 	}

@@ -46,6 +46,9 @@ type Spec struct {
 	// KubernetesVersion and APIVersions are given to the charts under helmCharts that name none.
 	KubernetesVersion string   `json:",omitempty"`
 	APIVersions       []string `json:",omitempty"`
+	// KubernetesAssumed and Helm are given to those charts too.
+	KubernetesAssumed bool      `json:",omitempty"`
+	Helm              unit.Helm `json:",omitzero"`
 
 	// enclosing lists the folders of plugin configurations whose build this one is part of.
 	enclosing []string

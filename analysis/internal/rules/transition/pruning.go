@@ -45,7 +45,7 @@ func riskToObject(pass *rules.Pass, o *object.Object) deletionRisk {
 	switch {
 	case optsOut(o, holder.Unit, false):
 		return kept
-	case holder.Prune || holder.Kind == unit.KindHelm:
+	case holder.Applier.Prunes || holder.Kind == unit.KindHelm:
 		return deleted
 	case holder.Owner != nil:
 		return kept
@@ -81,7 +81,7 @@ func cascades(u *unit.Unit) bool {
 		return false
 	case u.Owner.Kind == "Kustomization":
 		policy := spec.Get("deletionPolicy").Str()
-		return policy == "Delete" || policy == "WaitForTermination" || (u.Prune && policy != "Orphan")
+		return policy == "Delete" || policy == "WaitForTermination" || (u.Applier.Prunes && policy != "Orphan")
 	case u.Owner.Kind == "Application":
 		generated := u.Parent != nil && u.Parent.Generator &&
 			!u.Parent.Owner.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").Bool()

@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
-	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -96,16 +95,6 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, change model.Change)
 	pass.Unchecked(o.Kind)
 	return schema.CheckMetadata(o)
 }
-
-// releaseAssumed reports whether nothing says which Kubernetes version an object's cluster runs.
-// What the repository says of its clusters need not hold for a unit that none of them installs.
-func releaseAssumed(pass *rules.Pass, o *object.Object) bool {
-	cluster := pass.Head.Cluster(o.Cluster)
-	return pass.Config.Cluster(o.Cluster).KubernetesVersion == "" &&
-		(cluster.Standalone() || cluster.Config().KubernetesVersion == config.DefaultKubernetesVersion)
-}
-
-const assumedReleaseHint = " That version is assumed; the cluster's `kubernetesVersion` would settle it."
 
 func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Problem {
 	at, name, orDrop := model.Field(fault.At), schema.Name(fault.At.Path()), ""
