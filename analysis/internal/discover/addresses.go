@@ -110,6 +110,9 @@ func (b *addressBook) locate(
 	if isRange(elsewhere.Ref) {
 		elsewhere.Ref, elsewhere.Range = "", elsewhere.Ref
 	}
+	if elsewhere.Range != "" {
+		elsewhere.TagPrefix = address.TagPrefix
+	}
 	if elsewhere.Ref == "HEAD" {
 		elsewhere.Ref = ""
 	}
@@ -130,7 +133,7 @@ func (b *addressBook) locate(
 	case artifact || b.followsTarget(address):
 		return unit.Source{}, root
 	}
-	pinned := unit.Source{Kind: unit.SelfAt, Ref: elsewhere.Ref, Range: elsewhere.Range}
+	pinned := unit.Source{Kind: unit.SelfAt, Ref: elsewhere.Ref, Range: elsewhere.Range, TagPrefix: elsewhere.TagPrefix}
 	if pinned.Ref == "" && pinned.Range == "" {
 		pinned.Ref = b.self.DefaultBranch
 	}

@@ -24,9 +24,13 @@ func (f *Fetcher) openChart(ctx context.Context, source unit.Source) (*tree.Tree
 	}
 	from := f.locate(base + "/" + source.Name)
 	switch {
+	case from.folder != "" && strings.HasPrefix(base, "oci://"):
+		return f.openMirroredTag(from.folder, path.Base(source.Name), source)
 	case from.folder != "":
-		return f.openMirroredChart(from.folder, path.Base(source.Name), source)
+		return f.openMirroredVersion(from.folder, path.Base(source.Name), cmp.Or(source.Ref, source.Range))
 	case strings.HasPrefix(base, "oci://"), strings.HasPrefix(from.address, "oci://"):
+		// A registry that stands in for a Helm repository is searched as its index would be.
+		source.Search = source.Search || !strings.HasPrefix(base, "oci://")
 		return f.pull(ctx, from, source, f.chartLimit, f.unpackChart)
 	}
 	index := base + "/index.yaml"
@@ -42,21 +46,6 @@ func withScheme(address string) string {
 		return address
 	}
 	return "oci://" + address
-}
-
-func (f *Fetcher) openMirroredChart(folder, name string, source unit.Source) (*tree.Tree, error) {
-	wanted, digest := splitDigest(cmp.Or(source.Ref, source.Range))
-	if wanted == "" && digest != "" {
-		return nil, unit.Skipped("a mirror folder cannot tell which version has this digest").WithRemedy(unit.AddMirror)
-	}
-	if wanted == "latest" {
-		wanted = ""
-	}
-	archive, err := f.chartInMirror(folder, name, strings.ReplaceAll(wanted, "_", "+"))
-	if err != nil {
-		return nil, err
-	}
-	return f.unpackChart(archive)
 }
 
 func (f *Fetcher) openIndexedChart(ctx context.Context, index, name, wanted string) (*tree.Tree, error) {
@@ -85,7 +74,7 @@ func (f *Fetcher) openIndexedChart(ctx context.Context, index, name, wanted stri
 	from := f.locate(reference.String())
 	switch {
 	case from.folder != "":
-		return f.openMirroredChart(from.folder, name, unit.Source{Range: release.Version})
+		return f.openMirroredVersion(from.folder, name, release.Version)
 	case reference.Scheme == "oci":
 		tag := release.Version
 		if colon := strings.LastIndex(from.address, ":"); colon > strings.LastIndex(from.address, "/") {

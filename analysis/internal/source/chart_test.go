@@ -31,10 +31,20 @@ func TestVersionsAndRanges(t *testing.T) {
 		"registry.example.test/charts":                   mirrored,
 	} {
 		for wanted, version := range map[string]string{
-			"1.2.0": "1.2.0", "1.x": "1.10.0", "~1.9": "1.9.0", "2.0.0": "v2.0.0", "v1.2.0": "1.2.0",
-			"": "2.1.0+build.7", "2.1.0": "2.1.0+build.7", ">=1.0.0 <2.0.0": "1.10.0", ">=3.0.0-0": "3.0.0-rc.1",
+			"1.2.0": "1.2.0", "1.x": "1.10.0", "~1.9": "1.9.0", "v2.0.0": "v2.0.0",
+			"": "2.1.0+build.7", ">=1.0.0 <2.0.0": "1.10.0", ">=3.0.0-0": "3.0.0-rc.1",
 		} {
 			wantVersion(t, f, chartAt(address, wanted), version)
+		}
+		for wanted, version := range map[string]string{
+			"2.0.0": "v2.0.0", "v1.2.0": "1.2.0", "2.1.0": "2.1.0+build.7", "1.9": "1.9.0",
+		} {
+			source := chartAt(address, wanted)
+			if !strings.HasPrefix(address, "http") {
+				wantStop(t, f, source, failed, "there is one named "+tagOfVersion(version))
+				source.Search = true
+			}
+			wantVersion(t, f, source, version)
 		}
 		wantStop(t, f, chartAt(address, "1.2.1"), failed, "no version matches 1.2.1")
 		wantStop(t, f, chartAt(address, "newest"), failed, "neither a version nor a range")

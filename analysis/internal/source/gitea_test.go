@@ -147,7 +147,7 @@ func TestRealGitea(t *testing.T) {
 			return unit.Source{Kind: unit.Chart, URL: "oci://" + g.host + "/charts/shop", Ref: ref, Range: versions}
 		}
 		for _, source := range []unit.Source{
-			at("1.0.0", ""), at(g.digest, "1.x"), at("", "9.9.9@"+g.digest), at("", "v1.0.0"), at("", "~1.0"),
+			at("1.0.0", ""), at(g.digest, "1.x"), at("", "9.9.9@"+g.digest), at("", "1.0.0"), at("", "~1.0"),
 		} {
 			wantVersion(t, f, source, "1.0.0")
 		}
@@ -155,7 +155,8 @@ func TestRealGitea(t *testing.T) {
 			wantVersion(t, f, source, "1.1.0+build.7")
 		}
 		wantStop(t, f, at("", "1.0.1"), failed, "no version matches 1.0.1")
-		wantStop(t, f, at("1.0.1", ""), failed, "does not exist")
+		wantStop(t, f, at("1.0.1", ""), failed, "no version matches 1.0.1")
+		wantStop(t, f, at("", "v1.0.0"), failed, "there is one named 1.0.0")
 		wantStop(t, f, at("not a tag", ""), failed, "neither a tag nor a digest")
 	})
 

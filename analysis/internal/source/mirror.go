@@ -1,13 +1,18 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
 )
@@ -73,8 +78,51 @@ func readMirror(folder, name string, sizeLimit limit) ([]byte, error) {
 	return sizeLimit.read("it", file)
 }
 
-// chartInMirror reads the NAME-VERSION.tgz file that a version or range selects.
-func (f *Fetcher) chartInMirror(folder, name, wanted string) ([]byte, error) {
+// openMirroredVersion chooses a folder's chart as the index of a Helm repository would.
+func (f *Fetcher) openMirroredVersion(folder, name, wanted string) (*tree.Tree, error) {
+	return f.openMirroredChart(folder, name, func(versions []string) (string, error) {
+		return pickVersion(versions, wanted)
+	})
+}
+
+// chartLayers are the media types under which Helm, Flux and oras push a chart. A folder does not tell which it was.
+var chartLayers = []string{
+	"", unit.FirstLayer, helmChartLayer, "application/tar+gzip", "application/vnd.cncf.flux.content.v1.tar+gzip",
+	ocispec.MediaTypeImageLayerGzip, ocispec.MediaTypeImageLayer,
+}
+
+// openMirroredTag chooses a folder's chart as a registry would.
+func (f *Fetcher) openMirroredTag(folder, name string, source unit.Source) (*tree.Tree, error) {
+	switch tag, digest := splitDigest(cmp.Or(source.Ref, source.Range)); {
+	case !slices.Contains(chartLayers, source.Layer):
+		return nil, missingLayer(source.Layer)
+	case tag == "" && digest != "":
+		return nil, unit.Skipped("a mirror folder cannot tell which version has this digest").WithRemedy(unit.AddMirror)
+	case tag == "latest":
+		return f.openMirroredVersion(folder, name, "")
+	case digest != "":
+		// The registry goes by the digest, so the tag beside it need not be spelled right.
+		return f.openMirroredVersion(folder, name, versionOfTag(tag))
+	}
+	return f.openMirroredChart(folder, name, func(versions []string) (string, error) {
+		tags := make([]string, len(versions))
+		for i, version := range versions {
+			tags[i] = tagOfVersion(version)
+		}
+		switch exact := exactTag(source); {
+		case exact == "":
+			tag, err := pickTag(tags, source)
+			return versionOfTag(tag), err
+		case slices.Contains(tags, exact):
+			return versionOfTag(exact), nil
+		default:
+			return "", missingTag(tags, exact)
+		}
+	})
+}
+
+// openMirroredChart reads the NAME-VERSION.tgz file whose version pick chooses.
+func (f *Fetcher) openMirroredChart(folder, name string, pick func([]string) (string, error)) (*tree.Tree, error) {
 	files, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, unreadableMirror(err)
@@ -89,11 +137,15 @@ func (f *Fetcher) chartInMirror(folder, name, wanted string) ([]byte, error) {
 	if versions == nil {
 		return nil, unit.Failed("the mirror folder has no chart named %s", name)
 	}
-	version, err := pickVersion(versions, wanted)
+	version, err := pick(versions)
 	if err != nil {
 		return nil, err
 	}
-	return readMirror(folder, name+"-"+version+".tgz", f.chartLimit)
+	archive, err := readMirror(folder, name+"-"+version+".tgz", f.chartLimit)
+	if err != nil {
+		return nil, err
+	}
+	return f.unpackChart(archive)
 }
 
 // unreadableMirror leaves the folder's path out of the report.

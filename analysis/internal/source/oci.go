@@ -42,7 +42,7 @@ func (f *Fetcher) openArtifact(ctx context.Context, source unit.Source) (*tree.T
 	if from.folder == "" {
 		return f.pull(ctx, from, source, f.sourceLimit, f.unpackArtifact)
 	}
-	files, err := f.openMirroredChart(from.folder, path.Base(address), source)
+	files, err := f.openMirroredTag(from.folder, path.Base(address), source)
 	if isRepositoryFault(err) {
 		return nil, unit.Skipped("a mirror folder holds only the artifacts that are charts").WithRemedy(unit.AddMirror)
 	}
@@ -142,24 +142,28 @@ func splitDigest(reference string) (tag, digest string) {
 }
 
 func (r *registry) resolve(ctx context.Context, source unit.Source) (ocispec.Descriptor, error) {
-	wanted, digest := splitDigest(cmp.Or(source.Ref, source.Range))
-	if digest != "" || source.Ref != "" || wanted == "latest" {
-		return r.layerOf(ctx, cmp.Or(digest, wanted))
+	if _, digest := splitDigest(cmp.Or(source.Ref, source.Range)); digest != "" {
+		return r.layerOf(ctx, digest, source.Layer)
 	}
-	if isVersion(wanted) {
-		// The tags can still hold it in another spelling, as with a leading "v".
-		if layer, err := r.layerOf(ctx, wanted); !isRepositoryFault(err) {
+	exact := exactTag(source)
+	if exact != "" {
+		layer, err := r.layerOf(ctx, exact, source.Layer)
+		// The list of tags tells a missing version from a missing or hidden repository.
+		if refused, _ := errors.AsType[statusError](err); !refused.missing() {
 			return layer, err
 		}
 	}
 	listing := r.document("tags", false, func() ([]byte, error) { return r.listTags(ctx) })
-	tag, err := readDocument(ctx, r.fetcher, listing, func(tags []byte) (string, error) {
-		return pickTag(strings.Fields(strings.ReplaceAll(string(tags), "_", "+")), wanted)
+	tag, err := readDocument(ctx, r.fetcher, listing, func(listed []byte) (string, error) {
+		if exact != "" {
+			return "", missingTag(strings.Fields(string(listed)), exact)
+		}
+		return pickTag(strings.Fields(string(listed)), source)
 	})
 	if err != nil {
 		return ocispec.Descriptor{}, err
 	}
-	return r.layerOf(ctx, tag)
+	return r.layerOf(ctx, tag, source.Layer)
 }
 
 func (r *registry) listTags(ctx context.Context) (listed []byte, err error) {
@@ -170,11 +174,9 @@ func (r *registry) listTags(ctx context.Context) (listed []byte, err error) {
 	return listed, err
 }
 
-// layerOf returns the layer that holds a chart, or else the first, which is Flux's choice.
-func (r *registry) layerOf(ctx context.Context, reference string) (ocispec.Descriptor, error) {
-	pinned := isVersion(reference) || strings.Contains(reference, ":")
-	// A tag cannot hold a plus, so Helm writes an underscore.
-	reference = strings.ReplaceAll(reference, "+", "_")
+// layerOf returns the layer of that media type in the manifest of a tag or digest.
+func (r *registry) layerOf(ctx context.Context, reference, mediaType string) (ocispec.Descriptor, error) {
+	pinned := isVersion(versionOfTag(reference)) || strings.Contains(reference, ":")
 	return readDocument(ctx, r.fetcher, r.document("manifest "+reference, pinned, func() ([]byte, error) {
 		described, body, err := r.remote.FetchReference(ctx, reference)
 		if err != nil {
@@ -190,10 +192,30 @@ func (r *registry) layerOf(ctx context.Context, reference string) (ocispec.Descr
 		if json.Unmarshal(text, &manifest) != nil || len(manifest.Layers) == 0 {
 			return ocispec.Descriptor{}, unit.Skipped("its manifest lists no layers")
 		}
-		chart := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool {
-			return layer.MediaType == helmChartLayer
-		})
-		layer := manifest.Layers[max(chart, 0)]
+		layer, err := pickLayer(manifest.Layers, mediaType)
+		if err != nil {
+			return layer, err
+		}
 		return layer, layer.Digest.Validate()
 	})
+}
+
+func pickLayer(layers []ocispec.Descriptor, mediaType string) (ocispec.Descriptor, error) {
+	find := func(mediaType string) int {
+		return slices.IndexFunc(layers, func(layer ocispec.Descriptor) bool { return layer.MediaType == mediaType })
+	}
+	switch chart, selected := find(helmChartLayer), find(mediaType); {
+	case mediaType == unit.FirstLayer && chart > 0:
+		return ocispec.Descriptor{}, unit.Failed("its first layer is taken, and that is not the chart: "+
+			"set layerSelector.mediaType to %s", helmChartLayer)
+	case mediaType == "" || mediaType == unit.FirstLayer:
+		return layers[max(chart, 0)], nil
+	case selected >= 0:
+		return layers[selected], nil
+	}
+	return ocispec.Descriptor{}, missingLayer(mediaType)
+}
+
+func missingLayer(mediaType string) error {
+	return unit.Failed("it has no layer of the type %s", mediaType)
 }

@@ -37,7 +37,7 @@ func (r refs) find(source unit.Source) (string, error) {
 				tags = append(tags, tag)
 			}
 		}
-		tag, err := pickTag(tags, source.Range)
+		tag, err := pickTag(tags, source)
 		return r["refs/tags/"+tag], err
 	}
 	branch := strings.TrimPrefix(source.Ref, "refs/heads/")

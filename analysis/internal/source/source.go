@@ -107,7 +107,7 @@ func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, er
 
 func (f *Fetcher) open(ctx context.Context, source unit.Source) (files *tree.Tree, err error) {
 	defer unit.OnPanic("fetching", func(crash *unit.Stop) { err = crash })
-	if strings.Contains(source.URL+source.Name+source.Ref+source.Range, "${") {
+	if strings.Contains(source.URL+source.Name+source.Ref+source.Range+source.TagFilter+source.Layer, "${") {
 		return nil, unit.Skipped("it is named by a variable whose value is unknown").WithRemedy(unit.SetVariable)
 	}
 	switch source.Kind {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +44,49 @@ func pickVersion(available []string, wanted string) (string, error) {
 	return "", unit.Failed("no version matches %s", cmp.Or(wanted, "*"))
 }
 
-// pickTag is pickVersion among the tags that are full versions, so that a date or a build number
-// is never the highest.
-func pickTag(tags []string, wanted string) (string, error) {
-	return pickVersion(slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return !isVersion(tag) }), wanted)
+// pickTag is pickVersion among the tags that the source admits. Only full versions count, so that a date or a
+// build number is never the highest.
+func pickTag(tags []string, source unit.Source) (string, error) {
+	filter, err := regexp.Compile(source.TagFilter)
+	if err != nil {
+		return "", unit.Failed("the filter of its tags is not a regular expression: %v", err)
+	}
+	var versions []string
+	tagOf := map[string]string{}
+	for _, tag := range tags {
+		version, admitted := strings.CutPrefix(tag, source.TagPrefix)
+		if source.Kind == unit.Chart || source.Layer == helmChartLayer {
+			version = versionOfTag(version)
+		}
+		if admitted && filter.MatchString(tag) && isVersion(version) {
+			versions, tagOf[version] = append(versions, version), tag
+		}
+	}
+	if versions == nil && source.TagFilter != "" {
+		return "", unit.Failed("no version matches the filter %s", source.TagFilter)
+	}
+	version, err := pickVersion(versions, source.Range)
+	return tagOf[version], err
+}
+
+// A tag cannot hold a plus, so Helm writes an underscore.
+func tagOfVersion(version string) string { return strings.ReplaceAll(version, "+", "_") }
+func versionOfTag(tag string) string     { return strings.ReplaceAll(tag, "_", "+") }
+
+// exactTag returns the one tag of a registry that a source names, or "" if it chooses among them.
+func exactTag(source unit.Source) string {
+	_, err := semver.NewVersion(source.Range)
+	if source.Ref == "" && (source.Range == "latest" || err == nil && source.Kind == unit.Chart && !source.Search) {
+		return tagOfVersion(source.Range)
+	}
+	return tagOfVersion(source.Ref)
+}
+
+// missingTag says that a registry lacks a tag, and names another spelling of that version if it has one.
+func missingTag(tags []string, wanted string) error {
+	version := versionOfTag(wanted)
+	if other, err := pickTag(tags, unit.Source{Kind: unit.Chart, Range: version}); err == nil {
+		return unit.Failed("it has no tag %s. A tag is taken letter for letter, and there is one named %s", wanted, other)
+	}
+	return unit.Failed("no version matches %s", version)
 }

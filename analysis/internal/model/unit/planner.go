@@ -45,8 +45,8 @@ type Address struct {
 	URL string
 	// Branch is known to be a branch, and Pin to be a tag, commit or digest; Revision can be either, or HEAD.
 	Branch, Pin, Revision string
-	// Range is a range of tags.
-	Range string
+	// Range is a range of tags. With TagPrefix, it is matched against what follows that prefix in a tag.
+	Range, TagPrefix string
 	// Paths are what the owner reads from it. That they exist here is evidence.
 	Paths []string
 }

@@ -35,22 +35,32 @@ func (p planner) findChart(spec *helm.Spec) (object.Path, *unit.Stop) {
 	case id.Kind == "HelmChart":
 		return reference.Path(), p.chartFromTemplate(spec, source.Get("spec"))
 	}
-	return reference.Path(), remoteChart(spec, chosenBy(source.Get("spec", "ref").StringMap()), source)
+	remote, stop := chosenBy(source)
+	if stop != nil {
+		return reference.Path(), stop
+	}
+	return reference.Path(), remoteChart(spec, remote, source)
 }
-
-var fullVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+`)
 
 // chosenBy reads the ref of an OCIRepository. A tag stays beside its digest, since only the tag tells the version.
-func chosenBy(ref map[string]string) unit.Source {
+func chosenBy(source *object.Object) (unit.Source, *unit.Stop) {
+	ref, remote := source.Get("spec", "ref").StringMap(), unit.Source{Layer: unit.FirstLayer}
 	switch tag := ref["tag"]; {
 	case ref["digest"] != "":
-		return unit.Source{Ref: strings.TrimPrefix(tag+"@"+ref["digest"], "@")}
-	case ref["semver"] != "" || fullVersion.MatchString(tag):
-		return unit.Source{Range: cmp.Or(ref["semver"], tag)}
+		remote.Ref = strings.TrimPrefix(tag+"@"+ref["digest"], "@")
+	case ref["semver"] != "":
+		remote.Range, remote.Search = ref["semver"], true
+	case strings.Contains(tag, "+") && !object.HasPlaceholder(tag):
+		return remote, unit.Failed("%s names the tag %s, and no tag can hold a plus: Helm pushes that version as %s",
+			source.ID, tag, strings.ReplaceAll(tag, "+", "_"))
 	default:
-		return unit.Source{Ref: cmp.Or(tag, "latest")}
+		remote.Ref = cmp.Or(tag, "latest")
 	}
+	return remote, nil
 }
+
+// shortVersion matches what Helm takes for a registry's tag, and Flux for a range.
+var shortVersion = regexp.MustCompile(`^v?\d+(\.\d+)?([-+].*)?$`)
 
 // chartFromTemplate reads the spec of a HelmChart.
 func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.Stop {
@@ -65,6 +75,7 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 			return sourceNotInRepository(id)
 		}
 		remote := unit.Source{Name: name, Range: template.Get("version").Scalar()}
+		remote.Search = shortVersion.MatchString(remote.Range)
 		if stop := remoteChart(spec, remote, repository); stop != nil {
 			return stop
 		}

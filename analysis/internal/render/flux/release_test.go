@@ -102,11 +102,17 @@ func TestChartSources(t *testing.T) {
 	const template = "{chart: shop, version: 1.x, sourceRef: {kind: HelmRepository, name: s}}"
 	helmChart := manifest(SourceGroup+"/v1", "HelmChart", "c", "spec: "+template)
 	indexed := unit.Source{Kind: unit.Chart, URL: "https://example.test", Name: "shop", Range: "1.x", NeedsLogin: true}
+	at := func(ref string) unit.Source {
+		return unit.Source{Kind: unit.Chart, URL: registry, Ref: ref, Layer: unit.FirstLayer}
+	}
 	for archive, want := range map[string]unit.Source{
-		oci("tag: 1.2.3"):                     {Kind: unit.Chart, URL: registry, Range: "1.2.3"},
-		oci("tag: main"):                      {Kind: unit.Chart, URL: registry, Ref: "main"},
-		oci("tag: 1.2.3, digest: 'sha256:a'"): {Kind: unit.Chart, URL: registry, Ref: "1.2.3@sha256:a"},
-		oci(""):                               {Kind: unit.Chart, URL: registry, Ref: "latest"},
+		oci("tag: 1.2.3"):                     at("1.2.3"),
+		oci("tag: main"):                      at("main"),
+		oci("tag: 1.2.3, digest: 'sha256:a'"): at("1.2.3@sha256:a"),
+		oci(""):                               at("latest"),
+		oci("semver: 1.2.3, semverFilter: rc}, layerSelector: {mediaType: text/x"): {
+			Kind: unit.Chart, URL: registry, Range: "1.2.3", Search: true, TagFilter: "rc", Layer: "text/x",
+		},
 
 		repository + release("chart: {spec: "+template+"}"):                      indexed,
 		repository + helmChart + release("chartRef: {kind: HelmChart, name: c}"): indexed,
@@ -115,6 +121,12 @@ func TestChartSources(t *testing.T) {
 		equal(t, result.Status(), unit.StatusSkipped)
 		equal(t, result.Releases[0].Source, want)
 	}
+}
+
+func TestATagCannotHoldAPlus(t *testing.T) {
+	source := manifest(SourceGroup+"/v1", "OCIRepository", "s", `spec: {url: "oci://example.test/a", ref: {tag: 1.0.0+b}}`)
+	result := newWorld(t, source+release("chartRef: {kind: OCIRepository, name: s}")).render(t)
+	equal(t, result.Status(), unit.StatusFailed)
 }
 
 func TestValuesOfAChartThatCannotBeNamed(t *testing.T) {

@@ -75,7 +75,7 @@ func sharedSegments(a, b string) (count int) {
 
 // sameContent reports whether two sources give the same files.
 func sameContent(a, b *object.Object) bool {
-	return !slices.ContainsFunc([]string{"url", "ref", "ignore"}, func(key string) bool {
+	return !slices.ContainsFunc([]string{"url", "ref", "ignore", "layerSelector"}, func(key string) bool {
 		return !bytes.Equal(a.Get("spec", key).JSON(), b.Get("spec", key).JSON())
 	})
 }
@@ -174,9 +174,13 @@ func addressOf(source *object.Object) unit.Address {
 	return address
 }
 
-// withAccess adds what a source object says about reaching it.
+// withAccess adds what a source object says about reaching it, and about which tags and layer count.
 func withAccess(remote unit.Source, source *object.Object) unit.Source {
 	spec := source.Get("spec")
+	remote.Layer = cmp.Or(spec.Get("layerSelector", "mediaType").Str(), remote.Layer)
+	if remote.Range != "" {
+		remote.TagFilter = spec.Get("ref", "semverFilter").Str()
+	}
 	remote.PlainHTTP = spec.Get("insecure").Bool()
 	remote.NeedsLogin = spec.Get("secretRef").Exists() || spec.Get("certSecretRef").Exists() ||
 		spec.Get("serviceAccountName").Exists() || cmp.Or(spec.Get("provider").Str(), "generic") != "generic"
