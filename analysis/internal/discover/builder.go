@@ -53,8 +53,8 @@ func newBuilder(w *workspace, h hints) *builder {
 	return &builder{
 		workspace: w, hints: h, claims: newClaims(),
 		graph: &Graph{
-			workspace: w, byID: map[string]*Node{}, clusters: map[string]*cluster{},
-			roots: map[string]*Node{}, branches: map[string]bool{},
+			workspace: w, byID: map[string]*Node{}, byOwner: map[ownerKey]*Node{},
+			clusters: map[string]*cluster{}, roots: map[string]*Node{}, branches: map[string]bool{},
 		},
 		followed: map[ownerKey]bool{}, lookups: map[lookup]bool{},
 		anywhere: map[string][]*object.Object{}, placed: map[int]int{},
@@ -126,6 +126,7 @@ func (b *builder) addRootWithOwners(r *root) *Node {
 func (b *builder) addRoot(r *root, at Placement) *Node {
 	cluster := b.clusterNamed(at.Cluster, at.Standalone)
 	n := b.newNode(r.unit(cluster.config), cluster, nil)
+	n.Applier = b.options.unknownApplier(r.Kind)
 	if at.Evidence != "" {
 		n.Evidence += "; " + at.Evidence
 	}
@@ -215,6 +216,7 @@ func (b *builder) addOwner(planned *pendingOwner) *Node {
 	}
 	n.expanded = b.known.expand[u.ID] || n.canHoldOwners()
 	b.add(n)
+	b.graph.byOwner[ownerKey{holder.Cluster, owner.ID}] = n
 	n.lookedUp, n.branches = planned.found, planned.branches
 	for _, branch := range n.branches {
 		b.graph.branches[branch] = true

@@ -30,6 +30,8 @@ type Signs struct {
 	Filters []string
 	// Installed is the word that Marks give to the files which may install the controller itself.
 	Installed string
+	// Reader reads the controller's marks on an object whose applier git does not show.
+	Reader unit.ObjectReader
 }
 
 // Placer is a Controller that tells a root's cluster from the owners in it.
@@ -110,6 +112,17 @@ func (o Options) positionOfController(owner *object.Object) int {
 
 func (o Options) ownersAmong(objects []*object.Object) []*object.Object {
 	return slices.DeleteFunc(slices.Clone(objects), func(one *object.Object) bool { return o.controllerOf(one) == nil })
+}
+
+// unknownApplier is that of a unit which has no owner. A chart is taken to be upgraded as a release, which prunes.
+func (o Options) unknownApplier(kind unit.Kind) unit.Applier {
+	tools := unit.AnyTool{unit.HelmMarks{UpgradesCRDs: true}}
+	for _, controller := range o.Controllers {
+		if reader := controller.Signs().Reader; reader != nil {
+			tools = append(tools, reader)
+		}
+	}
+	return unit.Applier{Deletion: unit.Deletion{Prunes: kind == unit.KindHelm}, Readers: []unit.ObjectReader{tools}}
 }
 
 func (o Options) isFilter(file string) bool {

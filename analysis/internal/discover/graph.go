@@ -17,6 +17,7 @@ type Graph struct {
 
 	nodes    []*Node
 	byID     map[string]*Node
+	byOwner  map[ownerKey]*Node
 	clusters map[string]*cluster
 	// roots holds the root nodes by id, also those that are no unit because one of their own owners installs them.
 	roots map[string]*Node

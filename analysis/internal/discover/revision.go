@@ -5,6 +5,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
@@ -28,6 +29,22 @@ func (r Revision) clusterOrEmpty(name string) *cluster {
 
 // Unit implements model.Revision.
 func (r Revision) Unit(id string) *unit.Rendered { return r.byID[id].Rendered() }
+
+// Applier implements model.Revision.
+func (r Revision) Applier(id string) (unit.Applier, bool) {
+	if n := r.byID[id]; n != nil {
+		return n.Applier, true
+	}
+	return r.options.unknownApplier(unit.KindManifests), false
+}
+
+// OwnedBy implements model.Revision.
+func (r Revision) OwnedBy(owner *object.Object) *unit.Unit {
+	if n := r.byOwner[ownerKey{owner.Cluster, owner.ID}]; n != nil {
+		return n.Unit
+	}
+	return nil
+}
 
 // Readers implements model.Revision. A unit that stopped counts if it could have gone on to read the file.
 func (r Revision) Readers(path string) (readers []*unit.Rendered) {

@@ -16,6 +16,10 @@ type Revision interface {
 	Cluster(name string) Inventory
 	// Unit renders the unit with that id, such as an object's Unit, or returns nil.
 	Unit(id string) *unit.Rendered
+	// Applier returns what applies the unit with that id, and whether there is such a unit. It renders nothing.
+	Applier(id string) (unit.Applier, bool)
+	// OwnedBy returns the unit whose owner has an object's cluster and identity, or nil. It renders nothing.
+	OwnedBy(owner *object.Object) *unit.Unit
 	// Readers lists the units that read a file of the repository.
 	Readers(path string) []*unit.Rendered
 	// FilesNaming lists the manifests that name a kind, whether or not a unit reads them.

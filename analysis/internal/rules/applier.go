@@ -6,14 +6,10 @@ import (
 )
 
 // Applier returns what applies an object of head, and what it does with that object.
-// Both are zero for an object that no unit holds.
 func (p *Pass) Applier(o *object.Object) (unit.Applier, unit.Handling) {
-	holder := p.Head.Unit(o.Unit)
-	switch {
-	case holder == nil:
-		return unit.Applier{}, unit.Handling{}
-	case p.Base.Unit(o.Unit) == nil:
-		return holder.Applier, holder.Applier.Installing(o)
+	applier, _ := p.Head.Applier(o.Unit)
+	if _, running := p.Base.Applier(o.Unit); running {
+		return applier, applier.Updating(o)
 	}
-	return holder.Applier, holder.Applier.Updating(o)
+	return applier, applier.Installing(o)
 }

@@ -26,6 +26,7 @@ var argoSigns = discover.Signs{
 		{Text: "argoproj/argocd:", Word: argoInstalled},
 	},
 	Installed: argoInstalled,
+	Reader:    argocd.Marks{},
 	LookUps:   map[string]string{"Secret": argoSecrets},
 }
 

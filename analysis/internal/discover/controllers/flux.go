@@ -31,6 +31,7 @@ var fluxSigns = discover.Signs{
 		{Text: "UseHelm3Defaults", Word: fluxInstalled},
 	},
 	Installed: fluxInstalled,
+	Reader:    flux.Marks{},
 	Bootstrap: []string{"gotk-sync.yaml", "flux-system/gotk-sync.yaml"},
 	Filters:   []string{".sourceignore"},
 }

@@ -3,7 +3,7 @@ package unit
 import "github.com/leadline-bot/leadline/analysis/internal/model/object"
 
 // Applier is how a unit's objects get into the cluster. Rules ask it, and so need no controller's name.
-// The zero value means that git does not show what applies the unit.
+// Without a Tool, git does not show what applies the unit.
 type Applier struct {
 	// Tool is what a message calls it: "Argo CD" or "Flux".
 	Tool string
@@ -15,8 +15,7 @@ type Applier struct {
 	Helm Helm
 	// Release is set when Helm applies the objects, as one release.
 	Release bool
-	// Prunes is set when objects that leave the unit are deleted.
-	Prunes bool
+	Deletion
 	// ByHand is set when nothing is applied until a person asks for it.
 	ByHand bool
 	// Typed is set when objects of built-in kinds pass through their Go types, which drops unknown fields.
@@ -56,18 +55,6 @@ type Approach struct {
 	Assumed bool
 }
 
-// Recreation says when an object is deleted and made again, in place of an update.
-type Recreation int
-
-// The kinds of recreation.
-const (
-	Never Recreation = iota
-	// WhenRefused means after the API server has refused the update.
-	WhenRefused
-	// Always means at every sync.
-	Always
-)
-
 // Handling is what an applier does with one object.
 type Handling struct {
 	Approach
@@ -75,12 +62,22 @@ type Handling struct {
 	Ignored string
 	// Hook is set for an object that is made anew for each run, and CreateOnly for one that is never updated.
 	Hook, CreateOnly bool
+	// InstallOnly is set for an object that is made only when its unit is new.
+	InstallOnly bool
+	// KeepsLiveFields is set when some of its fields are left as they are in the cluster.
+	KeepsLiveFields bool
 	// Partial is set when the object is merged into one that something else has made.
 	Partial  bool
 	Recreate Recreation
 	// Keep is set when the object stays after it has left its unit, and KeepWithoutOwner when it stays
 	// after the unit's owner is deleted.
 	Keep, KeepWithoutOwner bool
+	// MayKeep is set when Keep could hold for a reason that git does not show.
+	MayKeep bool
+	// Untracked is set for an object that is applied, and yet no part of the release.
+	// One that becomes so has left the release, and is deleted.
+	Untracked bool
+	Keeper    Keeper
 }
 
 // ObjectReader is what an applier reads on an object, such as its annotations. It is a plain value

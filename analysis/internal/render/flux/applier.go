@@ -18,12 +18,19 @@ var (
 
 // kustomizationApplier is how kustomize-controller applies a Kustomization.
 func (p planner) kustomizationApplier() unit.Applier {
+	prunes, policy, suspended := p.spec("prune").Bool(), p.spec("deletionPolicy").Str(), p.spec("suspend").Bool()
+	cascades := policy == "Delete" || policy == "WaitForTermination" || (prunes && policy != "Orphan")
+	read := switches{Group: KustomizeGroup, Force: p.spec("force").Bool()}
+	for _, rule := range p.spec("ignore").Items() {
+		read.IgnoredKinds = append(read.IgnoredKinds, rule.Get("target", "kind").Str())
+	}
 	return unit.Applier{
-		Tool: toolName, OnRefusal: "Flux will apply nothing from this folder",
+		Tool: toolName, OnRefusal: "Flux will apply nothing from this folder", ByHand: suspended,
 		Install: serverSide, Update: serverSide,
-		Prunes: p.spec("prune").Bool(), Typed: true, Kustomized: true, DryRunsAll: true, NeedsNamespace: true,
+		Deletion: unit.Deletion{Prunes: prunes, Cascades: cascades && !suspended},
+		Typed:    true, Kustomized: true, DryRunsAll: true, NeedsNamespace: true,
 		RefusesEncrypted: !p.spec("decryption").Exists(),
-		Readers:          []unit.ObjectReader{switches{Group: KustomizeGroup, Force: p.spec("force").Bool()}},
+		Readers:          []unit.ObjectReader{read},
 	}
 }
 
@@ -31,8 +38,9 @@ func (p planner) kustomizationApplier() unit.Applier {
 func operatorApplier(prunes bool) unit.Applier {
 	return unit.Applier{
 		Tool: toolName, OnRefusal: "the Flux Operator will apply none of its objects",
-		Install: serverSide, Update: serverSide, Prunes: prunes, Typed: true, DryRunsAll: true,
-		Readers: []unit.ObjectReader{switches{Group: OperatorGroup}},
+		Install: serverSide, Update: serverSide, Typed: true, DryRunsAll: true,
+		Deletion: unit.Deletion{Prunes: prunes, Cascades: prunes},
+		Readers:  []unit.ObjectReader{switches{Group: OperatorGroup}},
 	}
 }
 
@@ -41,6 +49,8 @@ type switches struct {
 	Group string
 	// Force is set when the owner forces all of its objects.
 	Force bool
+	// IgnoredKinds are the kinds of which the owner ignores some fields. An empty one stands for all.
+	IgnoredKinds []string
 }
 
 // Read implements unit.ObjectReader.
@@ -53,11 +63,24 @@ func (s switches) Read(o *object.Object, handling *unit.Handling) {
 		handling.Ignored = "it is marked for Flux to leave alone"
 	}
 	handling.CreateOnly, handling.Partial = is("ssa", "ifnotpresent"), is("ssa", "merge")
+	handling.KeepsLiveFields = slices.Contains(s.IgnoredKinds, o.Kind) || slices.Contains(s.IgnoredKinds, "")
 	if s.Force || is("force", "enabled") {
 		handling.Recreate = unit.WhenRefused
 	}
 	handling.Keep = is("prune", "disabled") || handling.Ignored != ""
 	handling.KeepWithoutOwner = handling.Keep
+}
+
+// Marks is the unit.ObjectReader for an object that Flux may or may not apply.
+type Marks struct{}
+
+// Read implements unit.ObjectReader.
+func (Marks) Read(o *object.Object, handling *unit.Handling) {
+	unit.AnyTool{switches{Group: KustomizeGroup}, switches{Group: OperatorGroup}}.Read(o, handling)
+	if strings.HasSuffix(o.Group, "toolkit.fluxcd.io") {
+		// The root that `flux bootstrap` makes prunes, whether or not it is in git.
+		handling.Keeper = unit.PruningRoot
+	}
 }
 
 // helm is the Helm that helm-controller runs.
@@ -68,10 +91,16 @@ func (p planner) helm() unit.Helm {
 // releaseApplier is how helm-controller installs and upgrades a HelmRelease.
 func (p planner) releaseApplier() unit.Applier {
 	applier := unit.Applier{
-		Tool: toolName, OnRefusal: "the release will fail",
-		Helm: p.helm(), Release: true, Prunes: true, Kustomized: true,
+		Tool: toolName, OnRefusal: "the release will fail", ByHand: p.spec("suspend").Bool(),
+		Helm: p.helm(), Release: true, Kustomized: true,
+		Deletion: unit.Deletion{
+			Prunes: true, Cascades: !p.spec("suspend").Bool(),
+			Identity: p.releaseIdentity(), UninstallsOnFailure: p.uninstallsOnFailure(),
+		},
 		Readers: []unit.ObjectReader{unit.HelmMarks{
-			UpgradesCRDs: p.spec("upgrade", "crds").Str() == "CreateReplace",
+			UpgradesCRDs:      p.spec("upgrade", "crds").Str() == "CreateReplace",
+			CreatesCRDs:       p.spec("upgrade", "crds").Str() == "Create",
+			SkipsUpgradeHooks: p.spec("upgrade", "disableHooks").Bool(),
 		}},
 	}
 	applier.Install, applier.Update = p.releaseMethods(applier.Helm)
@@ -79,6 +108,38 @@ func (p planner) releaseApplier() unit.Applier {
 		applier.Update.Method = unit.Replace
 	}
 	return applier
+}
+
+// releaseIdentity lists what makes helm-controller uninstall a release when it changes.
+func (p planner) releaseIdentity() []unit.IdentityPart {
+	namespace := func(name, key string) unit.IdentityPart {
+		return unit.IdentityPart{Name: name, Value: cmp.Or(p.spec(key).Str(), p.owner.Namespace), Field: p.spec(key).Path()}
+	}
+	parts := []unit.IdentityPart{
+		namespace("namespace", "targetNamespace"),
+		{Name: "release name", Value: p.releaseName(), Field: p.spec("releaseName").Path()},
+		namespace("storage namespace", "storageNamespace"),
+	}
+	if p.spec("upgrade", "chartNameChangeStrategy").Str() == "InPlaceUpdate" {
+		return parts
+	}
+	chart := p.spec("chartRef")
+	if !chart.Exists() {
+		chart = p.spec("chart", "spec", "chart")
+	}
+	return append(parts, unit.IdentityPart{Name: "chart", OfChart: true, Field: chart.Path()})
+}
+
+// uninstallsOnFailure gives the field by which a failed upgrade is remedied with an uninstall, or nil.
+func (p planner) uninstallsOnFailure() object.Path {
+	remediation := p.spec("upgrade", "remediation")
+	retries, _ := remediation.Get("retries").Int()
+	remedies := retries != 0 || remediation.Get("remediateLastFailure").Bool()
+	if !remedies || remediation.Get("strategy").Str() != "uninstall" ||
+		p.spec("upgrade", "strategy", "name").Str() == "RetryOnFailure" {
+		return nil
+	}
+	return remediation.Get("strategy").Path()
 }
 
 // releaseMethods follows Helm 4, which installs server-side and upgrades a release in the way that it was last applied.

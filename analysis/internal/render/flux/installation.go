@@ -18,7 +18,7 @@ var (
 	helmController = regexp.MustCompile(`fluxcd/helm-controller:v(\d+)\.(\d+)\.\d`)
 	// wanted reads a version such as "2.8.3" or "2.8.x". Any other follows the newest release.
 	wanted   = regexp.MustCompile(`^[v~]?(\d+)\.(\d+)(?:\.|$)`)
-	switched = regexp.MustCompile(helm3Defaults + `=true`)
+	switched = regexp.MustCompile(`\b(UseHelm3Defaults|DisableChartDigestTracking)=true`)
 )
 
 // InstallationIn reads Flux's version off its components, the address of its manifests, or a FluxInstance.
@@ -29,10 +29,10 @@ func (Controller) InstallationIn(text []byte) (found unit.Installation) {
 	for _, match := range helmController.FindAllSubmatch(text, -1) {
 		found.Versions = append(found.Versions, shippedWith(unit.ParseMinor(string(match[1]), string(match[2]))))
 	}
-	if switched.Match(text) {
-		found.Switches = append(found.Switches, helm3Defaults)
+	for _, match := range switched.FindAllSubmatch(text, -1) {
+		found.Switches = append(found.Switches, string(match[1]))
 	}
-	if len(found.Versions) > 0 || !(bytes.Contains(text, []byte("distribution")) || bytes.Contains(text, manifests)) {
+	if len(found.Versions) > 0 || (!bytes.Contains(text, []byte("distribution")) && !bytes.Contains(text, manifests)) {
 		return found
 	}
 	// A file that does not parse is reported where it is rendered.

@@ -10,19 +10,22 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "destructive-delete",
 	Severity: model.Error,
-	Summary:  "Data, a namespace or a whole unit will be pruned while something still needs it.",
+	Summary:  "Data, a namespace or a whole unit will be deleted while something still needs it.",
 	Why: "To a GitOps tool a rename is a deletion and a creation. The old claim, StatefulSet or database is pruned " +
 		"with its data, a pruned Namespace or CRD takes everything of its own along, and a renamed owner deletes " +
-		"what it installed. The settings on the target branch decide, since they are the ones in the cluster when " +
-		"the change arrives. Removing a whole application with its data is a warning.",
-	Remedy: "Keep the name. Or first merge a change that protects the object " +
-		"(`kustomize.toolkit.fluxcd.io/prune: disabled`, `argocd.argoproj.io/sync-options: Prune=false`, " +
-		"`helm.sh/resource-policy: keep`) or turns pruning off, and rename it in a second one.",
+		"what it installed. Removing a whole application with its data is a warning.\n\n" +
+		"An object that stays in git can be deleted too: by force, as a hook, when it moves to another owner, and " +
+		"when a HelmRelease gets another release name, namespace or chart. [Appliers](appliers.md) lists the ways.",
+	Remedy: "Keep the name, and do not force an object that holds data. Or first merge a change that protects the " +
+		"object (`kustomize.toolkit.fluxcd.io/prune: disabled`, `argocd.argoproj.io/sync-options: Prune=false`, " +
+		"`helm.sh/resource-policy: keep`) or turns pruning off, and make this change in a second one. " +
+		"None of those protects against force.",
 	Example: `
 -- argocd/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -43,11 +46,22 @@ var _ = Family.Add(&rules.Rule{
    accessModes: [ReadWriteOnce]
    resources: {requests: {storage: 10Gi}}
 `,
+	Fixes:      true,
 	Transition: true,
+	Alone:      true,
+	Requires:   definitions.Work,
 	Check:      checkDeletions,
 })
 
 func checkDeletions(pass *rules.Pass) {
+	finder := definitions.NewFinder(pass)
+	for _, change := range pass.Changes {
+		reportForced(pass, finder, change)
+	}
+	// Files that are judged alone show no unit, and so nothing of what leaves one.
+	if len(pass.Units) == 0 {
+		return
+	}
 	// reported holds the units whose loss is reported as a whole.
 	reported := map[string]bool{}
 	for _, u := range pass.Units {
@@ -62,6 +76,14 @@ func checkDeletions(pass *rules.Pass) {
 			reportPruned(pass, gone)
 		}
 	}
+	for _, u := range pass.Units {
+		if u.Before != nil && !under(u.Before.Unit, reported) {
+			reportHandovers(pass, u)
+		}
+		if u.After != nil && !reportReinstall(pass, u) {
+			reportRecreations(pass, u)
+		}
+	}
 }
 
 func isCostlyToLose(o *object.Object) bool {
@@ -73,22 +95,18 @@ func under(u *unit.Unit, ids map[string]bool) bool {
 	return u != nil && (ids[u.ID] || under(u.Parent, ids))
 }
 
-// losses says what goes with an object, for the kinds where that is not simply its data.
-var losses = map[string]string{
-	"Namespace":    "with everything in it",
-	schema.CRDKind: "with every object of its kind",
-	"StatefulSet":  "and its volumes are left without pods",
-}
-
 func reportPruned(pass *rules.Pass, gone *object.Object) {
-	risk := riskToObject(pass, gone)
+	risk, loss := riskToObject(pass, gone), cmp.Or(lossOf(gone), "and its volumes are left without pods")
+	if withNamespace := riskToNamespaceOf(pass, gone); withNamespace > risk {
+		risk, loss = withNamespace, "with its data, since its Namespace is"
+	}
 	if risk == kept || pass.Head.Cluster(gone.Cluster).Get(gone.ID) != nil {
 		return
 	}
 	problem := model.Problem{
 		Severity: model.Error,
 		At:       model.Object(gone).AtBase(),
-		Message:  fmt.Sprintf("%s will be deleted %s", gone.Title(), cmp.Or(losses[gone.Kind], "with its data")),
+		Message:  fmt.Sprintf("%s will be deleted %s", gone.Title(), loss),
 	}
 	var next *object.Object
 	if holdsData(gone) {
@@ -109,7 +127,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 	}
 	switch {
 	case risk < deleted:
-		problem.Message += " That is, if what applies it prunes, which git does not show."
+		problem.Message += " " + doubtAbout(pass, gone)
 	case retained(pass, gone):
 		risk = probablyDeleted
 		problem.Message += " The volume is retained, but must be bound again by hand."
@@ -140,7 +158,7 @@ func reportRenamedOwner(pass *rules.Pass, old model.UnitChange) bool {
 	}
 	risk := riskToContents(pass, old.Before.Unit)
 	pruned := slices.DeleteFunc(slices.Clone(old.Before.Objects), func(o *object.Object) bool {
-		return optsOut(o, old.Before.Unit, true)
+		return old.Before.Applier.Updating(o).KeepWithoutOwner
 	})
 	if risk == kept || len(pruned) == 0 {
 		return false

@@ -2,7 +2,6 @@ package transition
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
@@ -20,9 +19,10 @@ var _ = Family.Add(&rules.Rule{
 	Why: "Some fields are fixed once an object exists: a workload's selector, a StatefulSet's claim templates, a " +
 		"Job's pod template, a binding's `roleRef`, a claim's class, and whatever a custom resource's transition " +
 		"rules protect. A fresh install works, and every sync or upgrade of the running one fails.",
-	Remedy: "Keep the old value, or give the object a new name. If it may be deleted and made again, say so: " +
-		"`kustomize.toolkit.fluxcd.io/force: enabled` under Flux, " +
-		"or the sync options `Force=true,Replace=true` under Argo CD.",
+	Remedy: "Keep the old value, or give the object a new name. If it holds no data and may be deleted and made " +
+		"again, annotate it: `kustomize.toolkit.fluxcd.io/force: enabled` under a Flux Kustomization, or " +
+		"`argocd.argoproj.io/sync-options: Force=true,Replace=true` under Argo CD. Never force a claim, a " +
+		"database or a CRD: that deletes its data.",
 	Example: `-- shop/binding.yaml --
  apiVersion: rbac.authorization.k8s.io/v1
  kind: RoleBinding
@@ -46,15 +46,7 @@ func checkImmutableFields(pass *rules.Pass) {
 		if before == nil || after == nil || before.ID != after.ID {
 			continue
 		}
-		faults := refusals(pass, finder, change)
-		if len(faults) == 0 || neverUpdated(after) || runsOnce(pass, after) {
-			continue
-		}
-		var owner *object.Object
-		if rendered := pass.Head.Unit(after.Unit); rendered != nil {
-			owner = rendered.Owner
-		}
-		if !replacedByForce(after, owner) {
+		if faults := refusals(pass, finder, change); len(faults) > 0 && isUpdated(pass, change) {
 			reportRefusedUpdate(pass, change, faults)
 		}
 	}
@@ -84,15 +76,25 @@ func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.
 	if expires && ttl <= shortJobTTL {
 		return
 	}
+	applier, _ := pass.Applier(change.After)
 	for _, fault := range faults {
 		problem := model.Problem{
 			At: model.Field(fault.At), Key: fault.Code,
 			Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s.",
 				change.After.ID, schema.Name(fault.At.Path()), fault.Text),
 		}
-		if expires {
+		switch {
+		case expires:
 			problem.Severity = model.Warning
 			problem.Message += " That holds until `ttlSecondsAfterFinished` has removed the old Job."
+		case applier.ByHand && change.After.Kind == "Job":
+			problem.Severity = model.Warning
+			problem.Message += " Whoever syncs it must delete the old Job first."
+		case applier.UninstallsOnFailure != nil:
+			problem.Severity = model.Warning
+			problem.Message += " " + applier.Tool + " will then uninstall the whole release, to install it anew."
+		case applier.Known():
+			problem.Message += " So " + applier.OnRefusal + "."
 		}
 		for _, other := range fault.Also {
 			problem.Also = append(problem.Also, model.Field(other))
@@ -101,17 +103,24 @@ func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.
 	}
 }
 
-// neverUpdated reports whether each sync makes the object anew, or leaves it alone.
-func neverUpdated(o *object.Object) bool {
-	// A chart that names its Job after the release's revision renders here with revision 1.
-	perRevision := o.Kind == "Job" && o.Origin.Template != "" && strings.HasSuffix(o.Name, "-1")
+// isUpdated reports whether the applier sends head's object as an update of base's, and fails if that is refused.
+func isUpdated(pass *rules.Pass, change model.Change) bool {
+	o := change.After
+	applier, handling := pass.Applier(o)
 	name := o.Get("metadata", "name")
-	generatedName := !name.Exists() || !name.Known()
-	hook := o.Annotation("helm.sh/hook") != "" || o.Annotation("argocd.argoproj.io/hook") != ""
-	applyMode := strings.ToLower(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"))
-	skippedByFlux := applyMode == "ifnotpresent" || applyMode == "ignore" ||
-		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/reconcile"), "disabled")
-	return perRevision || generatedName || hook || skippedByFlux
+	// A chart that names its Job after the release's revision renders here with revision 1.
+	// Only a release counts its revisions.
+	perRevision := o.Kind == "Job" && o.Origin.Template != "" && strings.HasSuffix(o.Name, "-1") &&
+		(applier.Release || !applier.Known())
+	switch {
+	case perRevision, !name.Exists(), !name.Known(), runsOnce(pass, o):
+		return false
+	case handling.Hook, handling.KeepsLiveFields, !isSent(handling), recreationOf(pass, change) != unit.Never:
+		return false
+	}
+	sides := model.UnitChange{Before: pass.Base.Unit(o.Unit), After: pass.Head.Unit(o.Unit)}
+	_, reinstalled := changedIdentity(sides)
+	return !reinstalled || sides.Before.Applier.Updating(change.Before).KeepWithoutOwner
 }
 
 // runsOnce reports whether a Job is a loose file beside all that Argo CD or Flux installs. Such a Job
@@ -120,26 +129,4 @@ func runsOnce(pass *rules.Pass, o *object.Object) bool {
 	rendered := pass.Head.Unit(o.Unit)
 	return o.Kind == "Job" && rendered != nil && rendered.Kind == unit.KindManifests && rendered.Owner == nil &&
 		pass.Head.Cluster(o.Cluster).Standalone() && pass.Head.HasOwners()
-}
-
-// replacedByForce reports whether the owner gets round a refused update.
-// A HelmRelease's `force` does not: it sends a PUT.
-func replacedByForce(o, owner *object.Object) bool {
-	forcedByFlux := marked(o, "kustomize.toolkit.fluxcd.io/force", "enabled")
-	spec := owner.Get("spec")
-	ownOptions := strings.ReplaceAll(o.Annotation("argocd.argoproj.io/sync-options"), " ", "")
-	options := append(strings.Split(ownOptions, ","), spec.Get("syncPolicy", "syncOptions").Strings()...)
-	forcedByArgo := slices.Contains(options, "Force=true") && slices.Contains(options, "Replace=true")
-	switch {
-	case owner == nil:
-		return forcedByFlux || forcedByArgo
-	case owner.Kind == "Kustomization":
-		return forcedByFlux || spec.Get("force").Bool()
-	case owner.Kind == "Application":
-		ignoresKind := func(kind object.Node) bool { return kind.Str() == o.Kind || kind.Str() == "*" }
-		ignored := slices.Contains(options, "RespectIgnoreDifferences=true") &&
-			slices.ContainsFunc(spec.Find("ignoreDifferences[].kind"), ignoresKind)
-		return forcedByArgo || ignored
-	}
-	return false
 }

@@ -47,6 +47,23 @@ func holdsData(o *object.Object) bool {
 	return slices.Contains(databases[o.Group], o.Kind) && o.Get("spec", "deletionPolicy").Str() != "Orphan"
 }
 
+// lossOf says what goes when an object is deleted, even if it is then made again. It is empty if nothing does.
+func lossOf(o *object.Object) string {
+	switch {
+	case o.Is("", "Namespace"):
+		return "with everything in it"
+	case o.Kind == schema.CRDKind:
+		return "with every object of its kind"
+	case !holdsData(o):
+		return ""
+	case o.Kind != "StatefulSet":
+		return "with its data"
+	case o.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted").Str() == "Delete":
+		return "with its claims and their data"
+	}
+	return ""
+}
+
 // namespaceUserKinds are the kinds that show a namespace to be in use.
 var namespaceUserKinds = slices.Concat(
 	[]string{"PersistentVolumeClaim", "HelmRelease", "Service", "ConfigMap", "Secret"},
