@@ -2,7 +2,6 @@ package unit
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -19,7 +18,7 @@ type HelmMarks struct {
 
 // Read implements ObjectReader.
 func (m HelmMarks) Read(o *object.Object, handling *Handling) {
-	inCRDsFolder := o.Origin.Template != "" && !strings.Contains(o.Origin.Template, "/templates/")
+	inCRDsFolder := o.Origin.Release != "" && o.Origin.Template == ""
 	handling.Hook = o.Annotation("helm.sh/hook") != "" && !inCRDsFolder
 	handling.CreateOnly = inCRDsFolder && !m.UpgradesCRDs
 	handling.InstallOnly = handling.CreateOnly && !m.CreatesCRDs

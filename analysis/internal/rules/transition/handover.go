@@ -69,7 +69,7 @@ func reportHandover(pass *rules.Pass, u model.UnitChange, o, next, lost *object.
 		return
 	}
 	if lost != o {
-		loss = fmt.Sprintf("and so %s %s", lost.Title(), lossOf(lost))
+		loss = fmt.Sprintf("along with %s that it installs", lost.Title())
 	}
 	problem := model.Problem{
 		At: model.Object(o).AtBase(), Also: []model.Subject{model.Object(next)}, Key: "handed over",
