@@ -18,7 +18,7 @@ type checker struct {
 	rules []string
 }
 
-var kubernetesVersion = regexp.MustCompile(`^v?1\.\d+(\.\d+)?([-+].*)?$`)
+var kubernetesVersion = regexp.MustCompile(`^v?1\.\d{1,3}(\.\d{1,6})?([-+].*)?$`)
 
 // choices lists the values of each check that allows only a fixed set.
 var choices = map[string][]string{
@@ -41,9 +41,15 @@ func (c checker) value(check, text string) error {
 			return fmt.Errorf("`%s` is not a valid glob", text)
 		}
 	case "version":
-		if !kubernetesVersion.MatchString(text) {
-			return fmt.Errorf("`%s` is not a Kubernetes version such as %s", text, DefaultKubernetesVersion)
-		}
+		return CheckKubernetesVersion(text)
+	}
+	return nil
+}
+
+// CheckKubernetesVersion returns an error unless text is a version such as 1.33 or v1.33.2+k3s1.
+func CheckKubernetesVersion(text string) error {
+	if !kubernetesVersion.MatchString(text) {
+		return fmt.Errorf("`%s` is not a Kubernetes version such as %s", text, DefaultKubernetesVersion)
 	}
 	return nil
 }

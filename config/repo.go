@@ -26,8 +26,23 @@ func ReadRepoFile(read func(name string) ([]byte, error)) (name string, content 
 	return OtherRepoFile, content, err
 }
 
-// DefaultKubernetesVersion is a cluster's version when nothing says otherwise.
-const DefaultKubernetesVersion = "1.34"
+const (
+	// DefaultKubernetesVersion is a cluster's version when nothing says otherwise.
+	DefaultKubernetesVersion = "1.36"
+	// OldestKubernetesVersion is the oldest that such a cluster is taken to run, with a provider's long-term support.
+	// An assumed version blocks only on what this one and every later one refuses.
+	OldestKubernetesVersion = "1.30"
+)
+
+// VersionOrigin says who gave a cluster's Kubernetes version. It is empty if the repository's other files did, or none.
+type VersionOrigin string
+
+// The origins.
+const (
+	VersionConfigured VersionOrigin = "configured"
+	// VersionAsked is for a review that asks what would happen at that version.
+	VersionAsked VersionOrigin = "asked"
+)
 
 // Level is a severity threshold or a rule's severity.
 type Level string
@@ -99,8 +114,9 @@ type Cluster struct {
 	// Paths are the folders of its root units.
 	Paths             []string `yaml:"paths"`
 	KubernetesVersion string   `yaml:"kubernetesVersion" check:"version"`
-	// KubernetesAssumed is set by a review that has filled in the default version. The file cannot set it.
-	KubernetesAssumed bool `yaml:"-"`
+	// A review sets these two, and the file cannot. KubernetesAssumed means that the version is a guess.
+	KubernetesAssumed bool          `yaml:"-"`
+	KubernetesOrigin  VersionOrigin `yaml:"-"`
 	// HelmVersion is the Helm that renders its charts, 3 or 4.
 	HelmVersion  int    `yaml:"helmVersion" check:"helmVersion"`
 	Distribution string `yaml:"distribution"`
@@ -115,6 +131,12 @@ type Cluster struct {
 	Server      string            `yaml:"server"`
 	Labels      map[string]string `yaml:"labels"`
 	Annotations map[string]string `yaml:"annotations"`
+}
+
+// SameKubernetes reports whether two clusters have the same version, on the same grounds.
+func (c Cluster) SameKubernetes(other Cluster) bool {
+	return c.KubernetesVersion == other.KubernetesVersion && c.KubernetesAssumed == other.KubernetesAssumed &&
+		c.KubernetesOrigin == other.KubernetesOrigin
 }
 
 // Unit is a chart that something outside the repository installs.

@@ -100,6 +100,9 @@ func (w *workspace) clusterConfig(name string) config.Cluster {
 	stated := cmp.Or(settings.KubernetesVersion, w.versions.of(name))
 	settings.KubernetesVersion = cmp.Or(stated, config.DefaultKubernetesVersion)
 	settings.KubernetesAssumed = stated == ""
+	if w.options.Config.Cluster(name).KubernetesVersion != "" {
+		settings.KubernetesOrigin = config.VersionConfigured
+	}
 	settings.HelmVersion = cmp.Or(settings.HelmVersion, w.options.Config.HelmVersion)
 	return settings
 }

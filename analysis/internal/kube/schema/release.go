@@ -30,6 +30,9 @@ func ParseRelease(version string) Release {
 	return newestRelease
 }
 
+// BeyondSchemas reports whether the release is newer than all that leadline knows. What it has added is unknown.
+func (r Release) BeyondSchemas() bool { return r > newestRelease }
+
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
 // fieldHistory has a line for each field that only some releases have: its type, its key, the first and the last.

@@ -11,6 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
+	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -20,7 +21,9 @@ var _ = Family.Add(&rules.Rule{
 	Why: "The API server refuses a version that it does not serve, and the sync or upgrade stops there. A deprecated " +
 		"version still works, and is a warning. Built-in kinds go by the cluster's Kubernetes version, and custom " +
 		"kinds by the definition that the cluster renders, or else by what Flux, cert-manager, Istio and others have " +
-		"retired. Where nothing states the version and the target branch uses the API widely, it is a warning.",
+		"retired. Where nothing states the version, it is a warning if a supported release still serves the API, or " +
+		"if the target branch uses it widely.\n\n" +
+		"A change that raises a cluster's version is held against all the built-in objects of that cluster.",
 	Remedy: "Move to the current version. A fix is offered when the rest of the object is valid there as it stands.",
 	Example: `-- shop/budget.yaml --
 +apiVersion: policy/v1beta1
@@ -69,17 +72,18 @@ func checkAPIVersions(pass *rules.Pass) {
 	for _, instance := range finder.Redefined() {
 		checkServed(pass, instance.Object, instance.CRD)
 	}
-	for _, change := range pass.Changes {
+	for _, change := range pass.ChangesAndUpgraded() {
 		o := change.After
 		if o == nil || !o.Get("apiVersion").Known() {
 			continue
 		}
-		if change.Before != nil && change.Before.APIVersion == o.APIVersion {
+		kept := change.Before != nil && change.Before.APIVersion == o.APIVersion
+		if kept && (!pass.Upgraded(o.Cluster) || onlyGuessedBeforeAsking(pass, o)) {
 			continue
 		}
 		if lifecycle, builtIn := schema.LifecycleOf(o.APIVersion, o.Kind); builtIn {
-			checkLifecycle(pass, o, lifecycle, finder.Release(o))
-		} else if schema.Custom(o) && schema.Bundled(o.APIVersion, o.Kind) == nil {
+			checkLifecycle(pass, o, lifecycle, finder.Release(o), kept)
+		} else if !kept && schema.Custom(o) && schema.Bundled(o.APIVersion, o.Kind) == nil {
 			if crd := finder.CRD(o); crd != nil {
 				checkServed(pass, o, crd)
 			} else {
@@ -89,11 +93,20 @@ func checkAPIVersions(pass *rules.Pass) {
 	}
 }
 
+// onlyGuessedBeforeAsking holds in the backward run of a review that asks about a version, if base's is assumed.
+// The cluster may serve the API today, so that guess must not make the answer look old.
+func onlyGuessedBeforeAsking(pass *rules.Pass, o *object.Object) bool {
+	return pass.Base.Cluster(o.Cluster).Config().KubernetesOrigin == config.VersionAsked && releaseAssumed(pass, o)
+}
+
 // oldestLikelyRelease is the oldest release that a cluster is believed to run without configuration.
 // A file that names an older one is more likely out of date.
 const oldestLikelyRelease schema.Release = 25
 
-func checkLifecycle(pass *rules.Pass, o *object.Object, lifecycle schema.Lifecycle, release schema.Release) {
+var oldestSupportedRelease = schema.ParseRelease(config.OldestKubernetesVersion)
+
+// checkLifecycle judges a built-in API version. kept means that only the cluster's version changes.
+func checkLifecycle(pass *rules.Pass, o *object.Object, lifecycle schema.Lifecycle, release schema.Release, kept bool) {
 	var problem model.Problem
 	switch {
 	case lifecycle.Introduced > release:
@@ -108,15 +121,23 @@ func checkLifecycle(pass *rules.Pass, o *object.Object, lifecycle schema.Lifecyc
 		}
 		reportVersion(pass, o, problem, "")
 		return
+	case !lifecycle.Serves(release) && lifecycle.Removed.BeyondSchemas():
+		problem.Severity = model.Warning
+		problem.Message = fmt.Sprintf("`%s` uses `%s`, which was planned to go in Kubernetes %s, and the cluster "+
+			"runs %s. Leadline does not know that release.", o.ID, o.APIVersion, lifecycle.Removed, release)
 	case !lifecycle.Serves(release):
 		problem.Message = willRefuse(o, "the kind left `%s` in Kubernetes %s, and the cluster runs %s",
 			o.APIVersion, lifecycle.Removed, release)
-		if releaseAssumed(pass, o) && inCommonUse(pass, o) {
+		if releaseAssumed(pass, o) && (lifecycle.Removed > oldestSupportedRelease || inCommonUse(pass, o)) {
 			problem.Severity = model.Warning
 			problem.Message += assumedReleaseHint
 		}
 	case lifecycle.Deprecated != 0 && lifecycle.Deprecated <= release:
 		problem.Severity = model.Warning
+		if kept {
+			// The upgrade does it no harm yet.
+			problem.Severity = model.Note
+		}
 		end := ""
 		if lifecycle.Removed != 0 {
 			end = " and goes in Kubernetes " + lifecycle.Removed.String()
