@@ -189,7 +189,8 @@ func TestAgreesWithHelm(t *testing.T) {
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			output := run(strings.Fields("template --kube-version 1.34.0 " + flags)...)
+			version := config.DefaultKubernetesVersion + ".0"
+			output := run(strings.Fields("template --kube-version " + version + " " + flags)...)
 			theirs, err := object.Decode(output, object.Origin{})
 			c.Release.NoCluster = true
 			ours := c.Render(unittest.Env{Tree: c.files})
