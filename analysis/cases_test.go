@@ -240,6 +240,7 @@ func TestRuleExamples(t *testing.T) {
 			t.Parallel()
 			c := exampleCase(rule)
 			result := c.review(t, c.head, func(options *analysis.Options) {
+				options.TargetBranch = "main"
 				if rule.OptIn {
 					var err error
 					options.Config, err = analysis.ParseConfig([]byte("rules: {" + rule.ID + ": warning}"))

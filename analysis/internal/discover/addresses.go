@@ -92,6 +92,15 @@ func (w *workspace) MayBeSelf(address string) bool {
 	return false
 }
 
+// IsAside reports whether a branch is known to be neither the target nor the default branch.
+func (w *workspace) IsAside(branch string) bool {
+	self := w.addresses.self
+	if self.TargetBranch == "" {
+		return self.Lacks != nil && self.Lacks(branch)
+	}
+	return branch != self.TargetBranch && branch != self.DefaultBranch
+}
+
 // takeRevised returns revised, and clears it for the next pass.
 func (b *addressBook) takeRevised() bool {
 	revised := b.revised

@@ -33,6 +33,10 @@ type Pass struct {
 	IsSelf func(address string) bool
 	// MayBeSelf also holds for an address that nothing tells from this repository.
 	MayBeSelf func(address string) bool
+	// TargetBranch is the branch that the change is for, if that is known.
+	TargetBranch string
+	// IsAside reports whether a branch is known to be neither the target nor the default branch.
+	IsAside func(branch string) bool
 	// RuleNames lists the ids and families that a configuration can name.
 	RuleNames []string
 	// Results is for Shared.Get.

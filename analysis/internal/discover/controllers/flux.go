@@ -29,6 +29,7 @@ var fluxSigns = discover.Signs{
 		{Text: "flux-instance", Word: fluxInstalled},
 		{Text: "flux-operator-manifests", Word: fluxInstalled},
 		{Text: "UseHelm3Defaults", Word: fluxInstalled},
+		{Text: "DisableChartDigestTracking", Word: fluxInstalled},
 	},
 	Installed: fluxInstalled,
 	Reader:    flux.Marks{},

@@ -27,13 +27,14 @@ var clusterScoped = map[string][]string{
 		"Provider", "Configuration", "Function", "DeploymentRuntimeConfig", "ControllerConfig",
 	},
 	"policy":                  {"PodSecurityPolicy"},
-	"resource.k8s.io":         {"DeviceClass", "ResourceSlice"},
+	"resource.k8s.io":         {"DeviceClass", "DeviceTaintRule", "ResourcePoolStatusRequest", "ResourceSlice"},
 	"scheduling.k8s.io":       {"PriorityClass"},
 	"security.openshift.io":   {"SecurityContextConstraints"},
 	"snapshot.storage.k8s.io": {"VolumeSnapshotClass", "VolumeSnapshotContent"},
 	"storage.k8s.io": {
 		"StorageClass", "CSIDriver", "CSINode", "VolumeAttachment", "VolumeAttributesClass",
 	},
+	"storagemigration.k8s.io": {"StorageVersionMigration"},
 	"templates.gatekeeper.sh": {"ConstraintTemplate"},
 	"trust.cert-manager.io":   {"Bundle"},
 }

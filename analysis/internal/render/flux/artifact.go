@@ -103,7 +103,7 @@ func (p planner) locateCopied(artifact object.Node, id object.ID, dir string) (l
 		}
 		found.Copied = append(found.Copied, path.Join(found.Root, c.glob))
 		for _, pattern := range c.exclude {
-			found.Ignore += "\n" + pattern + "\n/" + path.Join(c.from, pattern)
+			found.Excluded += "\n" + pattern + "\n/" + path.Join(c.from, pattern)
 		}
 	}
 	return found, stop

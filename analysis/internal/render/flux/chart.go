@@ -12,34 +12,49 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
-// findChart records in spec where a HelmRelease's chart is, and returns the owner's field that chooses it.
-func (p planner) findChart(spec *helm.Spec) (object.Path, *unit.Stop) {
+// foundChart is how a HelmRelease comes by its chart.
+type foundChart struct {
+	// Field is the field of the owner that is at fault when there is no such chart.
+	Field object.Path
+	// Location is set for a chart that lies among the files of a source.
+	Location *location `json:",omitempty"`
+	// PackageKey is set when Flux keeps its package of such a chart until this, or the chart's version, changes.
+	PackageKey string `json:",omitempty"`
+}
+
+// findChart records in spec where a HelmRelease's chart is.
+func (p planner) findChart(spec *helm.Spec) (foundChart, *unit.Stop) {
 	reference := p.spec("chartRef")
 	if !reference.Exists() {
 		template, key := p.spec("chart", "spec"), "chart"
 		if template.Get("version").Exists() && template.Get("sourceRef", "kind").Str() == "HelmRepository" {
 			key = "version"
 		}
-		return template.Get(key).Path(), p.chartFromTemplate(spec, template)
+		found := foundChart{Field: template.Get(key).Path()}
+		stop := p.chartFromTemplate(spec, &found, template)
+		return found, stop
 	}
-	id := referenced(reference)
+	id, found := referenced(reference), foundChart{Field: reference.Path()}
 	if id.Kind == "ExternalArtifact" {
-		found, stop := p.locate(reference, ".")
-		spec.Release.Source, spec.Release.Dir = found.Source, found.Dir
-		return reference.Path(), stop
+		at, stop := p.locate(reference, ".")
+		spec.Release.Source, spec.Release.Dir, spec.Release.Build = at.Source, at.Dir, p.digestBuild()
+		found.Location = &at
+		return found, stop
 	}
 	source := p.findSource(id)
 	switch {
 	case source == nil:
-		return nil, sourceNotInRepository(id)
+		return found, sourceNotInRepository(id)
 	case id.Kind == "HelmChart":
-		return reference.Path(), p.chartFromTemplate(spec, source.Get("spec"))
+		stop := p.chartFromTemplate(spec, &found, source.Get("spec"))
+		return found, stop
 	}
 	remote, stop := chosenBy(source)
 	if stop != nil {
-		return reference.Path(), stop
+		return found, stop
 	}
-	return reference.Path(), remoteChart(spec, remote, source)
+	spec.Release.Build = p.digestBuild()
+	return found, remoteChart(spec, remote, source)
 }
 
 // chosenBy reads the ref of an OCIRepository. A tag stays beside its digest, since only the tag tells the version.
@@ -63,7 +78,7 @@ func chosenBy(source *object.Object) (unit.Source, *unit.Stop) {
 var shortVersion = regexp.MustCompile(`^v?\d+(\.\d+)?([-+].*)?$`)
 
 // chartFromTemplate reads the spec of a HelmChart.
-func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.Stop {
+func (p planner) chartFromTemplate(spec *helm.Spec, found *foundChart, template object.Node) *unit.Stop {
 	reference, name := template.Get("sourceRef"), template.Get("chart").Scalar()
 	root := "."
 	switch id := referenced(reference); {
@@ -80,17 +95,15 @@ func (p planner) chartFromTemplate(spec *helm.Spec, template object.Node) *unit.
 			return stop
 		}
 	default:
-		found, stop := p.locate(reference, name)
+		at, stop := p.locate(reference, name)
 		if stop != nil {
 			return stop
 		}
-		spec.Release.Source, spec.Release.Dir, root = found.Source, found.Dir, found.Root
+		spec.Release.Source, spec.Release.Dir, root = at.Source, at.Dir, at.Root
+		found.Location, found.PackageKey = &at, packageKey(template)
 	}
-	files := template.Get("valuesFiles").Strings()
-	if older := template.Get("valuesFile").Str(); older != "" {
-		files = append([]string{older}, files...)
-	}
-	for _, file := range files {
+	spec.Release.Build = packageBuild(template)
+	for _, file := range valuesFilesOf(template) {
 		if object.HasPlaceholder(file) {
 			return holdsUnknownVariable("the path " + file)
 		}

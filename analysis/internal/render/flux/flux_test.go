@@ -31,6 +31,7 @@ type world struct {
 	env     unittest.Env
 	objects []*object.Object
 	cluster config.Cluster
+	flux    unit.Installation
 }
 
 func newWorld(t *testing.T, archive string) *world {
@@ -55,7 +56,9 @@ func newWorld(t *testing.T, archive string) *world {
 
 func (w *world) Cluster() config.Cluster { return w.cluster }
 
-func (w *world) Installation() unit.Installation { return unit.Installation{} }
+func (w *world) Installation() unit.Installation { return w.flux }
+
+func (w *world) Open(source unit.Source) (tree.FS, error) { return w.env.Open(source) }
 
 func (w *world) Find(id object.ID) *object.Object {
 	if i := slices.IndexFunc(w.objects, func(o *object.Object) bool { return o.ID == id }); i >= 0 {

@@ -6,9 +6,12 @@ import (
 	"maps"
 	"path"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
+	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 )
 
 // origin is the file that an owner is written in. It has no line, since a spec is a cache key.
@@ -18,7 +21,7 @@ func (p planner) origin() object.Origin {
 
 func (p planner) instance() unit.Plan {
 	namespace := cmp.Or(p.owner.Namespace, bootstrapName)
-	spec := instanceSpec{Namespace: namespace, Sync: p.spec("sync").JSON(), Origin: p.origin()}
+	spec := instanceSpec{Namespace: namespace, Instance: p.spec().JSON(), Origin: p.origin()}
 	return unit.Plan{
 		Kind: unit.KindFluxKustomization, Spec: spec, Namespace: namespace,
 		Applier: operatorApplier(false), Generator: true,
@@ -28,16 +31,17 @@ func (p planner) instance() unit.Plan {
 // instanceSpec makes the source and the Kustomization that the operator makes of a FluxInstance's sync.
 type instanceSpec struct {
 	Namespace string
-	Sync      json.RawMessage
-	Origin    object.Origin
+	// Instance is the spec of the FluxInstance.
+	Instance json.RawMessage
+	Origin   object.Origin
 }
 
 // Inputs implements unit.Spec.
 func (instanceSpec) Inputs() []unit.Input { return nil }
 
 // Render implements unit.Spec.
-func (s instanceSpec) Render(unit.Env) *unit.Result {
-	objects, err := operatorRoot(object.WrapJSON(s.Sync), s.Namespace).objects(s.Origin)
+func (s instanceSpec) Render(env unit.Env) *unit.Result {
+	objects, err := operatorRoot(object.WrapJSON(s.Instance), s.Namespace).objects(env, s.Origin)
 	if err != nil {
 		return unit.Stopped(err)
 	}
@@ -48,10 +52,12 @@ func (s instanceSpec) Render(unit.Env) *unit.Result {
 type syncRoot struct {
 	name, namespace, sourceKind string
 	source, kustomization       map[string]any
+	// patches are meant for all that the operator installs.
+	patches []kustomize.Entry[types.Patch]
 }
 
-func operatorRoot(node object.Node, namespace string) syncRoot {
-	sync := node.StringMap()
+func operatorRoot(instance object.Node, namespace string) syncRoot {
+	sync := instance.Get("sync").StringMap()
 	if sync["url"] == "" {
 		return syncRoot{}
 	}
@@ -59,6 +65,7 @@ func operatorRoot(node object.Node, namespace string) syncRoot {
 		name: cmp.Or(sync["name"], namespace), namespace: namespace, sourceKind: cmp.Or(sync["kind"], "GitRepository"),
 		source:        map[string]any{"interval": cmp.Or(sync["interval"], "1m")},
 		kustomization: map[string]any{"path": sync["path"]},
+		patches:       kustomize.EntriesOf[types.Patch](instance.Get("kustomize", "patches")),
 	}
 	switch r.sourceKind {
 	case "Bucket":
@@ -84,7 +91,7 @@ func rootInValues(release unit.Release) syncRoot {
 	source, kustomization := values.Get("gitRepository", "spec"), values.Get("kustomization", "spec")
 	switch chart := cmp.Or(release.Source.Name, path.Base(release.Source.URL)); {
 	case chart == "flux-instance":
-		return operatorRoot(values.Get("instance", "sync"), release.Namespace)
+		return operatorRoot(values.Get("instance"), release.Namespace)
 	case chart != "flux2-sync" || source.Get("url").Str() == "":
 		return syncRoot{}
 	}
@@ -96,7 +103,7 @@ func rootInValues(release unit.Release) syncRoot {
 	return r
 }
 
-func (r syncRoot) objects(origin object.Origin) ([]*object.Object, error) {
+func (r syncRoot) objects(env unit.Env, origin object.Origin) ([]*object.Object, error) {
 	if r.source == nil {
 		return nil, nil
 	}
@@ -107,7 +114,23 @@ func (r syncRoot) objects(origin object.Origin) ([]*object.Object, error) {
 	maps.Copy(spec, r.kustomization)
 	source, sourceErr := r.object(SourceGroup, r.sourceKind, r.source, origin)
 	kustomization, err := r.object(KustomizeGroup, "Kustomization", spec, origin)
-	return []*object.Object{source, kustomization}, cmp.Or(sourceErr, err)
+	if err = cmp.Or(sourceErr, err); err != nil {
+		return nil, err
+	}
+	return r.patched(env, []*object.Object{source, kustomization}), nil
+}
+
+// patched applies the patches one by one, since one for a controller's Deployment can fail for want of it.
+func (r syncRoot) patched(env unit.Env, objects []*object.Object) []*object.Object {
+	for i, patch := range r.patches {
+		if target := patch.Value.Target; target != nil && target.Kind == "Deployment" {
+			continue
+		}
+		if result := (kustomize.Overrides{Patches: r.patches[i : i+1]}).Apply(env, objects); result.Stop == nil {
+			objects = result.Objects
+		}
+	}
+	return objects
 }
 
 func (r syncRoot) object(group, kind string, spec map[string]any, origin object.Origin) (*object.Object, error) {

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/fluxcd/pkg/sourceignore"
-
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -57,16 +55,7 @@ func (s kustomizationSpec) build() kustomize.Spec {
 
 // Inputs implements unit.Spec.
 func (s kustomizationSpec) Inputs() []unit.Input {
-	inputs := s.build().Inputs()
-	for dir := s.Location.Dir; s.Location.Git; dir = path.Dir(dir) {
-		inputs = append(inputs, unit.Input{
-			Source: s.Location.Source, Path: path.Join(dir, sourceignore.IgnoreFile), Values: true,
-		})
-		if dir == "." {
-			break
-		}
-	}
-	return inputs
+	return append(s.build().Inputs(), s.Location.ignoreFiles()...)
 }
 
 // Render implements unit.Spec.
@@ -87,6 +76,7 @@ func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
 		result.Stop = s.explain(result.Stop, files)
 		return result
 	}
+	result.Objects = slices.DeleteFunc(result.Objects, isKustomization)
 	if s.Variables != nil {
 		if stop := s.Variables.substitute(result); stop != nil {
 			return &unit.Result{Stop: stop}
@@ -95,11 +85,14 @@ func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
 	return s.Metadata.apply(result)
 }
 
+// isKustomization reports whether an object is Kustomize's own file, which Flux drops from what a build prints.
+func isKustomization(o *object.Object) bool { return o.Is("kustomize.config.k8s.io", "Kustomization") }
+
 // scan lists what Flux takes from a folder with no kustomization: every YAML file under it,
 // and as a whole each subfolder that has one.
 func scan(files *artifactFS, dir string) (resources []string, err error) {
 	var kept, leftOut bool
-	err = tree.Walk(files, dir, func(name string, entry tree.Entry) error {
+	err = tree.Walk(files.FS, dir, func(name string, entry tree.Entry) error {
 		switch extension := path.Ext(name); {
 		case entry.Kind == tree.Dir && kustomize.FileIn(files, name) != "":
 			resources, kept = append(resources, "./"+below(name, dir)), true
@@ -109,7 +102,8 @@ func scan(files *artifactFS, dir string) (resources []string, err error) {
 			leftOut = true
 		default:
 			kept = true
-			if (extension == ".yaml" || extension == ".yml") && !ignoredByDefault.Ignores(name) {
+			// Where git does not show the source, its default list is taken to hold.
+			if (extension == ".yaml" || extension == ".yml") && !files.onDefaultList(name) {
 				resources = append(resources, "./"+below(name, dir))
 			}
 		}
@@ -136,6 +130,7 @@ func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Sto
 		stop.Field = object.Keys("spec", "path")
 	}
 	if stop.Missing == "" {
+		files.explain(stop)
 		return stop
 	}
 	elsewhere := slices.Clone(s.Location.Elsewhere)
@@ -149,8 +144,6 @@ func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Sto
 		skipped.Missing = stop.Missing
 		return skipped
 	}
-	if files.FS.Stat(stop.Missing) == tree.File {
-		stop.Reason, stop.Missing = "the source leaves out "+stop.Missing+", so Flux does not find it", ""
-	}
+	files.explain(stop)
 	return stop
 }

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
-	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 )
 
 func (p planner) release() unit.Plan {
@@ -33,18 +30,18 @@ func (p planner) release() unit.Plan {
 		SkipSchemaValidation: install.Get("disableSchemaValidation").Bool() ||
 			upgrade.Get("disableSchemaValidation").Bool(),
 	}}
-	chartField, stop := p.findChart(&chart)
+	found, stop := p.findChart(&chart)
 	p.addValues(&chart)
 	if stop != nil {
 		plan.Spec = chart.Unreachable(stop)
 		return plan
 	}
 	spec := releaseSpec{
-		Chart: chart, ChartField: chartField, Origin: p.origin(),
-		Metadata: p.commonMetadata(), SpareHooks: p.spec("postRenderStrategy").Str() == "nohooks",
+		Chart: chart, Found: found, Origin: p.origin(),
+		Post: postRendering{Metadata: p.commonMetadata(), Strategies: p.hookStrategies()},
 	}
 	for _, renderer := range p.spec().Find("postRenderers[].kustomize") {
-		spec.PostRenderers = append(spec.PostRenderers, overridesOf(renderer))
+		spec.Post.Renderers = append(spec.Post.Renderers, overridesOf(renderer))
 	}
 	plan.Spec = spec
 	return plan
@@ -65,14 +62,10 @@ func (p planner) releaseName() string {
 
 // releaseSpec is what helm-controller does with a HelmRelease.
 type releaseSpec struct {
-	Chart helm.Spec
-	// ChartField is the field of the owner that is at fault when there is no such chart.
-	ChartField    object.Path
-	PostRenderers []kustomize.Overrides `json:",omitempty"`
-	// SpareHooks keeps the post renderers off the chart's hooks.
-	SpareHooks bool `json:",omitempty"`
-	Metadata   commonMetadata
-	Origin     object.Origin
+	Chart  helm.Spec
+	Found  foundChart
+	Post   postRendering
+	Origin object.Origin
 }
 
 // Inputs implements unit.Spec.
@@ -80,13 +73,12 @@ func (s releaseSpec) Inputs() []unit.Input { return s.Chart.Inputs() }
 
 // Render implements unit.Spec.
 func (s releaseSpec) Render(env unit.Env) *unit.Result {
-	s.Chart.Release.NoDefaults = hasValuesFile(env, s.Chart)
-	result := s.Chart.Render(env)
+	result := s.renderChart(env)
 	if stop := result.Stop; stop != nil {
 		if isUnlocatedFailure(stop) && result.Releases[0].Chart == "" {
-			stop.Field = s.ChartField
+			stop.Field = s.Found.Field
 		}
-		roots, err := rootInValues(result.Releases[0]).objects(s.Origin)
+		roots, err := rootInValues(result.Releases[0]).objects(env, s.Origin)
 		if err == nil && stop.Status == unit.StatusSkipped {
 			result.Objects, result.Partial = roots, len(roots) > 0
 		}
@@ -95,41 +87,26 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 	if unread := s.Chart.Release.Incomplete; unread != "" {
 		result.Notes = append(result.Notes, "Some values are left out: "+unread+".")
 	}
-	for _, renderer := range s.PostRenderers {
-		if stop := s.postRender(env, renderer, result); stop != nil {
-			return &unit.Result{Stop: stop, Releases: result.Releases}
-		}
+	if stop := s.Post.apply(env, result); stop != nil {
+		return &unit.Result{Stop: stop, Releases: result.Releases}
 	}
-	return s.Metadata.apply(result)
+	return result
 }
 
-// postRender applies a post renderer to a result. As in Helm, it gets none of the objects from crds/.
-func (s releaseSpec) postRender(env unit.Env, renderer kustomize.Overrides, result *unit.Result) *unit.Stop {
-	var crds, hooks, others []*object.Object
-	for _, o := range result.Objects {
-		switch {
-		case !strings.Contains(o.Origin.Template, "/templates/"):
-			crds = append(crds, o)
-		case o.Annotation("helm.sh/hook") != "":
-			hooks = append(hooks, o)
-		default:
-			others = append(others, o)
+// renderChart renders the chart from the files that its source's artifact holds.
+func (s releaseSpec) renderChart(env unit.Env) *unit.Result {
+	var files *artifactFS
+	if at := s.Found.Location; at != nil {
+		// Helm's renderer reports a source that does not open.
+		if whole, err := env.Open(at.Source); err == nil {
+			files = newArtifactFS(whole, *at)
+			env = artifactEnv{env, files}
 		}
 	}
-	rendered := renderer.Apply(env, others)
-	if rendered.Stop != nil {
-		return rendered.Stop
+	s.Chart.Release.NoDefaults = hasValuesFile(env, s.Chart)
+	result := s.Chart.Render(env)
+	if result.Stop != nil && files != nil {
+		files.explain(result.Stop)
 	}
-	if len(hooks) > 0 && !s.SpareHooks {
-		// Only newer versions of Flux pass hooks through, so a patch that fails on one proves nothing.
-		if patched := renderer.Apply(env, hooks); patched.Stop == nil {
-			hooks = patched.Objects
-			for i, selection := range patched.Selections {
-				rendered.Selections[i].Matched = rendered.Selections[i].Matched || selection.Matched
-			}
-		}
-	}
-	result.Objects = slices.Concat(crds, rendered.Objects, hooks)
-	result.Selections = append(result.Selections, rendered.Selections...)
-	return nil
+	return result
 }

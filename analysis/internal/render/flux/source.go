@@ -14,16 +14,15 @@ import (
 // bootstrapName is what Flux calls the source of the repository that it was installed from.
 const bootstrapName = "flux-system"
 
+// ImpliedBranch is what a GitRepository follows that names no revision, whatever the repository's default branch is.
+const ImpliedBranch = "master"
+
 // location is a folder in one of Flux's sources.
 type location struct {
 	Source unit.Source `json:",omitzero"`
 	// Root is where the source starts in Source, and Dir is the folder.
 	Root, Dir string
-	// Git means that ignore files count. Ignore holds the patterns of the source object itself.
-	Git    bool   `json:",omitempty"`
-	Ignore string `json:",omitempty"`
-	// Copied, if not empty, lists the globs of the files that a generated artifact holds.
-	Copied []string `json:",omitempty"`
+	filter
 	// Elsewhere lists the folders that Flux fills from other sources.
 	Elsewhere []string `json:",omitempty"`
 }
@@ -96,7 +95,10 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	source := p.findSource(id)
 	address := addressOf(source)
 	address.Paths = []string{inside(".", name)}
-	found := location{Git: id.Kind == "GitRepository", Ignore: source.Get("spec", "ignore").Str()}
+	found := location{filter: filter{
+		Verbatim: source.Get("spec", "layerSelector", "operation").Str() == "copy",
+		Ignore:   source.Get("spec", "ignore").Str(), Unseen: source == nil,
+	}}
 	found.Source, found.Root = p.world.Locate(address)
 	if !isOurs(found.Source) && source == nil {
 		found.Source, found.Root = p.locateByOtherUsers(id, found.Source)
@@ -109,6 +111,11 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	}
 	switch remote := &found.Source; {
 	case remote.Local():
+		files, err := p.world.Open(*remote)
+		if err != nil {
+			return found, unit.StopFor(err)
+		}
+		found.RulesInFiles = holdsRules(files, found.Root)
 	case source == nil && remote.Kind != unit.SelfAt:
 		return found, sourceNotInRepository(id)
 	case id.Kind == "Bucket":
@@ -154,7 +161,7 @@ func addressOf(source *object.Object) unit.Address {
 	ref := source.Get("spec", "ref").StringMap()
 	branch, isBranch := strings.CutPrefix(ref["name"], "refs/heads/")
 	switch {
-	case source == nil:
+	case source == nil || source.Kind == "Bucket":
 	case ref["commit"] != "" || ref["digest"] != "":
 		address.Pin = cmp.Or(ref["commit"], ref["digest"])
 	case isBranch:
@@ -169,9 +176,15 @@ func addressOf(source *object.Object) unit.Address {
 	case ref["tag"] != "":
 		address.Pin = ref["tag"]
 	default:
-		address.Branch = ref["branch"]
+		address.Branch = cmp.Or(ref["branch"], ImpliedBranch)
 	}
 	return address
+}
+
+// NamesNoRevision reports whether a GitRepository leaves its revision to ImpliedBranch.
+func NamesNoRevision(source *object.Object) bool {
+	return addressOf(source).Branch == ImpliedBranch &&
+		source.Get("spec", "ref", "branch").Str() == "" && source.Get("spec", "ref", "name").Str() == ""
 }
 
 // withAccess adds what a source object says about reaching it, and about which tags and layer count.

@@ -16,7 +16,8 @@ import (
 // SubstituteKey is the label or annotation by which an object opts out of substitution, with the value "disabled".
 const SubstituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 
-func optsOut(o *object.Object) bool {
+// OptsOut reports whether an object asks that nothing be substituted in it.
+func OptsOut(o *object.Object) bool {
 	return o.Annotation(SubstituteKey) == "disabled" || o.Labels()[SubstituteKey] == "disabled"
 }
 
@@ -31,7 +32,7 @@ func (v *variables) substitute(result *unit.Result) *unit.Stop {
 		}
 	}
 	for i, o := range result.Objects {
-		if !bytes.Contains(o.JSON, []byte("$")) || optsOut(o) {
+		if !bytes.Contains(o.JSON, []byte("$")) || OptsOut(o) {
 			continue
 		}
 		substituted, faulty, err := v.substituteIn(o)

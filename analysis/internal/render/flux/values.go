@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -17,9 +16,9 @@ const unknownValue = "${unknown}"
 
 var sopsValue = regexp.MustCompile(`ENC\[AES256_GCM,[^\]]*\]`)
 
-// addValues lays valuesFrom, in order, under the inline values, and the items with a targetPath over them.
+// addValues adds valuesFrom and the inline values.
 func (p planner) addValues(spec *helm.Spec) {
-	var inline, parameters []helm.Values
+	var inline, items []helm.Values
 	var unread []string
 	if values := p.spec("values"); values.IsMap() {
 		text := sopsValue.ReplaceAllLiteralString(string(values.JSON()), unknownValue)
@@ -44,13 +43,13 @@ func (p planner) addValues(spec *helm.Spec) {
 		}
 		switch {
 		case item.Get("targetPath").Str() != "":
-			parameters = append(parameters, asParameter(values, item, e.known))
+			items = append(items, asParameter(values, item, e.known))
 		case e.known:
 			values.Text, values.Place.Embedded = withoutCiphertext(e.text), true
-			spec.Values = append(spec.Values, values)
+			items = append(items, values)
 		}
 	}
-	spec.Values = slices.Concat(spec.Values, inline, parameters)
+	spec.Values = append(spec.Values, inOrder(items, inline)...)
 	if len(unread) > 0 {
 		spec.Release.Incomplete = "the repository does not show " + strings.Join(unread, ", ")
 	}
@@ -66,7 +65,7 @@ func asParameter(values helm.Values, item object.Node, known bool) helm.Values {
 	case item.Get("literal").Bool():
 		values.Text = strings.NewReplacer(`\`, `\\`, ",", `\,`, "{", `\{`).Replace(text)
 		values.As = helm.String
-	case len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `'"`):
+	case text != "" && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `'"`):
 		values.Text, values.As = strings.Trim(text, `'"`), helm.String
 	}
 	return values

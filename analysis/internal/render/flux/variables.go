@@ -28,6 +28,12 @@ func DefinedVariables(spec unit.Spec) []string {
 	return nil
 }
 
+// Substitutes reports whether a spec substitutes variables in an object. With nil, it answers for any plain object.
+func Substitutes(spec unit.Spec, o *object.Object) bool {
+	s, is := spec.(kustomizationSpec)
+	return is && s.Variables != nil && !OptsOut(o)
+}
+
 func (p planner) variables() *variables {
 	postBuild := p.spec("postBuild")
 	v := &variables{Values: map[string]string{}}

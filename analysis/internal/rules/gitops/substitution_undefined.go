@@ -10,16 +10,19 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "substitution-undefined",
 	Severity: model.Error,
-	Summary:  "Flux's `postBuild` meets a variable that has no value, or syntax that it refuses.",
+	Summary:  "A Flux variable has no value, has syntax that Flux refuses, or lies where nothing substitutes it.",
 	Why: "Flux replaces every `${NAME}` in a Kustomization's objects, " +
 		"also in scripts and dashboards that mean it for another program. " +
-		"With no value it writes nothing there, or since Flux 2.9 fails the build.",
+		"With no value it writes nothing there, or since Flux 2.9 fails the build.\n\n" +
+		"Without `postBuild` the text stays. That is an error where the API server refuses it, and a warning " +
+		"where it was substituted before the change, or other Kustomizations of the cluster define it.",
 	Remedy: "Define the variable, or give it a default with `${NAME:=value}`. " +
 		"To keep the text, write `$${NAME}` or annotate the object with `" + flux.SubstituteKey + ": disabled`.",
 	Example: `
@@ -49,12 +52,14 @@ var _ = Family.Add(&rules.Rule{
    currency: EUR
 +  url: https://shop.${DOMIAN}
 `,
-	Fixes: true,
-	Check: checkSubstitutions,
+	Fixes:    true,
+	Requires: definitions.Work,
+	Check:    checkSubstitutions,
 })
 
 func checkSubstitutions(pass *rules.Pass) {
 	for _, change := range unitsAtHead(pass) {
+		checkUnsubstituted(pass, change)
 		u := change.After
 		for _, variable := range u.Variables {
 			i := slices.IndexFunc(u.Objects, func(o *object.Object) bool {
