@@ -41,7 +41,7 @@ func RenderPath(
 	ctx context.Context, files *Tree, dir string, values []ValuesFile, options Options,
 ) (*report.Rendering, error) {
 	dir = path.Clean(dir)
-	kind, spec, err := specOfFolder(files.files, dir, values)
+	kind, spec, err := specOfFolder(files.files, dir, values, options.Config.HelmVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -68,19 +68,24 @@ func RenderPath(
 	return &report.Rendering{Units: []report.RenderedUnit{rendered}}, nil
 }
 
-func specOfFolder(files *tree.Tree, dir string, values []ValuesFile) (report.UnitKind, unit.Spec, error) {
+func specOfFolder(
+	files *tree.Tree, dir string, values []ValuesFile, helmVersion int,
+) (report.UnitKind, unit.Spec, error) {
+	program := unit.ConfiguredHelm(helmVersion)
 	isChart := files.Stat(path.Join(dir, "Chart.yaml")) == tree.File
 	switch {
 	case len(values) == 0 && kustomize.FileIn(files, dir) != "":
-		return report.KindKustomize, kustomize.Spec{Dir: dir, KubernetesVersion: config.DefaultKubernetesVersion}, nil
+		return report.KindKustomize, kustomize.Spec{
+			Dir: dir, KubernetesVersion: config.DefaultKubernetesVersion, KubernetesAssumed: true, Helm: program,
+		}, nil
 	case !isChart && len(values) > 0:
 		return "", nil, fmt.Errorf("values need a chart, and %s has no Chart.yaml", dir)
 	case !isChart:
 		return "", nil, fmt.Errorf("%s has neither a Chart.yaml nor a kustomization.yaml", dir)
 	}
 	spec := helm.Spec{Release: unit.Release{
-		Name: "release-name", Namespace: "default", Dir: dir,
-		KubernetesVersion: config.DefaultKubernetesVersion, NoCluster: true, SkipCRDs: true,
+		Name: "release-name", Namespace: "default", Dir: dir, Helm: program,
+		KubernetesVersion: config.DefaultKubernetesVersion, KubernetesAssumed: true, NoCluster: true, SkipCRDs: true,
 	}}
 	for _, file := range values {
 		spec.Values = append(spec.Values, helm.Values{

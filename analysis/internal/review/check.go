@@ -68,6 +68,7 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 			all := units.check(rule)
 			for j := range all.found {
 				all.found[j].MayBeOld = c.mayBeOld(all.found[j], rule)
+				c.lowerGuess(&all.found[j])
 			}
 			if rule.Alone && len(files.state.Changes) > 0 {
 				all.add(files.check(rule))

@@ -75,7 +75,7 @@ func (s Spot) find(path object.Path) Spot {
 	node, missing := s.Node.Find(path)
 	if len(missing) > 0 {
 		if inside := node.Inside(); len(inside) > 0 {
-			return s.at(inside[0]).find(missing)
+			return s.findInside(inside, missing)
 		}
 		// A name that a variable or a transformer writes differs from the rendered one.
 		items, step := node.Items(), missing[0]
@@ -86,6 +86,17 @@ func (s Spot) find(path object.Path) Spot {
 	s = s.at(node.Resolved())
 	s.Missing = missing
 	return s
+}
+
+// findInside follows a path into the first of a block string's documents that writes the most of it.
+func (s Spot) findInside(documents []*yamledit.Node, path object.Path) Spot {
+	best := s.at(documents[0]).find(path)
+	for _, document := range documents[1:] {
+		if later := s.at(document).find(path); len(later.Missing) < len(best.Missing) {
+			best = later
+		}
+	}
+	return best
 }
 
 // canBecome reports whether a written name can render as another, through a variable, a prefix or a suffix.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
 // maxValuesKeys bounds the keys that are offered as the source of one field.
@@ -60,7 +61,7 @@ func (t *Tracer) layers(q query, release *unit.Release) (layers []*unit.Layer) {
 		return layers
 	}
 	for _, dir := range slices.Compact([]string{release.Dir, cmp.Or(t.chartOf(q.object.Origin.Path), release.Dir)}) {
-		layers = append(layers, &unit.Layer{File: path.Join(dir, "values.yaml")})
+		layers = append(layers, t.defaultsLayer(release, dir))
 	}
 	return layers
 }
@@ -150,7 +151,7 @@ func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.
 		if !release.Source.Local() {
 			return nil
 		}
-		layer = &unit.Layer{File: path.Join(release.Dir, "values.yaml")}
+		layer = t.defaultsLayer(release, release.Dir)
 	}
 	field := layer.Field.Join(key...)
 	if len(layer.Target) > 0 {
@@ -166,8 +167,25 @@ func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.
 		}
 		return t.field(holder, field)
 	}
-	if documents := t.documents(layer.File); len(documents) > 0 {
-		return Trail{documents[0].find(field)}
+	documents := t.documents(layer.File)
+	if len(documents) == 0 {
+		return nil
 	}
-	return nil
+	best := documents[0].find(field)
+	for _, document := range documents[1:] {
+		// Of documents that are merged, the last one that writes a key decides it.
+		if later := document.find(field); layer.Merged && len(later.Missing) <= len(best.Missing) {
+			best = later
+		}
+	}
+	return Trail{best}
+}
+
+// defaultsLayer stands for the values.yaml of a chart in the repository.
+func (t *Tracer) defaultsLayer(release *unit.Release, dir string) *unit.Layer {
+	layer := &unit.Layer{File: path.Join(dir, "values.yaml")}
+	if file := t.File(layer.File); file != nil && len(file.Documents) > 1 {
+		*layer = helm.DefaultsOf(*release, layer.File, []byte(file.Text()))
+	}
+	return layer
 }

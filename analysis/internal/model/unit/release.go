@@ -31,11 +31,28 @@ type Release struct {
 	SkipTests            bool `json:",omitempty"`
 	SkipHooks            bool `json:",omitempty"`
 	SkipSchemaValidation bool `json:",omitempty"`
+	// RepeatsDefaults gives the chart's values.yaml to Helm as the lowest values file, as Kustomize does.
+	RepeatsDefaults bool `json:",omitempty"`
+	// MergesDocuments makes the later documents of the repository's own values count under Helm 3 too.
+	// It is for a render that tries Helm 3 only to see what the guess of Helm 4 is worth.
+	MergesDocuments bool `json:",omitempty"`
 	// Incomplete says which values could not be read. A render that fails for lack of values is then skipped.
 	Incomplete string `json:",omitempty"`
 	// Chart and Version come from Chart.yaml. They are set in a result, when the chart was seen.
 	Chart   string `json:",omitempty"`
 	Version string `json:",omitempty"`
+	// Flaws is set in a result too.
+	Flaws []Flaw `json:",omitempty"`
+}
+
+// Flaw is a mistake in a chart of the tree under review that did not stop its render.
+type Flaw struct {
+	// Refused is set when the Helm that is assumed refuses it. Any other flaw is a stale dependency.
+	Refused bool `json:",omitempty"`
+	File    string
+	Line    int
+	// Text says what is wrong. It holds no line number.
+	Text string
 }
 
 // Runner is how Helm is run. That decides what fetches a chart's dependencies, and what templates see of a cluster.
@@ -76,6 +93,11 @@ type Layer struct {
 	Integers bool `json:",omitempty"`
 	// Secret means that the values come from a Secret and must not be shown.
 	Secret bool `json:",omitempty"`
+	// OneDocument means that something decodes the YAML before Helm sees it, and takes only its first document.
+	OneDocument bool `json:",omitempty"`
+	// Merged means that Values holds several documents. Ignored is a JSON map of later ones that are not read.
+	Merged  bool   `json:",omitempty"`
+	Ignored []byte `json:",omitempty"`
 	// Duplicates lists the keys that its YAML had twice.
 	Duplicates []object.Duplicate `json:",omitempty"`
 }

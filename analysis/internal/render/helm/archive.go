@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"helm.sh/helm/v3/pkg/ignore"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -28,7 +28,7 @@ func (f folder) unpacked(limits config.Limits) (folder, error) {
 	if err != nil {
 		return f, f.stop("", err)
 	}
-	return folder{files: opened, dir: f.dir, ignored: ignore.Empty()}, nil
+	return folder{files: opened, dir: f.dir, packaged: true, ignored: ignore.Empty()}, nil
 }
 
 // unpack stands in for Helm's loader, whose size limit is one variable for the whole process.

@@ -1,26 +1,22 @@
 package helm
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/config"
 )
 
 // askingCapabilities is .Capabilities for a chart that only calls APIVersions.Has, so that the cluster's APIs are
-// read only if they matter. It has the fields of chartutil.Capabilities, in their order.
+// read only if they matter. It has the fields of Helm's own Capabilities, in their order.
 // Its name and that of apiQuestion show in the errors of templates.
 type askingCapabilities struct {
-	KubeVersion chartutil.KubeVersion
+	KubeVersion common.KubeVersion
 	APIVersions apiQuestion
 	HelmVersion any
 }
@@ -35,48 +31,42 @@ func (q apiQuestion) Has(version string) bool { return q(version) }
 func (apiQuestion) String() string               { return "[]" }
 func (apiQuestion) MarshalJSON() ([]byte, error) { return json.Marshal([]string{}) }
 
+// listingCapabilities is .Capabilities with all the APIs listed.
+type listingCapabilities struct {
+	KubeVersion common.KubeVersion
+	APIVersions common.VersionSet
+	HelmVersion any
+}
+
 func (r *render) setCapabilities() error {
-	version, err := kubeVersion(r.release.KubernetesVersion)
+	version, err := r.kubeVersion()
 	if err != nil {
 		return err
 	}
-	if wanted := r.root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.Version) {
-		return r.loader.folderOf(r.root).stop(chartutil.ChartfileName,
-			fmt.Errorf("the chart needs Kubernetes %s, and the cluster has %s", wanted, version.Version))
-	}
-	plain := chartutil.DefaultCapabilities.Copy()
-	plain.KubeVersion, r.capabilities = *version, plain
+	listing := &listingCapabilities{KubeVersion: *version, HelmVersion: r.helm.version()}
+	r.capabilities = listing
 	if r.release.NoCluster {
-		plain.APIVersions = slices.Concat(plain.APIVersions, r.release.APIVersions)
+		listing.APIVersions = slices.Concat(r.helm.ownAPIs(), r.release.APIVersions)
 		return nil
 	}
-	minor, _ := strconv.Atoi(version.Minor)
-	known := slices.Concat(servedAPIs(minor), r.release.APIVersions, definedAPIs(r.crds))
+	known := slices.Concat(servedAPIs(minorOf(version)), r.release.APIVersions, definedAPIs(r.crds))
+	if r.release.Runner == unit.BuildAndTemplate || r.release.Runner == unit.TemplateOnly {
+		// `helm template` adds the APIs that it is told of to its own.
+		known = slices.Concat(r.helm.ownAPIs(), known)
+	}
 	if r.listsAPIs() {
-		plain.APIVersions = slices.Concat(known, r.env.APIVersions())
+		listing.APIVersions = slices.Concat(known, r.env.APIVersions())
 		return nil
 	}
 	added := sync.OnceValue(r.env.APIVersions)
 	r.capabilities = &askingCapabilities{
 		KubeVersion: *version,
-		HelmVersion: plain.HelmVersion,
+		HelmVersion: listing.HelmVersion,
 		APIVersions: func(api string) bool {
 			return slices.Contains(known, api) || (!isBuiltIn(api) && slices.Contains(added(), api))
 		},
 	}
 	return nil
-}
-
-func kubeVersion(text string) (*chartutil.KubeVersion, error) {
-	text = cmp.Or(text, config.DefaultKubernetesVersion)
-	if strings.Count(text, ".") == 1 {
-		text += ".0"
-	}
-	version, err := chartutil.ParseKubeVersion(text)
-	if err != nil {
-		return nil, unit.Failed("%q is not a Kubernetes version", text)
-	}
-	return version, nil
 }
 
 // listsAPIs reports whether a template uses the API versions as a list, and not only through Has.

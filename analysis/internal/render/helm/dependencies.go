@@ -1,15 +1,14 @@
 package helm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -45,16 +44,82 @@ func (l *loader) addVendored(c *chart.Chart, f folder) error {
 	return nil
 }
 
-// addUnvendored does the work of `helm dependency build`.
-func (l *loader) addUnvendored(c *chart.Chart, f folder) {
-	vendored := slices.Clone(c.Dependencies())
-	for _, wanted := range c.Metadata.Dependencies {
-		if hasChartNamed(vendored, wanted.Name) {
-			continue
+// addUnvendored adds the dependencies that the release's runner would fetch.
+func (l *loader) addUnvendored(c *chart.Chart) {
+	outermost, lacking := len(l.loading) == 1, unvendored(c, c.Metadata.Dependencies)
+	switch {
+	case l.Runner == unit.AnyRunner:
+		l.noteStaleCopies(c)
+		l.fetchEach(c, pinned(lacking, c.Lock))
+	case !outermost, l.Runner == unit.Controller && l.folderOf(c).packaged:
+		l.leaveOut(c, lacking)
+	case l.Runner == unit.Controller:
+		l.noteStaleCopies(c)
+		l.fetchAsLocked(c)
+	case len(lacking) == 0:
+		l.noteStaleCopies(c)
+	case l.Runner == unit.TemplateOnly:
+		l.refusal = l.dependencyStop(c, lacking[0].Name, errors.New("it is not in charts/, and Kustomize fetches "+
+			"no dependency. Run `helm dependency update`, and commit charts/"))
+	default:
+		l.build(c)
+	}
+}
+
+// unvendored returns the dependencies that charts/ lacks. Helm goes by their names alone.
+func unvendored(c *chart.Chart, all []*chart.Dependency) []*chart.Dependency {
+	return slices.DeleteFunc(slices.Clone(all), func(wanted *chart.Dependency) bool {
+		return wanted == nil || hasChartNamed(c.Dependencies(), wanted.Name)
+	})
+}
+
+func satisfies(have *chart.Chart, wanted *chart.Dependency) bool {
+	return have.Name() == wanted.Name && allows(wanted, have.Metadata.Version)
+}
+
+func allows(wanted *chart.Dependency, version string) bool {
+	return wanted.Version == "" || wanted.Version == version || chartutil.IsCompatibleRange(wanted.Version, version)
+}
+
+// build does the work of `helm dependency build`, which also replaces the packaged charts in charts/.
+func (l *loader) build(c *chart.Chart) {
+	wanted := c.Metadata.Dependencies
+	if hasLock(c) {
+		if l.refusal = l.checkLock(c); l.refusal != nil {
+			return
 		}
-		dependency, err := l.fetch(wanted, c.Lock, f)
+		wanted = lockEntries(c.Lock)
+	}
+	c.SetDependencies(slices.DeleteFunc(c.Dependencies(), func(have *chart.Chart) bool {
+		return l.folderOf(have).files != l.folderOf(c).files &&
+			!slices.ContainsFunc(wanted, func(one *chart.Dependency) bool { return satisfies(have, one) })
+	})...)
+	l.fetchEach(c, slices.DeleteFunc(slices.Clone(wanted), func(one *chart.Dependency) bool {
+		return slices.ContainsFunc(c.Dependencies(), func(have *chart.Chart) bool { return satisfies(have, one) })
+	}))
+}
+
+// fetchAsLocked does what a controller does: it goes by the lock, and never holds that against Chart.yaml.
+func (l *loader) fetchAsLocked(c *chart.Chart) {
+	wanted := c.Metadata.Dependencies
+	if hasLock(c) {
+		l.noteStaleLock(c)
+		wanted = lockEntries(c.Lock)
+	}
+	l.fetchEach(c, unvendored(c, wanted))
+}
+
+func (l *loader) fetchEach(c *chart.Chart, all []*chart.Dependency) {
+	outermost := len(l.loading) == 1
+	for _, wanted := range all {
+		dependency, err := l.fetch(wanted, l.folderOf(c))
 		if err != nil {
-			l.missing[wanted] = dependencyStop(f, wanted, err)
+			stop := l.dependencyStop(c, wanted.Name, err)
+			// The outermost chart's dependencies are all fetched, before any value can switch one off.
+			if outermost && stop.Status == unit.StatusFailed && l.refusal == nil {
+				l.refusal = stop
+			}
+			l.noteTrouble(c, wanted.Name, func(t *trouble) { t.stop = stop })
 			continue
 		}
 		same := func(have *chart.Chart) bool {
@@ -70,22 +135,7 @@ func hasChartNamed(all []*chart.Chart, name string) bool {
 	return slices.ContainsFunc(all, func(c *chart.Chart) bool { return c.Name() == name })
 }
 
-// missingDependency returns the error of an enabled dependency that could not be loaded.
-// One that is skipped comes last, so that it does not hide one that fails.
-func (l *loader) missingDependency(root *chart.Chart) (skipped error) {
-	for _, c := range charts(root) {
-		for _, dependency := range c.Metadata.Dependencies {
-			err := l.missing[dependency]
-			if err != nil && unit.StopFor(err).Status != unit.StatusSkipped {
-				return err
-			}
-			skipped = cmp.Or(skipped, err)
-		}
-	}
-	return skipped
-}
-
-func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*chart.Chart, error) {
+func (l *loader) fetch(wanted *chart.Dependency, f folder) (*chart.Chart, error) {
 	dir, onDisk := strings.CutPrefix(wanted.Repository, "file://")
 	switch {
 	case wanted.Repository == "":
@@ -93,9 +143,8 @@ func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*c
 	case onDisk && path.IsAbs(dir):
 		return nil, unit.Skipped("%s lies outside the repository", wanted.Repository)
 	case onDisk:
-		dependency, err := l.openIn(f.files, f.path(dir), f.local)
-		if err == nil && wanted.Version != "" &&
-			!chartutil.IsCompatibleRange(wanted.Version, dependency.Metadata.Version) {
+		dependency, err := l.openIn(f, f.path(dir))
+		if err == nil && !allows(wanted, dependency.Metadata.Version) {
 			err = fmt.Errorf("%s has version %s, and not %s", f.path(dir), dependency.Metadata.Version, wanted.Version)
 		}
 		return dependency, err
@@ -104,30 +153,8 @@ func (l *loader) fetch(wanted *chart.Dependency, lock *chart.Lock, f folder) (*c
 			WithRemedy("Write the repository's address in place of its name.")
 	}
 	return l.open(unit.Source{
-		Kind: unit.Chart, URL: wanted.Repository, Name: wanted.Name, Range: lockedVersion(wanted, lock),
+		Kind: unit.Chart, URL: wanted.Repository, Name: wanted.Name, Range: wanted.Version,
 	}, ".")
-}
-
-func lockedVersion(wanted *chart.Dependency, lock *chart.Lock) string {
-	for _, locked := range lock.Dependencies {
-		if locked != nil && locked.Name == wanted.Name && locked.Repository == wanted.Repository &&
-			chartutil.IsCompatibleRange(wanted.Version, locked.Version) {
-			return locked.Version
-		}
-	}
-	return wanted.Version
-}
-
-func dependencyStop(f folder, wanted *chart.Dependency, err error) *unit.Stop {
-	stop := unit.StopFor(err)
-	stop.Reason = fmt.Sprintf("dependency %s: %s", wanted.Name, stop.Reason)
-	if stop.File == "" && f.local {
-		stop.File = f.path(chartutil.ChartfileName)
-		if requirements := f.path("requirements.yaml"); f.files.Stat(requirements) == tree.File {
-			stop.File = requirements
-		}
-	}
-	return stop
 }
 
 // charts lists a chart and all that it depends on, each before its own dependencies.

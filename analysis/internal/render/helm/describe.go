@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -23,7 +24,8 @@ import (
 type Describe struct {
 	Source     unit.Source `json:",omitzero"`
 	Dir        string
-	NoDefaults bool `json:",omitempty"`
+	NoDefaults bool    `json:",omitempty"`
+	Loading    Loading `json:",omitzero"`
 	// Code holds the release's values that could read others through tpl.
 	Code []string `json:",omitempty"`
 	// Watched lists, by file, the lines of templates whose conditions are wanted.
@@ -42,7 +44,7 @@ type Description struct {
 
 // DescribeChartOf returns the spec that describes a release's chart.
 func DescribeChartOf(release unit.Release) Describe {
-	spec := Describe{Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults}
+	spec := Describe{Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults, Loading: loadingOf(release)}
 	for _, layer := range release.Layers {
 		if usage.IsCode(string(layer.Values)) {
 			spec.Code = append(spec.Code, codeUnder(object.WrapJSON(layer.Values))...)
@@ -80,7 +82,7 @@ func (s Describe) Inputs() []unit.Input {
 
 // Render implements unit.Spec.
 func (s Describe) Render(env unit.Env) *unit.Result {
-	d := &describer{Describe: s, loader: newLoader(env)}
+	d := &describer{Describe: s, loader: newLoader(env, s.Loading)}
 	if err := d.describe(); err != nil {
 		return unit.Stopped(err)
 	}
@@ -112,10 +114,11 @@ func (d *describer) describe() error {
 			dependency.Condition, dependency.Tags = "", nil
 		}
 	}
-	if err := chartutil.ProcessDependenciesWithMerge(root, map[string]any{}); err != nil {
+	if err := chartutil.ProcessDependencies(root, map[string]any{}); err != nil {
 		return mismatchStop(err)
 	}
-	if d.description.Defaults, err = chartutil.CoalesceValues(root, map[string]any{}); err != nil {
+	// Helm 3 keeps a default that is null, and so shows that the chart has the key.
+	if d.description.Defaults, err = (helm3{}).coalesce(root, map[string]any{}); err != nil {
 		return mismatchStop(err)
 	}
 	analysed, err := d.forAnalysis(root)
@@ -199,7 +202,7 @@ func (d *describer) forAnalysis(c *chart.Chart) (*usage.Chart, error) {
 
 // addCharts adds what follows from the charts' metadata and schemas.
 func (d *describer) addCharts(c *chart.Chart, values *usage.Key) {
-	values.Add(chartutil.GlobalKey).Whole = true
+	values.Add(common.GlobalKey).Whole = true
 	for _, dependency := range c.Metadata.Dependencies {
 		if !hasChartNamed(c.Dependencies(), dependency.Name) {
 			values.Add(cmp.Or(dependency.Alias, dependency.Name)).Whole = true

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -34,8 +34,18 @@ type frame struct {
 	line     int
 }
 
+// runFailure is the stop of templates that did parse, and failed as they ran.
+type runFailure struct {
+	*unit.Stop
+	// frames leads from the outermost template inwards. For a chart that stops on purpose, it has only that one.
+	frames  []frame
+	message string
+}
+
+func (f *runFailure) Unwrap() error { return f.Stop }
+
 // templateStop turns an error of Helm's engine into a stop at the innermost line that the repository holds.
-func (r *render) templateStop(err error) *unit.Stop {
+func (r *render) templateStop(err error) error {
 	text := tplText.ReplaceAllString(err.Error(), "$1 a value")
 	stop := unit.Failed("%s", text)
 	var frames []frame
@@ -62,7 +72,10 @@ func (r *render) templateStop(err error) *unit.Stop {
 		stop.ValuesKey = valuesPrefix(r.templates[frames[0].template].chart).Child(strings.Split(match[1][1:], ".")...)
 	}
 	r.locate(stop, frames, text)
-	return stop
+	if strings.HasPrefix(err.Error(), "parse error") {
+		return stop
+	}
+	return &runFailure{Stop: stop, frames: frames, message: text}
 }
 
 // goFrames takes an error of text/template apart, into its frames, the code that failed and what went wrong.
@@ -132,6 +145,9 @@ func (r *render) explain(err error) *unit.Stop {
 	case stop.Status != unit.StatusFailed || !ranTemplates:
 	case r.release.Incomplete != "" && r.parses(stop):
 		stop.Status, stop.Reason = unit.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
+	case r.seesCluster() && r.restsOn(err, "lookup"):
+		stop.Status, stop.NeedsValues = unit.StatusSkipped, stop.NeedsValues || r.release.Runner == unit.AnyRunner
+		stop.Reason = "the chart needs what `lookup` finds in the cluster: " + stop.Reason
 	case r.placeholderAtFault(stop):
 		stop.Status, stop.Remedy = unit.StatusSkipped, unit.SetVariable
 		stop.Reason = "the chart needs a value that is filled in outside git: " + stop.Reason
@@ -141,6 +157,11 @@ func (r *render) explain(err error) *unit.Stop {
 		stop.Reason = stop.Reason[:max(strings.LastIndexAny(stop.Reason[:maxReason], " \n"), 0)] + " …"
 	}
 	return stop
+}
+
+// seesCluster reports whether lookup can have an answer, which it never has under `helm template`.
+func (r *render) seesCluster() bool {
+	return r.release.Runner == unit.Controller || (r.release.Runner == unit.AnyRunner && !r.release.NoCluster)
 }
 
 // parses reports whether the template that a stop points at is free of syntax errors, which no value could mend.
@@ -166,7 +187,7 @@ func (r *render) placeholderAtFault(stop *unit.Stop) bool {
 	if stop.NeedsValues && slices.ContainsFunc(unknown, named) {
 		return true
 	}
-	without := &render{env: r.env, release: r.release}
+	without := newRender(r.env, r.release)
 	encoded, err := json.Marshal(given)
 	without.release.Layers = []unit.Layer{{Values: encoded}}
 	if err == nil {

@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/ignore"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -23,18 +23,20 @@ type folder struct {
 	dir   string
 	// local is set when the files are those of the tree under review.
 	local bool
+	// packaged is set when the files come from a chart's archive.
+	packaged bool
 	// ignored holds the .helmignore of the chart at ignoreRoot, which also covers the charts vendored in it.
 	ignored    *ignore.Rules
 	ignoreRoot string
 }
 
-// openFolder opens the chart at dir, which is a folder or a packaged chart.
-func openFolder(files tree.FS, dir string, local bool, limits config.Limits) (folder, error) {
-	f := folder{files: files, dir: dir, local: local, ignored: ignore.Empty(), ignoreRoot: dir}
-	if files.Stat(dir) == tree.File {
+// openFolder opens the chart at dir of the files that f lies in. It is a folder or a packaged chart.
+func openFolder(f folder, dir string, limits config.Limits) (folder, error) {
+	f.dir, f.ignored, f.ignoreRoot = dir, ignore.Empty(), dir
+	if f.files.Stat(dir) == tree.File {
 		return f.unpacked(limits)
 	}
-	if files.Stat(f.path(ignore.HelmIgnore)) == tree.File {
+	if f.files.Stat(f.path(ignore.HelmIgnore)) == tree.File {
 		text, err := f.read(ignore.HelmIgnore)
 		if err != nil {
 			return f, err
@@ -107,11 +109,11 @@ func (f folder) ignores(name string, kind tree.Kind) bool {
 }
 
 // readAll reads the files under a folder of the chart that are not ignored, and that wanted accepts by name.
-func (f folder) readAll(under string, wanted func(name string, entry tree.Entry) bool) ([]*chart.File, error) {
+func (f folder) readAll(under string, wanted func(name string, entry tree.Entry) bool) ([]*common.File, error) {
 	if f.files.Stat(f.path(under)) != tree.Dir || (under != "." && f.ignores(f.path(under), tree.Dir)) {
 		return nil, nil
 	}
-	var found []*chart.File
+	var found []*common.File
 	err := tree.Walk(f.files, f.path(under), func(full string, entry tree.Entry) error {
 		name := strings.TrimPrefix(full, f.dir+"/")
 		if f.ignores(full, entry.Kind) || !wanted(name, entry) {
@@ -121,7 +123,7 @@ func (f folder) readAll(under string, wanted func(name string, entry tree.Entry)
 			return nil
 		}
 		content, err := f.read(name)
-		found = append(found, &chart.File{Name: name, Data: content})
+		found = append(found, &common.File{Name: name, Data: content})
 		return err
 	})
 	return found, err

@@ -118,7 +118,7 @@ func TestStops(t *testing.T) {
 		"dependency out of reach": {
 			metadata + "dependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.test'}]\n",
 			"dependency db",
-			unit.Stop{Status: unit.StatusSkipped, File: "shop/Chart.yaml"},
+			unit.Stop{Status: unit.StatusSkipped, File: "shop/Chart.yaml", Line: 4},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,8 +9,9 @@ import (
 	"path"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"sigs.k8s.io/yaml"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -21,20 +22,42 @@ import (
 // maxCharts bounds the charts in one release, and so ends dependencies that lead back to themselves.
 const maxCharts = 500
 
-// loader reads a chart and its dependencies. It reads their metadata and defaults first,
+// Loading is what of a release, beside its chart's address, decides how that chart is read.
+type Loading struct {
+	Runner unit.Runner `json:",omitempty"`
+	// AllDocuments merges the documents of each values.yaml, and OwnDocuments of those in the tree under review.
+	AllDocuments bool `json:",omitempty"`
+	OwnDocuments bool `json:",omitempty"`
+}
+
+func loadingOf(release unit.Release) Loading {
+	return Loading{
+		Runner: release.Runner, AllDocuments: programOf(release.Helm).mergesDocuments(),
+		OwnDocuments: release.MergesDocuments,
+	}
+}
+
+// loader reads a chart and its dependencies, for either Helm. It reads their metadata and defaults first,
 // and their other files only when asked, so that a disabled dependency costs little.
 type loader struct {
+	Loading
 	env unit.Env
 	// folders is keyed by a chart's lock, which is the one pointer that Helm's copy for an alias keeps.
 	folders map[*chart.Lock]folder
-	// missing says why a dependency could not be loaded.
-	missing map[*chart.Dependency]error
+	// refusal says why the outermost chart's dependencies cannot be put in place, whichever are switched on.
+	refusal error
+	// troubles holds what matters about a dependency only if it is switched on.
+	troubles map[dependencyID]trouble
+	// flaws lists the mistakes that matter whatever is switched on.
+	flaws []unit.Flaw
 	// loading lists the folders of the charts that are being loaded, outermost first.
 	loading []folder
 }
 
-func newLoader(env unit.Env) *loader {
-	return &loader{env: env, folders: map[*chart.Lock]folder{}, missing: map[*chart.Dependency]error{}}
+func newLoader(env unit.Env, loading Loading) *loader {
+	return &loader{
+		Loading: loading, env: env, folders: map[*chart.Lock]folder{}, troubles: map[dependencyID]trouble{},
+	}
 }
 
 func (l *loader) folderOf(c *chart.Chart) folder { return l.folders[c.Lock] }
@@ -45,10 +68,12 @@ func (l *loader) open(source unit.Source, dir string) (*chart.Chart, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.openIn(files, path.Clean(dir), source.Local())
+	return l.openIn(folder{files: files, local: source.Local(), packaged: source.Kind == unit.Chart}, path.Clean(dir))
 }
 
-func (l *loader) openIn(files tree.FS, dir string, local bool) (*chart.Chart, error) {
+// openIn loads the chart at dir of the files that a folder lies in.
+func (l *loader) openIn(beside folder, dir string) (*chart.Chart, error) {
+	files := beside.files
 	if files.Stat(dir) != tree.File && files.Stat(path.Join(dir, chartutil.ChartfileName)) != tree.File {
 		if _, err := files.ReadDir(dir); errors.Is(err, tree.ErrOutside) {
 			return nil, unit.Failed("chart %s %v", dir, tree.ErrOutside)
@@ -57,12 +82,12 @@ func (l *loader) openIn(files tree.FS, dir string, local bool) (*chart.Chart, er
 		if files.Stat(dir) == tree.Missing {
 			stop.Reason = fmt.Sprintf("chart %s does not exist", dir)
 		}
-		if local {
+		if beside.local {
 			stop.Missing = dir
 		}
 		return nil, stop
 	}
-	f, err := openFolder(files, dir, local, l.env.Limits())
+	f, err := openFolder(beside, dir, l.env.Limits())
 	if err != nil {
 		return nil, err
 	}
@@ -84,13 +109,13 @@ func (l *loader) load(f folder) (*chart.Chart, error) {
 		return nil, err
 	}
 	l.folders[c.Lock] = f
-	if c.Values, err = readDefaults(f); err != nil {
+	if c.Values, err = l.readDefaults(f); err != nil {
 		return nil, err
 	}
 	if err := l.addVendored(c, f); err != nil {
 		return nil, err
 	}
-	l.addUnvendored(c, f)
+	l.addUnvendored(c)
 	return c, nil
 }
 
@@ -122,22 +147,23 @@ func readMetadata(f folder) (*chart.Chart, error) {
 	return c, nil
 }
 
-var defaultsJSON contentMemo[[]byte]
+var defaultsFiles contentMemo[valuesFile]
 
-func readDefaults(f folder) (map[string]any, error) {
+func (l *loader) readDefaults(f folder) (map[string]any, error) {
 	text, err := f.readIfThere(chartutil.ValuesfileName)
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := defaultsJSON.get(text, func(text []byte) ([]byte, error) {
-		encoded, _, err := decodeValues(text)
-		return encoded, err
-	})
+	var layer unit.Layer
+	file, err := defaultsFiles.get(text, decodeValues)
+	if err == nil {
+		err = file.fill(&layer, l.AllDocuments || (l.OwnDocuments && f.local))
+	}
 	if err != nil {
 		return nil, f.stop(chartutil.ValuesfileName, err)
 	}
 	var values map[string]any
-	return values, json.Unmarshal(encoded, &values)
+	return values, json.Unmarshal(layer.Values, &values)
 }
 
 // readTemplates reads a chart's templates and values schema.
@@ -171,7 +197,7 @@ func (l *loader) readFiles(c *chart.Chart, all bool) (err error) {
 // mentions reports whether a template of any of the charts holds a text.
 func mentions(all []*chart.Chart, text string) bool {
 	return slices.ContainsFunc(all, func(c *chart.Chart) bool {
-		return slices.ContainsFunc(c.Templates, func(file *chart.File) bool {
+		return slices.ContainsFunc(c.Templates, func(file *common.File) bool {
 			return bytes.Contains(file.Data, []byte(text))
 		})
 	})

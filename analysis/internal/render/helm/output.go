@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -55,7 +54,7 @@ func (r *render) decodeOutputs(outputs map[string]string) ([]*object.Object, err
 		}
 		origin := r.loader.folderOf(t.chart).origin(t.file.Name)
 		origin.Template, origin.Release = name, r.release.Name
-		more, err := decodeObjects([]byte(asHelmSplits(outputs[name])), origin)
+		more, err := decodeObjects([]byte(r.helm.asDocuments(outputs[name])), origin)
 		if err != nil {
 			return nil, r.outputStop(name, err)
 		}
@@ -106,13 +105,14 @@ func (r *render) outputStop(name string, err error) error {
 	if errors.Is(err, object.ErrNotObject) {
 		fault = fmt.Errorf("the template prints a document that is %w", decode.Err)
 	}
-	if line := r.sourceLine(name, decode.Line); line > 0 {
+	line := r.sourceLine(name, decode.Line)
+	if line > 0 {
 		fault = &object.DecodeError{Line: line, Err: fault}
 	}
 	t := r.templates[name]
 	stop := r.loader.folderOf(t.chart).stop(t.file.Name, fault)
 	stop.BadOutput = true
-	return stop
+	return &runFailure{Stop: stop, frames: []frame{{name, line}}}
 }
 
 var installHooks = []release.HookEvent{
@@ -141,14 +141,14 @@ func (r *render) leavesOut(o *object.Object) bool {
 }
 
 // inInstallOrder sorts objects as `helm template` prints them: by kind, with the hooks last.
-func inInstallOrder(objects []*object.Object) []*object.Object {
+func inInstallOrder(objects []*object.Object, kinds []string) []*object.Object {
 	rank := func(o *object.Object) int {
-		position := slices.Index(releaseutil.InstallOrder, o.Kind)
+		position := slices.Index(kinds, o.Kind)
 		if position < 0 {
-			position = len(releaseutil.InstallOrder)
+			position = len(kinds)
 		}
 		if isHook(o) {
-			position += len(releaseutil.InstallOrder) + 1
+			position += len(kinds) + 1
 		}
 		return position
 	}

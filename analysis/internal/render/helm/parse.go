@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -42,9 +41,10 @@ func (s Parse) Render(env unit.Env) *unit.Result {
 		_, err = syntax.Parse(string(tree.Text(content)))
 	} else {
 		// Helm parses a file whose name starts with an underscore, and does not run it.
-		partial := &chart.File{Name: "templates/_parsed", Data: tree.Text(content)}
-		alone := &chart.Chart{Metadata: &chart.Metadata{Name: "alone"}, Templates: []*chart.File{partial}}
-		_, err = engine.Render(alone, chartutil.Values{"Values": chartutil.Values{}})
+		// Helm 4 has all the functions of Helm 3, and nothing shows which of them will get the file.
+		partial := &common.File{Name: "templates/_parsed", Data: tree.Text(content)}
+		alone := &chart.Chart{Metadata: &chart.Metadata{Name: "alone"}, Templates: []*common.File{partial}}
+		_, err = helm4{}.render(alone, common.Values{"Values": map[string]any{}})
 	}
 	if err == nil {
 		return &unit.Result{}

@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -18,6 +18,7 @@ import (
 type render struct {
 	env     unit.Env
 	release unit.Release
+	helm    program
 	notes   []string
 
 	loader *loader
@@ -34,9 +35,25 @@ type render struct {
 
 // template is a template's file, its text as written and the chart it belongs to.
 type template struct {
-	file  *chart.File
+	file  *common.File
 	text  string
 	chart *chart.Chart
+}
+
+func newRender(env unit.Env, release unit.Release) *render {
+	release.Flaws = nil
+	return &render{env: env, release: release, helm: programOf(release.Helm)}
+}
+
+// result renders the release. It also returns the error that a stop was made from.
+func (r *render) result() (*unit.Result, error) {
+	objects, err := r.objects()
+	result := &unit.Result{Objects: objects}
+	if err != nil {
+		result.Stop = r.explain(err)
+	}
+	result.Releases, result.Notes = []unit.Release{r.release}, r.notes
+	return result, err
 }
 
 func (r *render) objects() ([]*object.Object, error) {
@@ -55,7 +72,7 @@ func (r *render) objects() ([]*object.Object, error) {
 			}
 		}
 	}
-	return append(r.crds, inInstallOrder(objects)...), nil
+	return append(r.crds, inInstallOrder(objects, r.helm.installOrder())...), nil
 }
 
 // prepare does all that comes before the templates run.
@@ -73,11 +90,14 @@ func (r *render) prepare() error {
 
 // loadEnabled loads the chart with the dependencies that its values switch on, and merges the values.
 func (r *render) loadEnabled() (err error) {
-	r.loader = newLoader(r.env)
+	r.loader = newLoader(r.env, loadingOf(r.release))
 	if r.root, err = r.loader.open(r.release.Source, r.release.Dir); err != nil {
-		return err
+		return cmp.Or(r.checkName(), err)
 	}
 	r.release.Chart, r.release.Version = r.root.Name(), r.root.Metadata.Version
+	if err := cmp.Or(r.checkName(), r.checkAPIVersion(), r.loader.refusal); err != nil {
+		return err
+	}
 	if r.release.Build != "" {
 		version, _, _ := strings.Cut(r.root.Metadata.Version, "+")
 		r.root.Metadata.Version = version + "+" + r.release.Build
@@ -89,16 +109,33 @@ func (r *render) loadEnabled() (err error) {
 		r.root.Values = map[string]any{}
 	}
 	given := Merge(r.release.Layers)
-	if err := chartutil.ProcessDependenciesWithMerge(r.root, given); err != nil {
+	if r.release.RepeatsDefaults {
+		above := given
+		given = runtime.DeepCopyJSON(r.root.Values)
+		mergeInto(given, above)
+	}
+	// Helm 3.19 does this step as Helm 4 does. The linked Helm 3 loses the dependencies under a second alias.
+	if err := chartutil.ProcessDependencies(r.root, given); err != nil {
 		return mismatchStop(err)
 	}
-	if err := r.loader.missingDependency(r.root); err != nil {
+	if err := r.checkDependencies(); err != nil {
 		return err
 	}
-	if r.values, err = chartutil.CoalesceValues(r.root, given); err != nil {
+	if r.values, err = r.helm.coalesce(r.root, given); err != nil {
 		return mismatchStop(err)
 	}
 	return nil
+}
+
+// checkName refuses a name that Helm does. The stop names no file, since the unit's owner gives the name.
+func (r *render) checkName() error {
+	name := r.release.Name
+	if r.release.Runner == unit.AnyRunner || name == "" || object.Unfilled(name) ||
+		chartutil.ValidateReleaseName(name) == nil {
+		return nil
+	}
+	return unit.Failed("Helm refuses the release name `%s`: it can have at most 53 characters, "+
+		"which are small letters and digits, with `-` or `.` between them", name)
 }
 
 // mismatchStop rewords Helm's error for a dependency's values that are no map, which would show them.
@@ -175,8 +212,7 @@ func (r *render) execute(random standIns) (map[string]string, error) {
 		t.file.Data = random.pin(t.text)
 	}
 	defer unit.TimeChart(r.env)()
-	outputs, err := engine.Render(r.root, chartutil.Values{
-		"Chart":        r.root.Metadata,
+	outputs, err := r.helm.render(r.root, common.Values{
 		"Capabilities": r.capabilities,
 		"Release": map[string]any{
 			"Name":      cmp.Or(r.release.Name, "release-name"),
@@ -184,7 +220,7 @@ func (r *render) execute(random standIns) (map[string]string, error) {
 			"IsUpgrade": false, "IsInstall": true, "Revision": 1, "Service": "Helm",
 		},
 		// Templates can change the values, so each run gets its own.
-		"Values": chartutil.Values(runtime.DeepCopyJSON(r.values)),
+		"Values": runtime.DeepCopyJSON(r.values),
 	})
 	if err != nil {
 		return nil, r.templateStop(err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/template/parse"
 
-	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm/syntax"
@@ -28,7 +28,7 @@ func (s Marked) Inputs() []unit.Input { return Spec{Release: s.Release}.Inputs()
 
 // Render implements unit.Spec.
 func (s Marked) Render(env unit.Env) *unit.Result {
-	r := &render{env: env, release: s.Release}
+	r := newRender(env, s.Release)
 	if err := r.prepare(); err != nil {
 		return &unit.Result{Stop: r.explain(err)}
 	}
@@ -84,7 +84,7 @@ func (r *render) markedOutput(name string) string {
 	const suffix = ".marked"
 	original := t.chart.Templates
 	defer func() { t.chart.Templates = original }()
-	t.chart.Templates = append(original, &chart.File{Name: t.file.Name + suffix, Data: []byte(file.Body.String())})
+	t.chart.Templates = append(original, &common.File{Name: t.file.Name + suffix, Data: []byte(file.Body.String())})
 	outputs, err := r.execute(firstStandIns)
 	if err != nil {
 		return ""

@@ -1,4 +1,4 @@
-// Package helm renders charts as Helm does, from a tree of files and with no cluster.
+// Package helm renders charts as Helm 3 or Helm 4 does, from a tree of files and with no cluster.
 // It is the only package that imports Helm.
 package helm
 
@@ -43,16 +43,10 @@ func (s Spec) valuesInputs() []unit.Input {
 // Render implements unit.Spec.
 func (s Spec) Render(env unit.Env) *unit.Result {
 	release, err := s.withLayers(env)
-	r := &render{env: env, release: release}
-	result := &unit.Result{}
-	if err == nil {
-		result.Objects, err = r.objects()
-	}
 	if err != nil {
-		result.Stop = r.explain(err)
+		return &unit.Result{Stop: newRender(env, release).explain(err), Releases: []unit.Release{release}}
 	}
-	result.Releases, result.Notes = []unit.Release{r.release}, r.notes
-	return result
+	return renderDespiteGuesses(env, release)
 }
 
 // withLayers reads the values. After an error, the release holds those that came before it.
@@ -61,7 +55,7 @@ func (s Spec) withLayers(env unit.Env) (unit.Release, error) {
 	release.Dir = path.Clean(release.Dir)
 	release.Layers = slices.Clip(release.Layers)
 	for _, values := range s.Values {
-		layer, err := values.layer(env, release.Layers)
+		layer, err := values.layer(env, release)
 		if err != nil {
 			return release, err
 		}

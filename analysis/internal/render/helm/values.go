@@ -42,8 +42,8 @@ const (
 	FromFile SetKind = "file"
 )
 
-// layer reads the values, which lie on top of below. It returns nil for an optional file that is missing.
-func (v Values) layer(env unit.Env, below []unit.Layer) (*unit.Layer, error) {
+// layer reads the values, which go on top of a release's layers. It returns nil for an optional file that is missing.
+func (v Values) layer(env unit.Env, release unit.Release) (*unit.Layer, error) {
 	text := []byte(v.Text)
 	if v.Path != "" {
 		var err error
@@ -53,7 +53,7 @@ func (v Values) layer(env unit.Env, below []unit.Layer) (*unit.Layer, error) {
 	}
 	layer := v.Place
 	if v.Set != "" {
-		return &layer, v.setParameter(&layer, string(text), below)
+		return &layer, v.setParameter(&layer, string(text), release.Layers)
 	}
 	if v.Path != "" && v.Source.Local() && layer.File == "" {
 		layer.File = path.Clean(v.Path)
@@ -61,11 +61,15 @@ func (v Values) layer(env unit.Env, below []unit.Layer) (*unit.Layer, error) {
 	if stop := unit.Withheld(v.Path, text); stop != nil {
 		return nil, stop
 	}
-	values, duplicates, err := decodeValues(text)
+	// A controller decodes the values itself, and gives Helm the result.
+	layer.OneDocument = layer.OneDocument || release.Runner == unit.Controller
+	file, err := decodeValues(text)
+	if err == nil {
+		err = file.fill(&layer, !layer.OneDocument && programOf(release.Helm).mergesDocuments())
+	}
 	if err != nil {
 		return nil, v.syntaxStop(err)
 	}
-	layer.Values, layer.Duplicates = values, duplicates
 	return &layer, nil
 }
 
@@ -111,18 +115,6 @@ func (v Values) placed(stop *unit.Stop) *unit.Stop {
 		stop.Field = v.Place.Field
 	}
 	return stop
-}
-
-// decodeValues reads values as Helm 3 does: only the first document counts. An error is a *object.DecodeError.
-func decodeValues(text []byte) ([]byte, []object.Duplicate, error) {
-	documents, err := object.Documents(text)
-	switch {
-	case len(documents) == 0:
-		return []byte("{}"), nil, err
-	case documents[0].JSON[0] != '{':
-		return nil, nil, &object.DecodeError{Line: documents[0].Line, Err: errors.New("values must be a map")}
-	}
-	return documents[0].JSON, documents[0].Duplicates, nil
 }
 
 // setParameter fills the layer with what the parameter sets. One that sets a list's item

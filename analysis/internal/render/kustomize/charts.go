@@ -49,6 +49,7 @@ func (p *preparation) inflateFrom(globals types.HelmGlobals, chart types.HelmCha
 		Runner:            unit.TemplateOnly,
 		APIVersions:       slices.Concat(chart.ApiVersions, p.spec.APIVersions),
 		NoCluster:         p.spec.KubernetesVersion == "",
+		RepeatsDefaults:   chart.ValuesFile == "" && (len(chart.ValuesInline) == 0 || chart.ValuesMerge != "replace"),
 		SkipCRDs:          !chart.IncludeCRDs,
 		SkipTests:         chart.SkipTests,
 		SkipHooks:         chart.SkipHooks,
@@ -96,7 +97,10 @@ func (p *preparation) chartValues(
 ) ([]helm.Values, error) {
 	var values []helm.Values
 	if chart.ValuesFile != "" {
-		values = append(values, p.valuesFile(chart.ValuesFile))
+		file := p.valuesFile(chart.ValuesFile)
+		// Kustomize decodes the file itself if it has inline values to merge with it.
+		file.Place.OneDocument = len(chart.ValuesInline) > 0
+		values = append(values, file)
 	}
 	if len(chart.ValuesInline) > 0 {
 		text, err := json.Marshal(chart.ValuesInline)

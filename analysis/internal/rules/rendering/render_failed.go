@@ -44,6 +44,7 @@ var _ = Family.Add(&rules.Rule{
 	Check: func(pass *rules.Pass) {
 		reported := reportFailedUnits(pass)
 		reportBrokenFiles(pass, reported)
+		reportRefusedCharts(pass)
 		for _, u := range pass.Units {
 			if u.Before != nil && u.After != nil {
 				reportLostPatches(pass, u)

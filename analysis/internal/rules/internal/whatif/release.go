@@ -42,7 +42,9 @@ func (r *Release) Describe() *helm.Description {
 
 // DescribeLines is Describe with the branches that lead to some lines of templates, given by file.
 func (r *Release) DescribeLines(lines map[string][]int) *helm.Description {
-	return r.describe(helm.Describe{Source: r.Source, Dir: r.Dir, NoDefaults: r.NoDefaults, Watched: lines})
+	question := helm.DescribeChartOf(*r.Release)
+	question.Code, question.Watched = nil, lines
+	return r.describe(question)
 }
 
 func (r *Release) describe(question helm.Describe) *helm.Description {
