@@ -9,8 +9,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// Controller is a GitOps tool, such as Argo CD. It can also be a Placer, an Includer and an
-// InstallationReader.
+// Controller is a GitOps tool, such as Argo CD. It can also be a Placer, an Includer, an
+// InstallationReader and a SettingsReader.
 // The package controllers has one file for each, and discovery knows none by name.
 type Controller interface {
 	unit.Planner
@@ -32,6 +32,8 @@ type Signs struct {
 	Installed string
 	// Reader reads the controller's marks on an object whose applier git does not show.
 	Reader unit.ObjectReader
+	// Configured is the word that Marks give to the files which may configure it.
+	Configured string
 }
 
 // Placer is a Controller that tells a root's cluster from the owners in it.

@@ -23,6 +23,8 @@ type workspace struct {
 	versions  versionEvidence
 	// installations holds what the tree shows of each controller, by its position in Options.Controllers.
 	installations []func() installations
+	// settings likewise holds what it shows of their configuration.
+	settings []func() settingsByFile
 	// candidates lists every folder that is a unit unless an owner installs it.
 	candidates []*root
 }
@@ -31,7 +33,7 @@ func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known 
 	w := &workspace{ctx: ctx, options: options, known: known, files: files, scanner: scan.New(files, options.Scans)}
 	w.addresses = newAddressBook(options, w.baseAddresses())
 	w.versions = findVersions(files, w.scanner)
-	w.installations = w.findInstallations()
+	w.installations, w.settings = w.findInstallations(), w.findSettings()
 	w.candidates, err = w.findRoots()
 	return w, err
 }

@@ -58,6 +58,12 @@ func (p *pendingOwner) Installation() unit.Installation {
 	return p.builder.installations[position]().of(p.holder.Cluster)
 }
 
+func (p *pendingOwner) Settings() unit.Settings {
+	return p.builder.settings[p.builder.options.positionOfController(p.owner)]().of(p.holder.Cluster)
+}
+
+func (p *pendingOwner) OwnerApplier() unit.Applier { return p.holder.Applier }
+
 func (p *pendingOwner) Open(source unit.Source) (tree.FS, error) { return p.builder.Open(source) }
 
 func (p *pendingOwner) Locate(address unit.Address) (unit.Source, string) {

@@ -16,18 +16,29 @@ const argoSecrets = "+argocd-secret"
 // argoInstalled is mentioned by what can show Argo CD's version.
 const argoInstalled = "+argocd-installed"
 
+// argoConfigured is mentioned by what can bear on argocd-cm.
+const argoConfigured = "+argocd-configured"
+
 var argoSigns = discover.Signs{
-	Marks: []scan.Mark{
+	Marks: append([]scan.Mark{
 		// Argo Rollouts and Workflows share the group.
 		{Text: argocd.Group + "/v", Kinds: []string{"Application", "ApplicationSet", scan.AnyKind}, Word: scan.Owners},
 		{Text: "argocd-apps", Word: scan.Owners},
 		{Text: "argocd.argoproj.io/secret-type", Word: argoSecrets},
 		{Text: argocd.ChartName, Word: argoInstalled},
 		{Text: "argoproj/argocd:", Word: argoInstalled},
-	},
-	Installed: argoInstalled,
-	Reader:    argocd.Marks{},
-	LookUps:   map[string]string{"Secret": argoSecrets},
+	}, marksFor(argoConfigured, argocd.SettingsTexts)...),
+	Installed:  argoInstalled,
+	Configured: argoConfigured,
+	Reader:     argocd.Marks{},
+	LookUps:    map[string]string{"Secret": argoSecrets},
+}
+
+func marksFor(word string, texts []string) (marks []scan.Mark) {
+	for _, text := range texts {
+		marks = append(marks, scan.Mark{Text: text, Word: word})
+	}
+	return marks
 }
 
 type argoCD struct{ argocd.Controller }
@@ -35,6 +46,7 @@ type argoCD struct{ argocd.Controller }
 var (
 	_ discover.Placer             = argoCD{}
 	_ discover.InstallationReader = argoCD{}
+	_ discover.SettingsReader     = argoCD{}
 )
 
 func (argoCD) Signs() discover.Signs { return argoSigns }

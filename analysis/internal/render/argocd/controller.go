@@ -20,6 +20,7 @@ func (Controller) Owners() []object.ID {
 
 // Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
+	owner = asApplied(owner, surroundings(world).OwnerApplier())
 	if owner.Kind == "ApplicationSet" {
 		clusters := func() []applicationset.Cluster { return registeredClusters(world) }
 		return unit.Plan{
@@ -36,12 +37,20 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 		Destination: destinationOf(world, owner.Get("spec", "destination")),
 		Applier:     applierOf(world, owner),
 	}
+	plan.Applier.Readers = append(plan.Applier.Readers, watchedKindsOf(world, owner))
 	cluster := world.Cluster()
 	if plan.Destination != "" {
 		cluster = world.Destination(plan.Destination)
 	}
 	plan.Spec = newSpec(world, owner, cluster, plan.Applier.Helm)
 	return plan
+}
+
+func surroundings(world unit.World) unit.Surroundings { return world.(unit.Surroundings) }
+
+// AssumedApplier is how Argo CD syncs an Application that git does not hold.
+func AssumedApplier() unit.Applier {
+	return unit.Applier{Tool: toolName, Readers: []unit.ObjectReader{syncOptions(nil)}}
 }
 
 // Automated is an Application's settings for automated sync. It does not exist if syncing is by hand.

@@ -18,7 +18,7 @@ func (r *render) helm() *unit.Result {
 		return r.helmStopped(r.missingUnderPath("the chart file", chartFile))
 	}
 	spec, stop := r.helmSpec()
-	if stop != nil {
+	if stop = cmp.Or(r.checkRevisions(), stop); stop != nil {
 		return spec.Unreachable(stop).Render(r.env)
 	}
 	result := spec.Render(r.env)
@@ -31,6 +31,7 @@ func (r *render) helm() *unit.Result {
 // helmStopped is the result for a chart that is out of reach. Its values are still read, for the rules.
 func (r *render) helmStopped(stop *unit.Stop) *unit.Result {
 	spec, inValues := r.helmSpec()
+	inValues = cmp.Or(r.checkRevisions(), inValues)
 	if inValues != nil && inValues.Status == unit.StatusFailed && stop.Status == unit.StatusSkipped {
 		stop = inValues
 	}

@@ -34,6 +34,7 @@ func newSpec(world unit.World, application *object.Object, cluster config.Cluste
 		if source.Stop == nil {
 			source.Location = locate(world, settings, pathsRead(settings, written))
 			source.Plugin, source.Jsonnet = s.pluginFor(world, source), s.holdsJsonnet(world, source)
+			source.Limits = limitsFor(world, source)
 		}
 		s.Sources = append(s.Sources, source)
 	}
@@ -77,13 +78,19 @@ func locate(world unit.World, settings object.Node, paths []string) location {
 		return location{Source: chartSource(url, chart, revision), Root: "."}
 	}
 	address := unit.Address{URL: url, Paths: paths}
+	prefix := settings.Get("tagPrefix").Scalar()
 	switch {
+	case prefix != "" && isVersion(revision) && !strings.HasPrefix(url, "oci://"):
+		address.Pin = prefix + revision
 	case strings.HasPrefix(revision, "refs/heads/"):
 		address.Branch = strings.TrimPrefix(revision, "refs/heads/")
 	case strings.HasPrefix(revision, "refs/tags/"):
 		address.Pin = strings.TrimPrefix(revision, "refs/tags/")
 	case isRange(revision):
 		address.Range = revision
+		if !strings.HasPrefix(url, "oci://") {
+			address.TagPrefix = prefix
+		}
 	case object.Unfilled(revision):
 		// Whoever fills it in names the branch that they deploy from.
 		address.Revision = "HEAD"
@@ -99,8 +106,8 @@ func chartSource(url, chart, version string) unit.Source {
 	switch {
 	case !strings.Contains(url, "://"):
 		source.URL = "oci://" + source.URL
-	case strings.HasPrefix(url, "oci://") && path.Base(source.URL) == chart:
-		// With the scheme, Argo CD takes the address for that of the chart itself.
+	case strings.HasPrefix(url, "oci://"):
+		// With the scheme, Argo CD takes the address for that of the chart itself, and ignores the name.
 		source.Name = ""
 	}
 	if strings.HasPrefix(version, "sha256:") {
@@ -115,6 +122,11 @@ func isRange(revision string) bool {
 		return false
 	}
 	_, err := semver.NewConstraint(revision)
+	return err == nil
+}
+
+func isVersion(revision string) bool {
+	_, err := semver.NewVersion(revision)
 	return err == nil
 }
 

@@ -77,7 +77,7 @@ func (r *render) open() *unit.Stop {
 	}
 	var err error
 	if r.files, err = r.env.Open(r.source.Location.Source); err != nil {
-		return unit.StopAtField(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
+		return r.notFetched(err)
 	}
 	if written := r.settings.Get("path"); r.source.Location.Source.Kind != unit.Chart && path.IsAbs(written.Str()) {
 		return r.blame(unit.Failed("the path %s is absolute, which Argo CD refuses", written.Str()), written)
@@ -96,6 +96,20 @@ func (r *render) open() *unit.Stop {
 		}
 	}
 	return nil
+}
+
+// notFetched blames a field of the source for a fetch that failed.
+func (r *render) notFetched(err error) *unit.Stop {
+	source, chart := r.source.Location.Source, r.settings.Get("chart").Scalar()
+	if source.Kind != unit.Chart || source.Name != "" || path.Base(source.URL) == chart {
+		return unit.StopAtField(err, r.source.Field.Child(r.addressFieldIn(err.Error())))
+	}
+	stop := unit.StopAtField(err, r.source.Field.Child("repoURL"))
+	if !stop.Offline {
+		stop.Reason = stop.Sentence() + " With `oci://`, Argo CD ignores `chart` and pulls the address itself: " +
+			"drop the scheme, or end the address with `/" + chart + "`"
+	}
+	return stop
 }
 
 // addressFieldIn picks the field of the address that the message of a failed fetch mentions.

@@ -32,6 +32,8 @@ type source struct {
 	Plugin *plugin.Spec `json:",omitempty"`
 	// Jsonnet is set when its folder holds Jsonnet.
 	Jsonnet bool `json:",omitempty"`
+	// Limits holds if Kustomize builds it.
+	Limits buildLimits `json:",omitzero"`
 	// Stop says why the source cannot be located.
 	Stop *unit.Stop `json:",omitempty"`
 

@@ -23,13 +23,20 @@ type world struct {
 	objects []*object.Object
 	config  config.Repo
 	plugins []config.Plugin
+	// parent applies the owner.
+	parent       unit.Applier
+	settings     unit.Settings
+	installation unit.Installation
 }
+
+func (w world) OwnerApplier() unit.Applier { return w.parent }
+func (w world) Settings() unit.Settings    { return w.settings }
 
 func (world) Cluster() config.Cluster {
 	return config.Cluster{KubernetesVersion: config.DefaultKubernetesVersion}
 }
 func (w world) Destination(string) config.Cluster            { return w.Cluster() }
-func (world) Installation() unit.Installation                { return unit.Installation{} }
+func (w world) Installation() unit.Installation              { return w.installation }
 func (w world) Config() config.Repo                          { return w.config }
 func (w world) Plugins() []config.Plugin                     { return w.plugins }
 func (world) Find(object.ID) *object.Object                  { return nil }
@@ -43,7 +50,9 @@ func (world) Locate(address unit.Address) (unit.Source, string) {
 	if address.URL == ownURL {
 		return unit.Source{}, "."
 	}
-	return unit.Source{Kind: unit.Git, URL: address.URL, Range: address.Range}, "."
+	return unit.Source{
+		Kind: unit.Git, URL: address.URL, Ref: address.Pin, Range: address.Range, TagPrefix: address.TagPrefix,
+	}, "."
 }
 
 // render sends the spec through its encoding, as a worker gets it.

@@ -26,7 +26,7 @@ func (b *build) prepare(k *kustomization, namespace string) error {
 
 	each(p, "resources", k.Resources, p.resource)
 	each(p, "components", k.Components, p.component)
-	each(p, "helmCharts", k.HelmCharts, p.inflate)
+	each(p, "helmCharts", k.HelmCharts, p.chart)
 	each(p, "configMapGenerator", k.ConfigMapGenerator, func(args *types.ConfigMapArgs) error {
 		return p.generator(&args.GeneratorArgs)
 	})
@@ -121,6 +121,9 @@ func (p *preparation) read(reference string) (file location, content []byte, err
 func (p *preparation) readFile(file location) ([]byte, error) {
 	if file.stat() != tree.File {
 		return nil, file.missing("file")
+	}
+	if err := p.mayLoad(file); err != nil {
+		return nil, err
 	}
 	if file.source.Local() {
 		p.k.targets[p.at] = file.path

@@ -30,7 +30,7 @@ func FileIn(files tree.FS, dir string) string {
 	return ""
 }
 
-// Spec is `kustomize build` of a folder, which may read any file of its source.
+// Spec is `kustomize build` of a folder, which may read any file of its source unless it is confined.
 type Spec struct {
 	Source unit.Source `json:",omitzero"`
 	Dir    string
@@ -43,6 +43,10 @@ type Spec struct {
 	Lenient bool `json:",omitempty"`
 	// NoCharts makes helmCharts an error, as it is without --enable-helm.
 	NoCharts bool `json:",omitempty"`
+	// Confined keeps each kustomization to the files of its folder, as Kustomize does by default.
+	Confined bool `json:",omitempty"`
+	// FlagsIn names, for a message, the setting that would lift NoCharts and Confined.
+	FlagsIn string `json:",omitempty"`
 	// KubernetesVersion and APIVersions are given to the charts under helmCharts that name none.
 	KubernetesVersion string   `json:",omitempty"`
 	APIVersions       []string `json:",omitempty"`

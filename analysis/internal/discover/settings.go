@@ -1,0 +1,77 @@
+package discover
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+// SettingsReader is a Controller whose own configuration can be read off files, with nothing rendered.
+type SettingsReader interface {
+	// SettingsIn is given each file that mentions the word Signs.Configured.
+	SettingsIn(files *tree.Tree, file string) unit.Settings
+}
+
+// settingsByFile holds what the tree shows of one controller's configuration.
+type settingsByFile map[string]unit.Settings
+
+// findSettings gives a function for each controller, in their order, which reads the files when first called.
+func (w *workspace) findSettings() (finders []func() settingsByFile) {
+	for _, controller := range w.options.Controllers {
+		finders = append(finders, sync.OnceValue(func() settingsByFile { return w.settingsOf(controller) }))
+	}
+	return finders
+}
+
+func (w *workspace) settingsOf(controller Controller) settingsByFile {
+	reader, reads := controller.(SettingsReader)
+	if !reads {
+		return nil
+	}
+	found := settingsByFile{}
+	for _, file := range w.scanner.FilesMentioning(controller.Signs().Configured) {
+		if naming.IsArchived(file) || naming.IsExample(file) {
+			continue
+		}
+		shown := reader.SettingsIn(w.files, file)
+		// What an ignored file sets can still be deployed, and so it can excuse a build.
+		shown.Complete = shown.Complete && !w.options.Config.Ignores(file)
+		if !shown.Empty() {
+			found[file] = shown
+		}
+	}
+	return found
+}
+
+// of joins what the files show for a cluster. Those of another cluster never prove it complete. Their values
+// count, since one controller can serve many clusters, unless they are plainly for another environment.
+func (all settingsByFile) of(cluster string) (joined unit.Settings) {
+	files := slices.Sorted(maps.Keys(all))
+	hasOwn := slices.ContainsFunc(files, func(file string) bool { return namesCluster(file, cluster) })
+	for _, file := range files {
+		shown, environment := all[file], naming.Environment(file)
+		switch {
+		case environment == "" || namesCluster(file, cluster):
+			joined.Complete, joined.Blank = joined.Complete || shown.Complete, joined.Blank || shown.Blank
+		case hasOwn && naming.Environment(environment) != "":
+			continue
+		}
+		joined.Unread = append(joined.Unread, shown.Unread...)
+		for key, values := range shown.Values {
+			joined.Add(key, values...)
+		}
+	}
+	return joined
+}
+
+// namesCluster reports whether a file lies in a cluster's folder, or has a name such as values-CLUSTER.yaml.
+func namesCluster(file, cluster string) bool {
+	name := strings.TrimSuffix(file, path.Ext(file))
+	return slices.Contains(strings.Split(name, "/"), cluster) || strings.HasSuffix(name, "values-"+cluster)
+}
