@@ -26,6 +26,8 @@ type comparison struct {
 	// An object that such a unit has on the other side only is neither added nor removed.
 	unknownAtBase, unknownAtHead map[string]bool
 	coverage                     judge.Coverage
+	// leftOut holds the definitions of head that their applier does not send to the cluster.
+	leftOut map[*object.Object]bool
 	// shared keeps the work that the rules of this comparison share.
 	shared rules.Results
 }
@@ -34,11 +36,12 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 	c := &comparison{
 		base: discover.Revision{Graph: base}, head: discover.Revision{Graph: head},
 		files:         tree.Changed(base.Tree(), head.Tree()),
-		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{},
+		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{}, leftOut: map[*object.Object]bool{},
 	}
 	reached := discover.Reached(base, head, c.files, scope)
 	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair discover.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
+	byID := map[string]model.UnitChange{}
 	for _, pair := range c.pairs {
 		sides := pair.Rendered()
 		if pair.Before != nil {
@@ -50,12 +53,15 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 		id := pair.Either().ID
 		c.unknownAtBase[id] = unknown(sides.Before, pair.Doubtful) && !bothPartial(sides)
 		c.unknownAtHead[id] = unknown(sides.After, pair.Doubtful) && !lackTheSamePart(sides)
-		c.units = append(c.units, sides)
+		c.units, byID[id] = append(c.units, sides), sides
 	}
 	c.changes = diff.Objects(before, after)
 	altered := map[string]bool{}
 	for _, change := range c.changes {
 		altered[change.Either().Unit] = true
+		if byID[change.Either().Unit].LeavesDefinition(change) {
+			c.leftOut[change.After] = true
+		}
 	}
 	c.coverage = judge.Account(judge.Change{
 		Base: c.base, Head: c.head, Paths: c.files, Pairs: reached, Altered: altered,
@@ -94,9 +100,11 @@ func lackTheSamePart(u model.UnitChange) bool {
 	return bothPartial(u) && u.Before.Stop.Reason == u.After.Stop.Reason
 }
 
-// proven reports whether an object is known to change, and is not merely unseen on one side.
+// proven reports whether an object is known to change in the cluster, and is not merely unseen on one side.
 func (c *comparison) proven(change model.Change) bool {
 	switch {
+	case c.leftOut[change.After]:
+		return false
 	case change.Before == nil:
 		return !c.unknownAtBase[change.After.Unit]
 	case change.After == nil:

@@ -51,9 +51,11 @@ func (f *Finder) Release(o *object.Object) schema.Release {
 	return schema.ParseRelease(f.pass.Head.Cluster(o.Cluster).Config().KubernetesVersion)
 }
 
-// CRD returns the CRD of an object's kind that its cluster renders, or nil.
+// CRD returns the CRD of an object's kind that its cluster will have, or nil if no unit renders one.
 // Unless the object's own unit holds it, asking renders every unit that could.
-func (f *Finder) CRD(o *object.Object) *object.Object {
+func (f *Finder) CRD(o *object.Object) *object.Object { return f.running(f.rendered(o)) }
+
+func (f *Finder) rendered(o *object.Object) *object.Object {
 	defines := func(crd *object.Object) bool { return schema.Defines(crd, o) }
 	if own := f.pass.Head.Unit(o.Unit); own != nil {
 		if i := slices.IndexFunc(own.Objects, defines); i >= 0 {
@@ -76,13 +78,16 @@ func (f *Finder) Admitted(o *object.Object) map[string]any {
 // Instance is a custom resource with the CRD of its kind.
 type Instance struct{ Object, CRD *object.Object }
 
-// Redefined lists the objects of each CRD whose versions the change modifies.
+// Redefined lists the objects of each CRD whose versions the change modifies in the cluster.
 func (f *Finder) Redefined() []Instance {
 	var instances []Instance
 	for _, change := range f.pass.Changes {
 		crd := change.After
 		modifiesCRD := change.Before != nil && crd != nil && crd.Kind == schema.CRDKind
 		if !modifiesCRD || !change.Touches(object.Keys("spec", "versions")) {
+			continue
+		}
+		if _, handling := f.pass.Applier(crd); handling.CreateOnly && f.running(crd) != crd {
 			continue
 		}
 		for _, o := range f.pass.Head.Cluster(crd.Cluster).List(crd.Get("spec", "names", "kind").Str()) {
