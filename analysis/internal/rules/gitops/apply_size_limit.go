@@ -9,6 +9,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
@@ -43,9 +44,8 @@ var _ = Family.Add(&rules.Rule{
  data:
    rows: {{ repeat (int .Values.rows) "0123456789" | quote }}
 `,
-	Fixes:    true,
-	Requires: []rules.Requirement{underArgoCD},
-	Check:    checkApplySize,
+	Fixes: true,
+	Check: checkApplySize,
 })
 
 const (
@@ -54,24 +54,21 @@ const (
 )
 
 func checkApplySize(pass *rules.Pass) {
-	for _, sides := range argoUnits(pass) {
-		// An Application that is not in the repository could have any options.
-		application := applicationOf(sides.After)
+	for _, sides := range unitsAtHead(pass) {
 		for _, o := range sides.After.Objects {
-			if application != nil && len(o.JSON) > sizeLimit && appliedClientSide(application, o) {
-				pass.Report(tooLarge(application, o))
+			if len(o.JSON) > sizeLimit && copiedIntoAnnotation(pass, o) {
+				pass.Report(tooLarge(sides.After.Owner, o))
 			}
 		}
 	}
 }
 
-func appliedClientSide(application, o *object.Object) bool {
-	own, shared := argocd.Listed(o, argocd.SyncOptionsAnnotation), application.Get("spec", "syncPolicy", "syncOptions")
-	holds := func(option string) bool {
-		inherited := slices.Contains(shared.Strings(), option+"=true") && !slices.Contains(own, option+"=false")
-		return inherited || slices.Contains(own, option+"=true")
-	}
-	return !holds("ServerSideApply") && !holds("Replace") && shared.AllKnown() && len(argocd.Phases(o)) > 0
+// copiedIntoAnnotation holds for kubectl's client-side apply. Helm keeps its copy in the release, and a hook
+// that no sync runs is only ever created.
+func copiedIntoAnnotation(pass *rules.Pass, o *object.Object) bool {
+	applier, handling := pass.Applier(o)
+	return handling.Approach == unit.Approach{Method: unit.ClientSide} && !applier.Release &&
+		handling.Ignored == "" && len(argocd.Phases(o)) > 0
 }
 
 func tooLarge(application, o *object.Object) model.Problem {

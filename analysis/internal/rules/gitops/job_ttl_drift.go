@@ -2,12 +2,10 @@ package gitops
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -65,24 +63,20 @@ func checkJobTTL(pass *rules.Pass) {
 	}
 }
 
-// afterDeletion says what a Job's owner does once the Job is gone, or "" if it does nothing.
+// afterDeletion says what a Job's applier does once the Job is gone, or "" if it does nothing.
 func afterDeletion(pass *rules.Pass, u *unit.Rendered, job *object.Object) string {
+	applier, handling := handlingOf(pass, u, job)
 	switch {
-	case u.Kind == unit.KindFluxKustomization && !leftAloneByFlux(job):
-		return fmt.Sprintf("Flux's %s then creates it anew, so it runs again and again", u.Owner.Title())
-	case argocd.IsHook(job) || !underArgoCD.Get(pass, u):
+	case !applier.Known() || applier.Release || handling.Hook || handling.Ignored != "":
 		return ""
 	case u.Owner == nil:
 		return "It is no hook, so Argo CD then shows its Application as OutOfSync, " +
 			"and with self-heal runs it again and again"
+	case applicationOf(u) == nil:
+		return fmt.Sprintf("%s's %s then creates it anew, so it runs again and again", applier.Tool, u.Owner.Title())
 	case selfHeals(u.Owner):
 		return fmt.Sprintf("It is no hook, so %s then turns OutOfSync, and self-heal runs it again and again",
 			u.Owner.Title())
 	}
 	return fmt.Sprintf("It is no hook, so %s then stays OutOfSync until a sync runs the Job again", u.Owner.Title())
-}
-
-func leftAloneByFlux(o *object.Object) bool {
-	return strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "ignore") ||
-		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/reconcile"), "disabled")
 }

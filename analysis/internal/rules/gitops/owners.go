@@ -33,6 +33,16 @@ var underArgoCD = &rules.Shared[*unit.Rendered, bool]{
 	},
 }
 
+// handlingOf is pass.Applier for a unit of either side. Where only annotations show that Argo CD installs the unit,
+// it gives Argo CD's defaults. A rule that calls it requires underArgoCD.
+func handlingOf(pass *rules.Pass, u *unit.Rendered, o *object.Object) (unit.Applier, unit.Handling) {
+	applier := u.Applier
+	if u.Owner == nil && underArgoCD.Get(pass, u) {
+		applier = argocd.AssumedApplier()
+	}
+	return applier, applier.Updating(o)
+}
+
 // unitsAtHead lists the reached units that the change does not remove.
 func unitsAtHead(pass *rules.Pass) []model.UnitChange {
 	return slices.DeleteFunc(slices.Clone(pass.Units), func(sides model.UnitChange) bool { return sides.After == nil })

@@ -97,6 +97,9 @@ func checkScaled(pass *rules.Pass, workload, autoscaler *object.Object) {
 	if !set || staysAt(autoscaler, count) {
 		return
 	}
+	if _, handling := pass.Applier(workload); handling.Ignored != "" || handling.CreateOnly || handling.Hook {
+		return
+	}
 	u := pass.Head.Unit(workload.Unit)
 	application := applicationOf(u)
 	if ignoredByApplication(application, workload, replicasField) ||
@@ -126,11 +129,11 @@ func staysAt(autoscaler *object.Object, count int64) bool {
 
 func whoResets(u *unit.Rendered) string {
 	switch {
-	case u.Owner == nil:
+	case !u.Applier.Known():
 		return "Each apply"
 	case selfHeals(u.Owner):
 		return "The self-heal of " + u.Owner.Title()
-	case u.Kind == unit.KindFluxHelmRelease:
+	case u.Applier.Release:
 		return "Each upgrade of " + u.Owner.Title()
 	}
 	return "Each sync of " + u.Owner.Title()

@@ -8,7 +8,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -47,9 +46,13 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkUnstable(pass *rules.Pass) {
-	for _, sides := range argoUnits(pass) {
+	for _, sides := range unitsAtHead(pass) {
+		fields := unstableFields(pass, sides.After)
+		if len(fields) == 0 {
+			continue
+		}
 		application, old := applicationOf(sides.After), unstableAtBase(pass, sides)
-		fields := slices.DeleteFunc(unstableFields(sides.After), func(field object.Node) bool {
+		fields = slices.DeleteFunc(fields, func(field object.Node) bool {
 			return old[fieldName(field)] || ignoredEverywhere(pass.Head, application, field.Object, field.Path())
 		})
 		// A checksum of a random Secret says nothing more than the Secret does.
@@ -59,7 +62,7 @@ func checkUnstable(pass *rules.Pass) {
 		for _, field := range fields {
 			pass.Report(model.Problem{
 				Message: fmt.Sprintf("`%s` of %s gets another value on every render, so %s.",
-					field.Path(), field.Object.Title(), neverSettles(application)),
+					field.Path(), field.Object.Title(), neverSettles(sides.After)),
 				At:    model.Field(field),
 				Also:  ownerField(sides.After, "spec", "ignoreDifferences"),
 				Group: sides.After.ID,
@@ -75,8 +78,8 @@ func unstableAtBase(pass *rules.Pass, sides model.UnitChange) map[string]bool {
 	for _, other := range pass.Units {
 		before := other.Before
 		mayBeSame := before != nil && (other == sides || (other.After == nil && before.Cluster == sides.After.Cluster))
-		if mayBeSame && underArgoCD.Get(pass, before) {
-			for _, field := range unstableFields(before) {
+		if mayBeSame {
+			for _, field := range unstableFields(pass, before) {
 				old[fieldName(field)] = true
 			}
 		}
@@ -84,16 +87,24 @@ func unstableAtBase(pass *rules.Pass, sides model.UnitChange) map[string]bool {
 	return old
 }
 
-func unstableFields(u *unit.Rendered) []object.Node {
+func unstableFields(pass *rules.Pass, u *unit.Rendered) []object.Node {
 	var fields []object.Node
 	for _, o := range u.Objects {
+		if len(o.Random) == 0 || !comparedWithEachRender(handlingOf(pass, u, o)) {
+			continue
+		}
 		for _, field := range o.Random {
-			if !argocd.IsHook(o) && !ignoredByApplication(applicationOf(u), o, field) {
+			if !ignoredByApplication(applicationOf(u), o, field) {
 				fields = append(fields, o.Root().At(field))
 			}
 		}
 	}
 	return fields
+}
+
+// comparedWithEachRender is false for a release, which renders only at an upgrade and can look up its last value.
+func comparedWithEachRender(applier unit.Applier, handling unit.Handling) bool {
+	return applier.Known() && !applier.Release && !handling.Hook && !handling.CreateOnly && handling.Ignored == ""
 }
 
 func fieldName(field object.Node) string {
@@ -104,12 +115,12 @@ func isChecksum(field object.Node) bool {
 	return strings.Contains(strings.ToLower(field.Key()), "checksum")
 }
 
-func neverSettles(application *object.Object) string {
+func neverSettles(u *unit.Rendered) string {
 	switch {
-	case application == nil:
+	case u.Owner == nil:
 		return "Argo CD keeps finding it OutOfSync, and each sync replaces the value"
-	case argocd.Automated(application).Exists():
-		return application.Title() + " keeps turning OutOfSync, and its automated sync replaces the value each time"
+	case !u.Applier.ByHand:
+		return u.Name() + " keeps turning OutOfSync, and its automated sync replaces the value each time"
 	}
-	return application.Title() + " keeps turning OutOfSync, and each sync replaces the value"
+	return u.Name() + " keeps turning OutOfSync, and each sync replaces the value"
 }
