@@ -20,6 +20,8 @@ type content struct {
 	// block holds the lines of a map or list, indented from 0, and is empty for anything else.
 	block []string
 	list  bool
+	// literal holds the lines of a text that reads better as a block scalar.
+	literal []string
 }
 
 // encoder writes values. One for JSON quotes every string.
@@ -49,7 +51,7 @@ func (e encoder) content(value any) content {
 			parts = append(parts, asItem(e.content(item.Value)))
 		}
 	default:
-		return content{inline: e.scalar(value, plain)}
+		return content{inline: e.scalar(value, plain), literal: e.literal(node.Str())}
 	}
 	var inline []string
 	for _, part := range parts {
@@ -62,6 +64,16 @@ func (e encoder) content(value any) content {
 	return c
 }
 
+// wholeLines matches text that a block scalar holds with no indicator: full lines, of which the first is not indented.
+var wholeLines = regexp.MustCompile(`^[!-~][ -~]*\n(?:\n*[ -~]*[!-~]\n)*$`)
+
+func (e encoder) literal(text string) []string {
+	if e.json || !wholeLines.MatchString(text) {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
 // entry writes a key with its value. Its inline form has no braces.
 func (e encoder) entry(key string, value content) content {
 	name := e.scalar(key, plain) + ":"
@@ -69,6 +81,8 @@ func (e encoder) entry(key string, value content) content {
 	entry.block = []string{entry.inline}
 	if len(value.block) > 0 {
 		entry.block = append([]string{name}, indented(value.block, 2)...)
+	} else if len(value.literal) > 0 {
+		entry.block = append([]string{name + " |"}, indented(value.literal, 2)...)
 	}
 	return entry
 }

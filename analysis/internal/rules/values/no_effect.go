@@ -15,7 +15,9 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Note,
 	Summary:  "A Helm value changed, and no rendered object did.",
 	Why: "The value belongs to a feature that is switched off, or other values override it. " +
-		"Merging changes nothing in the cluster.",
+		"Merging changes nothing in the cluster.\n\n" +
+		"A null in an Application's `valuesObject` is dropped when its parent applies it client-side. " +
+		"That is a warning if the value that it should remove stays.",
 	Remedy: "Switch the feature on, or change the value where it wins. Nothing needs " +
 		"doing if the value is there for later.",
 	Example: exampleChart + `
@@ -24,6 +26,7 @@ var _ = Family.Add(&rules.Rule{
 -  port: 9100
 +  port: 9102
 `,
+	Fixes:      true,
 	Transition: true,
 	YieldsTo:   []string{"values-dotted-key", "values-unknown-key", "values-type", "latent-render-failure"},
 	Requires:   []rules.Requirement{whatif.Charts, whatif.Values},
@@ -31,6 +34,7 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkEffects(pass *rules.Pass) {
+	reportStrippedNulls(pass)
 	changed := map[string]bool{}
 	for _, change := range pass.Changes {
 		changed[change.Either().Unit] = true
