@@ -3,6 +3,8 @@ package schema
 import (
 	"strings"
 	"sync"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // fieldList maps keys, separated by spaces, to the shape that they have. A required key ends in "!".
@@ -50,6 +52,17 @@ var argoShapes = sync.OnceValue(func() map[string]*shape {
 		"AppProject":     resource(projectSpec()),
 	}
 })
+
+const argoVersion = "argoproj.io/v1alpha1"
+
+// OnlyVersion returns the one API version in which Argo CD has ever served an object's kind, or "" for other kinds.
+// It also answers for a group that is a misspelling of Argo CD's.
+func OnlyVersion(o *object.Object) string {
+	if strings.Contains(o.APIVersion, "argoproj") && argoShapes()[o.Kind] != nil {
+		return argoVersion
+	}
+	return ""
+}
 
 func applicationSource() *shape {
 	helm := structOf(fieldList{
