@@ -50,7 +50,7 @@ func surroundings(world unit.World) unit.Surroundings { return world.(unit.Surro
 
 // AssumedApplier is how Argo CD syncs an Application that git does not hold.
 func AssumedApplier() unit.Applier {
-	return unit.Applier{Tool: toolName, Readers: []unit.ObjectReader{syncOptions(nil)}}
+	return unit.Applier{Tool: toolName, Readers: []unit.ObjectReader{syncOptions{}}}
 }
 
 // Automated is an Application's settings for automated sync. It does not exist if syncing is by hand.

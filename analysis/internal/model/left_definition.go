@@ -11,13 +11,9 @@ func (u UnitChange) LeavesDefinition(change Change) bool {
 	applier := u.After.Applier
 	handling := applier.Updating(change.After)
 	if change.Before == nil {
-		return handling.CreateOnly && skipsNew(u)
+		return handling.InstallOnly
 	}
 	return handling.CreateOnly && change.Before.Unit == change.After.Unit && applier.Updating(change.Before).CreateOnly
-}
-
-func skipsNew(u UnitChange) bool {
-	return u.After.Applier.Release && u.After.Owner.Get("spec", "upgrade", "crds").Str() != "Create"
 }
 
 func isDefinition(o *object.Object) bool {
