@@ -143,10 +143,11 @@ func (c *reviewCase) options(t testing.TB, root string) analysis.Options {
 		}},
 	}
 	for _, flags := range c.directives["flags"] {
-		if len(flags) != 2 || flags[0] != "--target-branch" {
-			t.Fatalf("a case can only set --target-branch, not %q", flags)
+		settable := map[string]*string{"--target-branch": &options.TargetBranch, "--kube-version": &options.KubeVersion}
+		if len(flags) != 2 || settable[flags[0]] == nil {
+			t.Fatalf("a case can only set --target-branch and --kube-version, not %q", flags)
 		}
-		options.TargetBranch = flags[1]
+		*settable[flags[0]] = flags[1]
 	}
 	return options
 }

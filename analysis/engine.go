@@ -15,6 +15,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/review"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
 	"github.com/leadline-bot/leadline/analysis/internal/source"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // engine is the fetcher, the renderer and the caches of one review or render, wired together.
@@ -28,6 +29,11 @@ type engine struct {
 }
 
 func newEngine(ctx context.Context, here *Tree, options Options) (*engine, error) {
+	if options.KubeVersion != "" {
+		if err := config.CheckKubernetesVersion(options.KubeVersion); err != nil {
+			return nil, err
+		}
+	}
 	limits := options.Limits.WithDefaults()
 	fetcher, err := source.New(source.Options{
 		Sources: options.Sources, Limits: limits, CacheDir: options.CacheDir,
@@ -47,6 +53,7 @@ func newEngine(ctx context.Context, here *Tree, options Options) (*engine, error
 		Scans:       scan.OpenCache(options.CacheDir, repository, discover.Marks(controllers.All)),
 		Controllers: controllers.All,
 		Config:      options.Config, Limits: limits, Plugins: options.Plugins, Offline: options.Sources.Offline,
+		OwnConfig: options.OwnConfig, KubeVersion: options.KubeVersion,
 		Self: discover.Self{
 			Origins: options.Origins, TargetBranch: options.TargetBranch, DefaultBranch: options.DefaultBranch,
 			IsTag: here.isTag(ctx), Lacks: here.lacksBranch(ctx),

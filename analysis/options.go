@@ -11,6 +11,11 @@ import (
 type Options struct {
 	// Config is the target branch's .leadline.yaml, or what stands in for it.
 	Config config.Repo
+	// OwnConfig says that Config stands in for the file. A Kubernetes version that the change raises there is
+	// then not taken.
+	OwnConfig bool
+	// KubeVersion makes a review judge head as if every cluster moved to that Kubernetes version.
+	KubeVersion string
 	// Target is the tip of the target branch. If that has moved on from base, head is also judged merged into it.
 	// Both must then come from one git repository.
 	Target *Tree

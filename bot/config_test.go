@@ -94,7 +94,7 @@ func TestAJobFailsAndSaysThatTheConfigurationIsBroken(t *testing.T) {
 	b.wantState(mr, vcs.StateError)
 	wantText(t, b.summary(mr), brokenConfigNotice)
 
-	job.OwnConfig = true
+	job.Options.OwnConfig = true
 	_, err = job.Run(t.Context())
 	must(t, err)
 	b.wantState(mr, vcs.StateSuccess)

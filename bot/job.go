@@ -25,10 +25,9 @@ type Job struct {
 	Repo *git.Repo
 	// Base and Head, if set, stand in for the request's target branch and its newest commit.
 	Base, Head string
-	// Options.Config holds only if OwnConfig is set, and otherwise the target branch's file does.
-	Options   analysis.Options
-	OwnConfig bool
-	Getenv    func(string) string
+	// Options.Config holds only if Options.OwnConfig is set, and otherwise the target branch's file does.
+	Options analysis.Options
+	Getenv  func(string) string
 	// Log is the job's log, which also takes annotations.
 	Log io.Writer
 }
@@ -151,7 +150,7 @@ func (r jobRun) reviewer(request vcs.MergeRequest) review.Reviewer {
 	options.FieldsOnly, options.Forge = false, forge.Site
 	options.Origins = append([]string{forge.Site + "/" + request.Repo.Path}, options.Origins...)
 	reviewer := review.Reviewer{Repo: r.Repo, Forge: forge, Options: options}
-	if !r.OwnConfig {
+	if !options.OwnConfig {
 		reviewer.ParseConfig = analysis.ParseConfig
 	}
 	return reviewer

@@ -53,7 +53,7 @@ func (f *sharedFlags) options() (analysis.Options, error) {
 		return analysis.Options{}, err
 	}
 	options := analysis.Options{
-		CacheDir: f.cacheDir, TargetBranch: f.targetBranch,
+		CacheDir: f.cacheDir, TargetBranch: f.targetBranch, OwnConfig: f.configFile != "",
 		Sources: settings.Sources, Limits: settings.Limits, Plugins: settings.Plugins,
 	}
 	options.Sources.Offline = options.Sources.Offline || f.offline

@@ -21,10 +21,10 @@ func (f *reviewFlags) runInJob(cmd *cobra.Command, options analysis.Options, for
 	describeRepo(cmd.Context(), repo, &options)
 	defer func() { _ = repo.Close() }()
 	job := bot.Job{
-		Repo: repo, Base: f.base, Head: f.head, Options: options, OwnConfig: f.configFile != "",
+		Repo: repo, Base: f.base, Head: f.head, Options: options,
 		Getenv: os.Getenv, Log: cmd.ErrOrStderr(),
 	}
-	if job.OwnConfig {
+	if options.OwnConfig {
 		if job.Options.Config, _, err = f.readConfig(nil, nil, nil); err != nil {
 			return err
 		}

@@ -1,18 +1,20 @@
 package main
 
 import (
+	"fmt"
 	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
+	"github.com/leadline-bot/leadline/config"
 )
 
 type reviewFlags struct {
 	sharedFlags
-	base, head, baseDir, headDir, author string
-	all, fix, publish                    bool
+	base, head, baseDir, headDir, author, kubeVersion string
+	all, fix, publish                                 bool
 }
 
 func reviewCommand() *cobra.Command {
@@ -24,6 +26,7 @@ func reviewCommand() *cobra.Command {
 			"The exit status is 0 when the change passes, 1 when it fails, and 2 when it could not be reviewed.",
 		Example: "  leadline review\n" +
 			"  leadline review --base origin/main --head HEAD --format json\n" +
+			"  leadline review --kube-version 1.37\n" +
 			"  leadline review --base-dir old --head-dir new",
 		Args: noArguments("--repo names a repository, and --base-dir and --head-dir two folders"),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -36,6 +39,8 @@ func reviewCommand() *cobra.Command {
 	flags.StringVar(&f.baseDir, "base-dir", "", "the `folder` before the change")
 	flags.StringVar(&f.headDir, "head-dir", "", "the `folder` after the change")
 	flags.StringVar(&f.author, "author", "", "who made the change, for the configuration's gates")
+	flags.StringVar(&f.kubeVersion, "kube-version", "",
+		"judge head as if every cluster moved to this Kubernetes `version`")
 	flags.BoolVar(&f.all, "all", false, "render every unit, not only those that the change reaches")
 	flags.BoolVar(&f.fix, "fix", false, "write the verified fixes into the working tree")
 	flags.BoolVar(&f.publish, "publish", false, "post the review to the merge request that this CI job belongs to")
@@ -54,12 +59,18 @@ func (f *reviewFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if cmd.Flags().Changed("kube-version") {
+		if err := config.CheckKubernetesVersion(f.kubeVersion); err != nil {
+			return fmt.Errorf("--kube-version: %w", err)
+		}
+	}
 	options, err := f.options()
 	if err != nil {
 		return err
 	}
 	defer options.Workers.Close()
 	options.All, options.Author, options.FieldsOnly = f.all, f.author, !format.showsYAML
+	options.KubeVersion = f.kubeVersion
 	options.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if f.publish {
 		return f.runInJob(cmd, options, format)

@@ -96,13 +96,7 @@ func (b *builder) destinationName(holder *Node, destination string) string {
 
 // clusterConfig is what the configuration says of a cluster, with its Kubernetes version filled in.
 func (w *workspace) clusterConfig(name string) config.Cluster {
-	settings := w.options.Config.Cluster(name)
-	stated := cmp.Or(settings.KubernetesVersion, w.versions.of(name))
-	settings.KubernetesVersion = cmp.Or(stated, config.DefaultKubernetesVersion)
-	settings.KubernetesAssumed = stated == ""
-	if w.options.Config.Cluster(name).KubernetesVersion != "" {
-		settings.KubernetesOrigin = config.VersionConfigured
-	}
+	settings := w.versionOf(name).givenTo(w.options.Config.Cluster(name))
 	settings.HelmVersion = cmp.Or(settings.HelmVersion, w.options.Config.HelmVersion)
 	return settings
 }

@@ -34,6 +34,10 @@ type Options struct {
 	Plugins     []config.Plugin
 	Offline     bool
 	Self        Self
+	// OwnConfig is set when Config is not the repository's file, so that an edit of that file changes nothing.
+	OwnConfig bool
+	// KubeVersion, if set, is the Kubernetes version of every cluster at the head of a change.
+	KubeVersion string
 }
 
 // Inspect is given the graphs when they seem finished. What it finds can show that discovery has missed something,
@@ -72,8 +76,12 @@ func All(ctx context.Context, files *tree.Tree, options Options) (*Graph, error)
 
 // Trial discovers an edited copy of a head, with all that was learned about the real one.
 func Trial(ctx context.Context, head *Graph, edited *tree.Tree) (*Graph, error) {
+	return discoverAgain(ctx, head.options, edited, head.known)
+}
+
+func discoverAgain(ctx context.Context, options Options, files *tree.Tree, known knowledge) (*Graph, error) {
 	d := &discovery{
-		ctx: ctx, options: head.options, base: side{done: true}, head: side{files: edited, known: head.known},
+		ctx: ctx, options: options, base: side{done: true}, head: side{files: files, known: known},
 		inspect: func(_, _ *Graph) Inspection { return Inspection{} },
 	}
 	d.head.known.scratch = true
@@ -116,6 +124,8 @@ type knowledge struct {
 	expand map[string]bool
 	// claimsNothing holds the ids of the units that do not render, and whose folders therefore count as roots.
 	claimsNothing map[string]bool
+	// withoutUpgrade gives a head the Kubernetes versions of base.
+	withoutUpgrade bool
 	// scratch keeps the renders out of the disk cache.
 	scratch bool
 }
@@ -181,6 +191,7 @@ func (s *side) buildPass(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	s.passes++
+	b.again = b.graph.learnClusters() || b.again
 	b.graph.unsettled = b.again
 	s.graph, s.hints.previous = b.graph, b.graph
 	s.done = !b.again || s.passes == maxPasses
@@ -199,7 +210,7 @@ func (d *discovery) learnFromBase() bool {
 		return true
 	}
 	d.head.workspace.known = d.head.known
-	return false
+	return d.head.graph.versionsOutdated()
 }
 
 // learnMovedRoots looks, once, for roots that only moved to another folder, and reports whether there are any.

@@ -88,7 +88,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 	everything := scope.All || redirectsReads(base, head, changed)
 	chosen := make([]bool, len(pairs))
 	for i, p := range pairs {
-		chosen[i] = p.mayDiffer(touches) || p.After.wantsAny(changed, touches) || (everything && p.onBothSides())
+		chosen[i] = p.mayDiffer(touches) || p.After.wantsAny(changed, touches) || p.upgraded() ||
+			(everything && p.onBothSides())
 	}
 	renderPairs(pairs, chosen)
 
@@ -114,7 +115,8 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 		if !chosen[i] {
 			continue
 		}
-		if p.differs(touches) || p.After.wantsAny(changed, touches) || p.After.missingFrom(changed) != "" {
+		if p.differs(touches) || p.upgraded() || p.After.wantsAny(changed, touches) ||
+			p.After.missingFrom(changed) != "" {
 			p.OnlyMoved = p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures)
 			reached = append(reached, p)
 		}

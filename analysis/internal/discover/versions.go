@@ -2,61 +2,171 @@ package discover
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
-	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/config"
 )
 
-// versionEvidence maps the files that state a cluster's Kubernetes version to that version.
-type versionEvidence map[string]string
-
-// versionByKind finds the version in the manifests that upgrade or create a cluster.
-var versionByKind = map[string]*regexp.Regexp{
-	"Plan":              regexp.MustCompile(`(?m)^\s+version:\s*["']?v(1\.\d+)\.\d+[+-](?:k3s|rke2r)`),
-	"KubernetesUpgrade": regexp.MustCompile(`(?m)^\s+version:\s*["']?v(1\.\d+)\.\d+`),
-	"ClusterConfig":     regexp.MustCompile(`(?ms)eksctl\.io/.*?^  version:\s*["']?(1\.\d+)`),
+// kubeVersion is a cluster's Kubernetes version, with the grounds for it.
+type kubeVersion struct {
+	text    string
+	assumed bool
+	origin  config.VersionOrigin
+	// at is where a file of the tree states it, if one does. own is set if that file is known to mean this cluster.
+	at  model.Subject
+	own bool
 }
 
-var talosVersion = regexp.MustCompile(`(?m)^kubernetesVersion:\s*["']?v?(1\.\d+)`)
+var defaultVersion = kubeVersion{text: config.DefaultKubernetesVersion, assumed: true}
 
-func findVersions(files *tree.Tree, scanner *scan.Scanner) versionEvidence {
-	found := versionEvidence{}
-	look := func(file string, pattern *regexp.Regexp) {
-		match := pattern.FindSubmatch(tree.Text(files.Content(file)))
-		if match != nil && naming.ArchiveAbove(file) == "" {
-			found[file] = string(match[1])
+func (v kubeVersion) givenTo(cluster config.Cluster) config.Cluster {
+	cluster.KubernetesVersion, cluster.KubernetesAssumed, cluster.KubernetesOrigin = v.text, v.assumed, v.origin
+	return cluster
+}
+
+// isHigher is false if either text is no version.
+func isHigher(text, than string) bool {
+	a, errA := version.ParseGeneric(text)
+	b, errB := version.ParseGeneric(than)
+	return errA == nil && errB == nil && a.GreaterThan(b)
+}
+
+// statedVersion is a cluster's version by the configuration and the tree alone.
+func (w *workspace) statedVersion(cluster string) kubeVersion {
+	if configured := w.options.Config.Cluster(cluster).KubernetesVersion; configured != "" {
+		return kubeVersion{text: configured, origin: config.VersionConfigured}
+	}
+	return w.versions.of(cluster)
+}
+
+// versionEvidence decides which cluster each statement of a tree is about.
+type versionEvidence struct {
+	config     config.Repo
+	statements []statement
+	// clusters lists those that the last pass found and that are not standalone.
+	clusters []string
+	// unclaimed lists the statements that are about none of them, as far as is known.
+	unclaimed []statement
+}
+
+func newVersionEvidence(settings config.Repo, statements []statement) *versionEvidence {
+	return &versionEvidence{config: settings, statements: statements, unclaimed: statements}
+}
+
+// learnClusters takes in the clusters of a graph, and reports whether that gives one of them another version.
+func (g *Graph) learnClusters() bool {
+	e := g.versions
+	if len(e.statements) == 0 {
+		return false
+	}
+	e.clusters = nil
+	for name, c := range g.clusters {
+		if !c.standalone {
+			e.clusters = append(e.clusters, name)
 		}
 	}
-	for kind, pattern := range versionByKind {
-		for _, file := range scanner.FilesNaming(kind) {
-			look(file, pattern)
+	e.unclaimed = slices.DeleteFunc(slices.Clone(e.statements), func(s statement) bool {
+		return slices.ContainsFunc(e.clusters, func(cluster string) bool { return e.isAbout(s, cluster) })
+	})
+	return g.versionsOutdated()
+}
+
+// versionsOutdated reports whether a cluster was built with another version than it would get now.
+func (g *Graph) versionsOutdated() bool {
+	for name, c := range g.clusters {
+		if !c.config.SameKubernetes(g.clusterConfig(name)) {
+			return true
 		}
 	}
-	for _, file := range files.Paths() {
-		if name := path.Base(file); name == "talconfig.yaml" || name == "talenv.yaml" {
-			look(file, talosVersion)
-		}
+	return false
+}
+
+// isAbout reports whether a statement names a cluster, or lies in its folders and names no other.
+func (e *versionEvidence) isAbout(s statement, cluster string) bool {
+	if s.cluster != "" && slices.Contains(strings.Split(strings.ReplaceAll(cluster, "@", "/"), "/"), s.cluster) {
+		return true
 	}
+	under := func(dir string) bool { return tree.Under(s.at.File, path.Clean(dir)) }
+	inFolder := slices.Contains(strings.Split(path.Dir(s.at.File), "/"), cluster) ||
+		slices.ContainsFunc(e.config.Cluster(cluster).Paths, under)
+	return inFolder && !s.elsewhere && !slices.Contains(e.clusters, s.cluster)
+}
+
+// of returns the highest version that is stated for a cluster, since the control plane is upgraded first.
+// Without any, it goes by the statements that are no other cluster's and that are most like it in name.
+func (e *versionEvidence) of(cluster string) kubeVersion {
+	own := slices.DeleteFunc(slices.Clone(e.statements), func(s statement) bool { return !e.isAbout(s, cluster) })
+	if len(own) > 0 {
+		found := highest(own)
+		found.own = true
+		return found
+	}
+	others := e.unclaimed
+	if strings.HasPrefix(cluster, ".") {
+		// A standalone unit can be applied to any cluster.
+		others = e.statements
+	}
+	if others = mostAlike(others, cluster); len(others) == 0 {
+		return defaultVersion
+	}
+	found := highest(others)
+	found.assumed = e.mayMeanAnother(others)
 	return found
 }
 
-// of returns the version that the files in a cluster's folders agree on, or else that all agree on, or "".
-func (e versionEvidence) of(cluster string) string {
-	var own, all []string
-	for file, version := range e {
-		all = append(all, version)
-		if slices.Contains(strings.Split(file, "/"), cluster) {
-			own = append(own, version)
+// mayMeanAnother reports whether statements that are not known to be a cluster's own leave room for doubt.
+func (e *versionEvidence) mayMeanAnother(statements []statement) bool {
+	name, first, several := "", statements[0], len(e.clusters) > 1
+	for _, s := range statements {
+		apart := s.version != first.version && path.Dir(s.at.File) != path.Dir(first.at.File)
+		switch {
+		case s.elsewhere, several && (apart || s.cluster != ""), name != "" && s.cluster != "" && s.cluster != name:
+			return true
+		case s.cluster != "":
+			name = s.cluster
 		}
 	}
-	for _, versions := range [][]string{own, all} {
-		if len(versions) > 0 && slices.Min(versions) == slices.Max(versions) {
-			return versions[0]
+	return false
+}
+
+func highest(statements []statement) kubeVersion {
+	best := statements[0]
+	for _, s := range statements {
+		if isHigher(s.version, best.version) {
+			best = s
 		}
 	}
-	return ""
+	return kubeVersion{text: best.version, at: best.at}
+}
+
+// mostAlike keeps the statements whose path and name share the most words with a cluster's name.
+// Those about a cluster elsewhere count only if there are no others.
+func mostAlike(statements []statement, cluster string) (best []statement) {
+	wordsOf := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/.-_@:", r) })
+	}
+	wanted, most := wordsOf(cluster), 0
+	for _, s := range statements {
+		score, words := 0, wordsOf(s.at.File+"/"+s.cluster)
+		for _, word := range wanted {
+			if slices.Contains(words, word) {
+				score += 2
+			}
+		}
+		if !s.elsewhere {
+			score++
+		}
+		if score > most {
+			best, most = nil, score
+		}
+		if score == most {
+			best = append(best, s)
+		}
+	}
+	return best
 }

@@ -3,6 +3,7 @@ package discover
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
@@ -20,7 +21,9 @@ type workspace struct {
 	scanner *scan.Scanner
 
 	addresses *addressBook
-	versions  versionEvidence
+	versions  *versionEvidence
+	// reconfigured is for a head, once it knows its base.
+	reconfigured func() map[string]kubeVersion
 	// installations holds what the tree shows of each controller, by its position in Options.Controllers.
 	installations []func() installations
 	// settings likewise holds what it shows of their configuration.
@@ -32,7 +35,8 @@ type workspace struct {
 func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known knowledge) (_ *workspace, err error) {
 	w := &workspace{ctx: ctx, options: options, known: known, files: files, scanner: scan.New(files, options.Scans)}
 	w.addresses = newAddressBook(options, w.baseAddresses())
-	w.versions = findVersions(files, w.scanner)
+	w.versions = newVersionEvidence(options.Config, w.findStatements())
+	w.reconfigured = sync.OnceValue(w.findReconfigured)
 	w.installations, w.settings = w.findInstallations(), w.findSettings()
 	w.candidates, err = w.findRoots()
 	return w, err

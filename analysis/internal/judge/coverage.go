@@ -64,6 +64,14 @@ func Account(change Change) Coverage {
 		Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}, names: map[string][]*unit.Stop{},
 	}
 	uses := discover.Uses(change.Pairs, change.Paths)
+	for _, pair := range change.Pairs {
+		if at, upgraded := pair.Upgrade(); upgraded {
+			// A unit that reads the file has its use already, which counts for more.
+			if !slices.ContainsFunc(uses[at.File], func(use discover.Use) bool { return use.Pair == pair }) {
+				uses[at.File] = append(uses[at.File], discover.Use{Pair: pair, Defines: true})
+			}
+		}
+	}
 	for _, file := range change.Paths {
 		if !change.OnlyUsed || len(uses[file]) > 0 {
 			a.Files = append(a.Files, a.account(file, uses[file]))

@@ -26,7 +26,7 @@ type causeFinder struct {
 // The gravest problems get the trials first, and among those the cheapest, whose answer the others may share.
 func (f *causeFinder) blame(problems []*problem) {
 	for _, p := range problems {
-		f.causes[p] = f.causeFromTrace(p)
+		f.causes[p] = cmp.Or(f.causeFromTrace(p), f.causeInUpgrade(p))
 	}
 	open := slices.DeleteFunc(slices.Clone(problems), func(p *problem) bool { return f.causes[p] != nil })
 	slices.SortStableFunc(open, func(a, b *problem) int {

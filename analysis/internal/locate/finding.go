@@ -73,6 +73,9 @@ func (b findingBuilder) related(g *group) (locations []report.Location) {
 				add(*b.placeOf(s.side(), trail[0]))
 			}
 		}
+		if _, upgraded := b.upgrades[p.Member]; upgraded && b.harmedPlace(p) != nil {
+			add(*b.harmedPlace(p))
+		}
 	}
 	return locations
 }

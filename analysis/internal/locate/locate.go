@@ -28,6 +28,9 @@ type Review struct {
 	Detect Detect
 	// Trials bounds the calls of Detect. A third of them is kept for fixes.
 	Trials int
+	// Upgrades holds, by Member, the problems that another Kubernetes version brings about, each with the field
+	// that states it. Its Line is that of its document, and it has no File if the review only asks about the version.
+	Upgrades map[string]model.Subject
 }
 
 // Detect reviews base against another head. It runs only the given rules on only the named units,

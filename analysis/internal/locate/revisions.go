@@ -14,6 +14,8 @@ type revisions struct {
 	base, head model.Revision
 	tracers    map[model.Side]*trace.Tracer
 	change     *change
+	// upgrades is Review.Upgrades.
+	upgrades map[string]model.Subject
 }
 
 func newRevisions(review Review) *revisions {
@@ -22,6 +24,8 @@ func newRevisions(review Review) *revisions {
 		head:    review.Head,
 		tracers: map[model.Side]*trace.Tracer{model.Base: trace.New(review.Base), model.Head: trace.New(review.Head)},
 		change:  newChange(review.Base.Tree(), review.Head.Tree(), review.Files),
+
+		upgrades: review.Upgrades,
 	}
 }
 

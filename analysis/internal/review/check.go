@@ -53,7 +53,7 @@ func (r *run) viewOfFiles(ctx context.Context, c *comparison) view {
 
 // check runs the rules side by side, and keeps what base did not have already.
 func (r *run) check(ctx context.Context, c *comparison, only []string) checkResult {
-	if len(c.files) == 0 {
+	if len(c.files) == 0 && len(c.pairs) == 0 {
 		return checkResult{}
 	}
 	enabled := slices.DeleteFunc(slices.Collect(rules.Each(r.Families)), func(rule *rules.Rule) bool {

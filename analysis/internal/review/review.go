@@ -110,6 +110,9 @@ func (r *run) discover(ctx context.Context, base, head *tree.Tree) (compared *co
 // trials bounds the reviews of edited heads that this and the proof of fixes may take.
 func (r *run) judge(ctx context.Context, c *comparison, checked checkResult, trials int) *judged {
 	review := locate.Review{Base: c.base, Head: c.head, Files: c.files, Detect: trialRun{r, c}.detect, Trials: trials}
+	if trials > 0 {
+		review.Upgrades = r.causedByUpgrade(ctx, c, checked.found)
+	}
 	located := locate.Causes(ctx, review, checked.found)
 	unread := len(slices.Concat(c.base.Tree().Failures(), c.head.Tree().Failures())) > 0
 	if unread && len(checked.found) > 0 {
