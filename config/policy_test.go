@@ -68,6 +68,22 @@ func TestParseRepoNamesTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestHelmVersionIsThreeOrFour(t *testing.T) {
+	repo := mustParse(t, "helmVersion: 3\nclusters: [{name: prod, helmVersion: 4}, {name: lab}]\n")
+	if repo.HelmVersion != 3 || repo.Cluster("prod").HelmVersion != 4 || repo.Cluster("lab").HelmVersion != 0 {
+		t.Errorf("got %+v", repo)
+	}
+	for text, want := range map[string]string{
+		"helmVersion: 2":                         "line 1: `helmVersion`: `2` is not one of 3, 4",
+		"helmVersion: v4":                        "line 1: `helmVersion`",
+		"clusters:\n- {name: a, helmVersion: 5}": "line 2: `helmVersion`: `5` is not one of 3, 4",
+	} {
+		if _, err := ParseRepo([]byte(text), testRules); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
 func TestThresholdTakesTheLastMatchingGate(t *testing.T) {
 	repo := mustParse(t, `
 gates:

@@ -70,7 +70,7 @@ var retirements = []retirement{
 func checkAPIVersions(pass *rules.Pass) {
 	finder := definitions.NewFinder(pass)
 	for _, instance := range finder.Redefined() {
-		checkServed(pass, instance.Object, instance.CRD)
+		checkServed(pass, finder, instance.Object, instance.CRD)
 	}
 	for _, change := range pass.ChangesAndUpgraded() {
 		o := change.After
@@ -81,11 +81,14 @@ func checkAPIVersions(pass *rules.Pass) {
 		if kept && (!pass.Upgraded(o.Cluster) || onlyGuessedBeforeAsking(pass, o)) {
 			continue
 		}
+		if !kept && checkOnlyVersion(pass, o) {
+			continue
+		}
 		if lifecycle, builtIn := schema.LifecycleOf(o.APIVersion, o.Kind); builtIn {
 			checkLifecycle(pass, o, lifecycle, finder.Release(o), kept)
 		} else if !kept && schema.Custom(o) && schema.Bundled(o.APIVersion, o.Kind) == nil {
 			if crd := finder.CRD(o); crd != nil {
-				checkServed(pass, o, crd)
+				checkServed(pass, finder, o, crd)
 			} else {
 				checkRetired(pass, o)
 			}
@@ -153,7 +156,7 @@ func willRefuse(o *object.Object, reason string, args ...any) string {
 	return fmt.Sprintf("The API server will refuse `%s`: %s.", o.ID, fmt.Sprintf(reason, args...))
 }
 
-func checkServed(pass *rules.Pass, o, crd *object.Object) {
+func checkServed(pass *rules.Pass, finder *definitions.Finder, o, crd *object.Object) {
 	versions, own := crd.Get("spec", "versions"), schema.VersionIn(crd, o.Version())
 	if !versions.IsList() {
 		return
@@ -175,7 +178,7 @@ func checkServed(pass *rules.Pass, o, crd *object.Object) {
 	default:
 		return
 	}
-	reportVersion(pass, o, problem, successor)
+	pass.Report(finder.IfStale(o, aboutVersion(o, problem, successor)))
 }
 
 func checkRetired(pass *rules.Pass, o *object.Object) {
@@ -225,6 +228,11 @@ func definedInRepository(pass *rules.Pass, o *object.Object) bool {
 }
 
 func reportVersion(pass *rules.Pass, o *object.Object, problem model.Problem, successor string) {
+	pass.Report(aboutVersion(o, problem, successor))
+}
+
+// aboutVersion puts a problem on an object's API version, and offers the successor.
+func aboutVersion(o *object.Object, problem model.Problem, successor string) model.Problem {
 	problem.At = model.Field(o.Get("apiVersion"))
 	problem.Key = strings.TrimSpace(o.APIVersion + " " + string(problem.Severity))
 	if successor != "" && successor != o.APIVersion {
@@ -234,7 +242,7 @@ func reportVersion(pass *rules.Pass, o *object.Object, problem model.Problem, su
 			problem.Fixes = model.FixBy("Use `"+successor+"`", edit)
 		}
 	}
-	pass.Report(problem)
+	return problem
 }
 
 // carriesOver reports whether the body means the same in the successor. It leaves out what a schema can tell,
