@@ -14,14 +14,18 @@ import (
 func Need(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
+	if err != nil {
+		missing(t, name, err)
 	}
+	return path
+}
+
+func missing(t testing.TB, what string, err error) {
+	t.Helper()
 	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is required in CI: %v", name, err)
+		t.Fatalf("%s is required in CI: %v", what, err)
 	}
-	t.Skipf("%s is not installed", name)
-	return ""
+	t.Skipf("%s is not available", what)
 }
 
 // Must ends the test on an error.

@@ -26,7 +26,7 @@ var argoSigns = discover.Signs{
 		{Text: "argocd-apps", Word: scan.Owners},
 		{Text: "argocd.argoproj.io/secret-type", Word: argoSecrets},
 		{Text: argocd.ChartName, Word: argoInstalled},
-		{Text: "argoproj/argocd:", Word: argoInstalled},
+		{Text: "argoproj/argocd", Word: argoInstalled},
 	}, marksFor(argoConfigured, argocd.SettingsTexts)...),
 	Installed:  argoInstalled,
 	Configured: argoConfigured,

@@ -60,6 +60,8 @@ type Handling struct {
 	Approach
 	// Ignored says why the object is never applied, as a clause. It is empty for one that is.
 	Ignored string
+	// Conflict says why the object's options cannot be followed, as a clause. It is empty if they can.
+	Conflict string
 	// Hook is set for an object that is made anew for each run, and CreateOnly for one that is never updated.
 	Hook, CreateOnly bool
 	// InstallOnly is set for an object that is made only when its unit is new.

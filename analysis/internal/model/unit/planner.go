@@ -24,6 +24,7 @@ type World interface {
 	Destination(name string) config.Cluster
 	// Installation is what the repository shows of the controller itself, for the owner's cluster.
 	Installation() Installation
+	Surroundings
 	Config() config.Repo
 	Plugins() []config.Plugin
 	// Find returns the object of the owner's cluster, or nil. One that names no namespace is in any.

@@ -98,6 +98,8 @@ func (s syncOptions) Read(o *object.Object, handling *unit.Handling) {
 	switch force := slices.Contains(own, "Force=true"); {
 	case force && handling.Method == unit.ClientSide:
 		handling.Recreate = unit.WhenRefused
+	case force && handling.Method == unit.ServerSide:
+		handling.Conflict = "Argo CD cannot force a server-side apply"
 	// Argo CD replaces these two kinds with a plain update.
 	case force && handling.Method == unit.Replace && !isDefinition(o) && o.Kind != "Namespace":
 		handling.Recreate = unit.Always

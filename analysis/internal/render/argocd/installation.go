@@ -16,7 +16,8 @@ const ChartName = "argo-cd"
 
 var (
 	// releaseNumber finds the version in Argo CD's image, and in the address of its manifests.
-	releaseNumber = regexp.MustCompile(`argoproj/(?:argocd:|argo-cd(?:/|\S*[?&]ref=|/refs/tags/))v(\d+)\.(\d+)\.\d`)
+	releaseNumber = regexp.MustCompile(
+		`argoproj/(?:argocd:|argocd\s+newTag: *["']?|argo-cd(?:/|\S*[?&]ref=|/refs/tags/))v(\d+)\.(\d+)\.\d`)
 	// namesChart spares the parsing of files that only have the name in a label.
 	namesChart = regexp.MustCompile(`(?m)(?:chart|name|url|repoURL)["']?:\s*\S*` + ChartName + `["']?\s*(?:[,}#]|$)`)
 	imageTag   = regexp.MustCompile(`^v(\d+)\.(\d+)\.\d`)
