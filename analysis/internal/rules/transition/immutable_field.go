@@ -33,6 +33,7 @@ var _ = Family.Add(&rules.Rule{
 -  name: view
 +  name: edit
 `,
+	YieldsTo:   []string{"api-removed"},
 	Transition: true,
 	Alone:      true,
 	Requires:   definitions.Work,
