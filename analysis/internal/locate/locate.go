@@ -60,6 +60,9 @@ func Causes(ctx context.Context, review Review, found []model.Found) *Located {
 	byMember := func(a, b model.Found) int { return cmp.Compare(a.Member, b.Member) }
 	for _, f := range slices.SortedStableFunc(slices.Values(found), byMember) {
 		p := revisions.traceProblem(ctx, f)
+		if p.IfKeyWritten != "" && revisions.wroteKey(p) {
+			p.Severity = p.IfKeyWritten
+		}
 		l.problems, l.Problems = append(l.problems, p), append(l.Problems, &p.Found)
 	}
 	l.causes.proveNew(l.problems)

@@ -32,6 +32,8 @@ func (s Severity) Rank() int {
 type Problem struct {
 	// Severity is the rule's if it is empty.
 	Severity Severity
+	// IfKeyWritten, if set, is the severity when the change wrote the line that names At's field.
+	IfKeyWritten Severity
 	// Message says in a sentence or two what will happen in the cluster. Backticks mark names.
 	Message string
 	// At is what is wrong or harmed. The cause is traced from there.

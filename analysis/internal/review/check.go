@@ -75,6 +75,9 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 			}
 			for j, found := range all.found {
 				all.found[j].Severity = r.Policy.Severity(found, rule)
+				if found.Severity = found.IfKeyWritten; found.Severity != "" {
+					all.found[j].IfKeyWritten = r.Policy.Severity(found, rule)
+				}
 			}
 			results[i] = all
 		})

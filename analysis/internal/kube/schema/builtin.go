@@ -2,6 +2,7 @@ package schema
 
 import (
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,15 +35,23 @@ func builtInType(apiVersion, kind string) reflect.Type {
 // CheckBuiltIn returns the faults of an object that is, or is meant to be, of one of Kubernetes' own kinds.
 // It returns false for any other.
 func CheckBuiltIn(o *object.Object, release Release) ([]Fault, bool) {
-	c := &checker{release: release}
 	t := builtInType(o.APIVersion, o.Kind)
 	if t == nil {
+		c := &checker{release: release}
 		c.misnamedKind(o)
 		return c.faults, len(c.faults) > 0
 	}
-	c.walk(&shapedNode{node: o.Root(), shape: shapeOf(t)})
-	c.metadata(o, builtInName(o, release))
-	return c.result(), true
+	return withRemains(o, func(o *object.Object) []Fault {
+		c := &checker{release: release}
+		c.walk(&shapedNode{node: o.Root(), shape: shapeOf(t)})
+		c.metadata(o, builtInName(o))
+		return c.result()
+	}), true
+}
+
+// InClient reports whether the Kubernetes client library has a Go type for an object's kind.
+func InClient(o *object.Object) bool {
+	return o.Kind != CRDKind && builtInType(o.APIVersion, o.Kind) != nil
 }
 
 // misnamedKind reports a built-in kind with a typo in its name, or with the wrong API version.
@@ -69,7 +78,12 @@ func (c *checker) misnamedKind(o *object.Object) {
 	wrongVersion := ownGroup && stable(o.Version())
 	if current != "" && (wrongVersion || spelling.Nearest(o.APIVersion, []string{current}) != "") {
 		text := "has no kind `" + o.Kind + "`, which is in `" + current + "`"
-		c.add(Fault{At: o.Get("apiVersion"), Code: "kind", Text: text, Value: current})
+		fault := Fault{At: o.Get("apiVersion"), Code: "kind", Text: text, Value: current}
+		isLater := version.CompareKubeAwareVersionStrings(o.Version(), path.Base(current)) > 0
+		if c.release.BeyondSchemas() && o.Group == object.GroupOf(current) && isLater {
+			fault.Doubt, fault.Value = NewerRelease, nil
+		}
+		c.add(fault)
 	}
 }
 

@@ -218,6 +218,8 @@ func unique(keys ...string) check {
 	return func(c *checker, list object.Node) { c.distinct(list.Items(), keys...) }
 }
 
+const mustBeUnique = "must be unique, and %s is used twice"
+
 func (c *checker) distinct(items []object.Node, keys ...string) {
 	seen := map[string]object.Node{}
 	for _, item := range items {
@@ -235,8 +237,11 @@ func (c *checker) distinct(items []object.Node, keys ...string) {
 		}
 		joined := strings.Join(identity, "\x00")
 		if earlier, taken := seen[joined]; taken {
-			c.conflict(first, earlier, "must be unique, and %s is used twice", Quote(first))
+			c.add(Fault{
+				At: first, Also: []object.Node{earlier.Get(keys[0])},
+				Code: mustBeUnique, Text: fmt.Sprintf(mustBeUnique, Quote(first)), Copies: equalItems(item, earlier),
+			})
 		}
-		seen[joined] = first
+		seen[joined] = item
 	}
 }

@@ -95,7 +95,8 @@ func TestBuiltInFaultsSayWhatWasMeant(t *testing.T) {
 			container(`resources: {limits: {cpu: "1e-999999999"}}`),
 			c + "resources.limits.cpu",
 		},
-		{"nulls", container("env: null, nonsense: null, resources: {limits: null}"), ""},
+		{"nulls", container("env: null, resources: {limits: null}"), ""},
+		{"an unknown null", container("nonsense: null"), "spec.containers[name=c].nonsense"},
 		{
 			"a status is not validated",
 			`{apiVersion: v1, kind: Service, metadata: {name: s},

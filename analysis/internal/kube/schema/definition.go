@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // CRDKind is the kind of the objects that define custom kinds.
@@ -22,7 +23,8 @@ type Definition struct {
 	// doubted lists the codes of faults that may only mean that this schema is older or newer than the cluster's.
 	doubted []string
 	// server is nil unless the schema comes from a CRD.
-	server func() *serverValidator
+	server  func() *serverValidator
+	bundled bool
 }
 
 // recentDefinitions keeps schemas by content: reviews ask about the same ones many times, and CEL compiles slowly.
@@ -107,16 +109,21 @@ func Bundled(apiVersion, kind string) *Definition {
 	if s == nil {
 		return nil
 	}
-	return &Definition{shape: s, doubted: []string{"unknown"}}
+	return &Definition{shape: s, doubted: []string{"unknown"}, bundled: true}
 }
 
 // Check returns an object's faults.
 func (d *Definition) Check(ctx context.Context, o *object.Object) []Fault {
-	c := &checker{release: newestRelease}
+	return withRemains(o, func(o *object.Object) []Fault { return d.check(ctx, o) })
+}
+
+func (d *Definition) check(ctx context.Context, o *object.Object) []Fault {
+	c := &checker{release: newestRelease, custom: true, bundled: d.bundled}
 	c.walk(&shapedNode{node: o.Root(), shape: d.shape})
 	if d.server != nil {
-		c.faults = append(c.faults, d.server().check(ctx, o, c.faults)...)
-		c.metadata(o, dnsName)
+		known := slices.DeleteFunc(slices.Clone(c.faults), func(f Fault) bool { return f.Defect != unit.Invalid })
+		c.faults = append(c.faults, d.server().check(ctx, o, known)...)
+		c.metadata(o, dnsName.value)
 	} else {
 		labelsAndAnnotations(c, o.Get("metadata"))
 		at("name", dnsName.value)(c, o.Get("metadata"))

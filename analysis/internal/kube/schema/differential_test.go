@@ -7,7 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema/schematest"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/deploy/testprogram/kubetest"
 )
 
@@ -32,8 +34,18 @@ func load(t testing.TB, file string) []*object.Object {
 	return objects
 }
 
-// verdict returns what the rules would report as errors. before is nil for a new object.
+// verdict returns what a strict request is refused for. before is nil for a new object, which is sent whole.
 func verdict(t testing.TB, crd, before, after *object.Object, release Release) []Fault {
+	sent := unit.Delivery{Approach: unit.Approach{Method: unit.Replace}, Strict: true}
+	if before != nil {
+		sent.Method = unit.ServerSide
+	}
+	return slices.DeleteFunc(allFaults(t, crd, before, after, release), func(fault Fault) bool {
+		return sent.Outcome(fault.Defect) != unit.Refused && fault.Leaves == nil
+	})
+}
+
+func allFaults(t testing.TB, crd, before, after *object.Object, release Release) []Fault {
 	if Defines(crd, after) {
 		definition := FromCRD(crd, after.Version())
 		faults := definition.Check(t.Context(), after)
@@ -88,14 +100,14 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 		must(t, server.TryCreate(o.JSON))
 	}
 
-	m := newMutator(*seed, valid)
+	m := schematest.NewMutator(*seed, valid)
 	var creates, updates tally
 	var pending []pendingUpdate
 	for i := range *mutations / 2 {
 		original := valid[i%len(valid)]
-		mutant, what := m.mutate(t, original, true)
+		mutant, what := m.Mutate(t, original, true)
 		creates.add(t, what, verdict(t, crd, nil, mutant, release), server.TryCreate(mutant.JSON))
-		mutant, what = m.mutate(t, original, false)
+		mutant, what = m.Mutate(t, original, false)
 		pending = append(pending, pendingUpdate{original, mutant, what, server.TryCreate(mutant.JSON)})
 	}
 
@@ -143,7 +155,7 @@ func TestValidObjectsHaveNoFaults(t *testing.T) {
 func TestUnknownValuesAreNoFaults(t *testing.T) {
 	crd := load(t, "definition.yaml")[0]
 	for _, o := range load(t, "valid.yaml") {
-		for _, n := range editable(o, false) {
+		for _, n := range schematest.Editable(o, false) {
 			if n.IsMap() || n.IsList() || n.Key() == "" {
 				continue
 			}

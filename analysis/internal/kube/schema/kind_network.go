@@ -47,7 +47,7 @@ func networkConstraints() table {
 		reflect.TypeFor[networkingv1.IngressBackend](): {whole: exactlyOne("service", "resource")},
 		reflect.TypeFor[networkingv1.IngressServiceBackend](): {
 			required: need("name", "port"),
-			checks:   checks{"name": dnsLabel.value},
+			checks:   checks{"name": nameOfService},
 		},
 		reflect.TypeFor[networkingv1.ServiceBackendPort](): {
 			checks: checks{"name": portName.value, "number": portNumber},

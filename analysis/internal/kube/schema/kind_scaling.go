@@ -88,6 +88,7 @@ func scalingConstraints() table {
 				"stabilizationWindowSeconds": between(0, 3600),
 				"selectPolicy":               oneOf("Max", "Min", "Disabled"),
 			},
+			whole: hasPolicies,
 		},
 		reflect.TypeFor[autoscalingv2.HPAScalingPolicy](): {
 			required: need("type", "value", "periodSeconds"),
@@ -124,5 +125,12 @@ func replicaRange(c *checker, spec object.Node) {
 	}
 	if minimum.Value == int64(0) && len(spec.Find("metrics[].object"))+len(spec.Find("metrics[].external")) == 0 {
 		c.conflict(minimum, spec.Get("metrics"), "cannot be 0 without an object or external metric")
+	}
+}
+
+// hasPolicies refuses an empty list. One that is left out gets the defaults.
+func hasPolicies(c *checker, rules object.Node) {
+	if rules.Get("policies").IsList() {
+		with("policies")(c, rules)
 	}
 }

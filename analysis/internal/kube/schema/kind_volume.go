@@ -38,6 +38,7 @@ func volumeConstraints() table {
 		},
 		reflect.TypeFor[corev1.ProjectedVolumeSource](): {
 			checks:   modes,
+			whole:    distinctFiles,
 			defaults: usualMode,
 		},
 		reflect.TypeFor[corev1.DownwardAPIVolumeSource](): {
@@ -87,4 +88,13 @@ func emptyDirByDefault(volume object.Node) any {
 		return nil
 	}
 	return map[string]any{}
+}
+
+// distinctFiles refuses two sources of a projected volume that write one file. A token's path is not compared.
+func distinctFiles(c *checker, projected object.Node) {
+	var items []object.Node
+	for _, source := range []string{"secret", "configMap", "downwardAPI"} {
+		items = append(items, projected.Find("sources[]."+source+".items[]")...)
+	}
+	c.distinct(items, "path")
 }

@@ -48,12 +48,12 @@ func CheckMetadata(o *object.Object) []Fault {
 
 func metadataShape() *shape { return shapeOf(reflect.TypeFor[metav1.ObjectMeta]()) }
 
-func (c *checker) metadata(o *object.Object, name syntax) {
+func (c *checker) metadata(o *object.Object, name check) {
 	metadata := o.Get("metadata")
 	if o.Name == "" {
 		c.missing(metadata.Get("name"))
 	}
-	at("name", name.value)(c, metadata)
+	at("name", name)(c, metadata)
 	if !object.ClusterScoped(o.Group, o.Kind) {
 		at("namespace", dnsLabel.value)(c, metadata)
 	}
@@ -75,13 +75,27 @@ func labelsAndAnnotations(c *checker, metadata object.Node) {
 // relaxedServiceNames is the first release in which a Service's name may start with a digit.
 const relaxedServiceNames Release = 36
 
-func builtInName(o *object.Object, release Release) syntax {
+func nameOfService(c *checker, n object.Node) {
+	if c.release >= relaxedServiceNames {
+		dnsLabel.value(c, n)
+		return
+	}
+	earlier := len(c.faults)
+	serviceName.value(c, n)
+	if len(c.faults) > earlier && dnsLabel.valid(n.Str()) {
+		c.faults[earlier].Doubt = OtherRelease
+	}
+}
+
+func builtInName(o *object.Object) check {
+	if o.Kind == "Service" {
+		return nameOfService
+	}
+	return nameSyntax(o).value
+}
+
+func nameSyntax(o *object.Object) syntax {
 	switch o.Kind {
-	case "Service":
-		if release < relaxedServiceNames {
-			return serviceName
-		}
-		return dnsLabel
 	case "Namespace", "StatefulSet":
 		return dnsLabel
 	case "CronJob":

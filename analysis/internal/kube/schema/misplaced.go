@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
@@ -18,18 +19,25 @@ func (c *checker) unknownField(parent *shapedNode, node object.Node) {
 	if parent.shape.open || object.HasPlaceholder(key) || isSOPSMetadata {
 		return
 	}
-	fault := Fault{At: node, Code: "unknown", Text: "is an unknown field", Dropped: true, misshapen: true}
-	if !c.fitting {
-		fault.MeantPaths = meantPaths(parent, node)
+	fault := Fault{At: node, Code: "unknown", Text: "is an unknown field", Defect: unit.UnknownNull}
+	near := spelling.Nearest(key, slices.Collect(maps.Keys(parent.shape.fields)))
+	fault.Misspelt = near != ""
+	if node.Exists() {
+		fault.Defect, fault.Dropped, fault.misshapen = unit.UnknownField, true, true
+	}
+	// New fields often take the name of one at another level, so only a typo is evident then.
+	if c.release.BeyondSchemas() && !fault.Misspelt {
+		fault.Doubt = NewerRelease
+	} else if !c.fitting && node.Exists() {
+		fault.MeantPaths = meantPaths(parent, node, near)
 	}
 	c.faults = append(c.faults, fault)
 }
 
 // meantPaths lists the nearest free paths at which an unknown field would be right:
 // under a name that differs by a typo, or under its own name at another level.
-func meantPaths(parent *shapedNode, node object.Node) []object.Path {
-	names := slices.Collect(maps.Keys(parent.shape.fields))
-	if near := spelling.Nearest(node.Key(), names); near != "" && !parent.node.Get(near).Exists() {
+func meantPaths(parent *shapedNode, node object.Node, near string) []object.Path {
+	if near != "" && !parent.node.Get(near).Exists() {
 		return []object.Path{parent.node.Path().Child(near)}
 	}
 	for distance := 1; distance <= farthestMove; distance++ {
@@ -85,5 +93,5 @@ func holders(n object.Node, s *shape, depth int, stray object.Node) []object.Nod
 func fits(n object.Node, s *shape) bool {
 	trial := checker{release: newestRelease, fitting: true}
 	trial.walk(&shapedNode{node: n, shape: s, shapeOnly: true})
-	return len(trial.faults) == 0
+	return !slices.ContainsFunc(trial.faults, Fault.Misshapen)
 }

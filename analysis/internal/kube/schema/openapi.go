@@ -47,6 +47,14 @@ func (r openAPI) shape(schema object.Node) *shape {
 	if reference := schema.Get("$ref").Str(); reference != "" {
 		return r.follow(reference)
 	}
+	s := r.written(schema)
+	isTyped := schema.Get("type").Exists() || s.form == intOrStringForm
+	s.notNullable = r.pruning && isTyped && !schema.Get("nullable").Bool() && !schema.Get("default").Exists()
+	return s
+}
+
+// written is the shape of a schema that is no reference.
+func (r openAPI) written(schema object.Node) *shape {
 	kind := schema.Get("type").Str()
 	kinds := slices.DeleteFunc(schema.Get("type").Strings(), func(name string) bool { return name == "null" })
 	if len(kinds) == 1 {

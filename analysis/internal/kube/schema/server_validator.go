@@ -162,7 +162,7 @@ func faultsOf(o *object.Object, errs field.ErrorList) []Fault {
 		fault := Fault{At: fieldAt(o.Root(), name), Code: string(err.Type) + " " + text, Text: text}
 		switch {
 		case err.Type == field.ErrorTypeDuplicate:
-			fault.Text = "repeats an earlier item"
+			fault.Text, fault.Copies = "repeats an earlier item", equalEarlier(fault.At)
 		case text == "":
 			fault.Text = "is required"
 		case err.Type == field.ErrorTypeNotSupported:

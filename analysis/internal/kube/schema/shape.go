@@ -40,6 +40,8 @@ type shape struct {
 	open bool
 	// elem is the shape of a list's items or of a map's values.
 	elem *shape
+	// notNullable is set when a CRD's schema neither allows null nor has a default to put in its place.
+	notNullable bool
 	constraints
 }
 
@@ -48,6 +50,9 @@ type member struct {
 	*shape
 	// keepsZero is set when a zero value differs from none.
 	keepsZero bool
+	// keyed is set for a list whose items server-side apply tells apart, by itemKeys or else by their values.
+	keyed    bool
+	itemKeys []string
 	releaseRange
 }
 
@@ -95,6 +100,7 @@ func buildShape(t reflect.Type) *shape {
 	case reflect.Struct:
 		s.form, s.fields = structForm, map[string]member{}
 		addFields(s, t)
+		addListKeys(s, t)
 	case reflect.Map:
 		s.form, s.elem = mapForm, buildShape(t.Elem())
 	case reflect.Slice:

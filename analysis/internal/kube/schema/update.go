@@ -77,6 +77,8 @@ func CheckBuiltInUpdate(before, after *object.Object) []Fault {
 			"image", "activeDeadlineSeconds", "tolerations", "terminationGracePeriodSeconds", "schedulingGates")
 	case "Service":
 		u.service()
+	case CRDKind:
+		u.storedVersion()
 	case "ConfigMap", "Secret":
 		u.immutableData()
 	case "PersistentVolumeClaim":
@@ -153,10 +155,32 @@ func (u *update) service() {
 	if address == "None" || writtenOnBothSides {
 		u.mustKeep("spec.clusterIP")
 	}
+	kind := now.Get("type")
+	staysHeadless := was.Get("clusterIP").Str() == "None" && address == ""
+	if staysHeadless && (kind.Str() == "NodePort" || kind.Str() == "LoadBalancer") {
+		u.fail(kind, "cannot become %s, since the running Service stays headless", Quote(kind))
+	}
 	if was.Get("type").Str() == "LoadBalancer" && now.Get("type").Str() == "LoadBalancer" {
 		u.mustKeep("spec.loadBalancerClass")
 		if !isZero(was.Get("healthCheckNodePort").Value) && !isZero(now.Get("healthCheckNodePort").Value) {
 			u.mustKeep("spec.healthCheckNodePort")
+		}
+	}
+}
+
+// storedVersion refuses a definition without the version that objects have been stored in until now.
+// Older ones may be in status.storedVersions too, but git does not show that.
+func (u *update) storedVersion() {
+	versions := u.after.Get("spec", "versions")
+	for _, version := range u.before.Get("spec", "versions").Items() {
+		name := version.Get("name")
+		keepsIt := func(n object.Node) bool { return n.Str() == name.Str() || !n.Known() }
+		if version.Get("storage").Bool() && name.Known() && !slices.ContainsFunc(versions.Find("[].name"), keepsIt) {
+			u.faults = append(u.faults, Fault{
+				At: versions, Code: "stored version",
+				Text: "drops " + Quote(name) + ", in which its objects are stored. Keep that version listed until " +
+					"they are migrated and it has left `status.storedVersions`",
+			})
 		}
 	}
 }

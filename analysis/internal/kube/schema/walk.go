@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // shapedNode is a field with its shape and its parent.
@@ -40,6 +42,7 @@ func (c *checker) walk(p *shapedNode) bool {
 		c.walkStruct(p)
 	case mapForm:
 		for _, value := range p.node.Fields() {
+			c.nullField(p, value, p.shape.elem)
 			c.walk(p.child(value, p.shape.elem))
 		}
 	case listForm:
@@ -57,15 +60,19 @@ func (c *checker) walkStruct(p *shapedNode) {
 	for key, node := range p.node.Fields() {
 		field, known := p.shape.fields[key]
 		switch {
-		case !node.Exists():
 		case !known:
 			c.unknownField(p, node)
 		case !field.covers(c.release):
-			c.outOfRelease(node, field.releaseRange)
+			c.unservedField(node, field)
+		case !node.Exists():
+			c.nullField(p, node, field.shape)
 		default:
 			rightForm := c.walk(p.child(node, field.shape))
 			if check := p.shape.checks[key]; check != nil && rightForm && !p.shapeOnly && field.isSet(node.Value) {
 				check(c, node)
+			}
+			if field.keyed && !p.shapeOnly {
+				c.keyedList(node, field.itemKeys)
 			}
 		}
 	}
@@ -76,6 +83,33 @@ func (c *checker) walkStruct(p *shapedNode) {
 		if !p.shape.fields[key].isSet(p.node.Map()[key]) {
 			c.missing(p.node.Get(key))
 		}
+	}
+}
+
+// unservedField reports a field that only other releases have.
+func (c *checker) unservedField(node object.Node, field member) {
+	c.outOfRelease(node, field.releaseRange)
+	switch fault := &c.faults[len(c.faults)-1]; {
+	case !node.Exists():
+		fault.Defect, fault.Dropped, fault.misshapen = unit.UnknownNull, false, false
+	case field.shape == anyShape || !field.isSet(node.Value) || field.first > unit.TypedRelease:
+		// An applier's Go type can lose it too.
+		fault.Defect = unit.UnknownField
+	default:
+		fault.Defect = unit.UnservedField
+	}
+}
+
+// nullField reports a null that a custom resource's schema does not allow.
+func (c *checker) nullField(parent *shapedNode, node object.Node, s *shape) {
+	if node.Exists() || !c.custom || parent.child(node, s).shapeOnly {
+		return
+	}
+	// Our own schemas do not say which fields have a default. In the real ones only scalars do.
+	holdsMore := s.form == structForm || s.form == mapForm || s.form == listForm
+	refused := s.notNullable || (c.bundled && holdsMore)
+	if refused && node.Path()[0].Key != "metadata" && !slices.Contains(parent.shape.required, node.Key()) {
+		c.add(Fault{At: node, Code: "null", Text: "is null, which its definition does not allow", Defect: unit.NullField})
 	}
 }
 
@@ -158,6 +192,9 @@ func (c *checker) wrongForm(p *shapedNode) {
 	}
 	text := fmt.Sprintf("must be %s, and %s %s", wanted, Quote(p.node), found)
 	fault := Fault{At: p.node, Code: "form", Text: text, misshapen: true}
+	if _, isWhole := p.node.Int(); isWhole && p.shape.form == int32Form && !c.custom {
+		fault.Defect = unit.Overflow
+	}
 	meant := meantValue(p.node, p.shape)
 	if meant != nil && p.shape.form.accepts(meant) && !credential.InField(p.node) {
 		fault.Value = meant

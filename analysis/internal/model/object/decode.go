@@ -26,6 +26,8 @@ type Duplicate struct {
 	Path Path
 	// FirstLine and Line count from the start of the decoded text.
 	FirstLine, Line int
+	// Equal is set when both have the same value, so that nothing is lost.
+	Equal bool
 }
 
 // Document is one document of a YAML stream, read as Kubernetes reads it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -121,18 +122,24 @@ func findDuplicates(node *yamlnodes.Node, path Path, linesBefore int) []Duplicat
 			found = append(found, findDuplicates(item, path.Join(Step{Item: true, Index: i}), linesBefore)...)
 		}
 	case yamlnodes.MappingNode:
-		firstLines := map[string]int{}
+		firsts := map[string]int{}
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			key := node.Content[i]
-			if first, seen := firstLines[key.Value]; seen && key.Tag != "!!merge" {
+			if first, seen := firsts[key.Value]; seen && key.Tag != "!!merge" {
 				found = append(found, Duplicate{
-					Path: path.Child(key.Value), FirstLine: linesBefore + first, Line: linesBefore + key.Line,
+					Path: path.Child(key.Value), Equal: sameNode(node.Content[first+1], node.Content[i+1]),
+					FirstLine: linesBefore + node.Content[first].Line, Line: linesBefore + key.Line,
 				})
 			} else {
-				firstLines[key.Value] = key.Line
+				firsts[key.Value] = i
 			}
 			found = append(found, findDuplicates(node.Content[i+1], path.Child(key.Value), linesBefore)...)
 		}
 	}
 	return found
+}
+
+// sameNode reports whether two values are the same but for their quotes and layout.
+func sameNode(a, b *yamlnodes.Node) bool {
+	return a.Kind == b.Kind && a.Tag == b.Tag && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameNode)
 }

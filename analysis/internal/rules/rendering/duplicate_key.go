@@ -11,15 +11,16 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/delivery"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "duplicate-key",
 	Severity: model.Error,
 	Summary:  "A map has the same key twice.",
-	Why: "Helm passes both through. Kustomize and Flux then refuse the object, " +
-		"and other tools keep the later value and silently drop the earlier one. " +
-		"In a values file the later value wins, which is a warning.",
+	Why: "Kustomize and Flux refuse the object. Other tools keep the later value and silently drop the earlier one, " +
+		"which is a warning if the two are equal or the text is a vendor's. " +
+		"In a values file the later value wins, which is a warning too.",
 	Remedy: "Merge the two into one key, or delete the one that is not meant.",
 	Example: `
 -- shop/settings.yaml --
@@ -51,10 +52,28 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func reportRepeatedField(pass *rules.Pass, o *object.Object, duplicate object.Duplicate) {
+	way := delivery.Of(pass, o)
 	problem := model.Problem{
-		Message: fmt.Sprintf("%s `%s` has `%s` twice. The earlier one is silently lost, or the object is refused.",
-			o.Kind, o.Name, duplicate.Path),
-		At: model.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
+		Message: fmt.Sprintf("%s `%s` has `%s` twice.", o.Kind, o.Name, duplicate.Path),
+		At:      model.Subject{Unit: o.Unit, Object: o, Field: duplicate.Path},
+	}
+	refused := way.Outcome(unit.RepeatedText) == unit.Refused
+	switch tool := way.Applier.Tool; {
+	case refused:
+		problem.Message += " Kustomize refuses that." + way.Applier.Aftermath()
+	case way.Handling.Ignored != "":
+		problem.Message += " It is never applied, since " + way.Handling.Ignored + "."
+		problem.Severity = model.Note
+	case tool == "":
+		problem.Message += " The earlier one is silently lost, or the object is refused."
+	case duplicate.Equal:
+		problem.Message += " The two are equal, and " + tool + " applies the object."
+		problem.Severity = model.Warning
+	default:
+		problem.Message += " " + tool + " applies the later one, and the earlier one is silently lost."
+	}
+	if !refused && problem.Severity == "" && delivery.Vendors(o) {
+		problem.Severity = model.Warning
 	}
 	if o.Origin.Template == "" && !o.Origin.Remote {
 		problem.Fixes = mergeFixes(pass, o.Unit, o.Origin.Path, duplicate)

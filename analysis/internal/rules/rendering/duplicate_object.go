@@ -2,7 +2,9 @@ package rendering
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
@@ -10,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/delivery"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -17,7 +20,10 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Error,
 	Summary:  "One object is defined twice in a unit, or by two units of a cluster.",
 	Why: "A cluster holds one object of a kind, namespace and name. Two owners overwrite each other on every sync, " +
-		"Helm refuses to install over another's object, and pruning one owner deletes the object from under the other.",
+		"Helm refuses to install over another's object, and pruning one owner deletes the object from under the " +
+		"other.\n\n" +
+		"Within one unit, Flux refuses the two. Argo CD applies the later one, which is a warning if they are " +
+		"equal or one is a vendor's.",
 	Remedy: "Rename one of them, or keep the object in one unit only.",
 	Example: `
 -- shop/settings.yaml --
@@ -35,9 +41,9 @@ var _ = Family.Add(&rules.Rule{
 	Check: func(pass *rules.Pass) {
 		holders := map[[2]string]map[object.ID][]*object.Object{}
 		reported := map[*object.Object]bool{}
-		for _, change := range pass.Changes {
+		for _, change := range slices.Concat(pass.Changes, delivery.Unchanged(pass)) {
 			o := change.After
-			if change.Before != nil || o == nil || !hasFixedIdentity(o) {
+			if o == nil || (change.Before != nil && !newlyRefused(pass, change)) || !hasFixedIdentity(o) {
 				continue
 			}
 			key := [2]string{o.Cluster, o.Kind}
@@ -48,7 +54,8 @@ var _ = Family.Add(&rules.Rule{
 				}
 			}
 			for _, other := range holders[key][o.ID] {
-				if other != o && !reported[other] && hasFixedIdentity(other) {
+				isNew := change.Before == nil || other.Unit == o.Unit
+				if other != o && isNew && !reported[other] && hasFixedIdentity(other) {
 					reported[o] = true
 					pass.Report(clash(pass, o, other))
 					break
@@ -57,6 +64,16 @@ var _ = Family.Add(&rules.Rule{
 		}
 	},
 })
+
+// newlyRefused reports whether an object has a twin in its unit, and now has an applier that refuses twins.
+func newlyRefused(pass *rules.Pass, change model.Change) bool {
+	o := change.After
+	return delivery.Differs(pass, change) && delivery.Of(pass, o).Outcome(unit.RepeatedText) == unit.Refused &&
+		delivery.AtBase(pass, change.Before).Outcome(unit.RepeatedText) != unit.Refused &&
+		slices.ContainsFunc(pass.Head.Unit(o.Unit).Objects, func(other *object.Object) bool {
+			return other != o && other.ID == o.ID
+		})
+}
 
 // hasFixedIdentity leaves out hooks, which come and go, and names that are only known in the cluster.
 func hasFixedIdentity(o *object.Object) bool {
@@ -82,7 +99,17 @@ func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 	}
 	fromChart := o.Origin.Release != "" || other.Origin.Release != ""
 	inLooseFiles := mine.Owner == nil && mine.Kind == unit.KindManifests && o.Unit == other.Unit
+	way, othersWay := delivery.Of(pass, o), delivery.Of(pass, other)
+	oneApplier := o.Unit == other.Unit && way.Applier.Known()
 	switch {
+	case oneApplier && way.Outcome(unit.RepeatedText) == unit.Refused &&
+		othersWay.Outcome(unit.RepeatedText) == unit.Refused:
+		problem.Message = fmt.Sprintf("%s is defined twice in %s. Kustomize refuses that.%s",
+			name, inSentence(mine.Unit), way.Applier.Aftermath())
+	case way.Handling.Ignored != "" || othersWay.Handling.Ignored != "":
+		problem.Severity = model.Note
+		problem.Message = fmt.Sprintf("%s is also defined by %s. One of the two is never applied, since %s.",
+			name, inSentence(theirs.Unit), cmp.Or(way.Handling.Ignored, othersWay.Handling.Ignored))
 	case o.Is("", "Namespace") && bytes.Equal(o.JSON, other.JSON), sharesOwnership(o) || sharesOwnership(other):
 		problem.Severity = model.Note
 		problem.Message = fmt.Sprintf("%s is also defined by %s. Pruning either copy deletes it.",
@@ -92,6 +119,18 @@ func clash(pass *rules.Pass, o, other *object.Object) model.Problem {
 		problem.Severity = model.Note
 		problem.Message = fmt.Sprintf("%s is also defined by %s. Keep the two at one version.",
 			name, inSentence(theirs.Unit))
+	case oneApplier && bytes.Equal(o.JSON, other.JSON):
+		problem.Severity = model.Warning
+		problem.Message = fmt.Sprintf("%s is defined twice in %s. The two are equal, and %s applies one.",
+			name, inSentence(mine.Unit), way.Applier.Tool)
+	case oneApplier:
+		problem.Message = fmt.Sprintf("%s is defined twice in %s. %s applies one of the two, and the other is lost.",
+			name, inSentence(mine.Unit), way.Applier.Tool)
+		if delivery.Vendors(o) || delivery.Vendors(other) {
+			problem.Severity = model.Warning
+		}
+	case o.Unit == other.Unit && delivery.Vendors(o) && delivery.Vendors(other):
+		problem.Severity = model.Warning
 	case o.Is("", "Namespace") && o.Unit != other.Unit:
 		problem.Severity = model.Warning
 	case o.Is("argoproj.io", "Application") && rootOf(mine.Unit) != rootOf(theirs.Unit):

@@ -17,6 +17,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/delivery"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -47,7 +48,7 @@ func checkEmbeddedText(pass *rules.Pass) {
 		case o == nil:
 		case o.Is("batch", "CronJob"):
 			if fault, found := schema.CheckSchedule(o); found {
-				pass.Report(problemOf(pass, o, fault))
+				pass.Report(problemOf(pass, candidate{model.Change{After: o}, delivery.Of(pass, o)}, fault))
 			}
 		case o.Group == "external-secrets.io":
 			checkSecretTemplates(pass, o)

@@ -1,8 +1,8 @@
 package validity
 
 import (
+	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
@@ -11,15 +11,18 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/delivery"
 )
 
 var _ = Family.Add(&rules.Rule{
 	ID:       "schema-invalid",
 	Severity: model.Error,
 	Summary:  "The API server would refuse an object, or drop a field of it.",
-	Why: "A refused object stops the sync or the upgrade that holds it. A field that the kind does not have is " +
-		"refused or silently dropped, depending on the client, so the probe or the security setting that it meant " +
-		"never applies.\n\n" +
+	Why: "A refused object stops the sync or the upgrade that holds it. What is refused [depends on the applier]" +
+		"(appliers.md). Server-side apply also refuses an unknown field, two list items with one key, and a null " +
+		"that a definition does not allow. Other appliers drop an unknown field, so the probe or the security " +
+		"setting that it meant never applies. That is a warning, unless the change wrote a misspelt or misplaced " +
+		"field.\n\n" +
 		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
 		"definition that its cluster renders, or else by the locations in `schemas`; schemas for Flux and Argo CD " +
 		"are bundled. A changed definition is held against the objects that use it.",
@@ -47,14 +50,18 @@ func checkSchemas(pass *rules.Pass) {
 		o := instance.Object
 		if definition := finder.FromCRD(instance.CRD, o); definition != nil {
 			judged[o] = true
-			for _, fault := range definition.Check(pass.Context, o) {
-				problem := problemOf(pass, o, fault)
+			c := candidate{model.Change{After: o}, delivery.Of(pass, o)}
+			for _, fault := range c.harmful(pass, definition.Check(pass.Context, o)) {
+				problem := problemOf(pass, c, fault)
 				problem.Also = append(problem.Also, model.Field(schema.VersionIn(instance.CRD, o.Version())))
 				pass.Report(problem)
 			}
 		}
 	}
-	for _, change := range pass.Changes {
+	unchanged := slices.DeleteFunc(delivery.Unchanged(pass), func(pair model.Change) bool {
+		return !differsUnseen(pass, pair)
+	})
+	for _, change := range slices.Concat(pass.Changes, unchanged) {
 		if o := change.After; o != nil && o.Group == "kustomize.config.k8s.io" {
 			pass.Report(model.Problem{
 				At: model.Field(o.Get("kind")), Key: "not served",
@@ -62,25 +69,61 @@ func checkSchemas(pass *rules.Pass) {
 					"takes it only as `kustomization.yaml`, in the folder that is built or one listed there.",
 			})
 		} else if o != nil && !judged[o] {
-			for _, fault := range withoutUnfinished(pass, o, faultsOf(pass, finder, change)) {
-				pass.Report(problemOf(pass, o, fault))
+			c := candidate{change, delivery.Of(pass, o)}
+			for _, fault := range withoutUnfinished(pass, c, c.harmful(pass, faultsOf(pass, finder, c))) {
+				problem := problemOf(pass, c, fault)
+				amended := finder.IfStale(o, problem)
+				// A field that the new definition has is no slip.
+				if amended.Message != problem.Message {
+					amended.IfKeyWritten = ""
+				}
+				pass.Report(amended)
 			}
 		}
 	}
 }
 
-func faultsOf(pass *rules.Pass, finder *definitions.Finder, change model.Change) []schema.Fault {
-	o := change.After
-	if definitions.OnlyMetadataChanged(change) && (schema.Custom(o) || o.Kind == schema.CRDKind) {
+// differsUnseen reports whether an object can have new faults that no changed field shows:
+// it is sent in another way or to another Kubernetes, or has other nulls, which a diff takes for absent fields.
+func differsUnseen(pass *rules.Pass, change model.Change) bool {
+	before, after := change.Before, change.After
+	if before == nil {
+		return false
+	}
+	return delivery.Differs(pass, change) || (!schema.Custom(after) && pass.Upgraded(after.Cluster)) ||
+		(!bytes.Equal(before.JSON, after.JSON) && !slices.Equal(nulls(before), nulls(after)))
+}
+
+// nulls lists the fields that are null.
+func nulls(o *object.Object) (fields []string) {
+	if !bytes.Contains(o.JSON, []byte(`":null`)) {
+		return nil
+	}
+	o.Root().Walk(func(n object.Node) bool {
+		if !n.Exists() {
+			fields = append(fields, n.Path().String())
+		}
+		return true
+	})
+	return fields
+}
+
+func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schema.Fault {
+	o := c.After
+	isSlowToCheck := schema.Custom(o) || o.Kind == schema.CRDKind
+	if isSlowToCheck && definitions.OnlyMetadataChanged(c.Change) && !differsUnseen(pass, c.Change) {
 		return schema.CheckMetadata(o)
 	}
 	if faults, builtIn := schema.CheckBuiltIn(o, finder.Release(o)); builtIn {
+		if c.Before != nil && c.way.Applier.Known() && !c.way.Handling.Hook {
+			return schema.AsUpdate(c.Before, o, finder.Release(o), faults)
+		}
 		return faults
 	}
 	if schema.Custom(o) {
 		// Flux and Argo CD objects are in nearly every change, so the cluster is searched only to confirm a fault.
 		definition := schema.Bundled(o.APIVersion, o.Kind)
-		if definition != nil && len(definition.Check(pass.Context, o)) == 0 {
+		if definition != nil && len(c.harmful(pass, definition.Check(pass.Context, o))) == 0 {
 			return nil
 		}
 		if crd := finder.CRD(o); crd != nil {
@@ -96,22 +139,26 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, change model.Change)
 	return schema.CheckMetadata(o)
 }
 
-func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Problem {
-	at, name, orDrop := model.Field(fault.At), schema.Name(fault.At.Path()), ""
-	if fault.Dropped {
-		orDrop = " or drop the field"
-	}
-	// The key holds the API version, so that an old fault counts as new when the object moves to another version.
-	problem := model.Problem{At: at, Key: o.APIVersion + " " + fault.Code}
-	problem.Message = fmt.Sprintf("The API server will refuse `%s`%s: %s %s.", o.ID, orDrop, name, fault.Text)
+// doubtHint is the sentence that says why a fault may be none, or "" if it is proved.
+func doubtHint(pass *rules.Pass, o *object.Object, fault schema.Fault) string {
 	switch {
 	case fault.Doubt == schema.OtherRelease && releaseAssumed(pass, o):
-		problem.Severity = model.Warning
-		problem.Message += assumedReleaseHint
+		return assumedReleaseHint
 	case fault.Doubt == schema.OtherSchema:
-		problem.Severity = model.Warning
-		problem.Message += " The cluster's own definition of the kind is not in sight; " +
-			"a location in `schemas` would settle it."
+		return " The cluster's own definition of the kind is not in sight; a location in `schemas` would settle it."
+	case fault.Doubt == schema.NewerRelease:
+		return " The cluster's Kubernetes is newer than leadline's schemas, and may have it."
+	}
+	return ""
+}
+
+func problemOf(pass *rules.Pass, c candidate, fault schema.Fault) model.Problem {
+	at, problem := model.Field(fault.At), c.verdict(pass, fault)
+	// The key holds the API version, so that an old fault counts as new when the object moves to another version.
+	problem.At, problem.Key = at, c.After.APIVersion+" "+fault.Code
+	if hint := doubtHint(pass, c.After, fault); hint != "" && problem.Severity != model.Note {
+		problem.Severity, problem.IfKeyWritten = model.Warning, ""
+		problem.Message += hint
 	}
 	for _, other := range fault.Also {
 		problem.Also = append(problem.Also, model.Field(other))
@@ -125,6 +172,10 @@ func problemOf(pass *rules.Pass, o *object.Object, fault schema.Fault) model.Pro
 		}
 	case fault.Value != nil:
 		problem.Fixes = model.FixBy(describeValue(fault), model.Edit{Op: model.Set, At: at, Value: fault.Value})
+	}
+	for _, item := range fault.Copies {
+		remove := model.Edit{Op: model.Delete, At: model.Field(item)}
+		problem.Fixes = append(problem.Fixes, model.FixBy("Delete the repeated item", remove)...)
 	}
 	return problem
 }

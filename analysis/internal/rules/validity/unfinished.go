@@ -14,12 +14,13 @@ import (
 
 // withoutUnfinished drops the faults that only mean that an object is incomplete, if a patch, an overlay or a
 // chart's user will complete it. Unknown fields and wrong types are kept.
-func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault) []schema.Fault {
+func withoutUnfinished(pass *rules.Pass, c candidate, faults []schema.Fault) []schema.Fault {
+	o := c.After
 	if len(faults) == 0 {
 		return nil
 	}
 	if o.Origin.Fragment {
-		return slices.DeleteFunc(faults, isFineInAPatch)
+		return wrongInAPatch(faults)
 	}
 	own := pass.Head.Unit(o.Unit)
 	if own != nil && own.Owner == nil && own.Kind == unit.KindKustomize && pass.Head.Cluster(o.Cluster).Standalone() {
@@ -28,12 +29,21 @@ func withoutUnfinished(pass *rules.Pass, o *object.Object, faults []schema.Fault
 	if own == nil {
 		return faults
 	}
-	if !isFragment(pass, own, o, faults) && !awaitsValues(pass, own, o, faults) {
+	if !isFragment(pass, own, c, faults) && !awaitsValues(pass, own, o, faults) {
 		return faults
 	}
 	pass.Note("Only the fields and types of `" + o.String() + "` were checked: " +
 		"it is part of an object, or waits for values.")
-	return slices.DeleteFunc(faults, isFineInAPatch)
+	return wrongInAPatch(faults)
+}
+
+// wrongInAPatch keeps the faults that nothing merged with the object could mend.
+func wrongInAPatch(faults []schema.Fault) []schema.Fault {
+	faults = slices.DeleteFunc(faults, isFineInAPatch)
+	for i := range faults {
+		faults[i].Leaves = nil
+	}
+	return faults
 }
 
 // isFineInAPatch is true of every fault but an unknown field or a wrong type.
@@ -53,23 +63,27 @@ func awaitsNamespace(fault schema.Fault) bool {
 var essentialFields = []string{"spec", "spec.selector", "spec.template", "spec.group", "spec.ports"}
 
 // isFragment reports whether an object lacks an essential field, and is merged into one that exists.
-func isFragment(pass *rules.Pass, own *unit.Rendered, o *object.Object, faults []schema.Fault) bool {
+func isFragment(pass *rules.Pass, own *unit.Rendered, c candidate, faults []schema.Fault) bool {
 	lacksEssential := slices.ContainsFunc(faults, func(fault schema.Fault) bool {
 		return fault.Missing() && slices.Contains(essentialFields, fault.At.Path().String())
 	})
-	if !lacksEssential {
+	switch o := c.After; {
+	case !lacksEssential:
 		return false
-	}
-	ownersOptions := own.Owner.Get("spec", "syncPolicy", "syncOptions").Strings()
-	switch {
-	case strings.Contains(o.Annotation("argocd.argoproj.io/sync-options"), "ServerSideApply=true"),
-		slices.Contains(ownersOptions, "ServerSideApply=true") && slices.Contains(ownersOptions, "Validate=false"),
-		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge"):
+	case own.Applier.Known():
+		return c.way.Handling.Partial
+	case asksToBeMerged(o):
 		return true
-	case own.Owner == nil && own.Kind != unit.KindKustomize:
-		return isPatchFile(own, o) || wasPatch(pass, o.Origin.Path)
+	default:
+		return own.Owner == nil && own.Kind != unit.KindKustomize &&
+			(isPatchFile(own, o) || wasPatch(pass, o.Origin.Path))
 	}
-	return false
+}
+
+// asksToBeMerged reports whether an object's annotations show an applier that git does not, and that merges it.
+func asksToBeMerged(o *object.Object) bool {
+	return strings.Contains(o.Annotation("argocd.argoproj.io/sync-options"), "ServerSideApply=true") ||
+		strings.EqualFold(o.Annotation("kustomize.toolkit.fluxcd.io/ssa"), "merge")
 }
 
 // wasPatch reports whether the change moved a file away from the kustomization that read it.

@@ -1,4 +1,5 @@
-package schema
+// Package schematest mutates valid objects, for the tests that compare our verdicts with a real API server's.
+package schematest
 
 import (
 	"fmt"
@@ -12,17 +13,18 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// mutator makes one random edit of the sort that people make. It knows nothing of the constraints under test.
-type mutator struct {
+// Mutator makes one random edit of the sort that people make. It knows nothing of the constraints under test.
+type Mutator struct {
 	*rand.Rand
 	// byKey holds every field of the valid objects, to borrow from.
 	byKey map[string][]object.Node
 }
 
-func newMutator(seed uint64, valid []*object.Object) mutator {
-	m := mutator{rand.New(rand.NewPCG(seed, 0)), map[string][]object.Node{}}
+// NewMutator returns a mutator that gives the same edits for the same seed.
+func NewMutator(seed uint64, valid []*object.Object) Mutator {
+	m := Mutator{rand.New(rand.NewPCG(seed, 0)), map[string][]object.Node{}}
 	for _, o := range valid {
-		for _, n := range editable(o, true) {
+		for _, n := range Editable(o, true) {
 			m.byKey[role(n)] = append(m.byKey[role(n)], n)
 		}
 	}
@@ -37,8 +39,8 @@ func role(n object.Node) string {
 	return n.Key()
 }
 
-// editable lists the fields that leave the request's address as it is.
-func editable(o *object.Object, mayRename bool) []object.Node {
+// Editable lists the fields that leave the request's address as it is.
+func Editable(o *object.Object, mayRename bool) []object.Node {
 	var nodes []object.Node
 	o.Root().Walk(func(n object.Node) bool {
 		path := n.Path().String()
@@ -51,7 +53,7 @@ func editable(o *object.Object, mayRename bool) []object.Node {
 	return nodes
 }
 
-func pick[T any](m mutator, from []T) T { return from[m.IntN(len(from))] }
+func pick[T any](m Mutator, from []T) T { return from[m.IntN(len(from))] }
 
 var (
 	oddTexts = []any{
@@ -63,10 +65,10 @@ var (
 	}
 )
 
-// mutate returns a changed copy of o, and what was done.
-func (m mutator) mutate(t *testing.T, o *object.Object, mayRename bool) (*object.Object, string) {
+// Mutate returns a changed copy of o, and what was done.
+func (m Mutator) Mutate(t testing.TB, o *object.Object, mayRename bool) (*object.Object, string) {
 	for {
-		n := pick(m, editable(o, mayRename))
+		n := pick(m, Editable(o, mayRename))
 		var done string
 		mutant, err := o.Edited(func(content map[string]any) { done = m.edit(content, n) })
 		if err == nil && string(mutant.JSON) != string(o.JSON) {
@@ -78,7 +80,7 @@ func (m mutator) mutate(t *testing.T, o *object.Object, mayRename bool) (*object
 	}
 }
 
-func (m mutator) edit(content map[string]any, n object.Node) string {
+func (m Mutator) edit(content map[string]any, n object.Node) string {
 	path, root := n.Path(), object.Wrap(content)
 	parent, last := root.At(path[:len(path)-1]), path[len(path)-1]
 	set := func(at object.Node, value any) string {
@@ -136,7 +138,7 @@ func (m mutator) edit(content map[string]any, n object.Node) string {
 }
 
 // typo drops a letter or changes the case.
-func (m mutator) typo(text string) string {
+func (m Mutator) typo(text string) string {
 	if text == "" {
 		return text
 	}
