@@ -50,14 +50,40 @@ func (s *Server) TryCreate(object []byte) error {
 	return s.send(http.MethodPost, object, strictly+"&dryRun=All", "application/json")
 }
 
+// Stored returns the server's copy of an object, or nil if it has none.
+func (s *Server) Stored(object []byte) ([]byte, error) {
+	collection, name, err := s.address(object)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.call(http.MethodGet, collection+"/"+name, "", nil)
+	if refusal, is := errors.AsType[*Refusal](err); is && refusal.Code == http.StatusNotFound {
+		return nil, nil
+	}
+	return stored, err
+}
+
 func (s *Server) send(method string, object []byte, suffix, contentType string) error {
+	path, name, err := s.address(object)
+	if err != nil {
+		return err
+	}
+	if method == http.MethodPatch {
+		path += "/" + name
+	}
+	_, err = s.call(method, path+suffix, contentType, object)
+	return err
+}
+
+// address is the path of an object's collection, and the object's name as a part of a path.
+func (s *Server) address(object []byte) (collection, name string, err error) {
 	var head struct {
 		APIVersion, Kind string
 		Metadata         struct{ Name, Namespace string }
 	}
 	// A field of the wrong type is for the server to refuse.
 	if err := json.Unmarshal(object, &head); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
-		return err
+		return "", "", err
 	}
 	path := "/apis/" + head.APIVersion
 	if !strings.Contains(head.APIVersion, "/") {
@@ -67,17 +93,12 @@ func (s *Server) send(method string, object []byte, suffix, contentType string) 
 		return s.awaitResource(path, head.Kind)
 	})
 	if err != nil {
-		return err
+		return "", "", err
 	}
 	if resource.Namespaced {
 		path += "/namespaces/" + url.PathEscape(cmp.Or(head.Metadata.Namespace, "default"))
 	}
-	path += "/" + resource.Name
-	if method == http.MethodPatch {
-		path += "/" + url.PathEscape(head.Metadata.Name)
-	}
-	_, err = s.call(method, path+suffix, contentType, object)
-	return err
+	return path + "/" + resource.Name, url.PathEscape(head.Metadata.Name), nil
 }
 
 // establishTime is how long a kind may take to be served after its definition was applied.
