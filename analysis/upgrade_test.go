@@ -234,3 +234,20 @@ func TestAnAssumedVersionBlocksOnlyOnWhatEveryReleaseRefuses(t *testing.T) {
 	wantThreads(t, base, with(with(base, "apps/prod/flow.yaml", oldFlow), "apps/prod/budget.yaml", oldBudget),
 		"api-removed error apps/prod/budget.yaml:1", "api-removed warning apps/prod/flow.yaml:1")
 }
+
+func TestAnAssumedVersionDoesNotBlockOnANewerPodSecurityCheck(t *testing.T) {
+	const namespace = "apiVersion: v1\nkind: Namespace\n" +
+		"metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: baseline}}\n"
+	// The check of a probe's host came in 1.34.
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop, namespace: shop}\nspec: {containers: [{name: shop, " +
+		"image: 'shop:1.0.0', ports: [{containerPort: 80}], livenessProbe: {tcpSocket: {host: db, port: 80}}}]}\n"
+	assumed := fluxClusters(namespace, "prod")
+	for severity, base := range map[string]files{
+		"warning": assumed, "error": with(assumed, ".leadline.yaml", configured("1.34")),
+	} {
+		result := (&reviewCase{base: base}).review(t, with(base, "apps/prod/pod.yaml", pod))
+		if got := threads(result); len(got) != 1 || !strings.HasPrefix(got[0], "pod-security "+severity) {
+			t.Errorf("got %q, want one %s", got, severity)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security/internal/admission"
+	"github.com/leadline-bot/leadline/config"
 )
 
 var _ = Family.Add(&rules.Rule{
@@ -147,8 +148,23 @@ func judgePods(pass *rules.Pass, before, after *object.Object) {
 		problem.Message = fmt.Sprintf("No new pod of `%s` will be admitted: "+
 			"the namespace `%s` enforces the `%s` level, which refuses %s.",
 			after.ID, after.Namespace, level.Level, describeViolations(violations))
+		if restsOnAssumedVersion(pass, after, label, level) {
+			problem.Severity = model.Warning
+			problem.Message += " An older Kubernetes admits it; the cluster's `kubernetesVersion` would settle it."
+		}
 		pass.Report(problem)
 	}
+}
+
+// restsOnAssumedVersion reports whether the level follows a version that is a guess, and the oldest admits the pods.
+func restsOnAssumedVersion(pass *rules.Pass, o *object.Object, label object.Node, level api.LevelVersion) bool {
+	labels := label.Object.Root().At(label.Path()[:len(label.Path())-1])
+	pinned, err := api.ParseVersion(labels.Get(api.EnforceVersionLabel).Str())
+	if err == nil && !pinned.Latest() || !pass.Head.Cluster(o.Cluster).Config().KubernetesAssumed {
+		return false
+	}
+	level.Version = api.MajorMinorVersion(1, int(schema.ParseRelease(config.OldestKubernetesVersion)))
+	return len(admission.Violations(o, level)) == 0
 }
 
 func warnOfNodeAccess(pass *rules.Pass, before, after *object.Object) {
