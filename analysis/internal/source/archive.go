@@ -39,8 +39,9 @@ func (f *Fetcher) unpackArtifact(archive []byte) (*tree.Tree, error) {
 // unpackChart drops the folder that a packaged chart lies in.
 func (f *Fetcher) unpackChart(archive []byte) (*tree.Tree, error) {
 	files, err := f.unpack(archive, f.chartLimit)
+	size := tree.Fetched{Archive: len(archive)}
 	if err != nil || files["Chart.yaml"] != nil {
-		return tree.FromMap(files), err
+		return tree.FromMap(files).FetchedAs(size), err
 	}
 	inner := make(map[string][]byte, len(files))
 	for name, content := range files {
@@ -51,5 +52,5 @@ func (f *Fetcher) unpackChart(archive []byte) (*tree.Tree, error) {
 	if inner["Chart.yaml"] == nil {
 		return nil, unit.Failed("it is not a chart: the archive has no Chart.yaml")
 	}
-	return tree.FromMap(inner), nil
+	return tree.FromMap(inner).FetchedAs(size), nil
 }

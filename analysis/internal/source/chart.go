@@ -54,14 +54,29 @@ func (f *Fetcher) openIndexedChart(ctx context.Context, index, name, wanted stri
 	if err != nil {
 		return nil, err
 	}
+	indexSize := 0
 	release, err := readDocument(ctx, f, document{
 		key:    "index " + index,
 		pinned: isVersion(wanted),
-		fetch:  func() ([]byte, error) { return f.get(ctx, index, f.chartLimit) },
-	}, func(content []byte) (indexedChart, error) { return f.findInIndex(content, name, wanted) })
+		fetch:  func() ([]byte, error) { return f.get(ctx, index, anyEncoding, f.chartLimit) },
+	}, func(content []byte) (indexedChart, error) {
+		indexSize = len(content)
+		return f.findInIndex(content, name, wanted)
+	})
 	if err != nil {
 		return nil, err
 	}
+	files, err := f.openRelease(ctx, indexAddress, name, release)
+	if err != nil {
+		return nil, err
+	}
+	return files.FetchedAs(tree.Fetched{Archive: files.Fetched().Archive, Index: indexSize}), nil
+}
+
+// openRelease fetches a chart from where its index says.
+func (f *Fetcher) openRelease(
+	ctx context.Context, indexAddress *url.URL, name string, release indexedChart,
+) (*tree.Tree, error) {
 	reference, err := url.Parse(release.URLs[0])
 	if err != nil {
 		return nil, unit.Errored("the index gives no valid address for version %s", release.Version)
@@ -93,6 +108,6 @@ func (f *Fetcher) openChartArchive(ctx context.Context, address string, release 
 	return readDocument(ctx, f, document{
 		key:    strings.Join([]string{"chart", address, release.Version, release.Digest}, "\n"),
 		pinned: true,
-		fetch:  func() ([]byte, error) { return f.get(ctx, address, f.chartLimit) },
+		fetch:  func() ([]byte, error) { return f.get(ctx, address, asStored, f.chartLimit) },
 	}, f.unpackChart)
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -116,6 +117,23 @@ func TestBriefOutageIsRetried(t *testing.T) {
 		}
 	})
 	wantFile(t, fetcher(t, Options{}), fileAt(s.URL+"/install.yaml"), unit.DownloadName, "kind: Namespace")
+}
+
+func TestAnArchiveThatIsServedAsAnEncodingIsNotInflated(t *testing.T) {
+	s, archive := newSite(t), chartArchive("1.0.0")
+	encoded := func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		_, _ = fmt.Fprint(w, archive)
+	}
+	address := s.publish("/charts", "1.0.0")
+	s.handle("/charts/files/shop-1.0.0.tgz", encoded)
+	wantVersion(t, fetcher(t, Options{}), chartAt(address, "1.0.0"), "1.0.0")
+
+	s.push("1.0.0", helmChartLayer, archive)
+	s.handle(fmt.Sprintf("/v2/shop/blobs/sha256:%x", sha256.Sum256([]byte(archive))), encoded)
+	inRegistry := s.registry()
+	inRegistry.Ref = "1.0.0"
+	wantVersion(t, fetcher(t, Options{}), inRegistry, "1.0.0")
 }
 
 func TestSlowServerMeetsTheTimeLimit(t *testing.T) {

@@ -75,6 +75,8 @@ func classify(source unit.Source, err error) *unit.Stop {
 	case refused.denied(), refused.missing() && source.NeedsLogin && !refused.loggedIn:
 		return unit.Skipped("it is private or does not exist, and no credentials are given for it: %v", refused).
 			WithRemedy(unit.AddCredential)
+	case refused.status == http.StatusTooManyRequests:
+		return unit.Errored("%v", refused).WithRemedy("Review it again later, or give it a credential or a mirror.")
 	case refused.missing():
 		return unit.Failed("it does not exist: %v", refused)
 	}

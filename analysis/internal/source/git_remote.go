@@ -110,7 +110,16 @@ func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string,
 		out, err := r.runOnce(ctx, address, dir, slices.Concat(command, []string{"--", address}, refspecs))
 		var refused statusError
 		switch {
-		case !errors.As(err, &refused) || attempt == retries:
+		case !errors.As(err, &refused):
+			return out, err
+		case refused.status == http.StatusTooManyRequests && attempt < rateLimitRetries:
+			// git does not show how long the server wants.
+			select {
+			case <-ctx.Done():
+				return nil, err
+			case <-time.After(rateLimitBackoff(attempt, nil)):
+			}
+		case attempt >= retries:
 			return out, err
 		case refused.status/100 == 3 && r.lent != nil:
 			// The login was lent for this address alone.
@@ -119,7 +128,7 @@ func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string,
 			if address, err = r.redirected(ctx, address); err != nil {
 				return nil, err
 			}
-		case refused.status >= http.StatusInternalServerError || refused.status == http.StatusTooManyRequests:
+		case refused.status >= http.StatusInternalServerError:
 			time.Sleep(retryWait << attempt)
 		default:
 			return nil, err
@@ -129,7 +138,8 @@ func (r *gitRemote) runRemote(ctx context.Context, dir string, command []string,
 
 // redirected finds where a repository has moved, with the HTTP client, which guards every redirect.
 func (r *gitRemote) redirected(ctx context.Context, address string) (string, error) {
-	response, err := r.fetcher.request(ctx, strings.TrimSuffix(address, "/")+"/info/refs?service=git-upload-pack")
+	listing := strings.TrimSuffix(address, "/") + "/info/refs?service=git-upload-pack"
+	response, err := r.fetcher.request(ctx, listing, anyEncoding)
 	if err != nil {
 		return "", err
 	}

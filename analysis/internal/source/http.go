@@ -2,37 +2,25 @@ package source
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
-	"syscall"
-	"time"
-
-	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-const (
-	userAgent = "leadline"
-	retries   = 2
-	retryWait = 200 * time.Millisecond
-)
+const userAgent = "leadline"
 
-var retryPolicy = &retry.GenericPolicy{
-	Retryable: func(response *http.Response, err error) (bool, error) {
-		if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
-			return true, nil
-		}
-		return retry.DefaultPredicate(response, err)
-	},
-	Backoff:  retry.ExponentialBackoff(retryWait, 2, 0.1),
-	MaxWait:  5 * time.Second,
-	MaxRetry: retries,
-}
+// encoding is the Accept-Encoding of a request.
+type encoding string
+
+const (
+	// anyEncoding lets the transport ask for gzip, and inflate the answer.
+	anyEncoding encoding = ""
+	// asStored is for an archive, which some servers label as a gzip encoding. Helm does not inflate that.
+	asStored encoding = "identity"
+)
 
 // pinnedAddress matches an address that holds a version or a commit, and so is not expected to change.
 var pinnedAddress = regexp.MustCompile(`://[^/]*/.*(\d+\.\d+\.\d+|[0-9a-f]{40})`)
@@ -42,7 +30,7 @@ func (f *Fetcher) transport() (http.RoundTripper, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &retry.Transport{Base: network, Policy: func() retry.Policy { return retryPolicy }}, nil
+	return retryTransport{network}, nil
 }
 
 // authTransport picks the login for each request separately, so that a redirect does not carry one to another host.
@@ -59,7 +47,7 @@ func (t authTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 	return t.next.RoundTrip(request)
 }
 
-func (f *Fetcher) request(ctx context.Context, address string) (*http.Response, error) {
+func (f *Fetcher) request(ctx context.Context, address string, accepted encoding) (*http.Response, error) {
 	transport, err := f.transport()
 	if err != nil {
 		return nil, err
@@ -69,11 +57,14 @@ func (f *Fetcher) request(ctx context.Context, address string) (*http.Response, 
 		return nil, err
 	}
 	request.Header.Set("User-Agent", userAgent)
+	if accepted != anyEncoding {
+		request.Header.Set("Accept-Encoding", string(accepted))
+	}
 	return (&http.Client{Transport: authTransport{transport, f.logins}}).Do(request)
 }
 
-func (f *Fetcher) get(ctx context.Context, address string, sizeLimit limit) ([]byte, error) {
-	response, err := f.request(ctx, address)
+func (f *Fetcher) get(ctx context.Context, address string, accepted encoding, sizeLimit limit) ([]byte, error) {
+	response, err := f.request(ctx, address, accepted)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +111,6 @@ func (f *Fetcher) openDownload(ctx context.Context, source unit.Source) (*tree.T
 	return readDocument(ctx, f, document{
 		key:    "file " + from.address,
 		pinned: pinnedAddress.MatchString(source.URL),
-		fetch:  func() ([]byte, error) { return f.get(ctx, from.address, f.fileLimit) },
+		fetch:  func() ([]byte, error) { return f.get(ctx, from.address, anyEncoding, f.fileLimit) },
 	}, asTree)
 }

@@ -97,7 +97,7 @@ func (r *registry) connect() error {
 	}
 	r.remote.Client = &auth.Client{
 		Client: &http.Client{Transport: transport},
-		Header: http.Header{"User-Agent": {userAgent}},
+		Header: http.Header{"User-Agent": {userAgent}, "Accept-Encoding": {string(asStored)}},
 		Cache:  auth.NewCache(),
 		Credential: func(ctx context.Context, host string) (auth.Credential, error) {
 			if host != r.remote.Reference.Host() {

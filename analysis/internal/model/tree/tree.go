@@ -17,7 +17,21 @@ type Tree struct {
 	// submodules holds the commit of each submodule, by its path. Their files are not in the tree.
 	submodules map[string]string
 	// index is shared by trees that hold the same paths.
-	index func() *index
+	index   func() *index
+	fetched Fetched
+}
+
+// Fetched holds the sizes in bytes of the archive that a chart came in, and of the index that listed it.
+type Fetched struct{ Archive, Index int }
+
+// Fetched is zero for a tree that is no fetched chart.
+func (t *Tree) Fetched() Fetched { return t.fetched }
+
+// FetchedAs returns the tree with those sizes.
+func (t *Tree) FetchedAs(sizes Fetched) *Tree {
+	marked := *t
+	marked.fetched = sizes
+	return &marked
 }
 
 // index holds what follows from a tree's paths alone.
