@@ -37,6 +37,9 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	result.Units, result.Notes = r.reachedUnits(own.comparison)
 	result.Notes = slices.Concat(
 		result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison))
+	if version := r.Discovery.KubeVersion; version != "" {
+		result.Notes = append(result.Notes, "Head is judged as if every cluster moved to Kubernetes "+version+".")
+	}
 	for _, one := range all {
 		r.addFindings(result, one, change, secrets)
 	}
