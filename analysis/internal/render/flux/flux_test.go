@@ -74,16 +74,24 @@ func (w *world) List(group, kind string) []*object.Object {
 func (w *world) Anywhere(group, kind string) []*object.Object { return w.List(group, kind) }
 
 func (w *world) Locate(address unit.Address) (unit.Source, string) {
-	if address.URL == ownAddress || address.URL == "" && w.env.Tree.Stat(address.Paths[0]) == tree.Dir {
+	if strings.TrimSuffix(address.URL, ".git") == ownAddress ||
+		address.URL == "" && w.env.Tree.Stat(address.Paths[0]) == tree.Dir {
 		return unit.Source{}, "."
 	}
 	return unit.Source{Kind: unit.Git, URL: address.URL, Ref: address.Pin + address.Branch}, "."
 }
 
-// render plans the owner and renders it, through the encoding that a worker uses.
+func (w *world) owner() *object.Object { return w.objects[len(w.objects)-1] }
+
 func (w *world) render(t *testing.T) *unit.Result {
 	t.Helper()
-	encoded, err := unit.Encode(Controller{}.Plan(w, w.objects[len(w.objects)-1]).Spec)
+	return w.renderOwner(t, w.owner())
+}
+
+// renderOwner plans an owner and renders it, through the encoding that a worker uses.
+func (w *world) renderOwner(t *testing.T, owner *object.Object) *unit.Result {
+	t.Helper()
+	encoded, err := unit.Encode(Controller{}.Plan(w, owner).Spec)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,22 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
+// fixture is a cluster with its files, and the outcome of its last owner.
+type fixture struct{ archive, want string }
+
 func TestKustomization(t *testing.T) {
+	for name, test := range kustomizationFixtures() {
+		t.Run(name, func(t *testing.T) { equal(t, outcome(newWorld(t, test.archive).render(t)), test.want) })
+	}
+}
+
+func kustomizationFixtures() map[string]fixture {
+	const (
+		sopsRules = "-- app/.sops.yaml --\nrules: []\n"
+		picture   = "-- app/logo.png --\n-- app/kustomization.yaml --\n" +
+			"configMapGenerator: [{name: logo, files: [logo.png], options: {disableNameSuffixHash: true}}]\n"
+		ruleElsewhere = "-- docs/.sourceignore --\n*.md\n"
+	)
 	a, b := configMapFile("app/a.yaml", "a"), configMapFile("app/sub/b.yml", "b")
 	app := kustomization("path: ./app")
 	source := func(kind, spec string) string {
@@ -19,9 +34,9 @@ func TestKustomization(t *testing.T) {
 				"artifacts: [{name: made, copy: ["+copies+"]}]}") +
 			kustomization("path: "+dir+", sourceRef: {kind: ExternalArtifact, name: made}")
 	}
-	for name, test := range map[string]struct{ archive, want string }{
+	return map[string]fixture{
 		"folder": {
-			app + a + b + configMapFile("app/c.json", "c") + "-- app/.sops.yaml --\nrules: []\n",
+			app + a + b + configMapFile("app/c.json", "c") + sopsRules,
 			"ConfigMap/a ConfigMap/b",
 		},
 		"subfolder's own": {
@@ -69,6 +84,28 @@ func TestKustomization(t *testing.T) {
 			source("GitRepository", `url: "`+ownAddress+`", ignore: "/*\n!/clusters"`) + a,
 			"failed at spec.path: the source leaves out all of app, so Flux does not find that path",
 		},
+		"default list": {
+			app + picture + "-- .sourceignore --\n# no rule\n",
+			"failed at app/kustomization.yaml: the source leaves out app/logo.png, so Flux does not find it. " +
+				"That is Flux's default for such files, until a .sourceignore holds a rule",
+		},
+		"default list replaced by a file": {app + picture + ruleElsewhere, "ConfigMap/logo"},
+		"default list replaced by the source": {
+			source("GitRepository", `url: "`+ownAddress+`", ignore: "/docs"`) + picture, "ConfigMap/logo",
+		},
+		"default list of an unseen source": {
+			kustomization("path: app, sourceRef: {kind: GitRepository, name: x}") + picture, "ConfigMap/logo",
+		},
+		"no default list for the scan": {
+			app + a + sopsRules + ruleElsewhere,
+			"failed at app/.sops.yaml: app/.sops.yaml:1: the document has no kind. " +
+				"The source's own ignore rules replace Flux's default list, so they must name this file too",
+		},
+		"lists itself": {
+			app + a + "-- app/kustomization.yaml --\n" +
+				manifest("kustomize.config.k8s.io/v1beta1", "Kustomization", "k", "resources: [a.yaml, kustomization.yaml]"),
+			"ConfigMap/a",
+		},
 		"included": {
 			source("GitRepository", `url: "`+ownAddress+`", include: [{repository: {name: app}}]`),
 			"skipped at : app comes from another source",
@@ -111,23 +148,26 @@ func TestKustomization(t *testing.T) {
 			generated(".", `{from: "@git/app/**", to: "@artifact/"}, {from: "@git/more/**", to: "@artifact/"}`),
 			"skipped at : . in ExternalArtifact/flux/made is put together from several places",
 		},
-	} {
-		t.Run(name, func(t *testing.T) { equal(t, outcome(newWorld(t, test.archive).render(t)), test.want) })
 	}
 }
 
-func TestOverrides(t *testing.T) {
-	result := newWorld(t, kustomization(`path: app,
+// overridden is a Kustomization that edits a Pod, with further fields.
+func overridden(fields string) string {
+	return kustomization(`path: app,
   images: [{name: shop, newTag: "2"}],
   commonMetadata: {labels: {team: web}},
-  patches: [{target: {kind: Pod}, patch: "- {op: add, path: /spec/hostname, value: a}"}],
-  patchesStrategicMerge: [{apiVersion: v1, kind: Pod, metadata: {name: shop}, spec: {subdomain: b}}],
-  patchesJson6902: [{target: {kind: Pod, name: shop}, patch: [{op: add, path: /spec/nodeName, value: c}]}]`)+`
+  patches: [{target: {kind: Pod}, patch: "- {op: add, path: /spec/hostname, value: a}"}], `+fields) + `
 -- app/kustomization.yaml --
 resources: [pod.yaml]
 images: [{name: shop, newName: mirror/shop, newTag: "1"}]
 -- app/pod.yaml --
-`+manifest("v1", "Pod", "shop", "spec: {containers: [{name: shop, image: shop}]}")).render(t)
+` + manifest("v1", "Pod", "shop", "spec: {containers: [{name: shop, image: shop}]}")
+}
+
+func TestOverrides(t *testing.T) {
+	result := newWorld(t, overridden(`
+  patchesStrategicMerge: [{apiVersion: v1, kind: Pod, metadata: {name: shop}, spec: {subdomain: b}}],
+  patchesJson6902: [{target: {kind: Pod, name: shop}, patch: [{op: add, path: /spec/nodeName, value: c}]}]`)).render(t)
 	equal(t, field(t, result, "spec"),
 		`{"containers":[{"image":"mirror/shop:2","name":"shop"}],"hostname":"a","nodeName":"c","subdomain":"b"}`)
 	equal(t, field(t, result, "metadata", "labels"), `{"team":"web"}`)
@@ -135,6 +175,7 @@ images: [{name: shop, newName: mirror/shop, newTag: "1"}]
 
 func TestRefs(t *testing.T) {
 	for ref, want := range map[string]unit.Address{
+		"":                                {Branch: "master"},
 		"branch: main":                    {Branch: "main"},
 		"branch: main, tag: v1":           {Pin: "v1"},
 		"tag: v1, semver: 1.x":            {Range: "1.x"},

@@ -56,6 +56,17 @@ func TestValues(t *testing.T) {
 			"valuesFrom: [" + m + ", valuesKey: count, targetPath: 'l[0].v'}], values: {l: [{k: x}]}",
 			`{"a":"chart","l":[{"k":"x","v":3}]}`, "",
 		},
+		"later file over a target path": {
+			"valuesFrom: [" + m + ", valuesKey: count, targetPath: a}, " + m + "}]", `{"a":"map","b":"map"}`, "",
+		},
+		"inline over a target path at the top": {
+			"valuesFrom: [" + m + ", valuesKey: count, targetPath: a}], values: {a: inline}", `{"a":"inline"}`, "",
+		},
+		"only the first nested target path over inline": {
+			"valuesFrom: [" + m + ", valuesKey: count, targetPath: d.e}, " + m + ", valuesKey: count, targetPath: d.f}], " +
+				"values: {d: {e: inline, f: inline}}",
+			`{"a":"chart","d":{"e":3,"f":"inline"}}`, "",
+		},
 		"quoted": {"valuesFrom: [" + m + ", valuesKey: quoted, targetPath: a}]", `{"a":"3"}`, ""},
 		"literal": {
 			"valuesFrom: [" + m + ", valuesKey: text, targetPath: a, literal: true}]", `{"a":"{x,y}"}`, "",
@@ -151,4 +162,64 @@ func TestPostRenderers(t *testing.T) {
 		}
 		equal(t, strings.Join(got, " "), want)
 	}
+}
+
+func TestHooksFollowTheStrategy(t *testing.T) {
+	const hook = "-- chart/templates/hook.yaml --\n{apiVersion: v1, metadata: {name: shop, namespace: flux, " +
+		"annotations: {helm.sh/hook: pre-install}}, "
+	const patch = `postRenderers: [{kustomize: {patches: [{target: {name: shop}, patch: "- {op: remove, path: /data}"}]}}]`
+	at := func(minor int, switches ...string) unit.Installation {
+		return unit.Installation{Versions: []unit.Minor{unit.MinorOf(2, minor)}, Switches: switches}
+	}
+	for name, test := range map[string]struct {
+		flux                  unit.Installation
+		spec                  string
+		twinFails, patchFails bool
+	}{
+		"2.9":             {at(9), "", true, true},
+		"2.8":             {at(8), "", false, false},
+		"2.7":             {at(7), "", false, false},
+		"unknown":         {unit.Installation{}, "", false, false},
+		"Helm 3 defaults": {at(9, helm3Defaults), "", false, false},
+		"nohooks":         {at(9), "postRenderStrategy: nohooks, ", false, false},
+		"separate":        {at(9), "postRenderStrategy: separate, ", false, true},
+		"combined":        {unit.Installation{}, "postRenderStrategy: combined, ", true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			status := func(spec, kind string) unit.Status {
+				w := newWorld(t, release(test.spec+spec)+chartFiles+hook+"kind: "+kind+"}\n")
+				w.flux = test.flux
+				return w.render(t).Status()
+			}
+			want := map[bool]unit.Status{true: unit.StatusFailed, false: unit.StatusRendered}
+			equal(t, status("interval: 1m", "ConfigMap"), want[test.twinFails])
+			equal(t, status(patch, "ServiceAccount"), want[test.patchFails])
+		})
+	}
+}
+
+func TestChartVersionGetsItsSuffix(t *testing.T) {
+	const version = "-- chart/templates/values.yaml --\n" +
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {v: '{{ .Chart.Version }}'}}\n"
+	for fields, want := range map[string]string{
+		"reconcileStrategy: ChartVersion":                               "1.0.0",
+		"reconcileStrategy: Revision":                                   "1.0.0+0123456789ab",
+		"valuesFiles: [chart/values.yaml]":                              "1.0.0+1",
+		"valuesFiles: [chart/values.yaml], reconcileStrategy: Revision": "1.0.0+0123456789ab.1",
+	} {
+		owner := release("chart: {spec: {chart: chart, sourceRef: {kind: GitRepository, name: main}, " + fields + "}}")
+		equal(t, field(t, newWorld(t, owner+chartFiles+version).render(t), "data", "v"), `"`+want+`"`)
+	}
+	w := newWorld(t, manifest(SourceGroup+"/v1", "OCIRepository", "s", `spec: {url: "oci://example.test/a"}`)+
+		release("chartRef: {kind: OCIRepository, name: s}"))
+	equal(t, w.render(t).Releases[0].Build, "0123456789ab")
+	w.flux = Controller{}.InstallationIn([]byte("- --feature-gates=OOMWatch=true,DisableChartDigestTracking=true"))
+	equal(t, w.render(t).Releases[0].Build, "")
+}
+
+func TestAChartInGitLacksIgnoredFiles(t *testing.T) {
+	archive := release("interval: 1m") + chartFiles + "-- chart/logo.png --\npicture\n-- chart/templates/values.yaml --\n" +
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {logo: "{{ .Files.Get "logo.png" | trim }}"}}` + "\n"
+	equal(t, field(t, newWorld(t, archive).render(t), "data", "logo"), `""`)
+	equal(t, field(t, newWorld(t, archive+"-- .sourceignore --\n*.md\n").render(t), "data", "logo"), `"picture"`)
 }

@@ -49,7 +49,8 @@ func (p planner) addValues(spec *helm.Spec) {
 			items = append(items, values)
 		}
 	}
-	spec.Values = append(spec.Values, inOrder(items, inline)...)
+	whole := unit.Layer{Object: p.owner.ID, Field: p.spec("values").Path()}
+	spec.Values = append(spec.Values, inOrder(items, inline, whole)...)
 	if len(unread) > 0 {
 		spec.Release.Incomplete = "the repository does not show " + strings.Join(unread, ", ")
 	}

@@ -6,12 +6,14 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/helm"
 )
 
 // inOrder stacks the items of valuesFrom and the inline values, lowest first, so that they merge as in Flux.
 // The items lie under the inline values, but for each targetPath whose value Flux keeps to the end.
-func inOrder(items, inline []helm.Values) []helm.Values {
+// Where no such stack gives what Flux does, the merged values are one layer, whose place is whole.
+func inOrder(items, inline []helm.Values, whole unit.Layer) []helm.Values {
 	if !slices.ContainsFunc(items, func(item helm.Values) bool { return item.Set != "" }) {
 		return slices.Concat(items, inline)
 	}
@@ -31,7 +33,13 @@ func inOrder(items, inline []helm.Values) []helm.Values {
 			under = append(under, item)
 		}
 	}
-	return slices.Concat(under, inline, over)
+	stack := slices.Concat(under, inline, over)
+	// With no inline values to share, that merge is Helm's.
+	if stacked, refused := mergeAsFlux(stack, nil); refused < 0 && bytes.Equal(object.Wrap(stacked).JSON(), result) {
+		return stack
+	}
+	whole.Secret = slices.ContainsFunc(items, func(item helm.Values) bool { return item.Place.Secret })
+	return []helm.Values{{Text: string(result), Place: whole}}
 }
 
 // mergeAsFlux returns the merged values, and the position of the item that cannot be set, or -1.

@@ -9,7 +9,15 @@ import (
 	"github.com/fluxcd/pkg/envsubst"
 )
 
-func TestSubstitution(t *testing.T) {
+// substitution is a postBuild with the objects that it reads, and a text with what comes of it.
+type substitution struct{ objects, postBuild, text, want, faults string }
+
+func (s substitution) archive() string {
+	return s.objects + kustomization("path: app, postBuild: {"+s.postBuild+"}") +
+		"-- app/a.yaml --\n" + manifest("v1", "ConfigMap", "a", "data: {text: '"+s.text+"'}")
+}
+
+func substitutions() map[string]substitution {
 	const encrypted = `"ENC[AES256_GCM,data:abc,type:str]"`
 	from := func(kind, fields string) (string, string) {
 		return manifest("v1", kind, "vars", fields), "substituteFrom: [{kind: " + kind + ", name: vars}]"
@@ -20,7 +28,7 @@ func TestSubstitution(t *testing.T) {
 	external := func(spec string) string {
 		return manifest("external-secrets.io/v1", "ExternalSecret", "x", "spec: {"+spec+"}")
 	}
-	for name, test := range map[string]struct{ objects, postBuild, text, want, faults string }{
+	return map[string]substitution{
 		"from a ConfigMap": {configMap, fromConfigMap, "${A}-${A^^}-${B:=two}", `"one-ONE-two"`, ""},
 		"inline wins":      {configMap, fromConfigMap + ", substitute: {A: inline}", "${A}", `"inline"`, ""},
 		"quotes are lost":  {configMap, fromConfigMap, "${PORT}", "80", ""},
@@ -38,10 +46,13 @@ func TestSubstitution(t *testing.T) {
 			external("target: {name: vars}, data: [{secretKey: A}]"), fromSecret, "${A} ${B}", `"${A} ${B}"`, "B=${B}",
 		},
 		"external, any key": {external("target: {name: vars}, dataFrom: [{}]"), fromSecret, "${B}", `"${B}"`, ""},
-	} {
+	}
+}
+
+func TestSubstitution(t *testing.T) {
+	for name, test := range substitutions() {
 		t.Run(name, func(t *testing.T) {
-			result := newWorld(t, test.objects+kustomization("path: app, postBuild: {"+test.postBuild+"}")+
-				"-- app/a.yaml --\n"+manifest("v1", "ConfigMap", "a", "data: {text: '"+test.text+"'}")).render(t)
+			result := newWorld(t, test.archive()).render(t)
 			equal(t, field(t, result, "data", "text"), test.want)
 			var faults []string
 			for _, fault := range result.Variables {
