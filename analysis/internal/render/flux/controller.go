@@ -69,14 +69,6 @@ func (p planner) destination() string {
 // overridesOf reads the Kustomize fields that a Kustomization and a post renderer share.
 func overridesOf(spec object.Node) kustomize.Overrides {
 	overrides := kustomize.Overrides{Images: kustomize.EntriesOf[types.Image](spec.Get("images"))}
-	for i := range overrides.Images {
-		// Flux keeps what the kustomization's entry of that name has, and these do not set.
-		image := &overrides.Images[i].Value
-		image.NewName = cmp.Or(image.NewName, "*")
-		if image.NewTag == "" && image.Digest == "" {
-			image.NewTag, image.Digest = "*", "*"
-		}
-	}
 	var merges, operations []kustomize.Entry[types.Patch]
 	for _, item := range spec.Get("patchesStrategicMerge").Items() {
 		patch := types.Patch{Patch: string(item.JSON())}

@@ -113,7 +113,7 @@ func (a *artifactFS) leavesOut(file string) bool {
 	return slices.Concat(a.patternsOver(path.Dir(file)), a.fromSpec).Ignores(file)
 }
 
-// explain rewrites a stop for a file that is in git and not in the artifact, or the reverse of what one expects.
+// explain tells, in a stop, what the ignore rules have to do with its file.
 func (a *artifactFS) explain(stop *unit.Stop) {
 	switch {
 	case stop.Missing != "" && a.FS.Stat(stop.Missing) == tree.File:

@@ -1,10 +1,13 @@
 package flux
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -26,6 +29,7 @@ func (p planner) kustomization() unit.Plan {
 		return plan
 	}
 	overrides := overridesOf(p.spec())
+	p.mergeImages(overrides.Images)
 	overrides.Namespace = plan.Namespace
 	overrides.NamePrefix, overrides.NameSuffix = p.spec("namePrefix").Str(), p.spec("nameSuffix").Str()
 	overrides.Components = kustomize.EntriesOf[string](p.spec("components"))
@@ -35,6 +39,23 @@ func (p planner) kustomization() unit.Plan {
 		Variables: p.variables(), Metadata: p.commonMetadata(),
 	}
 	return plan
+}
+
+// firstMergingImages is the first Flux that keeps, of a kustomization's entry for an image, what an owner does not set.
+// Earlier ones replace the whole entry.
+var firstMergingImages = unit.MinorOf(2, 9)
+
+func (p planner) mergeImages(images []kustomize.Entry[types.Image]) {
+	for i := range images {
+		if merges, _ := p.world.Installation().Since(firstMergingImages); !merges {
+			return
+		}
+		image := &images[i].Value
+		image.NewName = cmp.Or(image.NewName, "*")
+		if image.NewTag == "" && image.Digest == "" {
+			image.NewTag, image.Digest = "*", "*"
+		}
+	}
 }
 
 // kustomizationSpec is what kustomize-controller does with a Kustomization.

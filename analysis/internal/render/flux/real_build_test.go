@@ -20,7 +20,7 @@ import (
 )
 
 // The fewest Kustomizations that must be compared: those that both build, and those that both refuse.
-const fewestBuilt, fewestRefused = 1, 1
+const fewestBuilt, fewestRefused = 58, 18
 
 func (f realFlux) compareBuilds(t *testing.T) {
 	counts := map[string]int{}
@@ -103,6 +103,7 @@ const liveOwner = `{"apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kus
 
 // compareBuild returns "built", "refused", or why there is nothing to compare.
 func (f realFlux) compareBuild(t *testing.T, w *world, owner *object.Object) string {
+	w.flux = f.version
 	ours := w.renderOwner(t, owner)
 	if reason := leftOut(w, owner, ours); reason != "" {
 		return reason

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/deploy/testprogram"
 	"github.com/leadline-bot/leadline/deploy/testprogram/kubetest"
 )
@@ -15,6 +16,8 @@ import (
 type realFlux struct {
 	program, home string
 	server        *kubetest.Server
+	// version is the program's, as a repository that installs it would show it.
+	version unit.Installation
 }
 
 func TestAgreesWithRealFlux(t *testing.T) {
@@ -26,6 +29,9 @@ func TestAgreesWithRealFlux(t *testing.T) {
 	objects, err := object.Decode(exported, object.Origin{})
 	if err != nil || refusal != "" {
 		t.Fatal(err, refusal)
+	}
+	if f.version = (Controller{}).InstallationIn(exported); len(f.version.Versions) == 0 {
+		t.Fatal("the exported manifests show no version")
 	}
 	for _, o := range objects {
 		if o.Kind == "CustomResourceDefinition" {
