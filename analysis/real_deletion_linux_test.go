@@ -138,7 +138,7 @@ func TestRealProgramsDeleteWhatTheReviewSays(t *testing.T) {
 	t.Run("Argo CD", func(t *testing.T) { argoCDDeletes(t, cluster) })
 }
 
-const fluxRoot = `apiVersion: source.toolkit.fluxcd.io/v1
+const selfSync = `apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata: {name: flux-system, namespace: default}
 spec: {interval: 1m, url: "https://git.example.test/acme/gitops.git", ref: {branch: main}}
@@ -163,8 +163,8 @@ func forceDeletes(t *testing.T, cluster realCluster) {
 		{"forced-valid", standard, claimOf("standard", "team: shop"), force, force, false},
 		{"unforced-class", standard, claimOf("fast", ""), "", "", false},
 	} {
-		base := files{"clusters/prod/sync.yaml": fluxRoot + d.ownerBefore, "clusters/prod/claim.yaml": d.before}
-		head := files{"clusters/prod/sync.yaml": fluxRoot + d.ownerAfter, "clusters/prod/claim.yaml": d.after}
+		base := files{"clusters/prod/sync.yaml": selfSync + d.ownerBefore, "clusters/prod/claim.yaml": d.before}
+		head := files{"clusters/prod/sync.yaml": selfSync + d.ownerAfter, "clusters/prod/claim.yaml": d.after}
 		// A claim's finalizer would make kubectl wait for a controller.
 		cluster.run(t, "", d.named(base)["clusters/prod/claim.yaml"], "kubectl", "apply", "--filename=-")
 		cluster.run(t, "", "", "kubectl", "patch", "pvc", d.name, "--patch={\"metadata\":{\"finalizers\":null}}")
@@ -203,7 +203,7 @@ func helmDeletes(t *testing.T, cluster realCluster, helm string) {
 	repository := func(side, costly, owner string) files {
 		folder := map[bool]string{true: "crds", false: "templates"}[strings.HasPrefix(costly, inCRDs)]
 		return files{
-			"clusters/prod/sync.yaml": fluxRoot, "clusters/prod/release.yaml": helmRelease + owner,
+			"clusters/prod/sync.yaml": selfSync, "clusters/prod/release.yaml": helmRelease + owner,
 			"chart/Chart.yaml":            "{apiVersion: v2, name: chart, version: 1.0.0}",
 			"chart/templates/marker.yaml": marker(side), "chart/" + folder + "/costly.yaml": costly,
 		}
