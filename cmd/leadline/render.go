@@ -161,5 +161,9 @@ func (f *renderFlags) renderPath(
 		}
 		values = append(values, analysis.ValuesFile{Name: name, Content: content})
 	}
+	var err error
+	if options.Config, _, err = f.readConfig(files, files, files); err != nil {
+		return nil, err
+	}
 	return analysis.RenderPath(ctx, files, dir, values, options)
 }

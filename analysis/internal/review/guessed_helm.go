@@ -34,7 +34,8 @@ func (c *comparison) lowerGuess(found *model.Found) {
 		if theirs.Stop == nil && ours.Stop == nil &&
 			!reflect.DeepEqual(printedAt(ours, o, found.At.Field), printedAt(theirs, o, found.At.Field)) {
 			found.Severity = model.Warning
-			found.Message += fmt.Sprintf(" That is under Helm %d, which is assumed. Helm %d renders this differently; %s",
+			found.Message += fmt.Sprintf(
+				" That is under Helm %d, which is assumed. Helm %d renders this differently; %s",
 				cmp.Or(release.Helm.Major, 3), other.Helm.Major, helm.SettleHelm)
 			return
 		}

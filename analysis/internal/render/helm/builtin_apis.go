@@ -15,12 +15,14 @@ type builtInAPI struct {
 	since, until  int
 }
 
-// unlistedAPIs are those that client-go's scheme never had, or has dropped.
+// unlistedAPIs are those that client-go's scheme never had or has dropped, and the one late beta that was on.
 var unlistedAPIs = []builtInAPI{
 	{"apiregistration.k8s.io/v1", "APIService", 10, 0},
 	{"apiregistration.k8s.io/v1beta1", "APIService", 7, 22},
 	{"autoscaling/v2beta1", "HorizontalPodAutoscaler", 8, 25},
 	{"autoscaling/v2beta2", "HorizontalPodAutoscaler", 12, 26},
+	{"flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", 26, 32},
+	{"flowcontrol.apiserver.k8s.io/v1beta3", "PriorityLevelConfiguration", 26, 32},
 	{"policy/v1beta1", "PodSecurityPolicy", 10, 25},
 }
 

@@ -44,7 +44,9 @@ type Description struct {
 
 // DescribeChartOf returns the spec that describes a release's chart.
 func DescribeChartOf(release unit.Release) Describe {
-	spec := Describe{Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults, Loading: loadingOf(release)}
+	spec := Describe{
+		Source: release.Source, Dir: release.Dir, NoDefaults: release.NoDefaults, Loading: loadingOf(release),
+	}
 	for _, layer := range release.Layers {
 		if usage.IsCode(string(layer.Values)) {
 			spec.Code = append(spec.Code, codeUnder(object.WrapJSON(layer.Values))...)

@@ -146,6 +146,7 @@ func (r *render) explain(err error) *unit.Stop {
 	case r.release.Incomplete != "" && r.parses(stop):
 		stop.Status, stop.Reason = unit.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
 	case r.seesCluster() && r.restsOn(err, "lookup"):
+		// A chart that nothing installs leaves it to its users to provide that, as it does a value.
 		stop.Status, stop.NeedsValues = unit.StatusSkipped, stop.NeedsValues || r.release.Runner == unit.AnyRunner
 		stop.Reason = "the chart needs what `lookup` finds in the cluster: " + stop.Reason
 	case r.placeholderAtFault(stop):

@@ -70,8 +70,7 @@ func (r *render) withOtherHelm(failure error) *unit.Result {
 	return result
 }
 
-// withOtherKubernetes returns the result for the nearest version that a chart renders for,
-// if it failed on an assumed one.
+// withOtherKubernetes returns the result for a version that a chart renders for, if it failed on an assumed one.
 func (r *render) withOtherKubernetes(failure error) *unit.Result {
 	if !r.release.KubernetesAssumed || !r.restsOn(failure, "KubeVersion") {
 		return nil
@@ -80,10 +79,12 @@ func (r *render) withOtherKubernetes(failure error) *unit.Result {
 	if err != nil {
 		return nil
 	}
-	for minor := range possibleMinors(minorOf(assumed), true) {
-		if minor == minorOf(assumed) {
-			continue
-		}
+	minors := slices.Collect(possibleMinors(minorOf(assumed), true))[1:]
+	if !unit.StopFor(failure).NeedsValues {
+		// Many a plain mistake lies under a test of the version, so only a chart that refuses one gets every try.
+		minors = []int{slices.Max(minors), slices.Min(minors)}
+	}
+	for _, minor := range minors {
 		release := r.release
 		release.KubernetesVersion = fmt.Sprintf("1.%d", minor)
 		if result, _ := newRender(r.env, release).result(); result.Status() != unit.StatusFailed {

@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"context"
 	"encoding/json"
+	"maps"
 
 	chart3 "helm.sh/helm/v3/pkg/chart"
 	chartutil3 "helm.sh/helm/v3/pkg/chartutil"
@@ -44,12 +46,31 @@ func (h helm3) coalesce(c *chart.Chart, given map[string]any) (map[string]any, e
 		return nil, err
 	}
 	for _, dependency := range c.Dependencies() {
-		name := dependency.Name()
-		if values[name], err = h.coalesce(dependency, object.Wrap(values[name]).Map()); err != nil {
+		handed := object.Wrap(values[dependency.Name()]).Map()
+		inner, err := h.coalesce(dependency, handed)
+		if err != nil {
 			return nil, err
 		}
+		overwrite(handed, inner)
 	}
 	return values, nil
+}
+
+// overwrite makes a map equal to another, and keeps the maps inside it. Helm shares the deeper maps
+// under global between the charts, so what a dependency does to them shows in all.
+func overwrite(target, wanted map[string]any) {
+	maps.DeleteFunc(target, func(key string, _ any) bool {
+		_, stays := wanted[key]
+		return !stays
+	})
+	for key, value := range wanted {
+		inner, isMap := value.(map[string]any)
+		if kept, wasMap := target[key].(map[string]any); isMap && wasMap {
+			overwrite(kept, inner)
+		} else {
+			target[key] = value
+		}
+	}
 }
 
 // withoutMetNulls gives a value to each null default that is set to null again. The library then
@@ -69,7 +90,7 @@ func withoutMetNulls(defaults, given map[string]any) map[string]any {
 	return changed
 }
 
-func (helm3) render(c *chart.Chart, top common.Values) (map[string]string, error) {
+func (helm3) render(_ context.Context, c *chart.Chart, top common.Values) (map[string]string, error) {
 	converted, err := asChart3(c)
 	if err != nil {
 		return nil, err

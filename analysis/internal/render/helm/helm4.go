@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -54,9 +55,9 @@ func (helm4) asDocuments(output string) string {
 // spreadFrame is one step of an error, as Helm 4 spreads it over three lines.
 var spreadFrame = regexp.MustCompile(`(?:^|\n)([^\s:]+:\d+(?::\d+)?)\n  (executing "[^"]*" at <(?s:.*?)>:)\n    `)
 
-func (helm4) render(c *chart.Chart, top common.Values) (map[string]string, error) {
+func (helm4) render(ctx context.Context, c *chart.Chart, top common.Values) (map[string]string, error) {
 	top["Values"] = common.Values(object.Wrap(top["Values"]).Map())
-	outputs, err := engine.Engine{}.Render(c, top)
+	outputs, err := engine.Engine{}.RenderWithContext(ctx, c, top)
 	if err != nil {
 		text := spreadFrame.ReplaceAllString(err.Error(), " template: $1: $2 ")
 		return nil, errors.New(strings.TrimSpace(strings.ReplaceAll(text, ":\ntemplate: ", ": template: ")))

@@ -84,6 +84,22 @@ func TestStops(t *testing.T) {
 			"nil pointer",
 			unit.Stop{File: "shop/templates/_h.tpl", Line: 2, ValuesKey: object.Keys("db", "host")},
 		},
+		"in a helper's function": {
+			printing(`{{ include "host" . }}`) +
+				"-- shop/templates/_h.tpl --\n{{ define \"host\" }}\n{{ div 1 0 }}{{ end }}\n",
+			"divide by zero",
+			unit.Stop{File: "shop/templates/_h.tpl", Line: 2},
+		},
+		"no such helper": {
+			printing(`{{ include "host" . }}`),
+			"no template",
+			unit.Stop{File: template, Line: 5},
+		},
+		"in tpl": {
+			printing(`{{ tpl "{{ .Values.db.host }}" . }}`),
+			"nil pointer",
+			unit.Stop{File: template, Line: 5, ValuesKey: object.Keys("db", "host")},
+		},
 		"output, at its source line": {
 			printing("x\n{{- range until 9 }}\n  k{{ . }}: v\n{{- end }}\n  bad: a: b"),
 			"invalid YAML",
@@ -122,7 +138,11 @@ func TestStops(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			stop := render(c.archive).Stop
+			stop := renderAs(unit.Release{Helm: unit.ConfiguredHelm(3)}, c.archive).Stop
+			other := renderAs(unit.Release{Helm: unit.ConfiguredHelm(4)}, c.archive).Stop
+			if diff := cmp.Diff(stop, other); diff != "" {
+				t.Errorf("Helm 4 stops in another way: %s", diff)
+			}
 			if stop == nil || !strings.Contains(stop.Reason, c.says) {
 				t.Fatalf("got %+v, want a stop that says %q", stop, c.says)
 			}
@@ -182,8 +202,8 @@ func TestCapabilitiesAreTheClusters(t *testing.T) {
 			` {{ $.Capabilities.APIVersions.Has . }}{{ end }}`))}
 	for want, release := range map[string]unit.Release{
 		"24 true true true":   {Dir: "shop", KubernetesVersion: "1.24"},
-		"34 false true true":  {Dir: "shop"},
-		"34 true false false": {Dir: "shop", NoCluster: true},
+		"34 false true true":  {Dir: "shop", KubernetesVersion: "1.34"},
+		"34 true false false": {Dir: "shop", KubernetesVersion: "1.34", NoCluster: true},
 	} {
 		if got := printed(t, helm.Spec{Release: release}.Render(env)); got != want {
 			t.Errorf("%+v: got %q, want %q", release, got, want)
@@ -201,11 +221,13 @@ func TestRandomOutputIsMaskedAndTheRestIsKept(t *testing.T) {
 		`{{ keys .Values.names | join "-" }}`:  "a-b-c-d",
 		`{{ "randAlphaNum is only a word" }}!`: "randAlphaNum is only a word!",
 	} {
-		values := helm.Values{Text: "code: '{{ randAlpha 20 }}'\nnames: {d: 1, c: 1, b: 1, a: 1}"}
-		result := render(printing(code), values)
-		got := printed(t, result)
-		if got != want || (len(result.Objects[0].Random) > 0) != strings.Contains(want, object.RandomText) {
-			t.Errorf("%s: got %q with the random fields %v, want %q", code, got, result.Objects[0].Random, want)
+		archive := printing(code) + defaultsAt + "code: '{{ randAlpha 20 }}'\nnames: {d: 1, c: 1, b: 1, a: 1}\n"
+		for major := range programs {
+			result := renderAs(unit.Release{Helm: unit.ConfiguredHelm(major)}, archive)
+			got := printed(t, result)
+			if got != want || (len(result.Objects[0].Random) > 0) != strings.Contains(want, object.RandomText) {
+				t.Errorf("%s: got %q with the random fields %v, want %q", code, got, result.Objects[0].Random, want)
+			}
 		}
 	}
 }

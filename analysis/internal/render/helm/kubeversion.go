@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
@@ -15,9 +16,7 @@ import (
 )
 
 const (
-	// oldestMinor is the oldest Kubernetes that a cluster of unknown version is thought to run.
-	oldestMinor = 25
-	// minorsAhead is how far such a cluster can be ahead of the assumed version: two years of releases.
+	// minorsAhead is how far a cluster can be ahead of the version that is assumed: two years of releases.
 	minorsAhead = 6
 	// lastPatch is more than any minor version has had.
 	lastPatch = 30
@@ -66,6 +65,7 @@ func minorOf(version *common.KubeVersion) int {
 
 // possibleMinors yields a minor version and, if that is assumed, the others that the cluster could run, nearest first.
 func possibleMinors(minor int, assumed bool) iter.Seq[int] {
+	oldestMinor := int(semver.MustParse(config.OldestKubernetesVersion).Minor())
 	return func(yield func(int) bool) {
 		if !yield(minor) || !assumed {
 			return

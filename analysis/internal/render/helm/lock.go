@@ -15,7 +15,7 @@ import (
 func hasLock(c *chart.Chart) bool { return c.Lock.Digest != "" || len(c.Lock.Dependencies) > 0 }
 
 func lockEntries(lock *chart.Lock) []*chart.Dependency {
-	return slices.DeleteFunc(slices.Clone(lock.Dependencies), func(entry *chart.Dependency) bool { return entry == nil })
+	return slices.DeleteFunc(slices.Clone(lock.Dependencies), func(one *chart.Dependency) bool { return one == nil })
 }
 
 // lockEntryFor returns the entry of a lock that meets a dependency, or nil.

@@ -44,7 +44,7 @@ func (s Parse) Render(env unit.Env) *unit.Result {
 		// Helm 4 has all the functions of Helm 3, and nothing shows which of them will get the file.
 		partial := &common.File{Name: "templates/_parsed", Data: tree.Text(content)}
 		alone := &chart.Chart{Metadata: &chart.Metadata{Name: "alone"}, Templates: []*common.File{partial}}
-		_, err = helm4{}.render(alone, common.Values{"Values": map[string]any{}})
+		_, err = helm4{}.render(env.Context(), alone, common.Values{"Values": map[string]any{}})
 	}
 	if err == nil {
 		return &unit.Result{}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type program interface {
 	// ownAPIs lists the APIs that `helm template` offers, whatever the cluster serves.
 	ownAPIs() []string
 	// render runs the templates. An error is worded as Helm 3 words it.
-	render(c *chart.Chart, top common.Values) (map[string]string, error)
+	render(ctx context.Context, c *chart.Chart, top common.Values) (map[string]string, error)
 	// asDocuments rewrites a template's output so that YAML reads it as the program does.
 	asDocuments(output string) string
 	installOrder() []string

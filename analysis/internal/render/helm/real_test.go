@@ -1,6 +1,7 @@
 package helm_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -100,28 +101,65 @@ limits: {cpu: null}
 hosts: [a, b]
 `
 
-// realHelm runs the helm program in a folder that holds wholeChart.
-func realHelm(t *testing.T) (run func(arguments ...string) []byte, dir string) {
-	program, dir := testprogram.Need(t, "helm"), t.TempDir()
-	files, err := txtar.FS(txtar.Parse([]byte(wholeChart)))
-	if err == nil {
-		err = os.CopyFS(dir, files)
+// programs names the real Helm of each major version.
+var programs = map[int]string{3: "helm", 4: "helm4"}
+
+// forEachHelm runs a test for each Helm, side by side.
+func forEachHelm(t *testing.T, test func(t *testing.T, version unit.Helm)) {
+	for major, name := range programs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, unit.ConfiguredHelm(major))
+		})
 	}
+}
+
+// realHelm is a Helm program, and a folder in which it runs.
+type realHelm struct {
+	t            *testing.T
+	program, dir string
+}
+
+func newRealHelm(t *testing.T, version unit.Helm, archive string) realHelm {
+	if testing.Short() {
+		t.Skip("it runs the real Helm")
+	}
+	h := realHelm{t, testprogram.Need(t, programs[version.Major]), t.TempDir()}
+	files, err := txtar.FS(txtar.Parse([]byte(archive)))
+	testprogram.Must(t, err)
+	testprogram.Must(t, os.CopyFS(h.dir, files))
+	return h
+}
+
+func (h realHelm) try(arguments string) ([]byte, error) {
+	var problems strings.Builder
+	command := exec.CommandContext(h.t.Context(), h.program, strings.Fields(arguments)...)
+	command.Dir, command.Env, command.Stderr = h.dir, []string{"HOME=" + h.dir}, &problems
+	output, err := command.Output()
 	if err != nil {
-		t.Fatal(err)
+		return nil, fmt.Errorf("helm %s: %w: %s", arguments, err, &problems)
 	}
-	run = func(arguments ...string) []byte {
-		var problems strings.Builder
-		command := exec.CommandContext(t.Context(), program, arguments...)
-		command.Dir, command.Env, command.Stderr = dir, []string{"HOME=" + dir}, &problems
-		output, err := command.Output()
-		if err != nil {
-			t.Fatalf("helm %s: %v: %s", arguments, err, &problems)
-		}
-		return output
+	return output, nil
+}
+
+func (h realHelm) run(arguments string) {
+	_, err := h.try(arguments)
+	testprogram.Must(h.t, err)
+}
+
+// template returns the objects that `helm template` prints for the Kubernetes version that we assume.
+func (h realHelm) template(arguments string) ([]*object.Object, error) {
+	output, err := h.try("template --kube-version " + config.DefaultKubernetesVersion + ".0 " + arguments)
+	if err != nil {
+		return nil, err
 	}
-	run("dependency", "update", "--skip-refresh", "shop")
-	return run, dir
+	return object.Decode(output, object.Origin{})
+}
+
+func (h realHelm) read(name string) []byte {
+	content, err := os.ReadFile(filepath.Join(h.dir, name))
+	testprogram.Must(h.t, err)
+	return content
 }
 
 func contents(objects []*object.Object) []string {
@@ -132,17 +170,18 @@ func contents(objects []*object.Object) []string {
 	return texts
 }
 
-func packaged(t *testing.T, run func(...string) []byte, dir string) *tree.Tree {
-	run("package", "shop")
-	packed, err := os.ReadFile(filepath.Join(dir, "shop-1.0.0.tgz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tree.FromMap(map[string][]byte{"shop.tgz": packed})
+// withPackagedChart returns a Helm whose folder holds wholeChart with its dependencies, and a tree of that packaged.
+func withPackagedChart(t *testing.T, version unit.Helm) (realHelm, *tree.Tree) {
+	h := newRealHelm(t, version, wholeChart)
+	h.run("dependency update --skip-refresh shop")
+	h.run("package shop")
+	return h, tree.FromMap(map[string][]byte{"shop.tgz": h.read("shop-1.0.0.tgz")})
 }
 
-func TestAgreesWithHelm(t *testing.T) {
-	run, dir := realHelm(t)
+func TestAgreesWithHelm(t *testing.T) { forEachHelm(t, agreesWithHelm) }
+
+func agreesWithHelm(t *testing.T, version unit.Helm) {
+	h, packaged := withPackagedChart(t, version)
 	files, plain := unittest.Tree(wholeChart), unit.Release{Dir: "shop", SkipCRDs: true}
 	for flags, c := range map[string]struct {
 		files *tree.Tree
@@ -153,7 +192,7 @@ func TestAgreesWithHelm(t *testing.T) {
 			helm.Spec{Release: plain},
 		},
 		"shop-1.0.0.tgz": {
-			packaged(t, run, dir),
+			packaged,
 			helm.Spec{Release: unit.Release{Dir: "shop.tgz", SkipCRDs: true}},
 		},
 		"web shop -n web": {
@@ -189,10 +228,8 @@ func TestAgreesWithHelm(t *testing.T) {
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			version := config.DefaultKubernetesVersion + ".0"
-			output := run(strings.Fields("template --kube-version " + version + " " + flags)...)
-			theirs, err := object.Decode(output, object.Origin{})
-			c.Release.NoCluster = true
+			theirs, err := h.template(flags)
+			c.Release.NoCluster, c.Release.Helm = true, version
 			ours := c.Render(unittest.Env{Tree: c.files})
 			if err != nil || ours.Stop != nil {
 				t.Fatal(err, ours.Stop)
@@ -205,8 +242,8 @@ func TestAgreesWithHelm(t *testing.T) {
 }
 
 func TestPackagedChartIsHeldToItsSizeLimit(t *testing.T) {
-	run, dir := realHelm(t)
-	stop := renderPackaged(packaged(t, run, dir).Content("shop.tgz"), config.Limits{ChartSize: 1024}).Stop
+	_, packaged := withPackagedChart(t, unit.ConfiguredHelm(3))
+	stop := renderPackaged(packaged.Content("shop.tgz"), config.Limits{ChartSize: 1024}).Stop
 	if stop == nil || !strings.Contains(stop.Reason, "chartSize") {
 		t.Errorf("got %+v", stop)
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -98,8 +99,8 @@ func (r *render) loadEnabled() (err error) {
 	if err := cmp.Or(r.checkName(), r.checkAPIVersion(), r.loader.refusal); err != nil {
 		return err
 	}
-	if r.release.Build != "" {
-		version, _, _ := strings.Cut(r.root.Metadata.Version, "+")
+	if parsed, err := semver.NewVersion(r.release.Version); err == nil && r.release.Build != "" {
+		version, _, _ := strings.Cut(parsed.String(), "+")
 		r.root.Metadata.Version = version + "+" + r.release.Build
 	}
 	if r.root.Metadata.Type == "library" {
@@ -127,11 +128,17 @@ func (r *render) loadEnabled() (err error) {
 	return nil
 }
 
-// checkName refuses a name that Helm does. The stop names no file, since the unit's owner gives the name.
+// checkName names no file, since the unit's owner gives the name. Without an owner the name is only ours.
 func (r *render) checkName() error {
-	name := r.release.Name
-	if r.release.Runner == unit.AnyRunner || name == "" || object.Unfilled(name) ||
-		chartutil.ValidateReleaseName(name) == nil {
+	if stop := CheckName(r.release.Name); stop != nil && r.release.Runner != unit.AnyRunner {
+		return stop
+	}
+	return nil
+}
+
+// CheckName returns the stop for a release name that Helm refuses, and nil for any other.
+func CheckName(name string) *unit.Stop {
+	if name == "" || object.Unfilled(name) || chartutil.ValidateReleaseName(name) == nil {
 		return nil
 	}
 	return unit.Failed("Helm refuses the release name `%s`: it can have at most 53 characters, "+
@@ -212,7 +219,7 @@ func (r *render) execute(random standIns) (map[string]string, error) {
 		t.file.Data = random.pin(t.text)
 	}
 	defer unit.TimeChart(r.env)()
-	outputs, err := r.helm.render(r.root, common.Values{
+	outputs, err := r.helm.render(r.env.Context(), r.root, common.Values{
 		"Capabilities": r.capabilities,
 		"Release": map[string]any{
 			"Name":      cmp.Or(r.release.Name, "release-name"),

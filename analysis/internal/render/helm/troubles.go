@@ -53,7 +53,8 @@ func (l *loader) dependencyStop(c *chart.Chart, name string, err error) *unit.St
 func (l *loader) leaveOut(c *chart.Chart, lacking []*chart.Dependency) {
 	for _, wanted := range lacking {
 		l.noteTrouble(c, wanted.Name, func(t *trouble) {
-			t.note = fmt.Sprintf("Chart %s lacks its dependency %s in charts/. Nothing fetches that, so it is left out.",
+			t.note = fmt.Sprintf(
+				"Chart %s lacks its dependency %s in charts/. Nothing fetches that, so it is left out.",
 				c.Name(), wanted.Name)
 		})
 	}

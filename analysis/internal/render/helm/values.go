@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 
-	"helm.sh/helm/v3/pkg/strvals"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -120,15 +119,9 @@ func (v Values) placed(stop *unit.Stop) *unit.Stop {
 // setParameter fills the layer with what the parameter sets. One that sets a list's item
 // edits the list that lies below, so the layer then holds that whole list.
 func (v Values) setParameter(layer *unit.Layer, value string, below []unit.Layer) error {
-	parse := strvals.ParseLiteralInto
-	switch v.As {
-	case Typed:
-		parse = strvals.ParseInto
-	case String:
-		parse = strvals.ParseIntoString
-	}
+	v.Text = value
 	alone, merged := map[string]any{}, Merge(below)
-	if parse(v.Set+"="+value, alone) != nil || parse(v.Set+"="+value, merged) != nil {
+	if v.SetIn(alone) != nil || v.SetIn(merged) != nil {
 		// Helm's message would show the value.
 		return v.placed(unit.Failed("parameter %s cannot be set: "+
 			"its name or value does not parse, or a value above it is no map", v.Set))

@@ -84,7 +84,8 @@ func (f *Flow) stops(step Step, message string, seen map[call]bool) bool {
 		}
 		seen[inner] = true
 		for _, body := range f.defines[name] {
-			if slices.ContainsFunc(f.steps(body, inner.guarded), func(s Step) bool { return f.stops(s, message, seen) }) {
+			steps := f.steps(body, inner.guarded)
+			if slices.ContainsFunc(steps, func(s Step) bool { return f.stops(s, message, seen) }) {
 				return true
 			}
 		}

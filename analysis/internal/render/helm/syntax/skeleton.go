@@ -16,7 +16,7 @@ var (
 		`\$\w*\s*:?=)`)
 	blockAction = regexp.MustCompile(`^\{\{-?\s*(if|range|with|define|block|else|end)\b`)
 	// printsLines matches an action that can print lines of its own.
-	printsLines = regexp.MustCompile(`indent|toYaml|toJson|include|template|tpl`)
+	printsLines = regexp.MustCompile(`indent|[tT]oYaml|[tT]oJson|include|template|tpl`)
 )
 
 // Skeleton returns the YAML that a Go template holds literally, line for line: of each choice its first branch,
