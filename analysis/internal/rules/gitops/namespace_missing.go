@@ -79,7 +79,7 @@ func hasKnownSchema(o *object.Object) bool {
 func missingNamespace(u *unit.Rendered, o *object.Object) model.Problem {
 	at := model.Field(o.Get("metadata", "namespace"))
 	problem := model.Problem{
-		At: at,
+		At: at, Group: u.ID,
 		Message: fmt.Sprintf("%s names no namespace, and %s gives it none, so %s.",
 			o.Title(), u.Name(), u.Applier.OnRefusal),
 	}
