@@ -156,7 +156,8 @@ func (a *artifactFS) ReadDir(name string) ([]tree.Entry, error) {
 // ignoreFiles lists the places of the ignore files that bear on a folder from above.
 func (l location) ignoreFiles() (inputs []unit.Input) {
 	for dir := l.Dir; !l.Verbatim; dir = path.Dir(dir) {
-		inputs = append(inputs, unit.Input{Source: l.Source, Path: path.Join(dir, sourceignore.IgnoreFile), Values: true})
+		file := path.Join(dir, sourceignore.IgnoreFile)
+		inputs = append(inputs, unit.Input{Source: l.Source, Path: file, Values: true})
 		if dir == l.Root || dir == "." {
 			break
 		}

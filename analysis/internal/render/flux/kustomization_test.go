@@ -103,7 +103,8 @@ func kustomizationFixtures() map[string]fixture {
 		},
 		"lists itself": {
 			app + a + "-- app/kustomization.yaml --\n" +
-				manifest("kustomize.config.k8s.io/v1beta1", "Kustomization", "k", "resources: [a.yaml, kustomization.yaml]"),
+				manifest("kustomize.config.k8s.io/v1beta1", "Kustomization", "k",
+					"resources: [a.yaml, kustomization.yaml]"),
 			"ConfigMap/a",
 		},
 		"included": {

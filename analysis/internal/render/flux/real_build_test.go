@@ -129,7 +129,8 @@ func (f realFlux) compareBuild(t *testing.T, w *world, owner *object.Object) str
 	output, refusal := f.run(t, args...)
 	if weRefuse := ours.Stop != nil || len(ours.Variables) > 0; weRefuse || refusal != "" {
 		if weRefuse != (refusal != "") {
-			t.Errorf("we give %q with the faults %v, and flux gives %s%s", outcome(ours), ours.Variables, output, refusal)
+			t.Errorf("we give %q with the faults %v, and flux gives %s%s",
+				outcome(ours), ours.Variables, output, refusal)
 		}
 		return "refused"
 	}

@@ -63,7 +63,8 @@ func TestValues(t *testing.T) {
 			"valuesFrom: [" + m + ", valuesKey: count, targetPath: a}], values: {a: inline}", `{"a":"inline"}`, "",
 		},
 		"only the first nested target path over inline": {
-			"valuesFrom: [" + m + ", valuesKey: count, targetPath: d.e}, " + m + ", valuesKey: count, targetPath: d.f}], " +
+			"valuesFrom: [" + m + ", valuesKey: count, targetPath: d.e}, " +
+				m + ", valuesKey: count, targetPath: d.f}], " +
 				"values: {d: {e: inline, f: inline}}",
 			`{"a":"chart","d":{"e":3,"f":"inline"}}`, "",
 		},
@@ -135,7 +136,8 @@ func TestChartSources(t *testing.T) {
 }
 
 func TestATagCannotHoldAPlus(t *testing.T) {
-	source := manifest(SourceGroup+"/v1", "OCIRepository", "s", `spec: {url: "oci://example.test/a", ref: {tag: 1.0.0+b}}`)
+	source := manifest(SourceGroup+"/v1", "OCIRepository", "s",
+		`spec: {url: "oci://example.test/a", ref: {tag: 1.0.0+b}}`)
 	result := newWorld(t, source+release("chartRef: {kind: OCIRepository, name: s}")).render(t)
 	equal(t, result.Status(), unit.StatusFailed)
 }
@@ -167,7 +169,8 @@ func TestPostRenderers(t *testing.T) {
 func TestHooksFollowTheStrategy(t *testing.T) {
 	const hook = "-- chart/templates/hook.yaml --\n{apiVersion: v1, metadata: {name: shop, namespace: flux, " +
 		"annotations: {helm.sh/hook: pre-install}}, "
-	const patch = `postRenderers: [{kustomize: {patches: [{target: {name: shop}, patch: "- {op: remove, path: /data}"}]}}]`
+	const patch = `postRenderers: [{kustomize: {patches: [{target: {name: shop}, ` +
+		`patch: "- {op: remove, path: /data}"}]}}]`
 	at := func(minor int, switches ...string) unit.Installation {
 		return unit.Installation{Versions: []unit.Minor{unit.MinorOf(2, minor)}, Switches: switches}
 	}
@@ -218,8 +221,9 @@ func TestChartVersionGetsItsSuffix(t *testing.T) {
 }
 
 func TestAChartInGitLacksIgnoredFiles(t *testing.T) {
-	archive := release("interval: 1m") + chartFiles + "-- chart/logo.png --\npicture\n-- chart/templates/values.yaml --\n" +
-		`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {logo: "{{ .Files.Get "logo.png" | trim }}"}}` + "\n"
+	archive := release("interval: 1m") + chartFiles + "-- chart/logo.png --\npicture\n" +
+		"-- chart/templates/values.yaml --\n" +
+		manifest("v1", "ConfigMap", "a", `data: {logo: "{{ .Files.Get "logo.png" | trim }}"}`)
 	equal(t, field(t, newWorld(t, archive).render(t), "data", "logo"), `""`)
 	equal(t, field(t, newWorld(t, archive+"-- .sourceignore --\n*.md\n").render(t), "data", "logo"), `"picture"`)
 }

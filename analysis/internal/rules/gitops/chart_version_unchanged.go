@@ -22,7 +22,8 @@ var _ = Family.Add(&rules.Rule{
 	Why: "Flux packages a chart from git once for each version, with its dependencies and `valuesFiles`. " +
 		"The report shows what the edit would change, but the cluster keeps the old package " +
 		"until something else makes a new one.",
-	Remedy: "Raise `version` in `Chart.yaml`. To deploy every commit, set `reconcileStrategy: Revision` beside `chart`.",
+	Remedy: "Raise `version` in `Chart.yaml`. " +
+		"To deploy every commit, set `reconcileStrategy: Revision` beside `chart`.",
 	Example: `
 -- clusters/prod/shop.yaml --
  apiVersion: helm.toolkit.fluxcd.io/v2

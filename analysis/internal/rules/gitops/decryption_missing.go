@@ -17,7 +17,8 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "decryption-missing",
 	Severity: model.Error,
 	Summary:  "An object that SOPS encrypted lies under an owner that does not decrypt.",
-	Why: "A Flux Kustomization with no `decryption` refuses an encrypted Secret, and applies nothing from its folder. " +
+	Why: "A Flux Kustomization with no `decryption` refuses an encrypted Secret, " +
+		"and applies nothing from its folder. " +
 		"It does not inherit `decryption` from the Kustomization that installs it. " +
 		"An encrypted object of another kind, or a Secret generated from an encrypted file, is a warning.",
 	Remedy: "Give the Kustomization `decryption: {provider: sops}`, with a `secretRef` to the key if it needs one.",

@@ -125,8 +125,10 @@ func definedTooLate(pass *rules.Pass, crd, o *object.Object) model.Problem {
 		"which stops at the unknown kind: %s.",
 		o.Title(), o.Kind, o.APIVersion, definer.Name(), u.Name(), u.Applier.OnRefusal)
 	if u.ID == definer.ID {
-		problem.Message = fmt.Sprintf("%s needs the definition of `%s` in `%s`, which is a template of the same chart. "+
-			"Helm looks up every kind before it applies any, so %s.", o.Title(), o.Kind, o.APIVersion, u.Applier.OnRefusal)
+		problem.Message = fmt.Sprintf("%s needs the definition of `%s` in `%s`, "+
+			"which is a template of the same chart. "+
+			"Helm looks up every kind before it applies any, so %s.",
+			o.Title(), o.Kind, o.APIVersion, u.Applier.OnRefusal)
 	}
 	// A new cluster may get its definitions at bootstrap.
 	base, head := pass.Base.Cluster(o.Cluster), pass.Head.Cluster(o.Cluster)

@@ -40,7 +40,8 @@ func checkRepositoryTypes(pass *rules.Pass) {
 		switch scheme, _, _ := strings.Cut(address.Str(), "://"); {
 		case scheme == "oci" && (kind.Str() == "" || kind.Str() == "default"):
 			problem.Message = o.Title() + " has an `oci://` address and lacks `type: oci`"
-			problem.Fixes = model.FixBy("Set `type: oci`", model.Edit{Op: model.Set, At: model.Field(kind), Value: "oci"})
+			problem.Fixes = model.FixBy("Set `type: oci`",
+				model.Edit{Op: model.Set, At: model.Field(kind), Value: "oci"})
 		case (scheme == "http" || scheme == "https") && kind.Str() == "oci":
 			problem.Message = o.Title() + " has `type: oci` and an address that does not start with `oci://`"
 			problem.Fixes = model.FixBy("Remove `type`", model.Edit{Op: model.Delete, At: model.Field(kind)})

@@ -41,7 +41,8 @@ func (s stall) dependencies(u *unit.Unit) (found []*unit.Unit) {
 	for _, entry := range u.Owner.Get("spec", "dependsOn").Items() {
 		id := u.Owner.ID
 		id.Name, id.Namespace = entry.Get("name").Scalar(), cmp.Or(entry.Get("namespace").Scalar(), id.Namespace)
-		if i := slices.IndexFunc(s.units, func(o *unit.Unit) bool { return o.Owner != nil && o.Owner.ID == id }); i >= 0 {
+		isNamed := func(other *unit.Unit) bool { return other.Owner != nil && other.Owner.ID == id }
+		if i := slices.IndexFunc(s.units, isNamed); i >= 0 {
 			found = append(found, s.units[i])
 		}
 	}

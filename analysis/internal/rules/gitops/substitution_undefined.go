@@ -58,8 +58,12 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkSubstitutions(pass *rules.Pass) {
+	changed := map[string][]*object.Object{}
+	for o := range pass.Changed() {
+		changed[o.Unit] = append(changed[o.Unit], o)
+	}
 	for _, change := range unitsAtHead(pass) {
-		checkUnsubstituted(pass, change)
+		checkUnsubstituted(pass, change, changed[change.After.ID])
 		u := change.After
 		for _, variable := range u.Variables {
 			i := slices.IndexFunc(u.Objects, func(o *object.Object) bool {

@@ -20,16 +20,15 @@ import (
 var variableStart = regexp.MustCompile(`(\$?)\$\{([A-Za-z_]\w*)[^}]*\}`)
 
 // checkUnsubstituted reports the variables of a Kustomization that reach the API server as they are written.
-func checkUnsubstituted(pass *rules.Pass, sides model.UnitChange) {
+// candidates are the unit's changed objects.
+func checkUnsubstituted(pass *rules.Pass, sides model.UnitChange, candidates []*object.Object) {
 	u := sides.After
-	if u.Kind != unit.KindFluxKustomization || u.Generator || (u.Owner != nil && u.Owner.Kind != "Kustomization") {
+	if u.Kind != unit.KindFluxKustomization || u.Generator {
 		return
 	}
 	// An object whose values git does not show looks the same with and without substitution.
-	switched := sides.Before != nil && flux.Substitutes(sides.Before.Spec, nil) != flux.Substitutes(u.Spec, nil)
-	candidates := u.Objects
-	if !switched {
-		candidates = slices.DeleteFunc(slices.Collect(pass.Changed()), func(o *object.Object) bool { return o.Unit != u.ID })
+	if sides.Before != nil && flux.Substitutes(sides.Before.Spec, nil) != flux.Substitutes(u.Spec, nil) {
+		candidates = u.Objects
 	}
 	for _, o := range candidates {
 		if flux.Substitutes(u.Spec, o) || !bytes.Contains(o.JSON, []byte("${")) || u.Applier.Updating(o).Ignored != "" {
@@ -70,7 +69,8 @@ func positionOf(field object.Node) string {
 
 // refusedAsWritten holds the positions of the fields that the API server refuses when variables stay as text.
 func refusedAsWritten(pass *rules.Pass, o *object.Object) map[string]bool {
-	literal, err := object.New(object.WrapJSON(bytes.ReplaceAll(o.JSON, []byte("${"), []byte(literalStart))).Map(), o.Origin)
+	text := bytes.ReplaceAll(o.JSON, []byte("${"), []byte(literalStart))
+	literal, err := object.New(object.WrapJSON(text).Map(), o.Origin)
 	if err != nil {
 		return nil
 	}
