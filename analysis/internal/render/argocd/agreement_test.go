@@ -110,11 +110,15 @@ func fixtureWorld(t *testing.T) world {
 	other, chart := tree.FromMap(filesUnder(t, files, "other/")), tree.FromMap(filesUnder(t, files, "charts/echo/"))
 	values := tree.FromMap(map[string][]byte{unit.DownloadName: []byte(servedValues)})
 	remote := map[unit.Source]*tree.Tree{
+		{Kind: unit.SelfAt, Ref: oldTag}:                                 files,
 		{Kind: unit.Git, URL: otherURL}:                                  other,
 		{Kind: unit.Chart, URL: chartsURL, Name: "echo", Range: "1.2.0"}: chart,
 		{Kind: unit.Download, URL: chartsURL + "/values.yaml"}:           values,
 	}
-	return world{objects: decode(t, testdata(t, "clusters.yaml")), Env: unittest.Env{Tree: files, Remote: remote}}
+	return world{
+		objects: decode(t, testdata(t, "clusters.yaml")), Env: unittest.Env{Tree: files, Remote: remote},
+		settings: settingsOf(unittest.Tree("-- argo.yaml --\n" + testdata(t, "installation.yaml"))),
+	}
 }
 
 func filesUnder(t *testing.T, files *tree.Tree, prefix string) map[string][]byte {

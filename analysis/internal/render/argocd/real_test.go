@@ -82,7 +82,10 @@ func commit(t *testing.T, files map[string][]byte) string {
 	}
 	run(t, dir, "git", "init", "--initial-branch=main")
 	run(t, dir, "git", "add", ".")
-	run(t, dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=fixtures")
+	record := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty"}
+	run(t, dir, "git", append(record, "--message=fixtures")...)
+	run(t, dir, "git", "tag", oldTag)
+	run(t, dir, "git", append(record, "--message=later")...)
 	return dir
 }
 

@@ -15,6 +15,8 @@ const (
 	ownURL    = "https://git.example.com/gitops.git"
 	otherURL  = "https://git.example.com/other.git"
 	chartsURL = "https://charts.example.com"
+	// oldTag is an earlier commit of the repository, with the same files.
+	oldTag = "earlier"
 )
 
 // world is a cluster whose repository is at ownURL.
@@ -47,6 +49,9 @@ func (w world) List(group, kind string) []*object.Object {
 }
 
 func (world) Locate(address unit.Address) (unit.Source, string) {
+	if address.URL == ownURL && address.Revision == oldTag {
+		return unit.Source{Kind: unit.SelfAt, Ref: oldTag}, "."
+	}
 	if address.URL == ownURL {
 		return unit.Source{}, "."
 	}

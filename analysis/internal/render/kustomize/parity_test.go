@@ -48,6 +48,32 @@ func TestAgreesWithKustomize(t *testing.T) {
 	}
 }
 
+func TestRefusesTheFilesThatKustomizeDoesNotLoad(t *testing.T) {
+	program, helm := testprogram.Need(t, "kustomize"), testprogram.Need(t, "helm")
+	const chart = "/Chart.yaml --\n{apiVersion: v2, name: db, version: 1.0.0}\n"
+	const files = "-- charts/db" + chart + "-- app/charts/db" + chart +
+		"-- charts/db/values.yaml --\n-- app/charts/db/values.yaml --\n-- app/v.yaml --\n-- v.yaml --\n"
+	for kustomization, refused := range map[string]bool{
+		"helmCharts: [{name: db, valuesFile: v.yaml}]":                                      false,
+		"helmCharts: [{name: db, valuesFile: ../v.yaml}]":                                   true,
+		"helmCharts: [{name: db, additionalValuesFiles: [../v.yaml]}]":                      true,
+		"helmCharts: [{name: db}]\nhelmGlobals: {chartHome: ../charts}":                     true,
+		"helmCharts: [{name: db, valuesFile: v.yaml}]\nhelmGlobals: {chartHome: ../charts}": false,
+	} {
+		archive := files + "-- app/kustomization.yaml --\n" + kustomization
+		content, err := txtar.FS(txtar.Parse([]byte(archive)))
+		must(t, err)
+		command := exec.Command(program, "build", "--enable-helm", "--helm-command", helm, "app")
+		command.Dir = t.TempDir()
+		must(t, os.CopyFS(command.Dir, content))
+		output, _ := command.CombinedOutput()
+		ours := render(t, kustomize.Spec{Confined: true}, archive, nil).Stop
+		if bytes.Contains(output, []byte("is not in or below")) != refused || (ours != nil) != refused {
+			t.Errorf("%s: Kustomize says %q, and we say %v", kustomization, output, ours)
+		}
+	}
+}
+
 func contents(objects []*object.Object) []string {
 	var texts []string
 	for _, o := range objects {

@@ -98,6 +98,17 @@ sources-with-refs:
   - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"root\",\"b\":\"default\",\"c\":\"other\",\"d\":\"lent\\n\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"sources-with-refs"}}
   - {"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"from-other"}}
   - {"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/hook":"test"},"name":"test"}}
+sources-at-head-and-main:
+  - {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"}}
+  - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"root\",\"b\":\"default\",\"c\":\"default\",\"d\":\"default\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"sources-at-head-and-main"}}
+  - {"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/hook":"test"},"name":"test"}}
+sources-with-unused-revision:
+  - {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"}}
+  - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"one\",\"b\":\"one\",\"c\":\"one\",\"d\":\"one\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"sources-with-unused-revision"}}
+  - {"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/hook":"test"},"name":"test"}}
+kustomize-overlay:
+  - {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{"team":"own"},"name":"own-shop"},"spec":{"selector":{"matchLabels":{"app":"shop"}},"template":{"metadata":{"annotations":{"team":"own"},"labels":{"app":"shop"}},"spec":{"containers":[{"image":"shop:1","name":"shop"},{"image":"mirror/proxy:1","name":"proxy"},{"image":"registry:5000/log:1","name":"log"}]}}}}
+  - {"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"own"}}
 kustomize:
   - {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{"team":"own"},"name":"own-shop"},"spec":{"selector":{"matchLabels":{"app":"shop"}},"template":{"metadata":{"annotations":{"team":"own"},"labels":{"app":"shop"}},"spec":{"containers":[{"image":"shop:1","name":"shop"},{"image":"mirror/proxy:1","name":"proxy"},{"image":"registry:5000/log:1","name":"log"}]}}}}
 kustomize-names:

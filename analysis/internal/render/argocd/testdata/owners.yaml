@@ -238,6 +238,80 @@ spec:
     - {repoURL: "https://git.example.com/gitops.git", ref: values}
 ---
 kind: Application
+metadata: {name: refused-chart-at-another-commit}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: earlier,
+      helm: {valueFiles: [$a/values/root.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
+---
+kind: Application
+metadata: {name: refused-values-at-another-commit}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: main,
+      helm: {valueFiles: [$a/values/root.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: earlier}
+---
+kind: Application
+metadata: {name: refused-one-commit-spelt-twice}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: main,
+      helm: {valueFiles: [$a/values/root.yaml, $b/charts/echo/one.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
+    - {repoURL: "https://git.example.com/gitops.git", ref: b, targetRevision: HEAD}
+---
+kind: Application
+metadata: {name: refused-ref-to-a-chart}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: main,
+      helm: {valueFiles: [$a/one.yaml]}}
+    - {repoURL: "https://charts.example.com", chart: echo, targetRevision: 1.2.0, ref: a}
+---
+kind: Application
+metadata: {name: sources-at-head-and-main}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: HEAD,
+      helm: {valueFiles: [$a/values/root.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
+---
+kind: Application
+metadata: {name: sources-with-unused-revision}
+spec:
+  sources:
+    - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: earlier,
+      helm: {valueFiles: [one.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
+---
+kind: Application
+metadata: {name: kustomize-overlay}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/overlay}
+---
+kind: Application
+metadata: {name: refused-kustomize-far-resource}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/far-resource}
+---
+kind: Application
+metadata: {name: refused-kustomize-far-patch}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/far-patch}
+---
+kind: Application
+metadata: {name: refused-kustomize-far-data}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/far-data}
+---
+kind: Application
+metadata: {name: refused-kustomize-chart}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/chart}
+---
+kind: Application
 metadata: {name: kustomize}
 spec:
   source: {repoURL: "https://git.example.com/gitops.git", path: kustomize/base}

@@ -1,0 +1,53 @@
+package argocd
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+)
+
+func TestSourcesAreLocatedAsArgoCDDoes(t *testing.T) {
+	const far = `repoURL: "https://git.example.com/far.git", path: a, `
+	for source, want := range map[string]string{
+		`repoURL: ghcr.io/acme, chart: db, targetRevision: "1.2"`:             "db from oci://ghcr.io/acme at 1.2",
+		`repoURL: "oci://ghcr.io/acme", chart: db, targetRevision: 1.2.0`:     "oci://ghcr.io/acme at 1.2.0",
+		`repoURL: "oci://ghcr.io/acme/sql", chart: db, targetRevision: 1.2.0`: "oci://ghcr.io/acme/sql at 1.2.0",
+		far + `tagPrefix: db/, targetRevision: 1.*`:                           "https://git.example.com/far.git at db/1.*",
+		far + `tagPrefix: db/, targetRevision: v1.2.0`:                        "https://git.example.com/far.git at db/v1.2.0",
+	} {
+		spec := Controller{}.Plan(world{}, declared(t, "Application", "source: {"+source+"}")).Spec.(Spec)
+		if got := spec.Sources[0].Location.Source.String(); got != want {
+			t.Errorf("%s: got %s, want %s", source, got, want)
+		}
+	}
+}
+
+func TestOnlyClientSideApplyStripsNulls(t *testing.T) {
+	const source = "{OWN, path: charts/echo, helm: {valuesObject: {a: {b: null}, c: [{d: null}, null]}}}"
+	parent := func(options string) unit.Applier {
+		return applierOf(world{}, declared(t, "Application", "syncPolicy: {syncOptions: ["+options+"]}"))
+	}
+	helm3 := unit.Applier{Tool: "Flux", Release: true, Update: unit.Approach{Method: unit.ClientSide}}
+	const stripped, kept = `{"a":{},"c":[{},null]}`, `{"a":{"b":null},"c":[{"d":null},null]}`
+	for name, test := range map[string]struct {
+		parent unit.Applier
+		want   string
+	}{
+		"client-side": {parent(""), stripped}, "server-side": {parent("ServerSideApply=true"), kept},
+		"replace": {parent("Replace=true"), kept}, "unknown options": {parent(`"${OPTION}"`), kept},
+		"unknown": {unit.Applier{}, kept}, "Helm": {helm3, kept},
+		"an ApplicationSet": {generatorOf(declared(t, "ApplicationSet", "")), kept},
+	} {
+		for kind, specs := range map[string][]string{
+			"Application":    {"source: " + source, "sources: [" + source + "]"},
+			"ApplicationSet": {"template: {spec: {source: " + source + "}}"},
+		} {
+			for _, spec := range specs {
+				if got := string(asApplied(declared(t, kind, spec), test.parent).JSON); !strings.Contains(got, test.want) {
+					t.Errorf("%s: got %s, want it to hold %s", name, got, test.want)
+				}
+			}
+		}
+	}
+}
