@@ -63,6 +63,8 @@ func TestStopsNameTheirCause(t *testing.T) {
 		},
 		{"chart out of reach", `source: {repoURL: ghcr.io/acme, chart: db, targetRevision: 1.0.0}`,
 			"db from oci://ghcr.io/acme at 1.0.0", "spec.source.targetRevision", unit.StatusSkipped},
+		{"release name", `source: {OWN, path: charts/echo, helm: {releaseName: Shop}}`,
+			"release name `Shop`", "spec.source.helm.releaseName", unit.StatusFailed},
 		{"range of tags", `source: {repoURL: "https://git.example.com/far.git", path: a, targetRevision: 1.*}`,
 			"far.git at 1.*", "spec.source.targetRevision", unit.StatusSkipped},
 	} {

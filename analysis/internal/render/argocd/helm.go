@@ -18,7 +18,7 @@ func (r *render) helm() *unit.Result {
 		return r.helmStopped(r.missingUnderPath("the chart file", chartFile))
 	}
 	spec, stop := r.helmSpec()
-	if stop = cmp.Or(r.checkRevisions(), stop); stop != nil {
+	if stop = cmp.Or(r.refusal(spec.Release), stop); stop != nil {
 		return spec.Unreachable(stop).Render(r.env)
 	}
 	result := spec.Render(r.env)
@@ -31,7 +31,7 @@ func (r *render) helm() *unit.Result {
 // helmStopped is the result for a chart that is out of reach. Its values are still read, for the rules.
 func (r *render) helmStopped(stop *unit.Stop) *unit.Result {
 	spec, inValues := r.helmSpec()
-	inValues = cmp.Or(r.checkRevisions(), inValues)
+	inValues = cmp.Or(r.refusal(spec.Release), inValues)
 	if inValues != nil && inValues.Status == unit.StatusFailed && stop.Status == unit.StatusSkipped {
 		stop = inValues
 	}
@@ -65,6 +65,19 @@ func (r *render) helmSpec() (helm.Spec, *unit.Stop) {
 		r.parameters(settings, helm.Typed), r.parameters(settings, helm.String), fromFiles,
 	)
 	return spec, cmp.Or(filesStop, parametersStop, inlineStop)
+}
+
+// refusal is what stops a chart whatever it holds, so that it counts for one out of reach too.
+func (r *render) refusal(release unit.Release) *unit.Stop {
+	badName := helm.CheckName(release.Name)
+	switch written := r.settings.Get(helmTool, "releaseName"); {
+	case badName == nil:
+		return r.checkRevisions()
+	case written.Scalar() != "":
+		return r.blame(badName, written)
+	}
+	badName.Reason += ". The Application's name is taken for it, unless `helm.releaseName` gives another"
+	return unit.StopAtField(badName, object.Keys("metadata", "name"))
 }
 
 // clusterMetadata matches a parameter of an ApplicationSet that no cluster in git could fill in.

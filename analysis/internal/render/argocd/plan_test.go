@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit/unittest"
 )
 
 func TestSourcesAreLocatedAsArgoCDDoes(t *testing.T) {
@@ -19,6 +21,22 @@ func TestSourcesAreLocatedAsArgoCDDoes(t *testing.T) {
 		spec := Controller{}.Plan(world{}, declared(t, "Application", "source: {"+source+"}")).Spec.(Spec)
 		if got := spec.Sources[0].Location.Source.String(); got != want {
 			t.Errorf("%s: got %s, want %s", source, got, want)
+		}
+	}
+}
+
+func TestTwoRevisionsOfAnotherRepositoryAreRefusedIfTheyDiffer(t *testing.T) {
+	const chart = "-- db/Chart.yaml --\n{apiVersion: v2, name: db, version: 1.0.0}\n-- values.yaml --\n"
+	at := func(tag string) unit.Source { return unit.Source{Kind: unit.Git, URL: otherURL, Ref: tag} }
+	w := world{Env: unittest.Env{Remote: map[unit.Source]*tree.Tree{
+		at("a"): unittest.Tree(chart), at("same"): unittest.Tree(chart), at("other"): unittest.Tree(chart + "a: 1\n"),
+	}}}
+	for tag, want := range map[string]unit.Status{"same": unit.StatusRendered, "other": unit.StatusFailed} {
+		result := w.render(t, declared(t, "Application", `sources: [
+			{repoURL: "`+otherURL+`", targetRevision: refs/tags/a, path: db, helm: {valueFiles: [$v/values.yaml]}},
+			{repoURL: "`+otherURL+`", targetRevision: refs/tags/`+tag+`, ref: v}]`))
+		if result.Status() != want {
+			t.Errorf("%s: got %v, want %s", tag, result.Stop, want)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (s Spec) newRender(env unit.Env, source source) *render {
 
 func (r *render) result() *unit.Result {
 	if stop := r.open(); stop != nil {
-		if r.settings.Get(helmTool).IsMap() {
+		if r.settings.Get(helmTool).IsMap() || r.source.Location.Source.Kind == unit.Chart {
 			return r.helmStopped(stop)
 		}
 		return &unit.Result{Stop: stop}

@@ -13,46 +13,44 @@ import (
 )
 
 // checkRevisions says why Argo CD refuses the sources that lend this one its files. It has one checkout of each
-// repository, so it refuses a lender at another commit than the chart, and two lenders that spell a revision apart.
+// repository, so the first lender of the chart's own repository must be at the chart's commit.
 func (r *render) checkRevisions() *unit.Stop {
-	var lenders []source
+	compared := false
 	for _, file := range namedFiles(r.source.settings()) {
 		first, _, _ := strings.Cut(file.Str(), "/")
 		i := slices.IndexFunc(r.Sources, func(s source) bool { return "$"+s.settings().Get("ref").Scalar() == first })
-		if i < 0 || r.Sources[i].Stop != nil || object.Unfilled(r.Sources[i].revision()) {
+		if i < 0 || r.Sources[i].Stop != nil {
 			continue
 		}
-		lender := r.Sources[i]
-		if lender.settings().Get("chart").Exists() {
+		switch lender := r.Sources[i]; {
+		case lender.settings().Get("chart").Scalar() != "":
 			return unit.StopAtField(
 				unit.Failed("`%s` names a source with a `chart`, and Argo CD lends files only from git", first),
 				lender.Field.Child("chart"))
+		case compared || lender.repository() != r.source.repository():
+		case r.atOtherCommit(lender, file):
+			return r.twoRevisions(lender)
+		default:
+			compared = true
 		}
-		for _, earlier := range lenders {
-			if earlier.repository() == lender.repository() && earlier.revision() != lender.revision() {
-				return twoRevisions(earlier, lender)
-			}
-		}
-		if r.source.repository() == lender.repository() && r.atOtherCommit(lender, file) {
-			return twoRevisions(lender, r.source)
-		}
-		lenders = append(lenders, lender)
 	}
 	return nil
 }
 
-func twoRevisions(lender, other source) *unit.Stop {
-	stop := unit.Failed("`$%s` is at `%s`, and a source that is rendered with it has the same repository at `%s`. "+
+func (r *render) twoRevisions(lender source) *unit.Stop {
+	stop := unit.Failed("the chart is at `%s`, and takes files from `$%s`, which is the same repository at `%s`. "+
 		"Argo CD refuses two revisions of one repository for one chart",
-		lender.settings().Get("ref").Scalar(), cmp.Or(lender.revision(), "HEAD"), cmp.Or(other.revision(), "HEAD"))
+		r.source.revision(), lender.settings().Get("ref").Scalar(), lender.revision())
 	// The one that left the target branch is the likelier cause.
-	if other.Location.Source.Local() {
-		other = lender
+	if r.source.Location.Source.Local() {
+		return unit.StopAtField(stop, lender.Field.Child("targetRevision"))
 	}
-	return unit.StopAtField(stop, other.Field.Child("targetRevision"))
+	return unit.StopAtField(stop, r.source.Field.Child("targetRevision"))
 }
 
-func (s source) revision() string { return s.settings().Get("targetRevision").Scalar() }
+func (s source) revision() string {
+	return cmp.Or(strings.TrimPrefix(s.settings().Get("targetRevision").Scalar(), "refs/heads/"), "HEAD")
+}
 
 // repository is the address as Argo CD compares it. Another protocol or a final slash makes it another repository.
 func (s source) repository() string {
@@ -65,18 +63,18 @@ func (s source) repository() string {
 
 // atOtherCommit reports whether a lender of the chart's own repository is known to be at another commit.
 func (r *render) atOtherCommit(lender source, file object.Node) bool {
-	name := func(s source) string { return cmp.Or(strings.TrimPrefix(s.revision(), "refs/heads/"), "HEAD") }
-	own, other := r.source.Location.Source, lender.Location.Source
-	names := []string{name(r.source), name(lender)}
+	a, b := r.source.Location.Source, lender.Location.Source
+	names := []string{r.source.revision(), lender.revision()}
 	switch {
-	case names[0] == names[1] || object.Unfilled(names[0]) || own.Kind == unit.Artifact:
+	case names[0] == names[1] || slices.ContainsFunc(names, object.Unfilled) || r.source.Stop != nil ||
+		strings.HasPrefix(lender.repository(), "oci://"):
 		return false
-	case !own.Local() && !other.Local():
+	case !a.Local() && !b.Local():
 		lent, err := r.fileNamed(file.Str())
-		return err == nil && own != other && r.differsIn(other, r.dir, lent.path)
+		return err == nil && a != b && r.differ(a, b, lent.path)
 	case slices.Contains(names, "HEAD"):
 		// HEAD can be another name for the same branch.
-		return own != other && !slices.Contains(names, "main") && !slices.Contains(names, "master")
+		return a != b && !slices.Contains(names, "main") && !slices.Contains(names, "master")
 	}
 	// The merge gives the target branch a commit that no other revision has.
 	return true
@@ -84,18 +82,20 @@ func (r *render) atOtherCommit(lender source, file object.Node) bool {
 
 var errDiffers = errors.New("the revisions differ")
 
-// differsIn reports whether another revision has other content in a folder or a file, which proves it another commit.
-func (r *render) differsIn(other unit.Source, dir, file string) bool {
-	otherFiles, err := r.env.Open(other)
-	if err != nil || r.files == nil {
+// differ reports whether two revisions differ in a file or in the chart's folder, which proves them two commits.
+func (r *render) differ(a, b unit.Source, file string) bool {
+	first, firstErr := r.env.Open(a)
+	second, secondErr := r.env.Open(b)
+	if firstErr != nil || secondErr != nil {
 		return false
 	}
 	differs := func(name string) bool {
-		own, _ := r.files.ReadFile(name)
-		theirs, _ := otherFiles.ReadFile(name)
-		return !bytes.Equal(own, theirs)
+		// A file that one of them lacks is a difference too.
+		one, _ := first.ReadFile(name)
+		other, _ := second.ReadFile(name)
+		return !bytes.Equal(one, other)
 	}
-	return differs(file) || errors.Is(tree.Walk(r.files, dir, func(name string, entry tree.Entry) error {
+	return differs(file) || errors.Is(tree.Walk(first, r.dir, func(name string, entry tree.Entry) error {
 		if entry.Kind == tree.File && differs(name) {
 			return errDiffers
 		}

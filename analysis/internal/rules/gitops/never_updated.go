@@ -3,10 +3,12 @@ package gitops
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/definitions"
 )
@@ -48,47 +50,75 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkUpdates(pass *rules.Pass) {
-	finder := definitions.NewFinder(pass)
+	byUnit := map[string][]model.Change{}
 	for _, change := range definitions.Skipped(pass) {
-		crd, holder := change.After, pass.Head.Unit(change.After.Unit)
-		if change.Before != nil {
-			reportKept(pass, crd)
-			continue
-		}
-		notCreated := fmt.Sprintf("%s does not create the new %s at an upgrade", holder.Name(), crd.Title())
-		users := usersOf(pass, crd)
-		if len(users) == 0 || definedElsewhere(pass, finder, crd) {
-			pass.Report(model.Problem{Message: notCreated + ".", At: model.Object(crd), Group: crd.Unit})
-			continue
-		}
-		for _, o := range users {
-			pass.Report(model.Problem{
-				Severity: model.Warning,
-				Message:  fmt.Sprintf("%s, so the API server will refuse `%s` until something else does.", notCreated, o.ID),
-				At:       model.Object(o), Also: []model.Subject{model.Object(crd)},
-				Group: "needs " + crd.Unit, Fixes: definitions.UpgradeFix(holder),
-			})
+		if change.Before != nil || !reportUsers(pass, change.After) {
+			byUnit[change.After.Unit] = append(byUnit[change.After.Unit], change)
 		}
 	}
 	for _, change := range pass.Changes {
-		if change.Before == nil || change.After == nil {
+		if change.Before == nil || change.After == nil || definitions.OnlyMetadataChanged(change) {
 			continue
 		}
-		_, handling := pass.Applier(change.After)
-		if handling.CreateOnly && handling.Ignored == "" && !definitions.OnlyMetadataChanged(change) {
-			reportKept(pass, change.After)
+		if _, handling := pass.Applier(change.After); handling.CreateOnly && handling.Ignored == "" {
+			byUnit[change.After.Unit] = append(byUnit[change.After.Unit], change)
 		}
+	}
+	for id, changes := range byUnit {
+		pass.Report(model.Problem{Message: keptMessage(pass.Head.Unit(id), changes), At: model.Object(changes[0].After)})
 	}
 }
 
-func reportKept(pass *rules.Pass, o *object.Object) {
-	holder := pass.Head.Unit(o.Unit)
-	message := fmt.Sprintf("%s changes in the render, and %s never updates it, so it stays as it was.",
-		o.Title(), holder.Name())
-	if holder.Applier.Release {
-		message += " `upgrade.crds: CreateReplace` would update it."
+func keptMessage(holder *unit.Rendered, changes []model.Change) string {
+	var kept, absent []*object.Object
+	for _, change := range changes {
+		if change.Before == nil {
+			absent = append(absent, change.After)
+		} else {
+			kept = append(kept, change.After)
+		}
 	}
-	pass.Report(model.Problem{Message: message, At: model.Object(o), Group: o.Unit})
+	var sentences []string
+	if len(kept) > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s does not apply the change to %s, so the cluster's copy stays as it was.",
+			holder.Name(), firstAndMore(kept)))
+	}
+	if len(absent) > 0 {
+		sentences = append(sentences, notCreated(holder, absent...)+".")
+	}
+	if holder.Applier.Release {
+		sentences = append(sentences, "With `upgrade.crds: CreateReplace` it would.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func notCreated(holder *unit.Rendered, crds ...*object.Object) string {
+	return fmt.Sprintf("%s does not create the new %s at an upgrade", holder.Name(), firstAndMore(crds))
+}
+
+func firstAndMore(objects []*object.Object) string {
+	if len(objects) == 1 {
+		return objects[0].Title()
+	}
+	return fmt.Sprintf("%s and %d more", objects[0].Title(), len(objects)-1)
+}
+
+// reportUsers reports the objects that need a definition which is not created, and whether there are any.
+func reportUsers(pass *rules.Pass, crd *object.Object) bool {
+	holder, users := pass.Head.Unit(crd.Unit), usersOf(pass, crd)
+	if len(users) == 0 || definedElsewhere(pass, crd) {
+		return false
+	}
+	for _, o := range users {
+		pass.Report(model.Problem{
+			Severity: model.Warning,
+			Message: fmt.Sprintf("%s, so the API server will refuse `%s` until something else does.",
+				notCreated(holder, crd), o.ID),
+			At: model.Object(o), Also: []model.Subject{model.Object(crd)},
+			Group: crd.Unit, Fixes: definitions.UpgradeFix(holder),
+		})
+	}
+	return true
 }
 
 // usersOf lists the objects of a definition's kind: those of its own unit, and those that the repository writes.
@@ -102,6 +132,6 @@ func usersOf(pass *rules.Pass, crd *object.Object) []*object.Object {
 }
 
 // definedElsewhere reports whether another unit gives the cluster a definition, or did at base.
-func definedElsewhere(pass *rules.Pass, finder *definitions.Finder, crd *object.Object) bool {
-	return finder.Updated(crd) != nil || pass.Base.Cluster(crd.Cluster).Get(crd.ID) != nil
+func definedElsewhere(pass *rules.Pass, crd *object.Object) bool {
+	return definitions.NewFinder(pass).Updated(crd) != nil || pass.Base.Cluster(crd.Cluster).Get(crd.ID) != nil
 }

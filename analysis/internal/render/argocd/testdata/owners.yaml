@@ -254,13 +254,32 @@ spec:
     - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: earlier}
 ---
 kind: Application
-metadata: {name: refused-one-commit-spelt-twice}
+metadata: {name: sources-spell-one-commit-twice}
 spec:
   sources:
     - {repoURL: "https://git.example.com/gitops.git", path: charts/echo, targetRevision: main,
       helm: {valueFiles: [$a/values/root.yaml, $b/charts/echo/one.yaml]}}
     - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
     - {repoURL: "https://git.example.com/gitops.git", ref: b, targetRevision: HEAD}
+---
+kind: Application
+metadata: {name: sources-lend-at-two-commits}
+spec:
+  sources:
+    - {repoURL: "https://charts.example.com", chart: echo, targetRevision: 1.2.0,
+      helm: {valueFiles: [$a/values/root.yaml, $b/charts/echo/one.yaml]}}
+    - {repoURL: "https://git.example.com/gitops.git", ref: a, targetRevision: main}
+    - {repoURL: "https://git.example.com/gitops.git", ref: b, targetRevision: earlier}
+---
+kind: Application
+metadata: {name: refused-name-that-is-too-long-to-be-the-name-of-a-release}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: charts/echo}
+---
+kind: Application
+metadata: {name: helm-name-that-is-too-long-to-be-the-name-of-a-release}
+spec:
+  source: {repoURL: "https://git.example.com/gitops.git", path: charts/echo, helm: {releaseName: short}}
 ---
 kind: Application
 metadata: {name: refused-ref-to-a-chart}
