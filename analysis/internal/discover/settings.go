@@ -10,12 +10,15 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
 // SettingsReader is a Controller whose own configuration can be read off files, with nothing rendered.
 type SettingsReader interface {
 	// SettingsIn is given each file that mentions the word Signs.Configured.
 	SettingsIn(files *tree.Tree, file string) unit.Settings
+	// SettingsNamedIn lists the keys that a script may set.
+	SettingsNamedIn(text []byte) []string
 }
 
 // settingsByFile holds what the tree shows of one controller's configuration.
@@ -34,7 +37,7 @@ func (w *workspace) settingsOf(controller Controller) settingsByFile {
 	if !reads {
 		return nil
 	}
-	found := settingsByFile{}
+	found, complete := settingsByFile{}, false
 	for _, file := range w.scanner.FilesMentioning(controller.Signs().Configured) {
 		if naming.IsArchived(file) || naming.IsExample(file) {
 			continue
@@ -43,10 +46,23 @@ func (w *workspace) settingsOf(controller Controller) settingsByFile {
 		// What an ignored file sets can still be deployed, and so it can excuse a build.
 		shown.Complete = shown.Complete && !w.options.Config.Ignores(file)
 		if !shown.Empty() {
-			found[file] = shown
+			found[file], complete = shown, complete || shown.Complete
+		}
+	}
+	// No scan covers scripts, so they are read only where they could disprove that git shows everything.
+	for _, file := range w.files.Paths() {
+		if complete && mayConfigure(file) {
+			if keys := reader.SettingsNamedIn(tree.Text(w.files.Content(file))); len(keys) > 0 {
+				found[file] = unit.Settings{Unread: keys}
+			}
 		}
 	}
 	return found
+}
+
+func mayConfigure(file string) bool {
+	isCode := slices.Contains([]string{".tf", ".tftpl", ".tmpl", ".j2", ".gotmpl", ".jsonnet"}, path.Ext(file))
+	return (isCode || naming.IsScript(file) || strings.HasSuffix(file, ".yaml.tpl")) && !manifests.HasExtension(file)
 }
 
 // of joins what the files show for a cluster. Those of another cluster never prove it complete. Their values

@@ -75,6 +75,15 @@ func (Controller) SettingsIn(files *tree.Tree, file string) unit.Settings {
 	return f.Settings
 }
 
+// SettingsNamedIn lists the keys that a text names outside its comments.
+func (Controller) SettingsNamedIn(text []byte) []string {
+	var f settingsFile
+	if namesKey.Match(text) {
+		f.cannotRead(string(text))
+	}
+	return f.Unread
+}
+
 func mentionsSettings(document string) bool {
 	if strings.Contains(document, "\nkind: CustomResourceDefinition") {
 		return false
