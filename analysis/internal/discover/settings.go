@@ -61,7 +61,7 @@ func (w *workspace) settingsOf(controller Controller) settingsByFile {
 }
 
 func mayConfigure(file string) bool {
-	isCode := slices.Contains([]string{".tf", ".tftpl", ".tmpl", ".j2", ".gotmpl", ".jsonnet"}, path.Ext(file))
+	isCode := slices.Contains([]string{".tftpl", ".tmpl", ".j2", ".gotmpl", ".jsonnet"}, path.Ext(file))
 	return (isCode || naming.IsScript(file) || strings.HasSuffix(file, ".yaml.tpl")) && !manifests.HasExtension(file)
 }
 

@@ -46,5 +46,5 @@ func limitsFor(world unit.World, s source) buildLimits {
 			return buildLimits{}
 		}
 	}
-	return limitsIn(surroundings(world).Settings())
+	return limitsIn(world.Settings())
 }

@@ -20,7 +20,7 @@ func (Controller) Owners() []object.ID {
 
 // Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
-	owner = asApplied(owner, surroundings(world).OwnerApplier())
+	owner = asApplied(owner, world.OwnerApplier())
 	if owner.Kind == "ApplicationSet" {
 		clusters := func() []applicationset.Cluster { return registeredClusters(world) }
 		return unit.Plan{
@@ -45,8 +45,6 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 	plan.Spec = newSpec(world, owner, cluster, plan.Applier.Helm)
 	return plan
 }
-
-func surroundings(world unit.World) unit.Surroundings { return world.(unit.Surroundings) }
 
 // AssumedApplier is how Argo CD syncs an Application that git does not hold.
 func AssumedApplier() unit.Applier {

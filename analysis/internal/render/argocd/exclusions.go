@@ -65,7 +65,7 @@ type watchedKinds struct {
 }
 
 func watchedKindsOf(world unit.World, application *object.Object) watchedKinds {
-	settings := surroundings(world).Settings()
+	settings := world.Settings()
 	lists := func(key string) (lists []kindFilters) {
 		if slices.Contains(settings.Unread, key) {
 			return nil

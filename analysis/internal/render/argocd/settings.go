@@ -39,9 +39,8 @@ var (
 	namesKey = regexp.MustCompile(
 		`kustomize(?:\\*\.b|B)uildOptions|resource(?:\\*\.(?:ex|in)|Ex|In)clusions|\bdiscover:`)
 	namesInstallation = regexp.MustCompile(
-		`(?m)[ /"']` + `(?:` + SettingsName + `|` + ChartName + `)(?:["',}\s]|$)|argoproj/` + ChartName)
-	documentStart = regexp.MustCompile(`(?m)^---\s*$`)
-	commentLine   = regexp.MustCompile(`(?m)^\s*#.*$`)
+		`[ /"'](?:` + SettingsName + `|` + ChartName + `)(?:["',}\s]|$)|argoproj/` + ChartName + `(?:\.git|.*manifests)`)
+	commentLine = regexp.MustCompile(`(?m)^\s*#.*$`)
 )
 
 // settingsFile reads one file for what it says of argocd-cm.
@@ -54,10 +53,10 @@ type settingsFile struct {
 // SettingsIn finds the keys wherever a file sets them: in a ConfigMap, a patch, a generator or a chart's values.
 func (Controller) SettingsIn(files *tree.Tree, file string) unit.Settings {
 	f := &settingsFile{files: files, name: file}
-	text := tree.Text(files.Content(file))
+	text := bytes.ReplaceAll(tree.Text(files.Content(file)), []byte("\r\n"), []byte("\n"))
 	isTemplate := strings.Contains("/"+file, "/templates/") && bytes.Contains(text, []byte("{{"))
 	// Argo CD's own manifests are large, so only the documents that matter are parsed.
-	for _, part := range documentStart.Split(string(text), -1) {
+	for part := range strings.SplitAfterSeq(string(text), "\n---\n") {
 		if !mentionsSettings(part) {
 			continue
 		}
@@ -68,8 +67,10 @@ func (Controller) SettingsIn(files *tree.Tree, file string) unit.Settings {
 		}
 		for _, document := range documents {
 			root := object.WrapJSON(document.JSON)
-			f.readKeys(root)
-			f.readInstallation(root)
+			if root.Get("kind").Str() != "CustomResourceDefinition" {
+				f.readKeys(root)
+				f.readInstallation(root)
+			}
 		}
 	}
 	return f.Settings
@@ -78,17 +79,28 @@ func (Controller) SettingsIn(files *tree.Tree, file string) unit.Settings {
 // SettingsNamedIn lists the keys that a text names outside its comments.
 func (Controller) SettingsNamedIn(text []byte) []string {
 	var f settingsFile
-	if namesKey.Match(text) {
+	if namesAKey(string(text)) {
 		f.cannotRead(string(text))
 	}
 	return f.Unread
 }
 
 func mentionsSettings(document string) bool {
-	if strings.Contains(document, "\nkind: CustomResourceDefinition") {
-		return false
+	for line := range strings.Lines(document) {
+		if namesAKey(line) || (strings.Contains(line, "argo") && namesInstallation.MatchString(line)) {
+			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				return true
+			}
+		}
 	}
-	return namesKey.MatchString(document) || namesInstallation.MatchString(document)
+	return false
+}
+
+// namesAKey spares most text the regular expression, which is slow.
+func namesAKey(text string) bool {
+	mayDo := strings.Contains(text, "uildOptions") || strings.Contains(text, "clusions") ||
+		strings.Contains(text, "discover:")
+	return mayDo && namesKey.MatchString(text)
 }
 
 // cannotRead marks the keys that a text names as having values that are not known.
@@ -127,7 +139,7 @@ func (f *settingsFile) readKeys(root object.Node) {
 			f.discoversPlugin()
 		case n.Key() == "configMapGenerator":
 			f.readGenerators(n)
-		case namesKey.MatchString(n.Str()):
+		case namesAKey(n.Str()):
 			f.readText(n.Str())
 		default:
 			return true

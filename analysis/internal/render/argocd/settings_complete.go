@@ -14,7 +14,7 @@ import (
 
 // ownManifests matches the addresses of the manifests that install Argo CD with its own defaults.
 var ownManifests = regexp.MustCompile(
-	`argoproj/argo-cd\b.*manifests/+(?:ha/)?(?:install\.yaml|base\b|(?:cluster|namespace|core)-install)`)
+	`argoproj/argo-cd\b.*manifests/+(?:ha/)?(?:install(?:-with-hydrator)?\.yaml|base\b|(?:cluster|namespace|core)-install)`)
 
 // readInstallation finds out whether a document makes argocd-cm, so that git holds all that goes into it.
 func (f *settingsFile) readInstallation(root object.Node) {
@@ -58,7 +58,8 @@ func (f *settingsFile) isPatch(configMap object.Node) bool {
 }
 
 func (f *settingsFile) readKustomization(root object.Node) {
-	if slices.ContainsFunc(append(root.Get("resources").Strings(), root.Get("bases").Strings()...), ownManifests.MatchString) {
+	bases := append(root.Get("resources").Strings(), root.Get("bases").Strings()...)
+	if slices.ContainsFunc(bases, ownManifests.MatchString) {
 		// A component from elsewhere could patch the ConfigMap.
 		f.installs(!slices.ContainsFunc(root.Get("components").Strings(), func(component string) bool {
 			return f.files.Stat(path.Join(path.Dir(f.name), component)) != tree.Dir
