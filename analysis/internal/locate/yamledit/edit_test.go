@@ -60,7 +60,8 @@ func TestEdits(t *testing.T) {
 		want         string
 	}{
 		{"keeps a comment", "a:   tcp  # why\nb: 1\n", set("a", "TCP"), "a:   TCP  # why\nb: 1\n"},
-		{"writes lines as a block", "a:\n  b: 1\n", set("a/c", "d:\n  e: 1\n"), "a:\n  b: 1\n  c: |\n    d:\n      e: 1\n"},
+		{"writes lines as a block", "a:\n  b: 1\n", set("a/c", "d:\n  e: 1\n"),
+			"a:\n  b: 1\n  c: |\n    d:\n      e: 1\n"},
 		{"keeps single quotes", "a: 'x'\n", set("a", "it's"), "a: 'it''s'\n"},
 		{"quotes a number", "a: 30\n", set("a", "30"), "a: \"30\"\n"},
 		{"quotes an old boolean", "a: x\n", set("a", "on"), "a: \"on\"\n"},

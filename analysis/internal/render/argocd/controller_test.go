@@ -190,7 +190,8 @@ func TestPrunesOnlyUnderAutomatedSync(t *testing.T) {
 		`{automated: {}}`:                            false,
 		`{automated: {prune: true, enabled: false}}`: false,
 	} {
-		if got := (Controller{}).Plan(world{}, declared(t, "Application", "syncPolicy: "+policy)).Applier.Prunes; got != want {
+		plan := Controller{}.Plan(world{}, declared(t, "Application", "syncPolicy: "+policy))
+		if got := plan.Applier.Prunes; got != want {
 			t.Errorf("%s: got %t", policy, got)
 		}
 	}

@@ -80,7 +80,8 @@ func watchedKindsOf(world unit.World, application *object.Object) watchedKinds {
 		return lists
 	}
 	ships, _ := world.Installation().Since(firstWithExclusions)
-	replaced := settings.Blank || len(settings.Values[exclusionsKey]) > 0 || slices.Contains(settings.Unread, exclusionsKey)
+	replaced := settings.Blank || len(settings.Values[exclusionsKey]) > 0 ||
+		slices.Contains(settings.Unread, exclusionsKey)
 	return watchedKinds{Excluded: lists(exclusionsKey), Included: lists(inclusionsKey), Defaults: ships && !replaced}
 }
 
@@ -126,7 +127,8 @@ func (w watchedKinds) Read(o *object.Object, handling *unit.Handling) {
 	case neverWatched.match(o):
 		handling.Ignored = "Argo CD always excludes its kind"
 	case w.Defaults && excludedByDefault.match(o):
-		handling.Ignored = "Argo CD 3 excludes its kind, unless `" + SettingsName + "` sets its own `" + exclusionsKey + "`"
+		handling.Ignored = "Argo CD 3 excludes its kind, " +
+			"unless `" + SettingsName + "` sets its own `" + exclusionsKey + "`"
 	case allHold(w.Excluded, func(list kindFilters) bool { return list.match(o) }):
 		handling.Ignored = "`" + exclusionsKey + "` in `" + SettingsName + "` lists its kind"
 	case allHold(w.Included, func(list kindFilters) bool { return len(list) > 0 && !list.match(o) }):

@@ -10,13 +10,13 @@ import (
 )
 
 func TestSourcesAreLocatedAsArgoCDDoes(t *testing.T) {
-	const far = `repoURL: "https://git.example.com/far.git", path: a, `
+	const far = `repoURL: "` + otherURL + `", path: a, `
 	for source, want := range map[string]string{
 		`repoURL: ghcr.io/acme, chart: db, targetRevision: "1.2"`:             "db from oci://ghcr.io/acme at 1.2",
 		`repoURL: "oci://ghcr.io/acme", chart: db, targetRevision: 1.2.0`:     "oci://ghcr.io/acme at 1.2.0",
 		`repoURL: "oci://ghcr.io/acme/sql", chart: db, targetRevision: 1.2.0`: "oci://ghcr.io/acme/sql at 1.2.0",
-		far + `tagPrefix: db/, targetRevision: 1.*`:                           "https://git.example.com/far.git at db/1.*",
-		far + `tagPrefix: db/, targetRevision: v1.2.0`:                        "https://git.example.com/far.git at db/v1.2.0",
+		far + `tagPrefix: db/, targetRevision: 1.*`:                           otherURL + " at db/1.*",
+		far + `tagPrefix: db/, targetRevision: v1.2.0`:                        otherURL + " at db/v1.2.0",
 	} {
 		spec := Controller{}.Plan(world{}, declared(t, "Application", "source: {"+source+"}")).Spec.(Spec)
 		if got := spec.Sources[0].Location.Source.String(); got != want {
@@ -62,7 +62,8 @@ func TestOnlyClientSideApplyStripsNulls(t *testing.T) {
 			"ApplicationSet": {"template: {spec: {source: " + source + "}}"},
 		} {
 			for _, spec := range specs {
-				if got := string(asApplied(declared(t, kind, spec), test.parent).JSON); !strings.Contains(got, test.want) {
+				got := string(asApplied(declared(t, kind, spec), test.parent).JSON)
+				if !strings.Contains(got, test.want) {
 					t.Errorf("%s: got %s, want it to hold %s", name, got, test.want)
 				}
 			}

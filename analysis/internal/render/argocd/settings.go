@@ -39,7 +39,8 @@ var (
 	namesKey = regexp.MustCompile(
 		`kustomize(?:\\*\.b|B)uildOptions|resource(?:\\*\.(?:ex|in)|Ex|In)clusions|\bdiscover:`)
 	namesInstallation = regexp.MustCompile(
-		`[ /"'](?:` + SettingsName + `|` + ChartName + `)(?:["',}\s]|$)|argoproj/` + ChartName + `(?:\.git|.*manifests)`)
+		`[ /"'](?:` + SettingsName + `|` + ChartName + `)(?:["',}\s]|$)|` +
+			`argoproj/` + ChartName + `(?:\.git|.*manifests)`)
 	commentLine = regexp.MustCompile(`(?m)^\s*#.*$`)
 )
 

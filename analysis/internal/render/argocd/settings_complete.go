@@ -14,7 +14,8 @@ import (
 
 // ownManifests matches the addresses of the manifests that install Argo CD with its own defaults.
 var ownManifests = regexp.MustCompile(
-	`argoproj/argo-cd\b.*manifests/+(?:ha/)?(?:install(?:-with-hydrator)?\.yaml|base\b|(?:cluster|namespace|core)-install)`)
+	`argoproj/argo-cd\b.*manifests/+(?:ha/)?` +
+		`(?:install(?:-with-hydrator)?\.yaml|base\b|(?:cluster|namespace|core)-install)`)
 
 // readInstallation finds out whether a document makes argocd-cm, so that git holds all that goes into it.
 func (f *settingsFile) readInstallation(root object.Node) {

@@ -59,7 +59,8 @@ func TestBuildLimitsFollowWhatGitShows(t *testing.T) {
 			"    - {op: add, path: /data/kustomize.buildOptions, value: --enable-helm}\n", withHelm},
 		{"a literal", upstream + "configMapGenerator:\n" +
 			"- {name: argocd-cm, behavior: merge, literals: ['kustomize.buildOptions=\"--enable-helm\"']}\n", withHelm},
-		{"a file of variables", upstream + "configMapGenerator: [{name: argocd-cm, behavior: merge, envs: [cm.env]}]\n" +
+		{"a file of variables", upstream +
+			"configMapGenerator: [{name: argocd-cm, behavior: merge, envs: [cm.env]}]\n" +
 			"-- argo/cm.env --\nkustomize.buildOptions=--enable-helm\n", withHelm},
 		{"a file that git lacks", upstream + "configMapGenerator: [{name: argocd-cm, behavior: merge, envs: [a]}]\n",
 			lenient},
@@ -72,7 +73,8 @@ func TestBuildLimitsFollowWhatGitShows(t *testing.T) {
 			"-- v.yaml --\nconfigs: {cm: {kustomize.buildOptions: --enable-helm}}\n", withHelm},
 		{"values from elsewhere", chartSourceOf + "valueFiles: [$v/v.yaml]\n", lenient},
 		{"a chart that makes none", chartSourceOf + "valuesObject: {configs: {cm: {create: false}}}\n", lenient},
-		{"a plugin that picks its sources", chartSourceOf + "valuesObject:\n        configs: {cmp: {plugins: {own: {\n" +
+		{"a plugin that picks its sources", chartSourceOf +
+			"valuesObject:\n        configs: {cmp: {plugins: {own: {\n" +
 			"          discover: {fileName: kustomization.yaml}}}}}\n", lenient},
 		{"a release with valuesFrom", "-- a.yaml --\nkind: HelmRelease\n" +
 			"spec: {chart: {spec: {chart: argo-cd}}, valuesFrom: [{kind: Secret, name: a}]}\n", lenient},
@@ -121,7 +123,8 @@ func TestKindsThatArgoCDLeavesOut(t *testing.T) {
 		{"Argo CD 2", "", unit.MinorOf(2, 14), "Lease"},
 		{"its own manifests", upstream, unit.MinorOf(3, 1), "Endpoints Lease"},
 		{"a ConfigMap without the key", configMap, 0, "Lease"},
-		{"the key removed", upstream + "patches: [{patch: '[{op: remove, path: /data/resource.exclusions}]'}]\n", 0, "Lease"},
+		{"the key removed", upstream + "patches: [{patch: '[{op: remove, path: /data/resource.exclusions}]'}]\n",
+			0, "Lease"},
 		{"the chart's default unset", chartSourceOf + "valuesObject: {configs: {cm: {resource.exclusions: null}}}\n", 0,
 			"Lease"},
 		{"a glob", with(exclusionsKey, `[{apiGroups: ["*.velero.io"], kinds: ["*"]}]`), 0, "Lease Backup"},

@@ -17,8 +17,8 @@ func (p *preparation) mayLoad(file location) error {
 	if !p.spec.Confined || file.mounted != p.k.dir.mounted || tree.Under(file.path, p.k.dir.path) {
 		return nil
 	}
-	return unit.Failed("%s reads %s, which lies outside its folder, and %s lacks `--load-restrictor LoadRestrictionsNone`",
-		p.k, file, p.spec.FlagsIn)
+	return unit.Failed("%s reads %s, which lies outside its folder, "+
+		"and %s lacks `--load-restrictor LoadRestrictionsNone`", p.k, file, p.spec.FlagsIn)
 }
 
 // chart inflates an item of helmCharts, if the flags allow the chart and its values files.

@@ -17,8 +17,9 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "never-applied",
 	Severity: model.Warning,
 	Summary:  "A change adds or edits an object that its applier leaves out.",
-	Why: "Argo CD applies no object of a kind that `resource.exclusions` lists, or that `resource.inclusions` does not. " +
-		"Since version 3 it excludes Endpoints and EndpointSlices by default. The sync succeeds without the object.\n\n" +
+	Why: "Argo CD applies no object of a kind that `resource.exclusions` lists, " +
+		"or that `resource.inclusions` does not. Since version 3 it excludes Endpoints and EndpointSlices " +
+		"by default. The sync succeeds without the object.\n\n" +
 		"Hooks, objects that are marked to be left alone, and what a vendor's chart prints by itself are not reported.",
 	Remedy: "Take the kind out of `resource.exclusions` in `argocd-cm`, or make the object another way. " +
 		"A Service of type `ExternalName` needs no endpoints.",

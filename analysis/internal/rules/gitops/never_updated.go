@@ -65,7 +65,8 @@ func checkUpdates(pass *rules.Pass) {
 		}
 	}
 	for id, changes := range byUnit {
-		pass.Report(model.Problem{Message: keptMessage(pass.Head.Unit(id), changes), At: model.Object(changes[0].After)})
+		message := keptMessage(pass.Head.Unit(id), changes)
+		pass.Report(model.Problem{Message: message, At: model.Object(changes[0].After)})
 	}
 }
 
@@ -80,7 +81,8 @@ func keptMessage(holder *unit.Rendered, changes []model.Change) string {
 	}
 	var sentences []string
 	if len(kept) > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s does not apply the change to %s, so the cluster's copy stays as it was.",
+		sentences = append(sentences, fmt.Sprintf(
+			"%s does not apply the change to %s, so the cluster's copy stays as it was.",
 			holder.Name(), firstAndMore(kept)))
 	}
 	if len(absent) > 0 {

@@ -17,7 +17,8 @@ import (
 // Skipped lists the changes to CRDs that their appliers will not make. A Transition rule does not get them otherwise.
 func Skipped(pass *rules.Pass) (skipped []model.Change) {
 	definitionsOf := func(u *unit.Rendered) []*object.Object {
-		return slices.DeleteFunc(slices.Clone(u.Objects), func(o *object.Object) bool { return o.Kind != schema.CRDKind })
+		isOther := func(o *object.Object) bool { return o.Kind != schema.CRDKind }
+		return slices.DeleteFunc(slices.Clone(u.Objects), isOther)
 	}
 	for _, sides := range pass.Units {
 		if sides.Before == nil || sides.After == nil || sides.Before.Stop != nil {
@@ -77,7 +78,8 @@ func (f *Finder) IfStale(o *object.Object, problem model.Problem) model.Problem 
 		return problem
 	}
 	wanted := f.rendered(o)
-	if running := f.running(wanted); running == wanted || running.Unit != wanted.Unit || !f.accepts(wanted, o, problem) {
+	running := f.running(wanted)
+	if running == wanted || running.Unit != wanted.Unit || !f.accepts(wanted, o, problem) {
 		return problem
 	}
 	holder := f.pass.Head.Unit(wanted.Unit)
