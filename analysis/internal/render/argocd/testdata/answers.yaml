@@ -102,6 +102,10 @@ sources-spell-one-commit-twice:
   - {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"}}
   - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"one\",\"b\":\"one\",\"c\":\"one\",\"d\":\"one\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"sources-spell-one-commit-twice"}}
   - {"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/hook":"test"},"name":"test"}}
+sources-lend-at-two-commits:
+  - {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"}}
+  - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"one\",\"b\":\"one\",\"c\":\"one\",\"d\":\"one\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"sources-lend-at-two-commits"}}
+  - {"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/hook":"test"},"name":"test"}}
 helm-name-that-is-too-long-to-be-the-name-of-a-release:
   - {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"}}
   - {"apiVersion":"v1","data":{"namespace":"shop","values":"{\"a\":\"default\",\"b\":\"default\",\"c\":\"default\",\"d\":\"default\",\"gone\":\"default\",\"list\":[\"one\",\"two\"]}"},"kind":"ConfigMap","metadata":{"name":"short"}}
