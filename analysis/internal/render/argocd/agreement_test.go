@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"flag"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -96,6 +97,7 @@ func owners(t *testing.T) []*object.Object {
 		spec := owner.Get("spec").Map()
 		if template := owner.Get("spec", "template"); template.Exists() {
 			spec = map[string]any{"source": map[string]any{"repoURL": ownURL, "path": "plain"}}
+			maps.Copy(spec, template.Get("spec").Map())
 			template.Map()["spec"] = spec
 		}
 		spec["project"] = "default"

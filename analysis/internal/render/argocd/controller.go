@@ -20,7 +20,6 @@ func (Controller) Owners() []object.ID {
 
 // Plan implements unit.Planner.
 func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
-	owner = asApplied(owner, world.OwnerApplier())
 	if owner.Kind == "ApplicationSet" {
 		clusters := func() []applicationset.Cluster { return registeredClusters(world) }
 		return unit.Plan{
@@ -31,6 +30,7 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 			Generator: true,
 		}
 	}
+	owner = asApplied(owner, world.OwnerApplier())
 	plan := unit.Plan{
 		Kind:        unit.KindArgoApplication,
 		Namespace:   owner.Get("spec", "destination", "namespace").Scalar(),

@@ -7,18 +7,19 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// StrippedNulls lists the nulls in the valuesObject fields of an Application or an ApplicationSet that never reach
-// the cluster, because kubectl's client-side apply drops them. Helm sends a new object as it is.
+// StrippedNulls lists the nulls in an owner's valuesObject fields that never reach Helm. An ApplicationSet drops
+// them from its template, and client-side apply from an Application. applier is what applies the owner.
 func StrippedNulls(owner *object.Object, applier unit.Applier) (nulls []object.Node) {
-	if owner.Group != Group || !applier.Known() || applier.Release || !bytes.Contains(owner.JSON, []byte(":null")) {
-		return nil
-	}
-	if handling := applier.Updating(owner); handling.Method != unit.ClientSide || handling.Assumed {
+	if owner.Group != Group || !bytes.Contains(owner.JSON, []byte(":null")) {
 		return nil
 	}
 	spec := owner.Get("spec")
 	if owner.Kind == "ApplicationSet" {
 		spec = spec.Get("template", "spec")
+	} else if applier.Release || applier.Updating(owner).Approach != (unit.Approach{Method: unit.ClientSide}) ||
+		!applier.Known() {
+		// Helm is client-side too, but sends a new object as it is.
+		return nil
 	}
 	for _, values := range append(spec.Find("source.helm.valuesObject"), spec.Find("sources[].helm.valuesObject")...) {
 		values.Walk(func(n object.Node) bool {
@@ -31,7 +32,7 @@ func StrippedNulls(owner *object.Object, applier unit.Applier) (nulls []object.N
 	return nulls
 }
 
-// asApplied is an owner as the cluster holds it.
+// asApplied is an Application as the cluster holds it.
 func asApplied(owner *object.Object, applier unit.Applier) *object.Object {
 	nulls := StrippedNulls(owner, applier)
 	if len(nulls) == 0 {

@@ -55,17 +55,11 @@ func TestOnlyClientSideApplyStripsNulls(t *testing.T) {
 		"client-side": {parent(""), stripped}, "server-side": {parent("ServerSideApply=true"), kept},
 		"replace": {parent("Replace=true"), kept}, "unknown options": {parent(`"${OPTION}"`), kept},
 		"unknown": {unit.Applier{}, kept}, "Helm": {helm3, kept},
-		"an ApplicationSet": {generatorOf(declared(t, "ApplicationSet", "")), kept},
 	} {
-		for kind, specs := range map[string][]string{
-			"Application":    {"source: " + source, "sources: [" + source + "]"},
-			"ApplicationSet": {"template: {spec: {source: " + source + "}}"},
-		} {
-			for _, spec := range specs {
-				got := string(asApplied(declared(t, kind, spec), test.parent).JSON)
-				if !strings.Contains(got, test.want) {
-					t.Errorf("%s: got %s, want it to hold %s", name, got, test.want)
-				}
+		for _, spec := range []string{"source: " + source, "sources: [" + source + "]"} {
+			got := string(asApplied(declared(t, "Application", spec), test.parent).JSON)
+			if !strings.Contains(got, test.want) {
+				t.Errorf("%s: got %s, want it to hold %s", name, got, test.want)
 			}
 		}
 	}

@@ -16,7 +16,8 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "A Helm value changed, and no rendered object did.",
 	Why: "The value belongs to a feature that is switched off, or other values override it. " +
 		"Merging changes nothing in the cluster.\n\n" +
-		"A null in an Application's `valuesObject` is dropped when its parent applies it client-side. " +
+		"A null in an Application's `valuesObject` is dropped by an ApplicationSet, " +
+		"and by a parent that applies it client-side. " +
 		"That is a warning if the value that it should remove stays.",
 	Remedy: "Switch the feature on, or change the value where it wins. Nothing needs " +
 		"doing if the value is there for later.",

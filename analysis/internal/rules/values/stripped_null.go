@@ -42,7 +42,7 @@ func strippedNulls(u *unit.Rendered) []object.Node {
 		written = written.Parent
 	}
 	if written.Parent == nil {
-		return nil
+		return argocd.StrippedNulls(written.Owner, unit.Applier{})
 	}
 	return argocd.StrippedNulls(written.Owner, written.Parent.Applier)
 }
@@ -65,10 +65,13 @@ func splitAtValues(null object.Node) (values object.Node, key object.Path) {
 
 func reportNull(pass *rules.Pass, null object.Node, releases []*whatif.Release) {
 	values, key := splitAtValues(null)
+	how := "is applied client-side, which drops it"
+	if null.Object.Kind == "ApplicationSet" {
+		how = "drops it from its template"
+	}
 	problem := model.Problem{
-		Message: fmt.Sprintf("The null at %s never reaches Helm: %s is applied client-side, which drops it.",
-			quoted(key), null.Object.Title()),
-		At: model.Field(null), Key: "null is dropped", Group: null.Object.String(),
+		Message: fmt.Sprintf("The null at %s never reaches Helm: %s %s.", quoted(key), null.Object.Title(), how),
+		At:      model.Field(null), Key: "null is dropped", Group: null.Object.String(),
 	}
 	switch {
 	case slices.ContainsFunc(releases, func(r *whatif.Release) bool { return r.Values().At(key).Exists() }):

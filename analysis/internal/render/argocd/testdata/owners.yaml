@@ -676,3 +676,13 @@ spec:
   template:
     metadata:
       name: '{{name}}'
+---
+kind: ApplicationSet
+metadata: {name: nulls-in-values}
+spec:
+  generators: [{list: {elements: [{name: a}]}}]
+  template:
+    metadata: {name: "{{name}}"}
+    spec:
+      source: {repoURL: "https://git.example.com/gitops.git", path: charts/echo,
+        helm: {valuesObject: {a: {b: null, c: "{{name}}"}, gone: null}}}
