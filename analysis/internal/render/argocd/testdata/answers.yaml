@@ -197,3 +197,5 @@ merge-in-matrix:
 template-patch:
   - {"metadata":{"finalizers":["own","resources-finalizer.argocd.argoproj.io"],"labels":{"patched":"yes"},"name":"a","namespace":"argocd"},"spec":{"destination":{"namespace":"shop","server":"https://kubernetes.default.svc"},"project":"default","source":{"path":"plain","repoURL":"https://git.example.com/gitops.git"},"syncPolicy":{"automated":{"prune":true}}}}
   - {"metadata":{"finalizers":["own","resources-finalizer.argocd.argoproj.io"],"labels":{"patched":"yes"},"name":"b","namespace":"argocd"},"spec":{"destination":{"namespace":"shop","server":"https://kubernetes.default.svc"},"project":"default","source":{"path":"plain","repoURL":"https://git.example.com/gitops.git"}}}
+nulls-in-values:
+  - {"metadata":{"finalizers":["resources-finalizer.argocd.argoproj.io"],"name":"a","namespace":"argocd"},"spec":{"destination":{"namespace":"shop","server":"https://kubernetes.default.svc"},"project":"default","source":{"helm":{"valuesObject":{"a":{"c":"a"}}},"path":"charts/echo","repoURL":"https://git.example.com/gitops.git"}}}
