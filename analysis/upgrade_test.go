@@ -251,3 +251,40 @@ func TestAnAssumedVersionDoesNotBlockOnANewerPodSecurityCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestARaiseMeetsAFieldThatWasDropped(t *testing.T) {
+	// The field source was there up to 1.30. The typo beside it is an old fault.
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop, namespace: shop}\nspec:\n" +
+		"  containers: [{name: shop, image: 'shop:1.0.0', imagePullPolicy: always}]\n" +
+		"  resourceClaims: [{name: gpu, source: {resourceClaimName: gpu}}]\n"
+	at := func(version string) files {
+		return with(fluxClusters(pod, "prod"), ".leadline.yaml", configured(version))
+	}
+	wantThreads(t, at("1.29"), at("1.30"))
+	result := wantThreads(t, at("1.30"), at("1.31"), "schema-invalid error .leadline.yaml:4 apps/prod/all.yaml")
+	if message := result.Findings[0].Message; !strings.Contains(message, "only until Kubernetes 1.30") ||
+		strings.Contains(message, "imagePullPolicy") {
+		t.Errorf("the message is: %s", message)
+	}
+}
+
+func TestAVersionBeyondTheSchemasGivesAtMostAWarning(t *testing.T) {
+	base := with(fluxClusters("", "prod"), ".leadline.yaml", configured("1.60"))
+	for _, manifest := range []string{
+		"apiVersion: apps/v2\nkind: Deployment\nmetadata: {name: shop, namespace: shop}\n",
+		"apiVersion: apps/v1\nkind: Fleet\nmetadata: {name: shop, namespace: shop}\n",
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop, namespace: shop}\nencoding: utf8\n",
+		"apiVersion: resource.k8s.io/v1beta2\nkind: DeviceClass\nmetadata: {name: gpu}\nspec: {}\n",
+	} {
+		result := (&reviewCase{base: base}).review(t, with(base, "apps/prod/new.yaml", manifest))
+		if result.Verdict != report.Pass {
+			t.Errorf("%s gives %+v", manifest, result.Findings)
+		}
+	}
+	wantThreads(t, base, with(base, "apps/prod/new.yaml", oldFlow), "api-removed error apps/prod/new.yaml:1")
+
+	// A change cannot excuse its own typo in that way.
+	const typo = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shop, namespace: shop}\ndatta: {a: b}\n"
+	wantThreads(t, with(base, ".leadline.yaml", configured("1.36")), with(base, "apps/prod/new.yaml", typo),
+		"schema-invalid error apps/prod/new.yaml:4")
+}
