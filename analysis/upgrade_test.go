@@ -131,12 +131,21 @@ func TestARaiseReachesOnlyItsOwnCluster(t *testing.T) {
 
 func TestOneRaiseInSeveralFilesIsOneFindingBesideTheChangesOwn(t *testing.T) {
 	at := func(version string) files {
-		repository := with(fluxClusters(oldFlow, "prod"), "talos/talenv.yaml", "kubernetesVersion: v"+version+".0\n")
+		repository := fluxClusters(oldFlow, "prod")
 		repository["apps/prod/more.yaml"] = strings.Replace(oldFlow, "batch", "more", 1)
-		return with(with(repository, "infra/eks.yaml", eksctl("prod", version)), ".leadline.yaml", configured("1.31"))
+		repository["talos/prod/talconfig.yaml"] = "kubernetesVersion: v" + version + ".0\n"
+		return with(with(repository, "infra/eks.yaml", eksctl("prod", version)), ".leadline.yaml", configured(version))
 	}
-	wantThreads(t, at("1.31"), with(at("1.32"), "apps/prod/new.yaml", oldBudget),
+	result := wantThreads(t, at("1.31"), with(at("1.32"), "apps/prod/new.yaml", oldBudget),
 		"api-removed error apps/prod/new.yaml:1",
+		"api-removed error infra/eks.yaml:5 apps/prod/all.yaml apps/prod/more.yaml")
+	if slices.ContainsFunc(result.Coverage, func(file report.Coverage) bool { return file.Status != "checked" }) {
+		t.Errorf("the coverage is %+v", result.Coverage)
+	}
+
+	// A configuration that is left behind does not hide the raise.
+	stale := func(version string) files { return with(at(version), ".leadline.yaml", configured("1.31")) }
+	wantThreads(t, stale("1.31"), stale("1.32"),
 		"api-removed error infra/eks.yaml:5 apps/prod/all.yaml apps/prod/more.yaml")
 }
 
@@ -253,7 +262,7 @@ func TestAnAssumedVersionDoesNotBlockOnANewerPodSecurityCheck(t *testing.T) {
 }
 
 func TestARaiseMeetsAFieldThatWasDropped(t *testing.T) {
-	// The field source was there up to 1.30. The typo beside it is an old fault.
+	// The field source was there up to 1.30, and Flux drops it. The typo beside it is an old fault.
 	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop, namespace: shop}\nspec:\n" +
 		"  containers: [{name: shop, image: 'shop:1.0.0', imagePullPolicy: always}]\n" +
 		"  resourceClaims: [{name: gpu, source: {resourceClaimName: gpu}}]\n"
@@ -261,7 +270,7 @@ func TestARaiseMeetsAFieldThatWasDropped(t *testing.T) {
 		return with(fluxClusters(pod, "prod"), ".leadline.yaml", configured(version))
 	}
 	wantThreads(t, at("1.29"), at("1.30"))
-	result := wantThreads(t, at("1.30"), at("1.31"), "schema-invalid error .leadline.yaml:4 apps/prod/all.yaml")
+	result := wantThreads(t, at("1.30"), at("1.31"), "schema-invalid warning .leadline.yaml:4 apps/prod/all.yaml")
 	if message := result.Findings[0].Message; !strings.Contains(message, "only until Kubernetes 1.30") ||
 		strings.Contains(message, "imagePullPolicy") {
 		t.Errorf("the message is: %s", message)

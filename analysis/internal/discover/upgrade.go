@@ -34,8 +34,12 @@ func (w *workspace) versionOf(cluster string) kubeVersion {
 			current = proposed
 		}
 	}
-	if proposed, found := w.reconfigured()[cluster]; found && proposed.replaces(current) {
+	switch proposed, found := w.reconfigured()[cluster]; {
+	case found && proposed.replaces(current):
+		proposed.files = append(current.files, proposed.at.File)
 		current = proposed
+	case found:
+		current.files = append(current.files, proposed.at.File)
 	}
 	return current
 }
@@ -109,16 +113,23 @@ func (w *workspace) clustersMeantBy(entry config.Cluster) []string {
 // Upgrade reports whether the unit's cluster moves to another version. It also returns the field that moves it,
 // which has no File if the review only asks about that version.
 func (p Pair) Upgrade() (model.Subject, bool) {
-	if !p.onBothSides() || p.Before.cluster.config.SameKubernetes(p.After.cluster.config) {
+	if !p.upgraded() {
 		return model.Subject{}, false
 	}
-	archived := p.After.Owner == nil && naming.ArchiveAbove(p.After.Path) != ""
-	return p.After.graph.versionOf(p.After.Cluster).at, !archived
+	return p.After.graph.versionOf(p.After.Cluster).at, true
+}
+
+// UpgradeFiles lists the files that state the version to which the unit's cluster moves, if it does.
+func (p Pair) UpgradeFiles() []string {
+	if !p.upgraded() {
+		return nil
+	}
+	return p.After.graph.versionOf(p.After.Cluster).files
 }
 
 func (p Pair) upgraded() bool {
-	_, upgraded := p.Upgrade()
-	return upgraded
+	return p.onBothSides() && !p.Before.cluster.config.SameKubernetes(p.After.cluster.config) &&
+		(p.After.Owner != nil || naming.ArchiveAbove(p.After.Path) == "")
 }
 
 // WithoutUpgrade discovers a head again, with each cluster at the version that it has at base.

@@ -3,7 +3,6 @@ package discover
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -86,37 +85,39 @@ var (
 		fields: []string{"cluster.apiServer.image", "machine.kubelet.image"}, names: []string{"cluster.clusterName"},
 		pattern: componentImage,
 	}
-	talhelperFile = regexp.MustCompile(`(^|/)tal(config|env)\.ya?ml$`)
-	machineFile   = regexp.MustCompile(`(?i)(talos|machine-?config|control-?plane).*\.ya?ml(\.j2)?$`)
+	talhelperFiles = []string{"talconfig", "talenv"}
+	// machineWords are those of which the path of a machine configuration holds one.
+	machineWords = []string{"talos", "machineconfig", "machine-config", "controlplane", "control-plane"}
 )
 
 // findStatements reads the versions that the tree's files state, in a fixed order.
 func (w *workspace) findStatements() (found []statement) {
-	for _, format := range manifestFormats {
-		files := map[string]bool{}
-		for _, kind := range format.kinds {
-			for _, file := range w.FilesNaming(kind) {
-				files[file] = true
-			}
+	read := func(format versionFormat, file string) {
+		if naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file) {
+			return
 		}
-		for _, file := range slices.Sorted(maps.Keys(files)) {
-			if content := w.files.Content(file); bytes.Contains(content, []byte(format.group+"/v")) {
-				found = append(found, format.read(file, content)...)
-			}
+		if content := w.files.Content(file); format.group == "" || bytes.Contains(content, []byte(format.group+"/v")) {
+			found = append(found, format.read(file, content)...)
+		}
+	}
+	var kinds []string
+	for _, format := range manifestFormats {
+		kinds = append(kinds, format.kinds...)
+	}
+	for _, file := range w.scanner.FilesNamingAny(kinds) {
+		for _, format := range manifestFormats {
+			read(format, file)
 		}
 	}
 	for _, file := range w.files.Paths() {
-		if !strings.HasPrefix(path.Ext(file), ".y") && path.Ext(file) != ".j2" {
-			continue
-		}
-		format := machineFormat
-		if talhelperFile.MatchString(file) {
-			format = talhelperFormat
-		} else if !machineFile.MatchString(file) {
-			continue
-		}
-		if naming.ArchiveAbove(file) == "" && !w.options.Config.Ignores(file) {
-			found = append(found, format.read(file, w.files.Content(file))...)
+		name := strings.TrimSuffix(strings.ToLower(file), ".j2")
+		inName := func(word string) bool { return strings.Contains(name, word) }
+		switch extension := path.Ext(name); {
+		case extension != ".yaml" && extension != ".yml":
+		case slices.Contains(talhelperFiles, strings.TrimSuffix(path.Base(name), extension)):
+			read(talhelperFormat, file)
+		case slices.ContainsFunc(machineWords, inName) && bytes.Contains(w.files.Content(file), []byte("image")):
+			read(machineFormat, file)
 		}
 	}
 	return found

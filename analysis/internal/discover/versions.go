@@ -20,6 +20,8 @@ type kubeVersion struct {
 	// at is where a file of the tree states it, if one does. own is set if that file is known to mean this cluster.
 	at  model.Subject
 	own bool
+	// files lists all those that state it.
+	files []string
 }
 
 var defaultVersion = kubeVersion{text: config.DefaultKubernetesVersion, assumed: true}
@@ -141,7 +143,13 @@ func highest(statements []statement) kubeVersion {
 			best = s
 		}
 	}
-	return kubeVersion{text: best.version, at: best.at}
+	found := kubeVersion{text: best.version, at: best.at}
+	for _, s := range statements {
+		if s.version == best.version {
+			found.files = append(found.files, s.at.File)
+		}
+	}
+	return found
 }
 
 // mostAlike keeps the statements whose path and name share the most words with a cluster's name.

@@ -65,10 +65,10 @@ func Account(change Change) Coverage {
 	}
 	uses := discover.Uses(change.Pairs, change.Paths)
 	for _, pair := range change.Pairs {
-		if at, upgraded := pair.Upgrade(); upgraded {
+		for _, file := range pair.UpgradeFiles() {
 			// A unit that reads the file has its use already, which counts for more.
-			if !slices.ContainsFunc(uses[at.File], func(use discover.Use) bool { return use.Pair == pair }) {
-				uses[at.File] = append(uses[at.File], discover.Use{Pair: pair, Defines: true})
+			if !slices.ContainsFunc(uses[file], func(use discover.Use) bool { return use.Pair == pair }) {
+				uses[file] = append(uses[file], discover.Use{Pair: pair, Defines: true})
 			}
 		}
 	}
