@@ -23,8 +23,9 @@ const (
 func fluxClusters(manifest string, names ...string) files {
 	repository := files{}
 	for _, name := range names {
-		repository["clusters/"+name+"/apps.yaml"] = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
-			"metadata: {name: apps, namespace: flux-system}\nspec: {interval: 1m, prune: true, path: ./apps/" + name +
+		repository["clusters/"+name+"/apps.yaml"] = "apiVersion: kustomize.toolkit.fluxcd.io/v1\n" +
+			"kind: Kustomization\nmetadata: {name: apps, namespace: flux-system}\n" +
+			"spec: {interval: 1m, prune: true, path: ./apps/" + name +
 			", sourceRef: {kind: GitRepository, name: flux-system}}\n"
 		repository["apps/"+name+"/all.yaml"] = manifest
 	}
@@ -90,7 +91,8 @@ func TestEachFileThatRaisesTheVersion(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			t.Parallel()
 			at := func(minor string) files {
-				return with(fluxClusters(oldFlow+"---\n"+oldBudget, "prod"), file, strings.Replace(text, "NN", minor, 1))
+				repository := fluxClusters(oldFlow+"---\n"+oldBudget, "prod")
+				return with(repository, file, strings.Replace(text, "NN", minor, 1))
 			}
 			before, _, _ := strings.Cut(text, "NN")
 			line := strings.Count(before, "\n") + 1
@@ -248,8 +250,9 @@ func TestAnAssumedVersionDoesNotBlockOnANewerPodSecurityCheck(t *testing.T) {
 	const namespace = "apiVersion: v1\nkind: Namespace\n" +
 		"metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: baseline}}\n"
 	// The check of a probe's host came in 1.34.
-	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop, namespace: shop}\nspec: {containers: [{name: shop, " +
-		"image: 'shop:1.0.0', ports: [{containerPort: 80}], livenessProbe: {tcpSocket: {host: db, port: 80}}}]}\n"
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop, namespace: shop}\n" +
+		"spec: {containers: [{name: shop, image: 'shop:1.0.0', " +
+		"livenessProbe: {tcpSocket: {host: db, port: 80}}}]}\n"
 	assumed := fluxClusters(namespace, "prod")
 	for severity, base := range map[string]files{
 		"warning": assumed, "error": with(assumed, ".leadline.yaml", configured("1.34")),

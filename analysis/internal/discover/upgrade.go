@@ -103,7 +103,8 @@ func (w *workspace) clustersMeantBy(entry config.Cluster) []string {
 		return names
 	}
 	for _, root := range w.known.base.roots {
-		if slices.ContainsFunc(entry.Paths, func(dir string) bool { return tree.Under(root.origin.Dir, path.Clean(dir)) }) {
+		holdsRoot := func(dir string) bool { return tree.Under(root.origin.Dir, path.Clean(dir)) }
+		if slices.ContainsFunc(entry.Paths, holdsRoot) {
 			names = append(names, root.Cluster)
 		}
 	}

@@ -39,7 +39,8 @@ type versionFormat struct {
 var (
 	plainVersion = regexp.MustCompile(`^v?(1\.\d{1,3})(?:$|[.+-])`)
 	// rancherVersion is a release, an image or a channel of k3s or RKE2. A Plan can upgrade other things too.
-	rancherVersion = regexp.MustCompile(`(?:^|:|(?:k3s|rke2)\.io/.*/)v(1\.\d{1,3})(?:\.\d+(?:-rc\d+)?[+-](?:k3s|rke2)|$)`)
+	rancherVersion = regexp.MustCompile(
+		`(?:^|:|(?:k3s|rke2)\.io/.*/)v(1\.\d{1,3})(?:\.\d+(?:-rc\d+)?[+-](?:k3s|rke2)|$)`)
 	componentImage = regexp.MustCompile(`:v(1\.\d{1,3})\.`)
 )
 
@@ -79,7 +80,8 @@ var manifestFormats = []versionFormat{
 // Talos's files have no kind.
 var (
 	talhelperFormat = versionFormat{
-		fields: []string{"kubernetesVersion", "KUBERNETES_VERSION"}, names: []string{"clusterName"}, pattern: plainVersion,
+		fields: []string{"kubernetesVersion", "KUBERNETES_VERSION"}, names: []string{"clusterName"},
+		pattern: plainVersion,
 	}
 	machineFormat = versionFormat{
 		fields: []string{"cluster.apiServer.image", "machine.kubelet.image"}, names: []string{"cluster.clusterName"},

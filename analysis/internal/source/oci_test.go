@@ -48,7 +48,8 @@ func TestARegistryAndItsMirrorFolderChooseTheSameTag(t *testing.T) {
 		source.Kind, source.URL, source.PlainHTTP = unit.Chart, s.registry().URL, true
 		return source
 	}
-	for _, f := range []*Fetcher{fetcher(t, Options{}), fetcher(t, Options{Sources: config.Sources{Mirrors: mirrors}})} {
+	for _, options := range []Options{{}, {Sources: config.Sources{Mirrors: mirrors}}} {
+		f := fetcher(t, options)
 		for source, version := range map[unit.Source]string{
 			{Ref: "v1.1.0"}:                             "v1.1.0",
 			{Ref: "1.3.0_build.7"}:                      "1.3.0+build.7",

@@ -86,7 +86,8 @@ func exactTag(source unit.Source) string {
 func missingTag(tags []string, wanted string) error {
 	version := versionOfTag(wanted)
 	if other, err := pickTag(tags, unit.Source{Kind: unit.Chart, Range: version}); err == nil {
-		return unit.Failed("it has no tag %s. A tag is taken letter for letter, and there is one named %s", wanted, other)
+		return unit.Failed("it has no tag %s. A tag is taken letter for letter, and there is one named %s",
+			wanted, other)
 	}
 	return unit.Failed("no version matches %s", version)
 }

@@ -81,8 +81,8 @@ func (l sourceLimit) check(pass *rules.Pass, u *unit.Rendered, at model.Subject,
 	}
 	pass.Report(model.Problem{
 		Severity: model.Warning, At: at, Key: l.flag,
-		Message: fmt.Sprintf("Flux will not build the chart of %s, unless source-controller runs with a higher `--%s`: "+
-			"%s is over the default of %s.", u.Name(), l.flag, what, l.size),
+		Message: fmt.Sprintf("Flux will not build the chart of %s, unless source-controller runs with a higher "+
+			"`--%s`: %s is over the default of %s.", u.Name(), l.flag, what, l.size),
 	})
 }
 
