@@ -17,12 +17,15 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "apply-size-limit",
 	Severity: model.Error,
-	Summary:  "An object is too large for Argo CD's client-side apply.",
+	Summary:  "An object is too large for Argo CD's client-side apply, or a chart for Flux.",
 	Why: "Client-side apply copies the whole object into one of its annotations, " +
 		"and annotations may hold 262,144 bytes in all. The sync fails with `metadata.annotations: Too long`. " +
-		"Large CRDs and dashboards are the usual cause.",
+		"Large CRDs and dashboards are the usual cause.\n\n" +
+		"By default Flux refuses an index over 50 MiB, a packaged chart over 10 MiB, and a file over 5 MiB in a " +
+		"chart from git. Those limits are flags of source-controller, so that is a warning.",
 	Remedy: "Add `ServerSideApply=true` to the Application's `syncOptions`, " +
-		"or to the object's `argocd.argoproj.io/sync-options` annotation.",
+		"or to the object's `argocd.argoproj.io/sync-options` annotation. " +
+		"For Flux, raise the flag that the message names.",
 	Example: `
 -- apps/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -54,6 +57,7 @@ const (
 )
 
 func checkApplySize(pass *rules.Pass) {
+	checkChartSizes(pass)
 	for _, sides := range unitsAtHead(pass) {
 		for _, o := range sides.After.Objects {
 			if len(o.JSON) > sizeLimit && copiedIntoAnnotation(pass, o) {
