@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -194,21 +195,48 @@ func (a realApplier) send(w workbench) string {
 	command := a.create
 	if w.batch[0].before != nil {
 		command = a.update
-		if output, err := w.run(a.install, func(one attempt) string { return asYAML(w.t, one.before.Content()) }); err != nil {
+		if output, err := w.run(a.install, func(one attempt) string { return a.baseText(w.t, one) }); err != nil {
 			w.t.Fatalf("installing the valid objects: %v: %.2000s", err, output)
 		}
 		w.bindClaims()
 	}
-	head := func(one attempt) string { return one.text }
 	// Flux passes what a chart prints through Kustomize, and the Helm program does not.
 	if row := w.batch[0].row; a.owner == releaseOwner && row != nil && row.repeatsText {
-		if output, err := w.run("kustomize build .", head); err != nil {
+		if output, err := w.run("kustomize build .", headText); err != nil {
 			return output
 		}
 	}
+	return w.sendHead(command)
+}
+
+// sendHead halves a batch that does not build, since one object then keeps the others from being sent.
+func (w workbench) sendHead(command string) string {
 	// The program fails if it refuses any one object.
-	output, _ := w.run(command, head)
+	output, _ := w.run(command, headText)
+	if len(w.batch) == 1 || !strings.Contains(output, "kustomize build failed") {
+		return output
+	}
+	output = ""
+	for half := range slices.Chunk(w.batch, (len(w.batch)+1)/2) {
+		output += workbench{w.t, w.server, w.home, w.t.TempDir(), half}.sendHead(command)
+	}
 	return output
+}
+
+func headText(one attempt) string { return one.text }
+
+// baseText is the running object as its applier sent it. Flux moves a Secret's stringData into its data.
+func (a realApplier) baseText(t *testing.T, one attempt) string {
+	sent, err := one.before.Edited(func(content map[string]any) {
+		if root := object.Wrap(content); a.update == fluxDiff && one.before.Kind == "Secret" {
+			for key, value := range root.Get("stringData").Fields() {
+				root.Get("data").Map()[key] = base64.StdEncoding.EncodeToString([]byte(value.Str()))
+			}
+			delete(content, "stringData")
+		}
+	})
+	must(t, err)
+	return asYAML(t, sent.Content())
 }
 
 // took goes by what the server has stored, or for a dry run by the program's list of what it would change.

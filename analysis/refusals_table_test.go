@@ -60,6 +60,9 @@ func withVersions(names ...string) string {
     versions: [` + strings.Join(versions, ", ") + `]}}`
 }
 
+const tlsSecret = `{apiVersion: v1, kind: Secret, metadata: {name: NAME},
+  type: kubernetes.io/tls, data: {tls.crt: YQ==}`
+
 const settingsMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: NAME, namespace: default}\ndata:\n  mode: safe\n"
 
 var refusalRows = []refusalRow{
@@ -120,6 +123,10 @@ var refusalRows = []refusalRow{
 	{
 		what: "a Service's port name is repeated", refusedBy: allAppliers,
 		before: withPorts("{name: a, port: 80}"), after: withPorts("{name: a, port: 80}, {name: a, port: 81}"),
+	},
+	{
+		what: "a required key leaves stringData", refusedBy: "flux replace force4",
+		before: tlsSecret + ", stringData: {tls.key: key}}", after: tlsSecret + "}",
 	},
 	{what: "a custom field turns null", refusedBy: allServerSide, before: inPool("surge: 1"), after: inPool("surge: null")},
 	{

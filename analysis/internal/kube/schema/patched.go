@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -9,9 +10,21 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// AsUpdate marks the repeated items that client-side apply merges into one when it patches a running object.
-// Validation then never sees the two.
+// AsUpdate marks the faults that validation may never see, since the object is merged into a running one.
 func AsUpdate(before, after *object.Object, release Release, faults []Fault) []Fault {
+	for i := range faults {
+		fault := cmp.Or(faults[i].Leaves, &faults[i])
+		path := fault.At.Path()
+		isLeftOut := len(path) == 2 && (path[0].Key == "data" || path[0].Key == "stringData") && !fault.At.Exists()
+		if after.Is("", "Secret") && isLeftOut && before.Get("stringData", fault.At.Key()).Exists() {
+			fault.Defect = unit.KeptKey
+		}
+	}
+	return withMergedItems(before, after, release, faults)
+}
+
+// withMergedItems marks the repeated items of which a client-side patch makes one.
+func withMergedItems(before, after *object.Object, release Release, faults []Fault) []Fault {
 	isRepeat := func(fault Fault) bool { return fault.Code == mustBeUnique }
 	hasRepeat := func(o *object.Object) bool {
 		found, _ := CheckBuiltIn(o, release)

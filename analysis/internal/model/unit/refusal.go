@@ -23,6 +23,8 @@ const (
 	NullItem
 	// MergedItem is a repeated item that validation refuses, in an update whose patch makes one item of the two.
 	MergedItem
+	// KeptKey is a required key that an update takes out of a Secret's stringData, and so not out of its data.
+	KeptKey
 	// NullField is a null in a field of a custom resource that is not nullable.
 	NullField
 	// Overflow is a number that needs more than its field's 32 bits.
@@ -66,6 +68,7 @@ var refusals = map[Defect]outcomes{
 	RepeatedItem:    {Taken, Refused, Refused, Taken, Taken},
 	NullItem:        {Taken, Refused, Taken, Taken, Taken},
 	MergedItem:      {Stripped, Refused, Refused, Refused, Refused},
+	KeptKey:         {Stripped, Stripped, Refused, Refused, Refused},
 	NullField:       {Taken, Refused, Refused, Taken, Taken},
 	Overflow:        {Refused, Stripped, Stripped, Refused, Refused},
 	LeftoverDefault: {Taken, Refused, Refused, Taken, Taken},

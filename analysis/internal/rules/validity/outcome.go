@@ -22,7 +22,7 @@ type candidate struct {
 
 // outcomeOf is what becomes of the object for one fault.
 func (c candidate) outcomeOf(fault schema.Fault) unit.Outcome {
-	if fault.Leaves != nil {
+	if fault.Leaves != nil && c.way.Outcome(fault.Leaves.Defect) == unit.Refused {
 		return unit.Refused
 	}
 	return c.way.Outcome(fault.Defect)
@@ -106,6 +106,9 @@ func (c candidate) letThrough(fault schema.Fault, outcome unit.Outcome, what str
 		return fmt.Sprintf("In `%s`, %s. %s applies the object, and the field is dropped.", id, what, tool)
 	case fault.Defect == unit.MergedItem:
 		return fmt.Sprintf("In `%s`, %s. %s applies the update with the two items merged into one, "+
+			"and a new install would be refused.", id, what, tool)
+	case fault.Defect == unit.KeptKey:
+		return fmt.Sprintf("In `%s`, %s. %s applies the update, since the running Secret keeps the key, "+
 			"and a new install would be refused.", id, what, tool)
 	case fault.Defect == unit.Overflow:
 		return fmt.Sprintf("In `%s`, %s. %s applies the object, and the number is cut to 32 bits.", id, what, tool)
