@@ -52,7 +52,8 @@ func withVersions(names ...string) string {
 	var versions []string
 	for i, name := range names {
 		versions = append(versions, fmt.Sprintf(
-			"{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object}}}", name, i == len(names)-1))
+			"{name: %s, served: true, storage: %t, schema: {openAPIV3Schema: {type: object}}}",
+			name, i == len(names)-1))
 	}
 	return `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,
   metadata: {name: queues.NAME.example.com},
@@ -90,16 +91,25 @@ var refusalRows = []refusalRow{
 	{what: "a null that is allowed or defaulted", after: inPool("paused: null, minWorkers: null, settings: {a: null}")},
 	{what: "a key twice in a custom list", refusedBy: allMerging, after: inPool("ports: [{name: a}, {name: a}]")},
 	{what: "a map key twice", refusedBy: "flux helm3 helm4", after: settingsMap + "  mode: fast\n", repeatsText: true},
-	{what: "an object twice", refusedBy: "flux helm3 helm4", after: settingsMap + "---\n" + settingsMap, repeatsText: true},
+	{
+		what: "an object twice", refusedBy: "flux helm3 helm4",
+		after: settingsMap + "---\n" + settingsMap, repeatsText: true,
+	},
 	{what: "a variable twice", refusedBy: allServerSide, after: inContainer("env: [{name: A}, {name: A, value: b}]")},
 	{
 		what: "a port and protocol twice", refusedBy: allServerSide,
 		after: inContainer("ports: [{containerPort: 80}, {containerPort: 80, protocol: TCP}]"),
 	},
-	{what: "a port on two protocols", after: inContainer("ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]")},
+	{
+		what:  "a port on two protocols",
+		after: inContainer("ports: [{containerPort: 53}, {containerPort: 53, protocol: UDP}]"),
+	},
 	{what: "a pull secret twice", refusedBy: allServerSide, after: inPod("imagePullSecrets: [{name: a}, {name: a}]")},
 	{what: "a null pull secret", refusedBy: untyped, after: inPod("imagePullSecrets: [null]")},
-	{what: "a host alias twice", refusedBy: allServerSide, after: inPod("hostAliases: [{ip: 10.0.0.1}, {ip: 10.0.0.1}]")},
+	{
+		what: "a host alias twice", refusedBy: allServerSide,
+		after: inPod("hostAliases: [{ip: 10.0.0.1}, {ip: 10.0.0.1}]"),
+	},
 	{
 		what: "a port name twice", refusedBy: allMerging,
 		after: inContainer("ports: [{name: a, containerPort: 80}, {name: a, containerPort: 81}]"),
@@ -107,7 +117,10 @@ var refusalRows = []refusalRow{
 	{what: "a number as a label", refusedBy: allMerging, after: inPod("nodeSelector: {tier: 1}")},
 	{what: "a number beyond 32 bits", refusedBy: "client helm3", after: inSpec("revisionHistoryLimit: 4294967297")},
 
-	{what: "an unknown field is added", refusedBy: untyped + " force4", before: inSpec(""), after: inSpec("colour: red")},
+	{
+		what: "an unknown field is added", refusedBy: untyped + " force4",
+		before: inSpec(""), after: inSpec("colour: red"),
+	},
 	{
 		what: "an unknown null is added", refusedBy: untyped + " force4",
 		before: inSpec(""), after: inSpec("colour: null"),
@@ -128,7 +141,10 @@ var refusalRows = []refusalRow{
 		what: "a required key leaves stringData", refusedBy: "flux replace force4",
 		before: tlsSecret + ", stringData: {tls.key: key}}", after: tlsSecret + "}",
 	},
-	{what: "a custom field turns null", refusedBy: allServerSide, before: inPool("surge: 1"), after: inPool("surge: null")},
+	{
+		what: "a custom field turns null", refusedBy: allServerSide,
+		before: inPool("surge: 1"), after: inPool("surge: null"),
+	},
 	{
 		what: "Recreate over the default", refusedBy: allServerSide,
 		before: inSpec(""), after: inSpec("strategy: {type: Recreate}"),
@@ -152,17 +168,24 @@ var refusalRows = []refusalRow{
 	},
 	{
 		what:   "OnDelete in a DaemonSet",
-		before: workloadWith("DaemonSet", "", "", ""), after: workloadWith("DaemonSet", "updateStrategy: {type: OnDelete}", "", ""),
+		before: workloadWith("DaemonSet", "", "", ""),
+		after:  workloadWith("DaemonSet", "updateStrategy: {type: OnDelete}", "", ""),
 	},
 	{
 		what: "a source for a volume that had none", refusedBy: allServerSide,
 		before: inPod("volumes: [{name: a}]"), after: inPod("volumes: [{name: a, secret: {secretName: a}}]"),
 	},
 	{
-		what:   "another kind of volume and of probe",
-		before: workloadWith("Deployment", "", "volumes: [{name: a, emptyDir: {}}]", "livenessProbe: {httpGet: {port: 80}}"),
+		what: "another kind of volume and of probe",
+		before: workloadWith("Deployment", "", "volumes: [{name: a, emptyDir: {}}]",
+			"livenessProbe: {httpGet: {port: 80}}"),
 		after: workloadWith("Deployment", "", "volumes: [{name: a, secret: {secretName: a}}]",
 			"livenessProbe: {tcpSocket: {port: 80}}"),
+	},
+	{
+		what:   "a headless Service loses its spec",
+		before: inService("clusterIP: None"),
+		after:  "{apiVersion: v1, kind: Service, metadata: {name: NAME}, spec: {}}",
 	},
 	{what: "a LoadBalancer turns ClusterIP", before: inService("type: LoadBalancer"), after: inService("")},
 	{
@@ -184,7 +207,8 @@ func tableAttempts(t *testing.T, applier realApplier) (attempts []attempt) {
 			one.text = asYAML(t, one.after.Content())
 		}
 		if row.before != "" {
-			one.before = copyNamed(t, objectsOfText(t, strings.ReplaceAll(row.before, "NAME", one.name))[0], one.name, true)
+			before := objectsOfText(t, strings.ReplaceAll(row.before, "NAME", one.name))[0]
+			one.before = copyNamed(t, before, one.name, true)
 		}
 		if one.before != nil || !applier.replaces {
 			attempts = append(attempts, one)

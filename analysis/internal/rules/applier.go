@@ -22,7 +22,8 @@ func (p *Pass) applierOn(side model.Revision, o *object.Object) (unit.Applier, u
 		return applier, applier.Installing(o)
 	}
 	// Helm upgrades a release in the way that it was last applied, unless it is told otherwise.
-	if applier.Release && last.Release && applier.Update.Method == unit.EitherMethod && last.Update.Method != unit.Replace {
+	isLeftToHelm := applier.Release && applier.Update.Method == unit.EitherMethod
+	if isLeftToHelm && last.Release && last.Update.Method != unit.Replace {
 		applier.Update = last.Update
 	}
 	return applier, applier.Updating(o)

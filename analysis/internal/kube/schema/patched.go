@@ -19,8 +19,18 @@ func AsUpdate(before, after *object.Object, release Release, faults []Fault) []F
 		if after.Is("", "Secret") && isLeftOut && before.Get("stringData", fault.At.Key()).Exists() {
 			fault.Defect = unit.KeptKey
 		}
+		lacksPorts := fault.Missing() && (path.String() == "spec" || path.String() == "spec.ports")
+		if lacksPorts && staysHeadless(before, after) {
+			fault.Defect = unit.KeptAddress
+		}
 	}
 	return withMergedItems(before, after, release, faults)
+}
+
+// staysHeadless reports whether an update of a headless Service leaves its address out, which then stays as it is.
+func staysHeadless(before, after *object.Object) bool {
+	return after.Is("", "Service") && before.Get("spec", "clusterIP").Str() == "None" &&
+		after.Get("spec", "clusterIP").Str() == ""
 }
 
 // withMergedItems marks the repeated items of which a client-side patch makes one.

@@ -156,8 +156,7 @@ func (u *update) service() {
 		u.mustKeep("spec.clusterIP")
 	}
 	kind := now.Get("type")
-	staysHeadless := was.Get("clusterIP").Str() == "None" && address == ""
-	if staysHeadless && (kind.Str() == "NodePort" || kind.Str() == "LoadBalancer") {
+	if staysHeadless(u.before, u.after) && (kind.Str() == "NodePort" || kind.Str() == "LoadBalancer") {
 		u.fail(kind, "cannot become %s, since the running Service stays headless", Quote(kind))
 	}
 	if was.Get("type").Str() == "LoadBalancer" && now.Get("type").Str() == "LoadBalancer" {

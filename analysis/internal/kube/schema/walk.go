@@ -109,7 +109,8 @@ func (c *checker) nullField(parent *shapedNode, node object.Node, s *shape) {
 	holdsMore := s.form == structForm || s.form == mapForm || s.form == listForm
 	refused := s.notNullable || (c.bundled && holdsMore)
 	if refused && node.Path()[0].Key != "metadata" && !slices.Contains(parent.shape.required, node.Key()) {
-		c.add(Fault{At: node, Code: "null", Text: "is null, which its definition does not allow", Defect: unit.NullField})
+		const text = "is null, which its definition does not allow"
+		c.add(Fault{At: node, Code: "null", Text: text, Defect: unit.NullField})
 	}
 }
 

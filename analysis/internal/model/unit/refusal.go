@@ -25,6 +25,8 @@ const (
 	MergedItem
 	// KeptKey is a required key that an update takes out of a Secret's stringData, and so not out of its data.
 	KeptKey
+	// KeptAddress is a Service with no ports, in an update of one that is headless and stays so.
+	KeptAddress
 	// NullField is a null in a field of a custom resource that is not nullable.
 	NullField
 	// Overflow is a number that needs more than its field's 32 bits.
@@ -69,6 +71,7 @@ var refusals = map[Defect]outcomes{
 	NullItem:        {Taken, Refused, Taken, Taken, Taken},
 	MergedItem:      {Stripped, Refused, Refused, Refused, Refused},
 	KeptKey:         {Stripped, Stripped, Refused, Refused, Refused},
+	KeptAddress:     {Stripped, Stripped, Stripped, Stripped, Stripped},
 	NullField:       {Taken, Refused, Refused, Taken, Taken},
 	Overflow:        {Refused, Stripped, Stripped, Refused, Refused},
 	LeftoverDefault: {Taken, Refused, Refused, Taken, Taken},

@@ -107,8 +107,8 @@ func (c candidate) letThrough(fault schema.Fault, outcome unit.Outcome, what str
 	case fault.Defect == unit.MergedItem:
 		return fmt.Sprintf("In `%s`, %s. %s applies the update with the two items merged into one, "+
 			"and a new install would be refused.", id, what, tool)
-	case fault.Defect == unit.KeptKey:
-		return fmt.Sprintf("In `%s`, %s. %s applies the update, since the running Secret keeps the key, "+
+	case fault.Defect == unit.KeptKey, fault.Defect == unit.KeptAddress:
+		return fmt.Sprintf("In `%s`, %s. %s applies the update, since the running object makes up for that, "+
 			"and a new install would be refused.", id, what, tool)
 	case fault.Defect == unit.Overflow:
 		return fmt.Sprintf("In `%s`, %s. %s applies the object, and the number is cut to 32 bits.", id, what, tool)

@@ -1,7 +1,6 @@
 package validity
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -70,6 +69,8 @@ func checkSchemas(pass *rules.Pass) {
 			})
 		} else if o != nil && !judged[o] {
 			c := candidate{change, delivery.Of(pass, o)}
+			// A new object is created, and not replaced.
+			c.way.Strict = c.way.Strict && change.Before != nil
 			for _, fault := range withoutUnfinished(pass, c, c.harmful(pass, faultsOf(pass, finder, c))) {
 				problem := problemOf(pass, c, fault)
 				amended := finder.IfStale(o, problem)
@@ -81,31 +82,6 @@ func checkSchemas(pass *rules.Pass) {
 			}
 		}
 	}
-}
-
-// differsUnseen reports whether an object can have new faults that no changed field shows:
-// it is sent in another way or to another Kubernetes, or has other nulls, which a diff takes for absent fields.
-func differsUnseen(pass *rules.Pass, change model.Change) bool {
-	before, after := change.Before, change.After
-	if before == nil {
-		return false
-	}
-	return delivery.Differs(pass, change) || (!schema.Custom(after) && pass.Upgraded(after.Cluster)) ||
-		(!bytes.Equal(before.JSON, after.JSON) && !slices.Equal(nulls(before), nulls(after)))
-}
-
-// nulls lists the fields that are null.
-func nulls(o *object.Object) (fields []string) {
-	if !bytes.Contains(o.JSON, []byte(`":null`)) {
-		return nil
-	}
-	o.Root().Walk(func(n object.Node) bool {
-		if !n.Exists() {
-			fields = append(fields, n.Path().String())
-		}
-		return true
-	})
-	return fields
 }
 
 func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schema.Fault {
