@@ -13,6 +13,8 @@ type refusalRow struct {
 	before, after string
 	// repeatsText is set for a key or an object twice, which is sent as it is written.
 	repeatsText bool
+	// mergesOnly is set for a row that the appliers which replace do not get.
+	mergesOnly bool
 }
 
 const (
@@ -46,6 +48,11 @@ func inService(fields string) string {
 }
 
 func withPorts(ports string) string { return strings.Replace(inService(""), "{port: 80}", ports, 1) }
+
+func withAliases(aliases string) string {
+	return `{apiVersion: v1, kind: Pod, metadata: {name: NAME},
+  spec: {containers: [{name: shop, image: "shop:1"}], hostAliases: [` + aliases + `]}}`
+}
 
 // withVersions is a definition whose last version is the stored one.
 func withVersions(names ...string) string {
@@ -187,6 +194,17 @@ var refusalRows = []refusalRow{
 		before: inService("clusterIP: None"),
 		after:  "{apiVersion: v1, kind: Service, metadata: {name: NAME}, spec: {}}",
 	},
+	{
+		what:   "a quota's scope is repeated",
+		before: "{apiVersion: v1, kind: ResourceQuota, metadata: {name: NAME}, spec: {scopes: [Terminating]}}",
+		after: `{apiVersion: v1, kind: ResourceQuota, metadata: {name: NAME},
+  spec: {scopes: [Terminating, Terminating]}}`,
+	},
+	{
+		what: "a Pod's host alias is repeated", refusedBy: allServerSide,
+		before: withAliases("{ip: 10.0.0.1}"), after: withAliases("{ip: 10.0.0.1}, {ip: 10.0.0.1}"),
+		mergesOnly: true,
+	},
 	{what: "a LoadBalancer turns ClusterIP", before: inService("type: LoadBalancer"), after: inService("")},
 	{
 		what: "a headless Service turns LoadBalancer", refusedBy: allAppliers,
@@ -210,7 +228,7 @@ func tableAttempts(t *testing.T, applier realApplier) (attempts []attempt) {
 			before := objectsOfText(t, strings.ReplaceAll(row.before, "NAME", one.name))[0]
 			one.before = copyNamed(t, before, one.name, true)
 		}
-		if one.before != nil || !applier.replaces {
+		if !applier.replaces || (one.before != nil && !row.mergesOnly) {
 			attempts = append(attempts, one)
 		}
 	}

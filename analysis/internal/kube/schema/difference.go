@@ -62,6 +62,10 @@ func (d *differ) compareStructs(was, now object.Node, s *shape) {
 			continue
 		}
 		wasField, nowField := s.stored(was, key), s.stored(now, key)
+		// A patch merges equal items of a list with keys, and the server compares a quota's scopes as a set.
+		if field.keyed || key == "scopes" {
+			wasField, nowField = withoutRepeats(wasField), withoutRepeats(nowField)
+		}
 		addedOrRemoved := field.keepsZero && wasField.IsMap() != nowField.IsMap()
 		if addedOrRemoved && inScope && wasField.Known() && nowField.Known() {
 			d.found = append(d.found, nowField.Path())
@@ -69,6 +73,19 @@ func (d *differ) compareStructs(was, now object.Node, s *shape) {
 			d.compare(wasField, nowField, field.shape)
 		}
 	}
+}
+
+func withoutRepeats(list object.Node) object.Node {
+	var kept []any
+	for _, item := range list.Items() {
+		if !slices.ContainsFunc(kept, func(earlier any) bool { return reflect.DeepEqual(earlier, item.Value) }) {
+			kept = append(kept, item.Value)
+		}
+	}
+	if kept != nil {
+		list.Value = kept
+	}
+	return list
 }
 
 func keysOfBoth(a, b object.Node) []string {
