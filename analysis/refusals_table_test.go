@@ -122,6 +122,10 @@ var refusalRows = []refusalRow{
 		after: inContainer("ports: [{name: a, containerPort: 80}, {name: a, containerPort: 81}]"),
 	},
 	{what: "a number as a label", refusedBy: allMerging, after: inPod("nodeSelector: {tier: 1}")},
+	{
+		what: "a number as the object's own label", refusedBy: "client server helm3 helm4",
+		after: "{apiVersion: v1, kind: ConfigMap, metadata: {name: NAME, labels: {tier: 1}}}",
+	},
 	{what: "a number beyond 32 bits", refusedBy: "client helm3", after: inSpec("revisionHistoryLimit: 4294967297")},
 
 	{

@@ -121,7 +121,9 @@ func (d *Definition) check(ctx context.Context, o *object.Object) []Fault {
 	c := &checker{release: newestRelease, custom: true, bundled: d.bundled}
 	c.walk(&shapedNode{node: o.Root(), shape: d.shape})
 	if d.server != nil {
-		known := slices.DeleteFunc(slices.Clone(c.faults), func(f Fault) bool { return f.Defect != unit.Invalid })
+		known := slices.DeleteFunc(slices.Clone(c.faults), func(f Fault) bool {
+			return f.Defect != unit.Invalid && f.Defect != unit.OddLabel
+		})
 		c.faults = append(c.faults, d.server().check(ctx, o, known)...)
 		c.metadata(o, dnsName.value)
 	} else {

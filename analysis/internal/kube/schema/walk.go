@@ -196,6 +196,9 @@ func (c *checker) wrongForm(p *shapedNode) {
 	if _, isWhole := p.node.Int(); isWhole && p.shape.form == int32Form && !c.custom {
 		fault.Defect = unit.Overflow
 	}
+	if path := p.node.Path(); len(path) == 3 && path.HasPrefix(object.Keys("metadata", "labels")) {
+		fault.Defect = unit.OddLabel
+	}
 	meant := meantValue(p.node, p.shape)
 	if meant != nil && p.shape.form.accepts(meant) && !credential.InField(p.node) {
 		fault.Value = meant

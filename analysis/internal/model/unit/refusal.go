@@ -29,6 +29,8 @@ const (
 	KeptAddress
 	// NullField is a null in a field of a custom resource that is not nullable.
 	NullField
+	// OddLabel is a label of the object itself whose value is no string.
+	OddLabel
 	// Overflow is a number that needs more than its field's 32 bits.
 	Overflow
 	// LeftoverDefault is a default in the running object that the new version cannot stand beside.
@@ -73,6 +75,7 @@ var refusals = map[Defect]outcomes{
 	KeptKey:         {Stripped, Stripped, Refused, Refused, Refused},
 	KeptAddress:     {Stripped, Stripped, Stripped, Stripped, Stripped},
 	NullField:       {Taken, Refused, Refused, Taken, Taken},
+	OddLabel:        {Refused, Refused, Refused, Refused, Refused},
 	Overflow:        {Refused, Stripped, Stripped, Refused, Refused},
 	LeftoverDefault: {Taken, Refused, Refused, Taken, Taken},
 	StickyDefault:   {Refused, Refused, Refused, Taken, Taken},
@@ -88,6 +91,8 @@ type Delivery struct {
 	Approach
 	// Typed is set when the object passes through its Go type, and Kustomized when it passes through Kustomize.
 	Typed, Kustomized bool
+	// Relabelled is set when the applier writes the object's labels anew, and loses them all if it cannot read one.
+	Relabelled bool
 	// Strict is set when a replacement asks the server to refuse unknown fields.
 	Strict bool
 }
@@ -105,6 +110,7 @@ func (a Applier) Delivery(o *object.Object, handling Handling, builtIn bool) Del
 		Approach:   handling.Approach,
 		Typed:      a.Typed && builtIn && !isRole,
 		Kustomized: a.Kustomized && !bypassesKustomize,
+		Relabelled: a.Typed && a.DryRunsAll,
 		Strict:     handling.Method == Replace && a.Release && a.Helm == Helm{Major: 4, Known: true},
 	}
 }
@@ -115,6 +121,8 @@ func (d Delivery) Outcome(defect Defect) Outcome {
 	switch {
 	case defect == RepeatedText && d.Kustomized:
 		return Refused
+	case defect == OddLabel && d.Relabelled:
+		return Stripped
 	case (d.Method == EitherMethod || d.Assumed) && row.clientSide != row.serverSide:
 		return Unsettled
 	case d.Method == Replace && d.Strict:

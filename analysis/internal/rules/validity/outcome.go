@@ -87,7 +87,8 @@ func (c candidate) verdict(pass *rules.Pass, fault schema.Fault) model.Problem {
 	switch isOwnMistake := !applier.Known() && fault.Defect != unit.RepeatedItem; {
 	case isOwnMistake && !delivery.Vendors(o):
 		problem.Severity = model.Error
-	case fault.Dropped && (isOwnMistake || fault.Slip()) && !isTemplatesKey(pass, o, fault):
+	case fault.Defect == unit.OddLabel,
+		fault.Dropped && (isOwnMistake || fault.Slip()) && !isTemplatesKey(pass, o, fault):
 		problem.IfKeyWritten = model.Error
 	}
 	return problem
@@ -110,6 +111,8 @@ func (c candidate) letThrough(fault schema.Fault, outcome unit.Outcome, what str
 	case fault.Defect == unit.KeptKey, fault.Defect == unit.KeptAddress:
 		return fmt.Sprintf("In `%s`, %s. %s applies the update, since the running object makes up for that, "+
 			"and a new install would be refused.", id, what, tool)
+	case fault.Defect == unit.OddLabel:
+		return fmt.Sprintf("In `%s`, %s. %s applies the object without any of its labels.", id, what, tool)
 	case fault.Defect == unit.Overflow:
 		return fmt.Sprintf("In `%s`, %s. %s applies the object, and the number is cut to 32 bits.", id, what, tool)
 	}
