@@ -209,11 +209,11 @@ func (a realApplier) send(w workbench) string {
 	return w.sendHead(command)
 }
 
-// sendHead halves a batch that does not build, since one object then keeps the others from being sent.
+// sendHead halves a batch of which flux lists nothing, since one object that does not build stops them all.
 func (w workbench) sendHead(command string) string {
 	// The program fails if it refuses any one object.
 	output, _ := w.run(command, headText)
-	if len(w.batch) == 1 || !strings.Contains(output, "kustomize build failed") {
+	if len(w.batch) == 1 || command != fluxDiff || strings.Contains(output, "►") {
 		return output
 	}
 	output = ""

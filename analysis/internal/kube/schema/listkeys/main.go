@@ -34,7 +34,7 @@ func main() {
 		if owner.Map == nil || strings.HasSuffix(owner.Name, "Status") {
 			continue
 		}
-		for _, field := range owner.Map.Fields {
+		for _, field := range owner.Fields {
 			list := field.Type.Inlined.List
 			if list == nil || list.ElementRelationship != "associative" {
 				continue
@@ -42,7 +42,7 @@ func main() {
 			words := []string{owner.Name, field.Name}
 			item, _ := typed.Schema().Resolve(list.ElementType)
 			for _, key := range list.Keys {
-				if keyField, _ := item.Map.FindField(key); keyField.Default != nil {
+				if keyField, _ := item.FindField(key); keyField.Default != nil {
 					key += fmt.Sprint("=", keyField.Default)
 				}
 				words = append(words, key)
