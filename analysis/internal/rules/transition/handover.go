@@ -24,8 +24,9 @@ func reportHandovers(pass *rules.Pass, u model.UnitChange) {
 		if stays[o.ID] {
 			continue
 		}
+		// An object that only loses its namespace is found again in its own unit.
 		next, lost := heirOf(pass, o)
-		if next != nil && lost != nil && riskToObject(pass, o) == deleted {
+		if next != nil && next.Unit != o.Unit && lost != nil && riskToObject(pass, o) == deleted {
 			reportHandover(pass, u, o, next, lost)
 		}
 	}
