@@ -21,7 +21,7 @@ var _ = Family.Add(&rules.Rule{
 		"with its data, a pruned Namespace or CRD takes everything of its own along, and a renamed owner deletes " +
 		"what it installed. Removing a whole application with its data is a warning.\n\n" +
 		"An object that stays in git can be deleted too: by force, as a hook, when it moves to another owner, and " +
-		"when a HelmRelease gets another release name, namespace or chart. [Appliers](appliers.md) lists the ways.",
+		"when a HelmRelease gets another release name, namespace or chart.",
 	Remedy: "Keep the name, and do not force an object that holds data. Or first merge a change that protects the " +
 		"object (`kustomize.toolkit.fluxcd.io/prune: disabled`, `argocd.argoproj.io/sync-options: Prune=false`, " +
 		"`helm.sh/resource-policy: keep`) or turns pruning off, and make this change in a second one. " +

@@ -17,8 +17,8 @@ var _ = Family.Add(&rules.Rule{
 	ID:       "schema-invalid",
 	Severity: model.Error,
 	Summary:  "The API server would refuse an object, or drop a field of it.",
-	Why: "A refused object stops the sync or the upgrade that holds it. What is refused [depends on the applier]" +
-		"(appliers.md). Server-side apply also refuses an unknown field, two list items with one key, and a null " +
+	Why: "A refused object stops the sync or the upgrade that holds it. What is refused depends on the " +
+		"applier. Server-side apply also refuses an unknown field, two list items with one key, and a null " +
 		"that a definition does not allow. Other appliers drop an unknown field, so the probe or the security " +
 		"setting that it meant never applies. That is a warning, unless the change wrote a misspelt or misplaced " +
 		"field.\n\n" +
