@@ -18,7 +18,7 @@ func (p *Pass) ApplierAtBase(o *object.Object) (unit.Applier, unit.Handling) {
 func (p *Pass) applierOn(side model.Revision, o *object.Object) (unit.Applier, unit.Handling) {
 	applier, _ := side.Applier(o.Unit)
 	last, running := p.OriginalBase.Applier(o.Unit)
-	if !running {
+	if !running || applier.Reinstalls(last.Deletion) {
 		return applier, applier.Installing(o)
 	}
 	// Helm upgrades a release in the way that it was last applied, unless it is told otherwise.

@@ -1,6 +1,10 @@
 package unit
 
-import "github.com/leadline-bot/leadline/analysis/internal/model/object"
+import (
+	"slices"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+)
 
 // Deletion is the part of an Applier that says when it deletes.
 type Deletion struct {
@@ -12,10 +16,21 @@ type Deletion struct {
 	SparesLast bool
 	// Cascades is set when deleting the owner deletes what it installed.
 	Cascades bool
+	// KeepMark is the annotation that keeps an object, as it is written in YAML.
+	KeepMark string
 	// Identity lists what names the installation. If a part changes, all is uninstalled and then installed anew.
 	Identity []IdentityPart
 	// UninstallsOnFailure is set when a failed upgrade is answered by uninstalling. It leads to the owner's field.
 	UninstallsOnFailure object.Path
+}
+
+// Reinstalls reports whether the owner's own fields name another installation than the running one.
+func (d Deletion) Reinstalls(running Deletion) bool {
+	return slices.ContainsFunc(d.Identity, func(part IdentityPart) bool {
+		return slices.ContainsFunc(running.Identity, func(old IdentityPart) bool {
+			return old.Name == part.Name && old.Value != part.Value
+		})
+	})
 }
 
 // IdentityPart is one of the things that name an installation.
@@ -24,6 +39,8 @@ type IdentityPart struct {
 	Name, Value string
 	// OfChart means that it is the chart's name, which only a render can tell for sure.
 	OfChart bool
+	// Remark is a sentence to add when the part changes.
+	Remark string
 	// Field is where the owner sets it.
 	Field object.Path
 }

@@ -28,6 +28,7 @@ func applierOf(world unit.World, application *object.Object) unit.Applier {
 		Deletion: unit.Deletion{
 			Prunes: automated.Get("prune").Bool(), Remembers: true, SparesLast: !automated.Get("allowEmpty").Bool(),
 			Cascades: hasResourcesFinalizer(application.Root()),
+			KeepMark: SyncOptionsAnnotation + ": Prune=false,Delete=false",
 		},
 		Readers: []unit.ObjectReader{options},
 	}

@@ -9,11 +9,16 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-const toolName = "Flux"
+const (
+	toolName = "Flux"
+	// keep follows an API group, to make the annotation that stops pruning.
+	keep = "/prune: disabled"
+)
 
 var (
-	firstWithHelm4 = unit.MinorOf(2, 8)
-	serverSide     = unit.Approach{Method: unit.ServerSide}
+	firstWithHelm4         = unit.MinorOf(2, 8)
+	firstWithInPlaceUpdate = unit.MinorOf(2, 9)
+	serverSide             = unit.Approach{Method: unit.ServerSide}
 )
 
 // kustomizationApplier is how kustomize-controller applies a Kustomization.
@@ -27,7 +32,7 @@ func (p planner) kustomizationApplier() unit.Applier {
 	return unit.Applier{
 		Tool: toolName, OnRefusal: "Flux will apply nothing from this folder", ByHand: suspended,
 		Install: serverSide, Update: serverSide,
-		Deletion: unit.Deletion{Prunes: prunes, Cascades: cascades && !suspended},
+		Deletion: unit.Deletion{Prunes: prunes, Cascades: cascades && !suspended, KeepMark: KustomizeGroup + keep},
 		Typed:    true, Kustomized: true, DryRunsAll: true, NeedsNamespace: true,
 		RefusesEncrypted: !p.spec("decryption").Exists(),
 		Readers:          []unit.ObjectReader{read},
@@ -39,7 +44,7 @@ func operatorApplier(prunes bool) unit.Applier {
 	return unit.Applier{
 		Tool: toolName, OnRefusal: "the Flux Operator will apply none of its objects",
 		Install: serverSide, Update: serverSide, Typed: true, DryRunsAll: true,
-		Deletion: unit.Deletion{Prunes: prunes, Cascades: prunes},
+		Deletion: unit.Deletion{Prunes: prunes, Cascades: prunes, KeepMark: OperatorGroup + keep},
 		Readers:  []unit.ObjectReader{switches{Group: OperatorGroup}},
 	}
 }
@@ -94,7 +99,7 @@ func (p planner) releaseApplier() unit.Applier {
 		Tool: toolName, OnRefusal: "the release will fail", ByHand: p.spec("suspend").Bool(),
 		Helm: p.helm(), Release: true, Kustomized: true,
 		Deletion: unit.Deletion{
-			Prunes: true, Cascades: !p.spec("suspend").Bool(),
+			Prunes: true, Cascades: !p.spec("suspend").Bool(), KeepMark: "helm.sh/resource-policy: keep",
 			Identity: p.releaseIdentity(), UninstallsOnFailure: p.uninstallsOnFailure(),
 		},
 		Readers: []unit.ObjectReader{unit.HelmMarks{
@@ -120,14 +125,18 @@ func (p planner) releaseIdentity() []unit.IdentityPart {
 		{Name: "release name", Value: p.releaseName(), Field: p.spec("releaseName").Path()},
 		namespace("storage namespace", "storageNamespace"),
 	}
+	var remark string
 	if p.spec("upgrade", "chartNameChangeStrategy").Str() == "InPlaceUpdate" {
-		return parts
+		if has, _ := p.world.Installation().Since(firstWithInPlaceUpdate); has {
+			return parts
+		}
+		remark = "`chartNameChangeStrategy` needs Flux 2.9, and the repository installs an older one."
 	}
 	chart := p.spec("chartRef")
 	if !chart.Exists() {
 		chart = p.spec("chart", "spec", "chart")
 	}
-	return append(parts, unit.IdentityPart{Name: "chart", OfChart: true, Field: chart.Path()})
+	return append(parts, unit.IdentityPart{Name: "chart", OfChart: true, Remark: remark, Field: chart.Path()})
 }
 
 // uninstallsOnFailure gives the field by which a failed upgrade is remedied with an uninstall, or nil.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
@@ -27,6 +28,11 @@ func renderDespiteGuesses(env unit.Env, release unit.Release) *unit.Result {
 	}
 	if other := first.withOtherKubernetes(failure); other != nil {
 		return other
+	}
+	if release.Helm.Known && strings.Contains(result.Stop.Reason, " not defined") {
+		if other, _ := newRender(env, OtherHelm(release)).result(); other.Stop == nil {
+			result.Stop.Reason += fmt.Sprintf(" in Helm %d, which this cluster runs", release.Helm.Major)
+		}
 	}
 	return result
 }

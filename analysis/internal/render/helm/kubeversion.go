@@ -48,7 +48,8 @@ func (r *render) kubeVersion() (*common.KubeVersion, error) {
 			return common.ParseKubeVersion(fitting)
 		}
 	}
-	fault := fmt.Errorf("the chart needs Kubernetes %s, and the cluster has %s", wanted, version.Version)
+	fault := fmt.Errorf("the chart needs Kubernetes %s, and the cluster has %s",
+		wanted, cmp.Or(r.release.KubernetesVersion, text))
 	if r.release.KubernetesAssumed {
 		fault = fmt.Errorf("the chart needs Kubernetes %s, which no supported version is", wanted)
 	}

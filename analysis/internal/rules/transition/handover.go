@@ -43,6 +43,14 @@ func heirOf(pass *rules.Pass, o *object.Object) (next, lost *object.Object) {
 	return nil, nil
 }
 
+// costOf returns an object of base if its deletion is costly, or else something costly that goes with it, or nil.
+func costOf(pass *rules.Pass, o *object.Object) *object.Object {
+	if lossOf(o) != "" {
+		return o
+	}
+	return lostWith(pass, o)
+}
+
 // lostWith returns something costly that is deleted with an owner, at any depth, or nil.
 func lostWith(pass *rules.Pass, owner *object.Object) *object.Object {
 	u := pass.Base.OwnedBy(owner)
@@ -54,10 +62,7 @@ func lostWith(pass *rules.Pass, owner *object.Object) *object.Object {
 		if u.Applier.Updating(o).KeepWithoutOwner {
 			continue
 		}
-		if lossOf(o) != "" {
-			return o
-		}
-		if lost := lostWith(pass, o); lost != nil {
+		if lost := costOf(pass, o); lost != nil {
 			return lost
 		}
 	}
@@ -85,6 +90,8 @@ func reportHandover(pass *rules.Pass, u model.UnitChange, o, next, lost *object.
 		problem.Message = fmt.Sprintf("%s leaves %s, whose upgrade deletes it %s, although %s has it too.",
 			o.Title(), old, loss, heir.Name())
 	}
-	problem.Message += " Protect it from pruning in a change of its own, and move it after that."
+	if mark := u.Before.Applier.KeepMark; mark != "" {
+		problem.Message += " Annotate it with `" + mark + "` in a change of its own, and move it after that."
+	}
 	reportLoss(pass, problem, lost, risk)
 }

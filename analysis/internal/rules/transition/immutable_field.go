@@ -56,7 +56,7 @@ func checkImmutableFields(pass *rules.Pass) {
 func refusals(pass *rules.Pass, finder *definitions.Finder, change model.Change) []schema.Fault {
 	o := change.After
 	if !schema.Custom(o) {
-		return schema.CheckBuiltInUpdate(change.Before, o)
+		return append(schema.CheckBuiltInUpdate(change.Before, o), leavesDefaultClass(pass, change)...)
 	}
 	// The kinds of Flux and Argo CD are not worth a search of the cluster: they have no transition rules.
 	if definitions.OnlyMetadataChanged(change) || schema.Bundled(o.APIVersion, o.Kind) != nil {
@@ -66,6 +66,21 @@ func refusals(pass *rules.Pass, finder *definitions.Finder, change model.Change)
 		return definition.CheckUpdate(pass.Context, change.Before, o)
 	}
 	return nil
+}
+
+// leavesDefaultClass finds a claim that names another class than the default one, which the cluster gave it.
+func leavesDefaultClass(pass *rules.Pass, change model.Change) []schema.Fault {
+	was, is := change.Before.Get("spec", "storageClassName"), change.After.Get("spec", "storageClassName")
+	if !change.After.Is("", "PersistentVolumeClaim") || was.Exists() || !is.Exists() || !is.Known() {
+		return nil
+	}
+	class := defaultClass(pass.Base.Cluster(change.Before.Cluster))
+	if class == nil || class.Name == is.Str() {
+		return nil
+	}
+	text := fmt.Sprintf("goes from the default class `%s` to %s, and it is immutable", class.Name, schema.Quote(is))
+	// The claim can be older than that default.
+	return []schema.Fault{{At: is, Code: "spec.storageClassName", Text: text, Doubt: schema.OtherSchema}}
 }
 
 // shortJobTTL is the time to live, in seconds, under which a finished Job is taken to be gone.
@@ -78,6 +93,10 @@ func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.
 		return
 	}
 	applier, _ := pass.Applier(change.After)
+	if applier.UninstallsOnFailure != nil && !expires && len(uninstalled(pass, sidesOf(pass, change.After))) > 0 {
+		// That is a loss of data, and is reported as one.
+		return
+	}
 	for _, fault := range faults {
 		problem := model.Problem{
 			At: model.Field(fault.At), Key: fault.Code,
@@ -88,6 +107,8 @@ func reportRefusedUpdate(pass *rules.Pass, change model.Change, faults []schema.
 		case expires:
 			problem.Severity = model.Warning
 			problem.Message += " That holds until `ttlSecondsAfterFinished` has removed the old Job."
+		case fault.Doubt != schema.Certain:
+			problem.Severity = model.Warning
 		case applier.ByHand && change.After.Kind == "Job":
 			problem.Severity = model.Warning
 			problem.Message += " Whoever syncs it must delete the old Job first."
@@ -119,9 +140,13 @@ func isUpdated(pass *rules.Pass, change model.Change) bool {
 	case handling.Hook, handling.KeepsLiveFields, !isSent(handling), recreationOf(pass, change) != unit.Never:
 		return false
 	}
-	sides := model.UnitChange{Before: pass.Base.Unit(o.Unit), After: pass.Head.Unit(o.Unit)}
+	sides := sidesOf(pass, o)
 	_, reinstalled := changedIdentity(sides)
 	return !reinstalled || sides.Before.Applier.Updating(change.Before).KeepWithoutOwner
+}
+
+func sidesOf(pass *rules.Pass, o *object.Object) model.UnitChange {
+	return model.UnitChange{Before: pass.Base.Unit(o.Unit), After: pass.Head.Unit(o.Unit)}
 }
 
 // runsOnce reports whether a Job is a loose file beside all that Argo CD or Flux installs. Such a Job

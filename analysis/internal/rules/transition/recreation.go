@@ -104,7 +104,15 @@ func reportForced(pass *rules.Pass, finder *definitions.Finder, change model.Cha
 		Message: fmt.Sprintf("%s will be deleted %s. The API server refuses the update (%s %s), "+
 			"and with force the answer to that is to delete the object and make it again.",
 			o.Title(), lossOf(change.Before), schema.Name(fault.At.Path()), fault.Text),
-	}, change.Before, deleted)
+	}, change.Before, riskOf(fault))
+}
+
+// riskOf is the risk of a deletion that follows from a refusal.
+func riskOf(fault schema.Fault) deletionRisk {
+	if fault.Doubt != schema.Certain {
+		return probablyDeleted
+	}
+	return deleted
 }
 
 // invalidValues lists the faults for which the server answers Invalid, as it does for an immutable field.

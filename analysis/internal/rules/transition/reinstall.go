@@ -35,8 +35,7 @@ func changedIdentity(u model.UnitChange) (identityChange, bool) {
 				change.was = old.Value
 			}
 		}
-		known := change.was != "" && change.Value != "" && !object.HasPlaceholder(change.was+change.Value)
-		if known && change.was != change.Value {
+		if change.was != "" && change.Value != "" && change.was != change.Value {
 			return change, true
 		}
 	}
@@ -64,18 +63,24 @@ func chartNames(u model.UnitChange) (before, after string) {
 // uninstalled lists the objects of base whose loss an uninstall brings, although head has them too.
 // The rest leave git, and are reported as pruned. A retained claim comes last.
 func uninstalled(pass *rules.Pass, u model.UnitChange) (lost []*object.Object) {
+	if u.Before == nil || u.After == nil {
+		return nil
+	}
 	stays := map[object.ID]bool{}
 	for _, o := range u.After.Objects {
 		stays[o.ID] = true
 	}
 	var bound []*object.Object
 	for _, o := range u.Before.Objects {
-		switch {
-		case lossOf(o) == "" || u.Before.Applier.Updating(o).KeepWithoutOwner || (!stays[o.ID] && u.After.Stop == nil):
-		case retained(pass, o):
-			bound = append(bound, o)
+		if u.Before.Applier.Updating(o).KeepWithoutOwner || (!stays[o.ID] && u.After.Stop == nil) {
+			continue
+		}
+		switch costly := costOf(pass, o); {
+		case costly == nil:
+		case retained(pass, costly):
+			bound = append(bound, costly)
 		default:
-			lost = append(lost, o)
+			lost = append(lost, costly)
 		}
 	}
 	return append(lost, bound...)
@@ -102,19 +107,23 @@ func reportReinstall(pass *rules.Pass, u model.UnitChange) bool {
 		Message: fmt.Sprintf("The %s of %s goes from `%s` to `%s`, so %s uninstalls it and installs it anew.",
 			change.Name, u.After.Owner.Title(), change.was, change.Value, applier.Tool),
 	}
+	if change.Remark != "" {
+		problem.Message += " " + change.Remark
+	}
 	switch lost := uninstalled(pass, u); {
 	case len(lost) > 0:
 		problem.Message += " That " + describeLoss(lost) + "."
 		risk := deleted
-		// A chart's name is a guess until the chart is seen, and a suspended release waits for a person.
-		if applier.ByHand || (change.OfChart && u.After.Releases[0].Chart == "") {
+		// A suspended release waits for a person. A variable can make two names equal.
+		unsure := object.HasPlaceholder(change.was+change.Value) || (change.OfChart && u.After.Releases[0].Chart == "")
+		if applier.ByHand || unsure {
 			risk = probablyDeleted
 		}
 		reportLoss(pass, problem, lost[0], risk)
 	case u.Before.Status() == unit.StatusFailed:
-	case u.Before.Stop != nil:
+	case u.Before.Stop != nil || slices.ContainsFunc(u.Before.Releases, lacksValues):
 		problem.Severity = model.Warning
-		problem.Message += " Its chart was not rendered: make sure that it holds no claim or CRD, " +
+		problem.Message += " Not all of it could be rendered: make sure that it holds no claim or CRD, " +
 			"or that those have `helm.sh/resource-policy: keep`."
 		pass.Report(problem)
 	default:
@@ -124,6 +133,8 @@ func reportReinstall(pass *rules.Pass, u model.UnitChange) bool {
 	}
 	return true
 }
+
+func lacksValues(release unit.Release) bool { return release.Incomplete != "" }
 
 // reportRemedyByUninstall reports a release that is uninstalled when an upgrade fails:
 // as a warning when that is turned on, and as an error when this upgrade will fail.
@@ -141,15 +152,14 @@ func reportRemedyByUninstall(pass *rules.Pass, u model.UnitChange) {
 		if change.Before == nil || change.After == nil || change.After.Unit != u.After.ID {
 			continue
 		}
-		faults := slices.DeleteFunc(refusals(pass, definitions.NewFinder(pass), change), func(schema.Fault) bool {
-			return !isUpdated(pass, change) || change.Before.Get("spec", "ttlSecondsAfterFinished").Exists()
-		})
-		if len(faults) > 0 {
+		faults := refusals(pass, definitions.NewFinder(pass), change)
+		if len(faults) > 0 && isUpdated(pass, change) && !change.Before.Get("spec", "ttlSecondsAfterFinished").Exists() {
 			reportLoss(pass, model.Problem{
 				At: model.Field(faults[0].At), Also: []model.Subject{setting}, Key: "uninstalled",
-				Message: fmt.Sprintf("The API server will refuse to update `%s`, and %s answers a failed upgrade "+
-					"of %s by uninstalling it. That %s.", change.After.ID, tool, owner.Title(), describeLoss(lost)),
-			}, lost[0], deleted)
+				Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s. "+
+					"%s answers a failed upgrade of %s by uninstalling it. That %s.", change.After.ID,
+					schema.Name(faults[0].At.Path()), faults[0].Text, tool, owner.Title(), describeLoss(lost)),
+			}, lost[0], riskOf(faults[0]))
 			return
 		}
 	}

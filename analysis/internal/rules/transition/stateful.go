@@ -183,12 +183,30 @@ func retained(pass *rules.Pass, claim *object.Object) bool {
 		return false
 	}
 	cluster := pass.Base.Cluster(claim.Cluster)
-	if name := claim.Get("spec", "volumeName").Str(); name != "" {
-		// Retain is the default of a volume that is made by hand.
-		volume := cluster.Get(object.ID{Kind: "PersistentVolume", Name: name})
-		return volume.Get("spec", "persistentVolumeReclaimPolicy").Str() != "Delete"
+	className, volumeName := claim.Get("spec", "storageClassName"), claim.Get("spec", "volumeName").Str()
+	if volumeName != "" {
+		// Retain is the default of a volume that is made by hand, as one is whose claim asks for no class.
+		if volume := cluster.Get(object.ID{Kind: "PersistentVolume", Name: volumeName}); volume != nil {
+			return volume.Get("spec", "persistentVolumeReclaimPolicy").Str() != "Delete"
+		}
+		if className.Exists() && className.Str() == "" {
+			return true
+		}
 	}
-	className := claim.Get("spec", "storageClassName").Str()
-	class := cluster.Get(object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: className})
+	class := cluster.Get(object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: className.Str()})
+	if !className.Exists() {
+		class = defaultClass(cluster)
+	}
 	return class.Get("reclaimPolicy").Str() == "Retain"
+}
+
+// defaultClass returns the one StorageClass that the repository marks as the default, or nil.
+func defaultClass(cluster model.Inventory) *object.Object {
+	marked := slices.DeleteFunc(cluster.Declared("StorageClass"), func(class *object.Object) bool {
+		return class.Annotation("storageclass.kubernetes.io/is-default-class") != "true"
+	})
+	if len(marked) != 1 {
+		return nil
+	}
+	return marked[0]
 }
