@@ -44,6 +44,7 @@ func argoCDRows() []deletion {
 		{"definition-forced", definitionOf(""), definitionOf(`argocd.argoproj.io/sync-options: "` + both + `"`),
 			leaves, leaves, false},
 		{"hook", standard, claimOf("standard", "helm.sh/hook: pre-install"), leaves, leaves, true},
+		{"test-hook", standard, claimOf("standard", "helm.sh/hook: test"), prunes, prunes, true},
 		{"pruned", standard, "", prunes, prunes, true},
 		{"prune-turned-on", standard, "", leaves, prunes, true},
 		{"not-pruned", standard, "", leaves, leaves, false},

@@ -76,8 +76,8 @@ type Handling struct {
 	Keep, KeepWithoutOwner bool
 	// MayKeep is set when Keep could hold for a reason that git does not show.
 	MayKeep bool
-	// Untracked is set for an object that is applied, and yet no part of the release.
-	// One that becomes so has left the release, and is deleted.
+	// Untracked is set for an object that is rendered, and yet no part of the unit's inventory.
+	// One that becomes so has left the unit, and is pruned.
 	Untracked bool
 	Keeper    Keeper
 }

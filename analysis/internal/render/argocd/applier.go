@@ -121,6 +121,7 @@ func readHook(o *object.Object, handling *unit.Handling) {
 	if handling.Hook = IsHook(o); !handling.Hook {
 		return
 	}
+	handling.Untracked = !slices.Equal(o.Listed(hookAnnotation), []string{"Skip"})
 	policies := slices.Concat(o.Listed(AnnotationPrefix+"hook-delete-policy"), o.Listed("helm.sh/hook-delete-policy"))
 	onlyAfterFailure := len(policies) > 0 && !slices.ContainsFunc(policies, func(policy string) bool {
 		return policy != "HookFailed" && policy != "hook-failed"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -32,6 +33,11 @@ var _ = Family.Add(&rules.Rule{
    annotations: {argocd.argoproj.io/sync-options: Force=true}
 `,
 	Check: func(pass *rules.Pass) {
+		for _, change := range pass.Changes {
+			if change.Before != nil && change.After != nil {
+				reportRunningConflict(pass, change)
+			}
+		}
 		// The owner's options are half of it, so this looks at all that the reached units hold.
 		for _, sides := range unitsAtHead(pass) {
 			for _, o := range sides.After.Objects {
@@ -45,3 +51,20 @@ var _ = Family.Add(&rules.Rule{
 		}
 	},
 })
+
+// reportRunningConflict reports a mark that the change removes. It still counts on the running object.
+func reportRunningConflict(pass *rules.Pass, change model.Change) {
+	applier, handling := pass.Applier(change.After)
+	_, before := pass.ApplierAtBase(change.Before)
+	conflict := applier.Updating(change.Before).Conflict
+	if conflict == "" || before.Conflict != "" || handling.Conflict != "" || handling.Hook ||
+		handling.Method != unit.ServerSide {
+		return
+	}
+	pass.Report(model.Problem{
+		At: model.Object(change.After), Key: "running",
+		Message: fmt.Sprintf("The running %s keeps its old options until it is applied, and %s. So %s. "+
+			"Change the object's options first, and its owner's in a second change.",
+			change.After.Title(), conflict, applier.OnRefusal),
+	})
+}

@@ -23,9 +23,10 @@ var _ = Family.Add(&rules.Rule{
 		"An object that stays in git can be deleted too: by force, as a hook, when it moves to another owner, and " +
 		"when a HelmRelease gets another release name, namespace or chart.",
 	Remedy: "Keep the name, and do not force an object that holds data. Or first merge a change that protects the " +
-		"object (`kustomize.toolkit.fluxcd.io/prune: disabled`, `argocd.argoproj.io/sync-options: Prune=false`, " +
-		"`helm.sh/resource-policy: keep`) or turns pruning off, and make this change in a second one. " +
-		"None of those protects against force.",
+		"object, and make this change in a second one. The annotation for that is " +
+		"`kustomize.toolkit.fluxcd.io/prune: disabled` under a Kustomization, `helm.sh/resource-policy: keep` in a " +
+		"HelmRelease, and `argocd.argoproj.io/sync-options: Prune=false,Delete=false` under an Application. " +
+		"None of them protects against force.",
 	Example: `
 -- argocd/shop.yaml --
  apiVersion: argoproj.io/v1alpha1
@@ -117,7 +118,7 @@ func reportPruned(pass *rules.Pass, gone *object.Object) {
 		problem.Message += fmt.Sprintf(". The new `%s` starts empty.", next.ID)
 		problem.Also = []model.Subject{model.Field(next.Get("metadata", "name"))}
 	case user != nil:
-		problem.Message += fmt.Sprintf(", while %s stays.", user.Title())
+		problem.Message += fmt.Sprintf(", while %s is still in git.", user.Title())
 		problem.Also = []model.Subject{model.Object(user)}
 	case holdsData(gone):
 		problem.Severity, problem.Group = model.Warning, "data of "+gone.Unit

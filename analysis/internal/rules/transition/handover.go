@@ -84,8 +84,13 @@ func reportHandover(pass *rules.Pass, u model.UnitChange, o, next, lost *object.
 			o.Title(), old, loss, heir.Name()),
 	}
 	risk := probablyDeleted
+	switch {
+	case heir.Applier.ByHand:
+		risk = deleted
+		problem.Message = fmt.Sprintf("%s leaves %s, which deletes it %s before anyone has %s apply it.",
+			o.Title(), old, loss, heir.Name())
 	// An upgrade deletes what left the release, whoever has taken it over. All others look at its labels first.
-	if u.Before.Applier.Release && u.After != nil {
+	case u.Before.Applier.Release && u.After != nil:
 		risk = deleted
 		problem.Message = fmt.Sprintf("%s leaves %s, whose upgrade deletes it %s, although %s has it too.",
 			o.Title(), old, loss, heir.Name())

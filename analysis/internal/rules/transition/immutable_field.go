@@ -51,6 +51,9 @@ func checkImmutableFields(pass *rules.Pass) {
 			reportRefusedUpdate(pass, change, faults)
 		}
 	}
+	for _, u := range pass.Units {
+		reportReplacements(pass, u)
+	}
 }
 
 func refusals(pass *rules.Pass, finder *definitions.Finder, change model.Change) []schema.Fault {

@@ -59,6 +59,9 @@ func riskOfPruning(before, after *unit.Rendered, o *object.Object) deletionRisk 
 	prunes := func(applier unit.Applier) bool { return applier.Prunes && !applier.Updating(o).Keep }
 	switch {
 	case !prunes(before.Applier) && !prunes(after.Applier):
+		if after.Applier.ByHand && after.Applier.Remembers && !after.Applier.Updating(o).Keep {
+			return possiblyDeleted
+		}
 		return kept
 	case !prunes(before.Applier) && !after.Applier.Remembers,
 		after.Applier.Updating(o).MayKeep,
@@ -75,6 +78,8 @@ func doubtAbout(pass *rules.Pass, o *object.Object) string {
 	case after == nil || !after.Applier.Known():
 	case !before.Applier.Prunes && after.Applier.Prunes && !after.Applier.Remembers:
 		return "That is, if " + after.Applier.Tool + " turns pruning on before it sees the object go."
+	case after.Applier.ByHand && !after.Applier.Prunes:
+		return "That is, once someone syncs it with pruning."
 	case after.Applier.Updating(o).MayKeep:
 		return "That is, if " + after.Applier.Tool + " tracks objects by their `app.kubernetes.io/instance` label."
 	case len(after.Objects) == 0:

@@ -43,7 +43,7 @@ func reportRecreations(pass *rules.Pass, u model.UnitChange) {
 		}
 	}
 	for _, o := range u.After.Objects {
-		if lossOf(o) == "" {
+		if !holdsData(o) && lossOf(o) == "" && pass.Base.OwnedBy(o) == nil {
 			continue
 		}
 		change := model.Change{Before: running[o.ID], After: o}
@@ -55,11 +55,29 @@ func reportRecreations(pass *rules.Pass, u model.UnitChange) {
 	}
 }
 
+// lossBy says what goes when a changed object is deleted, and returns the running object that holds that, if any.
+func lossBy(pass *rules.Pass, change model.Change) (loss string, costly *object.Object) {
+	if change.Before != nil {
+		costly = costOf(pass, change.Before)
+	}
+	switch {
+	case costly == nil:
+		return lossOf(change.After), nil
+	case costly == change.Before:
+		return lossOf(costly), costly
+	}
+	return fmt.Sprintf("along with %s that it installs", costly.Title()), costly
+}
+
 func reportAlwaysRemade(pass *rules.Pass, u model.UnitChange, change model.Change) {
 	o := change.After
 	applier, handling := pass.Applier(o)
 	isOld := change.Before != nil && u.Before.Applier.Updating(change.Before).Recreate == unit.Always
 	if isOld && (handling.Hook || bytes.Equal(change.Before.JSON, o.JSON)) {
+		return
+	}
+	loss, costly := lossBy(pass, change)
+	if loss == "" || (change.Before == nil && o.Origin.Remote && !holdsData(o)) {
 		return
 	}
 	how, when := "is replaced by force", "sync"
@@ -71,40 +89,41 @@ func reportAlwaysRemade(pass *rules.Pass, u model.UnitChange, change model.Chang
 	}
 	problem := model.Problem{
 		At: model.Field(o.Get("metadata", "annotations")), Key: "remade",
-		Message: fmt.Sprintf("%s %s, so every %s deletes it %s, and makes it again.", o.Title(), how, when, lossOf(o)),
-	}
-	if handling.Recreate != unit.Always {
-		problem.Message = fmt.Sprintf("The running %s is marked to be replaced by force, so the sync of this change "+
-			"still deletes it %s. Take the mark off in the cluster first.", o.Title(), lossOf(o))
+		Message: fmt.Sprintf("%s %s, so every %s deletes it %s, and makes it again.", o.Title(), how, when, loss),
 	}
 	risk := deleted
-	if change.Before == nil || !applier.Known() {
+	switch {
+	case handling.Recreate != unit.Always:
+		// This change ends the danger, so it must be able to merge.
+		risk = probablyDeleted
+		problem.Message = fmt.Sprintf("The running %s is marked to be replaced by force, so the sync of this change "+
+			"still deletes it %s. Take the mark off in the cluster before you merge.", o.Title(), loss)
+	case costly == nil || !applier.Known():
 		// A new object has no data yet, and may be meant as scratch space.
 		risk = probablyDeleted
 	}
-	if change.Before == nil && o.Origin.Remote && !holdsData(o) {
-		return
-	}
-	reportLoss(pass, problem, change.Before, risk)
+	reportLoss(pass, problem, costly, risk)
 }
 
 // reportForced reports an update that the API server refuses, which force answers by deleting the object.
 func reportForced(pass *rules.Pass, finder *definitions.Finder, change model.Change) {
-	if change.Before == nil || change.After == nil || lossOf(change.Before) == "" ||
-		recreationOf(pass, change) != unit.WhenRefused {
+	if change.Before == nil || change.After == nil || recreationOf(pass, change) != unit.WhenRefused ||
+		(lossOf(change.Before) == "" && pass.Base.OwnedBy(change.Before) == nil) {
 		return
 	}
 	faults := slices.Concat(refusals(pass, finder, change), invalidValues(pass, finder, change))
 	if len(faults) == 0 {
 		return
 	}
-	o, fault := change.After, faults[0]
-	reportLoss(pass, model.Problem{
-		At: model.Field(fault.At), Key: "forced",
-		Message: fmt.Sprintf("%s will be deleted %s. The API server refuses the update (%s %s), "+
-			"and with force the answer to that is to delete the object and make it again.",
-			o.Title(), lossOf(change.Before), schema.Name(fault.At.Path()), fault.Text),
-	}, change.Before, riskOf(fault))
+	fault := faults[0]
+	if loss, costly := lossBy(pass, change); costly != nil {
+		reportLoss(pass, model.Problem{
+			At: model.Field(fault.At), Key: "forced",
+			Message: fmt.Sprintf("%s will be deleted %s. The API server refuses the update (%s %s), "+
+				"and with force the answer to that is to delete the object and make it again.",
+				change.After.Title(), loss, schema.Name(fault.At.Path()), fault.Text),
+		}, costly, riskOf(fault))
+	}
 }
 
 // riskOf is the risk of a deletion that follows from a refusal.
@@ -121,7 +140,11 @@ func invalidValues(pass *rules.Pass, finder *definitions.Finder, change model.Ch
 	o := change.After
 	faults, builtIn := schema.CheckBuiltIn(o, finder.Release(o))
 	if !builtIn {
-		if definition := finder.FromCRD(finder.CRD(o), o); definition != nil {
+		definition := schema.Bundled(o.APIVersion, o.Kind)
+		if definition == nil {
+			definition = finder.FromCRD(finder.CRD(o), o)
+		}
+		if definition != nil {
 			faults = definition.Check(pass.Context, o)
 		}
 	}
@@ -130,22 +153,31 @@ func invalidValues(pass *rules.Pass, finder *definitions.Finder, change model.Ch
 	})
 }
 
-// reportUntracked reports an object that leaves its release while the chart still holds it.
+// reportUntracked reports an object that its applier stops tracking, and so prunes, while git still holds it.
 func reportUntracked(pass *rules.Pass, u model.UnitChange, change model.Change) {
 	o := change.After
 	was, is := u.Before.Applier.Updating(change.Before), u.After.Applier.Updating(o)
-	if was.Keep || !is.Untracked {
+	if was.Untracked || !is.Untracked {
+		return
+	}
+	risk := riskToObject(pass, change.Before)
+	loss, costly := lossBy(pass, change)
+	if risk == kept || costly == nil {
 		return
 	}
 	how := "moves from the chart's templates to its `crds/`"
 	if is.Hook {
 		how = "becomes a hook"
 	}
-	reportLoss(pass, model.Problem{
+	problem := model.Problem{
 		At: model.Object(o), Key: "untracked",
-		Message: fmt.Sprintf("%s %s, which takes it out of the release. The upgrade will delete it %s.",
-			o.Title(), how, lossOf(o)),
-	}, change.Before, deleted)
+		Message: fmt.Sprintf("%s %s, so it is no longer part of %s, and will be deleted %s.",
+			o.Title(), how, u.After.Name(), loss),
+	}
+	if risk < deleted {
+		problem.Message += " " + doubtAbout(pass, change.Before)
+	}
+	reportLoss(pass, problem, costly, risk)
 }
 
 // reportLoss reports the deletion of a running object, which can be nil, as gravely as the risk justifies.

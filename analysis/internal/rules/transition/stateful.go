@@ -177,12 +177,21 @@ func imagesOf(side model.Revision, data *object.Object) []string {
 	return images
 }
 
-// retained reports whether a claim's volume outlives it.
+// retained reports whether the volume of a claim of base outlives it.
 func retained(pass *rules.Pass, claim *object.Object) bool {
-	if claim.Kind != "PersistentVolumeClaim" {
+	if claim.Kind != "PersistentVolumeClaim" || !retainedIn(pass.Base.Cluster(claim.Cluster), claim) {
 		return false
 	}
-	cluster := pass.Base.Cluster(claim.Cluster)
+	// The same change can take that away.
+	id := object.ID{Kind: "PersistentVolume", Name: claim.Get("spec", "volumeName").Str()}
+	return !slices.ContainsFunc(pass.Changes, func(change model.Change) bool {
+		o := change.After
+		return o != nil && o.ID == id && o.Cluster == claim.Cluster &&
+			o.Get("spec", "persistentVolumeReclaimPolicy").Str() == "Delete"
+	})
+}
+
+func retainedIn(cluster model.Inventory, claim *object.Object) bool {
 	className, volumeName := claim.Get("spec", "storageClassName"), claim.Get("spec", "volumeName").Str()
 	if volumeName != "" {
 		// Retain is the default of a volume that is made by hand, as one is whose claim asks for no class.
