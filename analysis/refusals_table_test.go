@@ -93,6 +93,11 @@ var refusalRows = []refusalRow{
 		after: strings.Replace(withVersions("v1"), "type: object",
 			`type: object, x-kubernetes-validations: [{rule: "true"}, {rule: "true"}]`, 1),
 	},
+	{
+		what: "a rule twice, and an unknown field, under a definition's items",
+		after: strings.Replace(withVersions("v1"), "type: object", `type: object, properties: {a: {type: array,
+  items: {type: string, colour: red, x-kubernetes-validations: [{rule: "true"}, {rule: "true"}]}}}`, 1),
+	},
 	{what: "an unknown field of a custom kind", refusedBy: allServerSide, after: inPool("colour: red")},
 	{what: "a null in a custom kind", refusedBy: allServerSide, after: inPool("store: null")},
 	{what: "a null that is allowed or defaulted", after: inPool("paused: null, minWorkers: null, settings: {a: null}")},

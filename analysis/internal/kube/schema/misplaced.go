@@ -16,7 +16,7 @@ const farthestMove = 3
 func (c *checker) unknownField(parent *shapedNode, node object.Node) {
 	key := node.Key()
 	isSOPSMetadata := parent.parent == nil && key == "sops"
-	if parent.shape.open || object.HasPlaceholder(key) || isSOPSMetadata {
+	if parent.shape.open || object.HasPlaceholder(key) || isSOPSMetadata || (parent.opaque && !node.Exists()) {
 		return
 	}
 	fault := Fault{At: node, Code: "unknown", Text: "is an unknown field", Defect: unit.UnknownNull}
@@ -24,6 +24,9 @@ func (c *checker) unknownField(parent *shapedNode, node object.Node) {
 	fault.Misspelt = near != ""
 	if node.Exists() {
 		fault.Defect, fault.Dropped, fault.misshapen = unit.UnknownField, true, true
+	}
+	if parent.opaque {
+		fault.Defect = unit.OpaqueField
 	}
 	// New fields often take the name of one at another level, so only a typo is evident then.
 	if c.release.BeyondSchemas() && !fault.Misspelt {

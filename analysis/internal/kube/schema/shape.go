@@ -53,6 +53,8 @@ type member struct {
 	// keyed is set for a list whose items server-side apply tells apart, by itemKeys or else by their values.
 	keyed    bool
 	itemKeys []string
+	// opaque is set when server-side apply has no schema for what the field holds.
+	opaque bool
 	releaseRange
 }
 
@@ -125,7 +127,10 @@ func addFields(s *shape, t reflect.Type) {
 		case name == "" && field.Anonymous:
 			addFields(s, field.Type)
 		case name != "" && name != "-":
-			s.fields[name] = member{shape: buildShape(field.Type), keepsZero: field.Type.Kind() == reflect.Pointer}
+			s.fields[name] = member{
+				shape: buildShape(field.Type), keepsZero: field.Type.Kind() == reflect.Pointer,
+				opaque: field.Type == reflect.TypeFor[*apiextensionsv1.JSONSchemaPropsOrArray](),
+			}
 		}
 	}
 	addReleaseRanges(s, t)

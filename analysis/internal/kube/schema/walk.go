@@ -22,11 +22,13 @@ type shapedNode struct {
 	parent *shapedNode
 	// shapeOnly is set under status, which the API server decodes and then discards.
 	shapeOnly bool
+	// opaque is set at and under a member that is.
+	opaque bool
 }
 
 func (p *shapedNode) child(node object.Node, s *shape) *shapedNode {
 	isStatus := p.parent == nil && node.Key() == "status"
-	return &shapedNode{node: node, shape: s, parent: p, shapeOnly: p.shapeOnly || isStatus}
+	return &shapedNode{node: node, shape: s, parent: p, shapeOnly: p.shapeOnly || isStatus, opaque: p.opaque}
 }
 
 // walk checks a value, and all under it, against its shape. It reports whether the value has the right form.
@@ -67,11 +69,13 @@ func (c *checker) walkStruct(p *shapedNode) {
 		case !node.Exists():
 			c.nullField(p, node, field.shape)
 		default:
-			rightForm := c.walk(p.child(node, field.shape))
+			child := p.child(node, field.shape)
+			child.opaque = child.opaque || field.opaque
+			rightForm := c.walk(child)
 			if check := p.shape.checks[key]; check != nil && rightForm && !p.shapeOnly && field.isSet(node.Value) {
 				check(c, node)
 			}
-			if field.keyed && !p.shapeOnly {
+			if field.keyed && !p.shapeOnly && !p.opaque {
 				c.keyedList(node, field.itemKeys)
 			}
 		}

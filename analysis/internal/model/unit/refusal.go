@@ -16,6 +16,8 @@ const (
 	// UnknownField is one that the kind does not have, and UnknownNull the same with null for a value.
 	UnknownField
 	UnknownNull
+	// OpaqueField is an unknown one in a part of the object that the server decodes with no schema.
+	OpaqueField
 	// UnservedField is one that a newer Kubernetes has, and the applier's Go types too.
 	UnservedField
 	// RepeatedItem is a list item with the key of an earlier one, and NullItem a null in a list that has keys.
@@ -68,6 +70,7 @@ var refusals = map[Defect]outcomes{
 	Invalid:         {Refused, Refused, Refused, Refused, Refused},
 	UnknownField:    {Stripped, Refused, Stripped, Stripped, Refused},
 	UnknownNull:     {Taken, Refused, Taken, Taken, Refused},
+	OpaqueField:     {Stripped, Stripped, Stripped, Stripped, Stripped},
 	UnservedField:   {Stripped, Refused, Refused, Stripped, Refused},
 	RepeatedItem:    {Taken, Refused, Refused, Taken, Taken},
 	NullItem:        {Taken, Refused, Taken, Taken, Taken},
