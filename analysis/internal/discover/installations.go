@@ -37,7 +37,8 @@ func (w *workspace) installationsOf(controller Controller) installations {
 		if naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file) {
 			continue
 		}
-		if shown := reader.InstallationIn(tree.Text(w.files.Content(file))); len(shown.Versions)+len(shown.Switches) > 0 {
+		shown := reader.InstallationIn(tree.Text(w.files.Content(file)))
+		if len(shown.Versions)+len(shown.Switches) > 0 {
 			found[file] = shown
 		}
 	}

@@ -118,7 +118,8 @@ func (p planner) releaseApplier() unit.Applier {
 // releaseIdentity lists what makes helm-controller uninstall a release when it changes.
 func (p planner) releaseIdentity() []unit.IdentityPart {
 	namespace := func(name, key string) unit.IdentityPart {
-		return unit.IdentityPart{Name: name, Value: cmp.Or(p.spec(key).Str(), p.owner.Namespace), Field: p.spec(key).Path()}
+		field := p.spec(key)
+		return unit.IdentityPart{Name: name, Value: cmp.Or(field.Str(), p.owner.Namespace), Field: field.Path()}
 	}
 	parts := []unit.IdentityPart{
 		namespace("namespace", "targetNamespace"),

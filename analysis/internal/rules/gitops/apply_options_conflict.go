@@ -43,8 +43,9 @@ var _ = Family.Add(&rules.Rule{
 			for _, o := range sides.After.Objects {
 				if applier, handling := pass.Applier(o); handling.Conflict != "" && handling.Ignored == "" {
 					pass.Report(model.Problem{
-						At:      model.Field(o.Get("metadata", "annotations")),
-						Message: fmt.Sprintf("%s cannot be applied: %s. So %s.", o.Title(), handling.Conflict, applier.OnRefusal),
+						At: model.Field(o.Get("metadata", "annotations")),
+						Message: fmt.Sprintf("%s cannot be applied: %s. So %s.",
+							o.Title(), handling.Conflict, applier.OnRefusal),
 					})
 				}
 			}

@@ -60,10 +60,10 @@ func lossBy(pass *rules.Pass, change model.Change) (loss string, costly *object.
 	if change.Before != nil {
 		costly = costOf(pass, change.Before)
 	}
-	switch {
-	case costly == nil:
+	switch costly {
+	case nil:
 		return lossOf(change.After), nil
-	case costly == change.Before:
+	case change.Before:
 		return lossOf(costly), costly
 	}
 	return fmt.Sprintf("along with %s that it installs", costly.Title()), costly

@@ -153,7 +153,8 @@ func reportRemedyByUninstall(pass *rules.Pass, u model.UnitChange) {
 			continue
 		}
 		faults := refusals(pass, definitions.NewFinder(pass), change)
-		if len(faults) > 0 && isUpdated(pass, change) && !change.Before.Get("spec", "ttlSecondsAfterFinished").Exists() {
+		expires := change.Before.Get("spec", "ttlSecondsAfterFinished").Exists()
+		if len(faults) > 0 && isUpdated(pass, change) && !expires {
 			reportLoss(pass, model.Problem{
 				At: model.Field(faults[0].At), Also: []model.Subject{setting}, Key: "uninstalled",
 				Message: fmt.Sprintf("The API server will refuse to update `%s`: %s %s. "+
