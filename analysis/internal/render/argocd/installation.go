@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"regexp"
@@ -43,7 +44,7 @@ func (Controller) InstallationIn(text []byte) (found unit.Installation) {
 	for _, match := range releaseNumber.FindAllSubmatch(text, -1) {
 		found.Versions = append(found.Versions, unit.ParseMinor(string(match[1]), string(match[2])))
 	}
-	if !namesChart.Match(text) {
+	if !namesChartOnALine(text) {
 		return found
 	}
 	// A file that does not parse is reported where it is rendered.
@@ -54,10 +55,23 @@ func (Controller) InstallationIn(text []byte) (found unit.Installation) {
 	return found
 }
 
+// namesChartOnALine spares most text the regular expression, which is slow.
+func namesChartOnALine(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if bytes.Contains(line, []byte(ChartName)) && namesChart.Match(line) {
+			return true
+		}
+	}
+	return false
+}
+
 // versionsOfChart looks wherever a chart is named: in an owner, a source, a Chart.yaml or a kustomization.
 func versionsOfChart(document object.Node) (versions []unit.Minor) {
 	var overridden []unit.Minor
 	document.Walk(func(n object.Node) bool {
+		if !n.IsMap() {
+			return true
+		}
 		if tag := imageTag.FindStringSubmatch(n.Get("global", "image", "tag").Str()); tag != nil {
 			overridden = append(overridden, unit.ParseMinor(tag[1], tag[2]))
 		}
