@@ -27,6 +27,8 @@ func (r *fakeRevision) Cluster(string) model.Inventory { return r }
 func (r *fakeRevision) Config() config.Cluster         { return config.Cluster{} }
 func (r *fakeRevision) Unit(string) *unit.Rendered     { return nil }
 
+func (r *fakeRevision) Applier(string) (unit.Applier, bool) { return unit.Applier{}, false }
+
 func (r *fakeRevision) List(...string) []*object.Object {
 	r.lists.Add(1)
 	return r.crds
@@ -47,7 +49,9 @@ func parse(t *testing.T, text string) *object.Object {
 }
 
 func newPass(t *testing.T, head model.Revision, results *rules.Results) *rules.Pass {
-	return &rules.Pass{Context: t.Context(), Rule: &rules.Rule{Requires: Work}, Head: head, Results: results}
+	return &rules.Pass{
+		Context: t.Context(), Rule: &rules.Rule{Requires: Work}, Head: head, OriginalBase: head, Results: results,
+	}
 }
 
 const workerPool = "{apiVersion: shop.example.com/v1, kind: WorkerPool}"
