@@ -33,17 +33,6 @@ var (
 	}
 )
 
-// Listed reads an annotation that holds a list with commas.
-func Listed(o *object.Object, annotation string) []string {
-	var words []string
-	for word := range strings.SplitSeq(o.Annotation(annotation), ",") {
-		if word = strings.TrimSpace(word); word != "" {
-			words = append(words, word)
-		}
-	}
-	return words
-}
-
 // IsAnnotated reports whether an object has one of Argo CD's annotations.
 func IsAnnotated(o *object.Object) bool {
 	return slices.ContainsFunc(o.Get("metadata", "annotations").Keys(), func(key string) bool {
@@ -71,14 +60,14 @@ func Phases(o *object.Object) []string {
 	if !IsHook(o) {
 		return []string{Sync}
 	}
-	own := Listed(o, hookAnnotation)
+	own := o.Listed(hookAnnotation)
 	phases := slices.DeleteFunc(slices.Clone(own), func(phase string) bool {
 		return !slices.Contains(ownPhases, phase)
 	})
 	if len(phases) > 0 || slices.Contains(own, "Skip") {
 		return phases
 	}
-	for _, event := range Listed(o, helmHookAnnotation) {
+	for _, event := range o.Listed(helmHookAnnotation) {
 		if phase := helmPhases[event]; phase != "" {
 			phases = append(phases, phase)
 		}

@@ -78,7 +78,7 @@ func copiedIntoAnnotation(pass *rules.Pass, o *object.Object) bool {
 func tooLarge(application, o *object.Object) model.Problem {
 	options := model.Field(application.Get("spec", "syncPolicy", "syncOptions"))
 	annotation := model.Field(o.Get("metadata", "annotations", argocd.SyncOptionsAnnotation))
-	own := strings.Join(append(argocd.Listed(o, argocd.SyncOptionsAnnotation), serverSideApply), ",")
+	own := strings.Join(append(o.Listed(argocd.SyncOptionsAnnotation), serverSideApply), ",")
 	return model.Problem{
 		Message: fmt.Sprintf("%s is %d bytes as JSON. %s applies it client-side, "+
 			"which copies it into an annotation that may hold %d, so the sync fails.",

@@ -61,7 +61,7 @@ type deletePolicy struct {
 func deletePolicyOf(o *object.Object) deletePolicy {
 	var policy deletePolicy
 	for _, words := range slices.Backward(policyAnnotations) {
-		listed := argocd.Listed(o, words.annotation)
+		listed := o.Listed(words.annotation)
 		own := deletePolicy{
 			beforeCreation: slices.Contains(listed, words.beforeCreation),
 			succeeded:      slices.Contains(listed, words.succeeded),
