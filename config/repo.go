@@ -76,6 +76,8 @@ type Repo struct {
 	Self []Self `yaml:"self"`
 	// Foreign lists addresses that are other repositories, whatever the evidence.
 	Foreign []string `yaml:"foreign"`
+	// DeployedBy lists the repositories whose owners or overlays use this one.
+	DeployedBy []Deployer `yaml:"deployedBy"`
 	// OwnersBranch names the branch that holds the Applications and Kustomizations,
 	// where environments are branches.
 	OwnersBranch string `yaml:"ownersBranch"`
@@ -127,6 +129,8 @@ type Cluster struct {
 	Variables map[string]string `yaml:"variables"`
 	// APIVersions are further APIs that charts see in Capabilities.
 	APIVersions []string `yaml:"apiVersions"`
+	// Snapshot is the file in the repository that holds what `leadline snapshot` printed for the cluster.
+	Snapshot string `yaml:"snapshot"`
 	// Server, Labels and Annotations describe the cluster to Argo CD's cluster generator.
 	Server      string            `yaml:"server"`
 	Labels      map[string]string `yaml:"labels"`
@@ -153,6 +157,13 @@ type Self struct {
 	URL string `yaml:"url"`
 	// Path is the folder at which an artifact with that address is rooted.
 	Path string `yaml:"path"`
+}
+
+// Deployer is another repository that deploys this one.
+type Deployer struct {
+	URL string `yaml:"url"`
+	// Branch is its default branch unless set.
+	Branch string `yaml:"branch"`
 }
 
 // Comments says which findings get a thread of their own.

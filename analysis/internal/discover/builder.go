@@ -117,7 +117,7 @@ func (b *builder) addRootWithOwners(r *root) *Node {
 	objects := b.render(r.unit(settings).Spec, settings.APIVersions, false).Objects
 	n := b.addRoot(r, b.place(r, b.options.ownersAmong(objects)))
 	n.expanded = true
-	if r.configured != nil || r.command != nil {
+	if r.configured != nil || r.command != nil || r.found != nil {
 		b.claims.add(n)
 	}
 	return n
@@ -126,7 +126,9 @@ func (b *builder) addRootWithOwners(r *root) *Node {
 func (b *builder) addRoot(r *root, at Placement) *Node {
 	cluster := b.clusterNamed(at.Cluster, at.Standalone)
 	n := b.newNode(r.unit(cluster.config), cluster, nil)
-	n.Applier = b.options.unknownApplier(r.Kind)
+	if r.found == nil {
+		n.Applier = b.options.unknownApplier(r.Kind)
+	}
 	if at.Evidence != "" {
 		n.Evidence += "; " + at.Evidence
 	}
@@ -177,7 +179,7 @@ func (b *builder) newOwners(holder *Node) (pending []*pendingOwner) {
 		b.claimAsAtBase(holder)
 	}
 	only, installed := b.installsItself[holder.ID]
-	for _, owner := range holder.placed(b.options.ownersAmong(result.Objects)) {
+	for _, owner := range holder.placed(append(b.options.ownersAmong(result.Objects), result.Declared...)) {
 		key := ownerKey{holder.Cluster, owner.ID}
 		if !b.followed[key] && (!installed || owner.ID == only) {
 			b.followed[key] = true

@@ -31,7 +31,7 @@ func (c claims) addClosures(n *Node, closures []*scan.Closure) {
 
 // claimer returns a unit that installs the root, or some of its manifests, or nil.
 func (c claims) claimer(r *root) *Node {
-	if r.configured != nil || !r.source.Local() {
+	if r.configured != nil || r.found != nil || !r.source.Local() {
 		return nil
 	}
 	for _, file := range r.Files {

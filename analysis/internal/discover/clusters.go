@@ -38,7 +38,7 @@ func (b *builder) place(r *root, owners []*object.Object) Placement {
 func (b *builder) askControllers(r *root, owners []*object.Object) Placement {
 	// No destination or configured name looks like this one.
 	alone := Placement{Cluster: strings.TrimSuffix("./"+r.label(), "/."), Standalone: true}
-	if r.Kind == unit.KindHelm && r.configured == nil {
+	if r.found != nil || (r.Kind == unit.KindHelm && r.configured == nil) {
 		// Each of a chart's values files makes the same owners again, so they cannot share a cluster.
 		return alone
 	}
@@ -92,11 +92,4 @@ func (b *builder) destinationName(holder *Node, destination string) string {
 		return home + "@" + name
 	}
 	return name
-}
-
-// clusterConfig is what the configuration says of a cluster, with its Kubernetes version filled in.
-func (w *workspace) clusterConfig(name string) config.Cluster {
-	settings := w.versionOf(name).givenTo(w.options.Config.Cluster(name))
-	settings.HelmVersion = cmp.Or(settings.HelmVersion, w.options.Config.HelmVersion)
-	return settings
 }

@@ -30,6 +30,8 @@ type root struct {
 	// configured is its entry under units, and command the plugin that renders it, if it has either.
 	configured *config.Unit
 	command    []string
+	// found is set for a root that a RootFinder gave.
+	found *Root
 	// canHoldOwners is set when it must be rendered to see its owners.
 	canHoldOwners bool
 }
@@ -40,6 +42,8 @@ const defaultRelease = "release-name"
 // label tells the root from all others of its kind.
 func (r *root) label() string {
 	switch {
+	case r.found != nil:
+		return strings.TrimSuffix(r.found.File+":"+r.found.Environment, ":")
 	case r.configured != nil:
 		c := r.configured
 		return r.Dir + ":" + path.Join(c.Cluster, c.Namespace, c.Release, strings.Join(c.Values, "+"))
@@ -64,6 +68,9 @@ func (r *root) keyFiles() []string {
 func (r *root) unit(cluster config.Cluster) *unit.Unit {
 	u := &unit.Unit{ID: r.id(), Path: r.Dir, Plan: unit.Plan{Kind: r.Kind}}
 	switch {
+	case r.found != nil:
+		u.Path, u.Evidence, u.Plan = r.found.File, r.found.Evidence, r.found.Plan
+		return u
 	case r.command != nil:
 		u.Evidence = "a plugin's file pattern matches here"
 		u.Spec = plugin.Spec{Source: r.source, Dir: r.Dir, Command: r.command}
@@ -113,7 +120,8 @@ func (w *workspace) findRoots() ([]*root, error) {
 			configured: &w.options.Config.Units[i], canHoldOwners: true,
 		})
 	}
-	roots = slices.Concat(roots, w.pluginRoots(), w.scanRoots(w.scanner, w.files, unit.Source{}))
+	plugins := w.pluginRoots()
+	roots = slices.Concat(roots, plugins, w.foundRoots(plugins), w.scanRoots(w.scanner, w.files, unit.Source{}))
 	branch := w.options.Config.OwnersBranch
 	if branch == "" || branch == w.options.Self.TargetBranch {
 		return roots, nil
@@ -186,7 +194,7 @@ func (w *workspace) pluginRoots() []*root {
 				continue
 			}
 			dir := path.Dir(file)
-			if !slices.ContainsFunc(roots, func(r *root) bool { return tree.Under(dir, r.Dir) }) {
+			if !underAny(dir, roots) {
 				candidate := scan.Candidate{Kind: unit.KindManifests, Dir: dir, Files: []string{file}}
 				roots = append(roots, &root{Candidate: candidate, command: p.Command, canHoldOwners: true})
 			}
@@ -212,7 +220,7 @@ const (
 func (w *workspace) rank(r *root) int {
 	depth := strings.Count(r.Dir, "/")
 	switch {
-	case r.configured != nil || r.command != nil || !r.source.Local():
+	case r.configured != nil || r.command != nil || r.found != nil || !r.source.Local():
 		return rankConfigured
 	case strings.Contains("/"+r.Dir, "/.") && r.Dir != ".":
 		return rankHidden

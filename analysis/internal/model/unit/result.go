@@ -10,6 +10,9 @@ import (
 type Result struct {
 	// Objects is empty when Stop is set, unless Partial is too.
 	Objects []*object.Object
+	// Declared lists the owners that a tool's own file declares, as a helmfile does its releases. They are planned
+	// like the owners among Objects, but reach no cluster, and so are neither compared nor judged.
+	Declared []*object.Object
 	// Stop says why the render did not finish.
 	Stop *Stop
 	// Partial means that Objects holds what builds without a part that is out of reach.

@@ -26,4 +26,5 @@ const (
 	KindArgoApplication   Kind = "argocd-application"
 	KindFluxKustomization Kind = "flux-kustomization"
 	KindFluxHelmRelease   Kind = "flux-helmrelease"
+	KindHelmfileRelease   Kind = "helmfile-release"
 )
