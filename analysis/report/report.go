@@ -69,6 +69,7 @@ const (
 	KindArgoApplication   = UnitKind(unit.KindArgoApplication)
 	KindFluxKustomization = UnitKind(unit.KindFluxKustomization)
 	KindFluxHelmRelease   = UnitKind(unit.KindFluxHelmRelease)
+	KindHelmfileRelease   = UnitKind(unit.KindHelmfileRelease)
 )
 
 // Unit is one thing that renders to objects.
