@@ -20,6 +20,8 @@ type Use struct {
 	Role scan.Role
 	// Defines is set when the file is none of the unit's own, and says what the unit is, as its owner's file does.
 	Defines bool
+	// StandIn is set when what the unit makes of the file rests on one.
+	StandIn *unit.StandIn
 }
 
 // Uses lists, for each changed path, the units that read it, or would if they rendered.
@@ -47,7 +49,7 @@ func Uses(pairs []Pair, changed []string) map[string][]Use {
 			}
 		}
 		for file, use := range found {
-			use.Pair = p
+			use.Pair, use.StandIn = p, p.Either().standIn(nil)
 			uses[file] = append(uses[file], use)
 		}
 	}

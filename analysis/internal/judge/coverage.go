@@ -108,6 +108,9 @@ func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile
 		before := r.uncompared[0].Before.Rendered()
 		covered.Reason = fmt.Sprintf("%s did not render at base, so what changes in it is not known: %s %s",
 			before.Name(), before.Stop.Sentence(), nextStepAtBase(before.Stop))
+	case len(r.assumed) > 0:
+		use := r.assumed[0]
+		covered.Reason = fmt.Sprintf("%s was rendered with a stand-in: %s", use.Either().Name(), use.StandIn.Sentences())
 	default:
 		covered.Status = model.CoverageChecked
 	}

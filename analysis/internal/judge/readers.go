@@ -18,6 +18,8 @@ type readers struct {
 	judged, inFull bool
 	// stopped lists the uses by units that did not render at head, and uncompared by those that did not at base.
 	stopped, uncompared []discover.Use
+	// assumed lists the uses by units that rendered, and rest on a stand-in.
+	assumed []discover.Use
 }
 
 func (a *accounting) readersOf(file string, uses []discover.Use) readers {
@@ -38,6 +40,9 @@ func (a *accounting) readersOf(file string, uses []discover.Use) readers {
 			r.judged, r.inFull = true, r.inFull || use.After != nil
 		default:
 			r.judged, r.inFull = true, true
+			if use.StandIn != nil {
+				r.assumed = append(r.assumed, use)
+			}
 		}
 	}
 	if passedOver {

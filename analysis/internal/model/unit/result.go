@@ -21,6 +21,8 @@ type Result struct {
 	Dropped []Dropped
 	// PassedOver lists the files of the tree under review in which something was not taken for a manifest.
 	PassedOver []string
+	// StandIns lists what the render made up or did without, because git does not show it.
+	StandIns []StandIn
 	// Wanted lists what the Applications of an ApplicationSet would read, where not all of them are known.
 	Wanted []Wanted
 	// Releases lists the Helm releases, also those whose chart is out of reach.
