@@ -7,6 +7,8 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"path"
+	"slices"
 )
 
 const (
@@ -40,6 +42,7 @@ type VersionOrigin string
 // The origins.
 const (
 	VersionConfigured VersionOrigin = "configured"
+	VersionSnapshot   VersionOrigin = "snapshot"
 	// VersionAsked is for a review that asks what would happen at that version.
 	VersionAsked VersionOrigin = "asked"
 )
@@ -90,6 +93,16 @@ type Repo struct {
 
 	// floor holds the operator's minimums, which the fields above cannot lower.
 	floor *Minimums
+}
+
+// Snapshots lists the files that the clusters name as their snapshots.
+func (r Repo) Snapshots() (files []string) {
+	for _, cluster := range r.Clusters {
+		if file := path.Clean(cluster.Snapshot); cluster.Snapshot != "" && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Gate is a failOn for the reviews that match all of its globs. An empty list matches all.

@@ -44,6 +44,8 @@ type Origin struct {
 	Unhashed string
 	// Fragment is set for a document that is judged alone and may be a patch, so that it need not be whole.
 	Fragment bool
+	// Snapshot is set for an object that only a cluster's snapshot shows. It has no file and no unit.
+	Snapshot bool
 }
 
 // Object is one rendered object. It is immutable once its render returns, and used by pointer.
