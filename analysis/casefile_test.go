@@ -4,11 +4,14 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,8 +29,8 @@ type files map[string]string
 
 // reviewCase is a small merge request with the review that it should get. docs/contributing.md has the format.
 type reviewCase struct {
-	directives         map[string][][]string
-	base, head, remote files
+	directives                map[string][][]string
+	base, head, remote, other files
 }
 
 func loadCase(t testing.TB, file string) *reviewCase {
@@ -39,7 +42,7 @@ func loadCase(t testing.TB, file string) *reviewCase {
 
 func parseCase(t testing.TB, archive *txtar.Archive) *reviewCase {
 	t.Helper()
-	c := &reviewCase{directives: map[string][][]string{}, base: files{}, remote: files{}}
+	c := &reviewCase{directives: map[string][][]string{}, base: files{}, remote: files{}, other: files{}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -50,7 +53,8 @@ func parseCase(t testing.TB, archive *txtar.Archive) *reviewCase {
 	edits := files{}
 	for _, file := range archive.Files {
 		side, name, _ := strings.Cut(file.Name, "/")
-		map[string]files{"base": c.base, "head": edits, "remote": c.remote}[side][name] = string(file.Data)
+		sides := map[string]files{"base": c.base, "head": edits, "remote": c.remote, "other": c.other}
+		sides[side][name] = string(file.Data)
 	}
 	c.head = maps.Clone(c.base)
 	for _, deleted := range c.directives["delete"] {
@@ -119,6 +123,26 @@ func (f files) writeMirror(t testing.TB, dir string) {
 	}
 }
 
+// writeRepositories makes a bare repository NAME.git of each top folder, with the branch main and the tag v1.0.0.
+func (f files) writeRepositories(t testing.TB, dir string) {
+	t.Helper()
+	commits := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		repository, inside, _ := strings.Cut(name, "/")
+		commits[repository] += fmt.Sprintf("M 644 inline %s\ndata %d\n%s\n", inside, len(f[name]), f[name])
+	}
+	for name, content := range commits {
+		repository := filepath.Join(dir, name+".git")
+		files{"HEAD": "ref: refs/heads/main\n", "objects/.keep": "", "refs/.keep": ""}.write(t, repository)
+		write := exec.Command("git", "--git-dir", repository, "fast-import", "--quiet")
+		write.Stdin = strings.NewReader("commit refs/heads/main\ncommitter A <a@example.test> 0 +0000\ndata 0\n" +
+			content + "reset refs/tags/v1.0.0\nfrom refs/heads/main\n")
+		if out, err := write.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+}
+
 func (c *reviewCase) tree(t testing.TB, root, side string, content files) *analysis.Tree {
 	t.Helper()
 	dir := filepath.Join(root, side)
@@ -134,12 +158,14 @@ func (c *reviewCase) tree(t testing.TB, root, side string, content files) *analy
 
 func (c *reviewCase) options(t testing.TB, root string) analysis.Options {
 	t.Helper()
-	mirror := filepath.Join(root, "remote")
+	mirror, others := filepath.Join(root, "remote"), filepath.Join(root, "other")
 	c.remote.writeMirror(t, mirror)
+	c.other.writeRepositories(t, others)
 	options := analysis.Options{
 		Origins: []string{"https://git.example.test/acme/gitops.git"},
 		Sources: config.Sources{Offline: true, Mirrors: []config.Mirror{
 			{URL: "https://remote.example.test", Place: mirror}, {URL: "oci://remote.example.test", Place: mirror},
+			{URL: "https://other.example.test", Place: others},
 		}},
 	}
 	for _, flags := range c.directives["flags"] {

@@ -45,7 +45,9 @@ func TestCauses(t *testing.T) {
 }
 
 func (c *reviewCase) rewritten(rewrite func(text string) string) *reviewCase {
-	other := &reviewCase{directives: c.directives, remote: c.remote, base: maps.Clone(c.base), head: maps.Clone(c.head)}
+	other := &reviewCase{
+		directives: c.directives, remote: c.remote, other: c.other, base: maps.Clone(c.base), head: maps.Clone(c.head),
+	}
 	for _, side := range []files{other.base, other.head} {
 		for name, text := range side {
 			if filepath.Ext(name) == ".yaml" {
