@@ -1,7 +1,10 @@
 package discover
 
 import (
+	"slices"
+
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
@@ -14,4 +17,32 @@ func (n *Node) standIn(o *object.Object) *unit.StandIn {
 		return nil
 	}
 	return n.bare().StandInFor(o).Join(n.parent.standIn(n.Owner))
+}
+
+// LostStandIn reports whether head lacks a unit of base only because the stand-in cluster that it was made for is
+// gone, or no longer finds its paths. What happens in a real cluster is then unknown.
+func (n *Node) LostStandIn(head *Graph) bool {
+	for ; n != nil && n.parent != nil && head.byID[n.ID] == nil; n = n.parent {
+		set, was := head.byID[n.parent.ID], n.parent.bare().StandInFor(n.Owner)
+		if set == nil || was == nil || was.Cluster == "" {
+			continue
+		}
+		leftOut := func(one unit.LeftOut) bool { return one.Application == n.Owner.Name }
+		return !slices.Contains(set.bare().Clusters, was.Cluster) || slices.ContainsFunc(set.bare().LeftOut, leftOut)
+	}
+	return false
+}
+
+// maxOneSided bounds the paths that go into the spec of every ApplicationSet with stand-in clusters.
+const maxOneSided = 2000
+
+// oneSided lists the files that a change adds or removes, unless they are too many.
+func oneSided(base, head *tree.Tree) []string {
+	files := slices.DeleteFunc(tree.Changed(base, head), func(file string) bool {
+		return base.Stat(file) == head.Stat(file)
+	})
+	if len(files) > maxOneSided {
+		return nil
+	}
+	return files
 }

@@ -92,3 +92,17 @@ func (c *comparison) failsForAnyValue(u *unit.Rendered, at model.Subject, standI
 func madeUp(text string, standIn *unit.StandIn) bool {
 	return slices.ContainsFunc(standIn.Texts, func(made string) bool { return strings.Contains(text, made) })
 }
+
+// doubtLostStandIns keeps a stand-in cluster that only base has from looking like a deletion.
+func (c *comparison) doubtLostStandIns() {
+	owners := map[string][]object.ID{}
+	for i, pair := range c.pairs {
+		if before := pair.Before; pair.After == nil && before.LostStandIn(c.head.Graph) {
+			c.pairs[i].Doubtful, c.unknownAtHead[before.ID] = true, true
+			owners[before.Owner.Unit] = append(owners[before.Owner.Unit], before.Owner.ID)
+		}
+	}
+	c.changes = slices.DeleteFunc(c.changes, func(change model.Change) bool {
+		return change.After == nil && slices.Contains(owners[change.Before.Unit], change.Before.ID)
+	})
+}

@@ -23,6 +23,9 @@ type Result struct {
 	PassedOver []string
 	// StandIns lists what the render made up or did without, because git does not show it.
 	StandIns []StandIn
+	// Clusters lists the stand-in clusters of an ApplicationSet, and LeftOut the Applications that they did not get.
+	Clusters []string
+	LeftOut  []LeftOut
 	// Wanted lists what the Applications of an ApplicationSet would read, where not all of them are known.
 	Wanted []Wanted
 	// Releases lists the Helm releases, also those whose chart is out of reach.

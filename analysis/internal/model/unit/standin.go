@@ -15,6 +15,10 @@ type StandIn struct {
 	Remedy Remedy
 	// Owner, if set, is the only one of the render's owners that rests on it.
 	Owner object.ID
+	// Cluster is the stand-in cluster that Owner was made for, if any.
+	Cluster string
+	// FixedPaths is set when Owner names its paths in full, so that one which is missing is missing for any value.
+	FixedPaths bool
 	// LacksValues is set when a chart gets other values than in the cluster. Whatever is absent or empty in its
 	// output may then be there, and a template that fails as it runs may not.
 	LacksValues bool
@@ -43,8 +47,21 @@ func (s *StandIn) Join(other *StandIn) *StandIn {
 	}
 	joined := *s
 	if other != nil {
+		joined.FixedPaths = s.FixedPaths && other.FixedPaths
 		joined.LacksValues = s.LacksValues || other.LacksValues
 		joined.Texts = append(s.Texts[:len(s.Texts):len(s.Texts)], other.Texts...)
 	}
 	return &joined
+}
+
+// LeftOut is an Application that a stand-in cluster would get, if a path of it existed. Either no real cluster
+// is like that stand-in, or the Application fails there.
+type LeftOut struct {
+	Application, Cluster string
+	// Listed is set when the ApplicationSet itself names the cluster.
+	Listed bool
+	// Path is what does not exist in the repository at URL. A star stands for a part that no file gives a value.
+	URL, Path string
+	// Field is where the ApplicationSet names the path.
+	Field object.Path
 }
