@@ -16,6 +16,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/config"
@@ -38,6 +39,8 @@ type Options struct {
 	OwnConfig bool
 	// KubeVersion, if set, is the Kubernetes version of every cluster at the head of a change.
 	KubeVersion string
+	// Snapshots holds those that Config names. Without it, each tree is read for its own.
+	Snapshots snapshot.Files
 }
 
 // Inspect is given the graphs when they seem finished. What it finds can show that discovery has missed something,
