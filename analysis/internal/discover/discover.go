@@ -35,6 +35,8 @@ type Options struct {
 	Plugins     []config.Plugin
 	Offline     bool
 	Self        Self
+	// oneSided lists the files that the change adds or removes, so that both sides get the same stand-in clusters.
+	oneSided []string
 	// OwnConfig is set when Config is not the repository's file, so that an edit of that file changes nothing.
 	OwnConfig bool
 	// KubeVersion, if set, is the Kubernetes version of every cluster at the head of a change.
@@ -56,6 +58,7 @@ type Inspection struct {
 
 // Change discovers the two sides of a change. The graphs that inspect is given last are the result.
 func Change(ctx context.Context, base, head *tree.Tree, options Options, inspect Inspect) error {
+	options.oneSided = oneSided(base, head)
 	d := &discovery{
 		ctx: ctx, options: options, inspect: inspect,
 		base: side{files: base}, head: side{files: head, known: knowledge{baseFiles: base}},
