@@ -21,9 +21,14 @@ func ParseRepo(data []byte, knownRules []string) (Repo, error) {
 
 // Threshold is the least severity that blocks a merge, or Never.
 func (r Repo) Threshold(cluster, branch, author string) Level {
+	return r.ThresholdOfAny([]string{cluster}, branch, author)
+}
+
+// ThresholdOfAny is Threshold for a cluster that has several names. A gate that matches one of them applies.
+func (r Repo) ThresholdOfAny(names []string, branch, author string) Level {
 	level := cmp.Or(r.FailOn, Error)
 	for _, gate := range r.Gates {
-		if gate.applies(cluster, branch, author) {
+		if slices.ContainsFunc(names, func(name string) bool { return gate.applies(name, branch, author) }) {
 			level = gate.FailOn
 		}
 	}

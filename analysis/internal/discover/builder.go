@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -16,6 +18,8 @@ import (
 type hints struct {
 	// installsItself gives, by a root's id, the owner through which that root installs its own folder.
 	installsItself map[string]object.ID
+	// installedAs gives, by a root's id, the plan of the owner that installs it, where that makes other owners.
+	installedAs map[string]unit.Plan
 	// installedLater holds the roots that a root further down the order turned out to install.
 	installedLater map[string]bool
 	// previous answers the look-ups that come before their object is rendered.
@@ -23,7 +27,9 @@ type hints struct {
 }
 
 func newHints() hints {
-	return hints{installsItself: map[string]object.ID{}, installedLater: map[string]bool{}}
+	return hints{
+		installsItself: map[string]object.ID{}, installedAs: map[string]unit.Plan{}, installedLater: map[string]bool{},
+	}
 }
 
 // builder is one pass over a tree, which builds one graph.
@@ -65,21 +71,20 @@ func newBuilder(w *workspace, h hints) *builder {
 func (b *builder) build() error {
 	withOwners, others := b.orderedRoots()
 	var opened []*Node
-	for _, r := range withOwners {
-		if r = b.claims.remainder(r); r == nil {
-			continue
-		}
-		n := b.addRootWithOwners(r)
-		opened = append(opened, n)
-		if err := b.followOwners(n); err != nil {
-			return err
+	for _, candidate := range withOwners {
+		for _, r := range b.unclaimed(candidate) {
+			n := b.addRootWithOwners(r)
+			opened = append(opened, n)
+			if err := b.followOwners(n); err != nil {
+				return err
+			}
 		}
 	}
 	for _, n := range opened {
 		b.dropIfInstalled(n)
 	}
-	for _, r := range others {
-		if r = b.claims.remainder(r); r != nil {
+	for _, candidate := range others {
+		for _, r := range b.unclaimed(candidate) {
 			b.addRoot(r, b.place(r, nil))
 		}
 	}
@@ -90,17 +95,40 @@ func (b *builder) build() error {
 func (b *builder) orderedRoots() (withOwners, others []*root) {
 	ranks := map[*root]int{}
 	for _, r := range b.candidates {
-		if !r.canHoldOwners && !b.known.expand[r.id()] {
+		if !r.canHoldOwners && !b.rendersOwners(r) {
 			others = append(others, r)
 			continue
 		}
 		withOwners, ranks[r] = append(withOwners, r), b.rank(r)
-		if b.installedLater[r.id()] {
+		if b.installedLater[r.candidateID()] {
 			ranks[r] += rankInstalledLater
 		}
 	}
 	slices.SortStableFunc(withOwners, func(x, y *root) int { return cmp.Compare(ranks[x], ranks[y]) })
 	return withOwners, others
+}
+
+// rendersOwners reports whether a candidate, with any of its values, turned out to render owners.
+func (b *builder) rendersOwners(r *root) bool {
+	for id := range b.known.expand {
+		if id == r.id() || strings.HasPrefix(id, r.id()+":") {
+			return true
+		}
+	}
+	return false
+}
+
+// unclaimed lists the roots that come of a candidate, as far as nothing installs them.
+func (b *builder) unclaimed(candidate *root) []*root {
+	rest := b.claims.remainder(candidate)
+	if rest == nil {
+		return nil
+	}
+	return slices.DeleteFunc(b.withValues(rest), func(r *root) bool {
+		// Only its keys tie such a file to the chart, and an owner that names it knows better.
+		owner := b.claims.by[r.values]
+		return owner != nil && !naming.IsOwnValues(strings.TrimPrefix(r.values, r.Dir+"/"))
+	})
 }
 
 func (b *builder) checkSize() error {
@@ -124,8 +152,13 @@ func (b *builder) addRootWithOwners(r *root) *Node {
 }
 
 func (b *builder) addRoot(r *root, at Placement) *Node {
+	b.nameCluster(at.Cluster, at.Name)
 	cluster := b.clusterNamed(at.Cluster, at.Standalone)
-	n := b.newNode(r.unit(cluster.config), cluster, nil)
+	u := r.unit(cluster.config)
+	if plan, installed := b.installedAs[u.ID]; installed {
+		u.Spec, u.Namespace = plan.Spec, plan.Namespace
+	}
+	n := b.newNode(u, cluster, nil)
 	if r.found == nil {
 		n.Applier = b.options.unknownApplier(r.Kind)
 	}
@@ -247,41 +280,11 @@ func (n *Node) hidesOwners() bool {
 		len(n.graph.options.ownersAmong(n.bare().Objects)) > 0
 }
 
-// dropIfInstalled takes a root out of the units when an owner turns out to install it.
-func (b *builder) dropIfInstalled(root *Node) {
-	installer := b.claims.claimer(root.origin)
-	_, known := b.installsItself[root.ID]
-	switch {
-	case installer == root, installer == nil && !known:
-		return
-	case installer != nil && installer.root != root:
-		b.again = b.again || !b.installedLater[root.ID]
-		b.installedLater[root.ID] = true
-		return
-	}
-	children := slices.DeleteFunc(slices.Clone(b.graph.nodes), func(n *Node) bool { return n.parent != root })
-	if !known {
-		child := installer
-		for child.parent != root {
-			child = child.parent
-		}
-		b.installsItself[root.ID] = child.Owner.ID
-		// The root's other owners must come from the unit that installs it, which can patch them.
-		b.again = b.again || len(children) > 1
-		b.remove(root)
-	}
-	for _, child := range children {
-		owner := child.Owner.Placed(cmp.Or(installer, child).ID, child.Owner.Cluster, child.Owner.Namespace)
-		child.Parent, child.Owner = nil, owner
-		child.Evidence = fmt.Sprintf(
-			"%s is a root: it leads to the unit that installs its own folder, %s", owner.ID, root.Path)
-	}
-}
-
 // newNode makes a node that is not yet part of the graph.
 func (b *builder) newNode(u *unit.Unit, cluster *cluster, parent *Node) *Node {
 	n := &Node{Unit: u, graph: b.graph, cluster: cluster, parent: parent}
 	u.Cluster, n.root = cluster.config.Name, n
+	u.ClusterName = b.ClusterName(u.Cluster)
 	if parent != nil {
 		u.Parent, n.root, n.depth = parent.Unit, parent.root, parent.depth+1
 	}

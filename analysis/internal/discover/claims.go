@@ -66,8 +66,14 @@ func (n *Node) hidesRoot(files []string) bool {
 		return false
 	}
 	own.add(n)
-	return slices.ContainsFunc(g.candidates, func(r *root) bool {
-		if own.claimer(r) == nil || g.roots[r.id()] != nil {
+	var hidden []*root
+	for _, candidate := range g.candidates {
+		if own.claimer(candidate) != nil {
+			hidden = append(hidden, g.withValues(candidate)...)
+		}
+	}
+	return slices.ContainsFunc(hidden, func(r *root) bool {
+		if g.roots[r.id()] != nil {
 			return false
 		}
 		spec := r.unit(n.cluster.config).Spec

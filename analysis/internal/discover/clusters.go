@@ -31,6 +31,7 @@ func (b *builder) place(r *root, owners []*object.Object) Placement {
 		return Placement{Cluster: name, Evidence: config.RepoFile + " puts it in this cluster"}
 	}
 	found := b.askControllers(r, owners)
+	found.Name = cmp.Or(found.Name, b.peoplesName(r, found.Cluster, len(owners) > 0))
 	found.Cluster = cmp.Or(b.clusterAtBase(r), found.Cluster)
 	return found
 }
@@ -38,8 +39,12 @@ func (b *builder) place(r *root, owners []*object.Object) Placement {
 func (b *builder) askControllers(r *root, owners []*object.Object) Placement {
 	// No destination or configured name looks like this one.
 	alone := Placement{Cluster: strings.TrimSuffix("./"+r.label(), "/."), Standalone: true}
-	if r.found != nil || (r.Kind == unit.KindHelm && r.configured == nil) {
-		// Each of a chart's values files makes the same owners again, so they cannot share a cluster.
+	switch {
+	case r.found != nil, r.Component:
+		return alone
+	case r.Kind == unit.KindHelm && r.configured == nil:
+		// Each of a chart's environments makes the same owners again, so each is a cluster.
+		alone.Standalone = r.environment == "" || len(owners) == 0
 		return alone
 	}
 	site := Site{
@@ -89,6 +94,7 @@ func (b *builder) destinationName(holder *Node, destination string) string {
 	name := strings.TrimSuffix(strings.TrimPrefix(destination, "https://"), "/")
 	if home := holder.root.Cluster; strings.HasPrefix(home, ".") {
 		// A root that is a cluster of its own shares no destination with others.
+		b.nameCluster(home+"@"+name, name)
 		return home + "@" + name
 	}
 	return name

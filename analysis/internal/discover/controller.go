@@ -50,7 +50,8 @@ type Includer interface {
 
 // Placement is a root's cluster, and why.
 type Placement struct {
-	Cluster string
+	// Cluster is its key, and Name is what people call it, if that differs.
+	Cluster, Name string
 	// Standalone is set when nothing is known of what else the cluster holds.
 	Standalone bool
 	Evidence   string
@@ -68,6 +69,15 @@ type Site struct {
 	Placed int
 
 	builder *builder
+}
+
+// Environment returns the folder at or above the root that names an environment, or "".
+func (s Site) Environment() string { return s.builder.environmentOf(s.Dir) }
+
+// NameApartFrom names the root's cluster, and that of the root which has an owner of the same identity, after the
+// folders in which their paths differ. It returns the first name, or "".
+func (s Site) NameApartFrom(cluster string, owner object.ID) string {
+	return s.builder.nameApart(s.Dir, s.builder.graph.byOwner[ownerKey{cluster, owner}])
 }
 
 // Taken reports whether there is a cluster of that name already, here or at base.

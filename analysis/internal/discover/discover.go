@@ -130,6 +130,9 @@ type knowledge struct {
 	expand map[string]bool
 	// claimsNothing holds the ids of the units that do not render, and whose folders therefore count as roots.
 	claimsNothing map[string]bool
+	// names and charts are what the passes over one workspace have found out. Each workspace starts with none.
+	names  map[string]string
+	charts *chartValues
 	// withoutUpgrade gives a head the Kubernetes versions of base.
 	withoutUpgrade bool
 	// scratch keeps the renders out of the disk cache.
@@ -187,6 +190,7 @@ func (s *side) buildPass(ctx context.Context, options Options) (err error) {
 	// This holds if the pass fails.
 	s.graph, s.done = nil, true
 	if s.workspace == nil {
+		s.known.names, s.known.charts = map[string]string{}, &chartValues{}
 		if s.workspace, err = newWorkspace(ctx, options, s.files, s.known); err != nil {
 			return err
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
-// movedRoots finds the roots that the change only moved to another folder, and returns the old cluster of each.
-// They keep that cluster, so that their objects pair up.
+// movedRoots finds the roots that the change only moved to another folder, or that replace another and install
+// the same, and returns the old cluster of each. They keep that cluster, so that their objects pair up.
 func movedRoots(base, head *Graph) map[string]string {
 	gone, fresh := base.rootsMissingFrom(head), head.rootsMissingFrom(base)
 	fresh = slices.DeleteFunc(fresh, func(n *Node) bool { return n.movedOutOfUse(base) })
@@ -35,7 +35,8 @@ func movedRoots(base, head *Graph) map[string]string {
 			contents[o.ID] = o.JSON
 		}
 		for _, after := range fresh {
-			if score := likeness(contents, after.bare().Objects, alike(before, after)); score > 0 {
+			score := max(likeness(contents, after.bare().Objects, alike(before, after)), sharedOwners(before, after))
+			if score > 0 {
 				matches = append(matches, match{before, after, score})
 			}
 		}
@@ -99,6 +100,48 @@ func withoutMoves(base, head *tree.Tree, changed []string) []string {
 	return slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
 		return removed[ends[name]] && added[ends[name]]
 	})
+}
+
+// sharedOwners is 0 unless half the owners below one root are below the other too, and no names say that the two
+// are different environments.
+func sharedOwners(before, after *Node) int {
+	below := func(root *Node) map[string]bool {
+		owners := map[string]bool{}
+		for _, n := range root.graph.nodes {
+			if n.root == root && n.Owner != nil && !n.Generator {
+				owners[path.Join(n.Owner.Kind, n.Owner.Name, n.Destination, n.Namespace)] = true
+			}
+		}
+		return owners
+	}
+	old, fresh, shared := below(before), below(after), 0
+	for owner := range fresh {
+		if old[owner] {
+			shared++
+		}
+	}
+	first, second := before.environment(), after.environment()
+	switch {
+	case shared == 0, 2*shared < min(len(old), len(fresh)):
+		return 0
+	case first == "" || second == "":
+		return shared
+	case first == second, naming.Abbreviates(first, second), naming.Abbreviates(second, first):
+		return shared + len(old)
+	}
+	return 0
+}
+
+// environment is what the root's own path and values call its cluster, or "".
+func (n *Node) environment() string {
+	if n.origin.environment != "" || n.Kind == unit.KindHelm {
+		return n.origin.environment
+	}
+	name := naming.EntryCluster(n.origin.Dir)
+	if naming.IsEntryPoint(n.origin.Dir) && name == n.Cluster {
+		return name
+	}
+	return n.graph.environmentOf(n.origin.Dir)
 }
 
 // alike reports whether two roots have one name, or lie side by side and one name shortens the other,

@@ -25,8 +25,17 @@ type root struct {
 	scan.Candidate
 	// source is the tree under review, or the branch that holds the owners.
 	source unit.Source
-	// values is the file laid over a chart's defaults, if any.
+	// files is the tree of that source.
+	files *tree.Tree
+	// values is the file laid over a chart's defaults, if any, and under lists the shared files that come before it.
 	values string
+	under  []string
+	// passed is what a chart is taken to be given from outside git.
+	passed passedValues
+	// environment is what people call the cluster of a chart with those values. It can be empty.
+	environment string
+	// archive is the folder that keeps it from being rendered, if any.
+	archive string
 	// configured is its entry under units, and command the plugin that renders it, if it has either.
 	configured *config.Unit
 	command    []string
@@ -49,6 +58,8 @@ func (r *root) label() string {
 		return r.Dir + ":" + path.Join(c.Cluster, c.Namespace, c.Release, strings.Join(c.Values, "+"))
 	case r.values != "":
 		return r.Dir + ":" + strings.TrimPrefix(r.values, r.Dir+"/")
+	case r.passed.key != "":
+		return r.Dir + ":" + r.passed.key + "=" + r.environment
 	case !r.source.Local():
 		return r.Dir + "@" + r.source.Ref
 	}
@@ -56,6 +67,11 @@ func (r *root) label() string {
 }
 
 func (r *root) id() string { return string(r.Kind) + "/" + r.label() }
+
+// candidateID is the same for a chart with any of its values.
+func (r *root) candidateID() string {
+	return strings.TrimSuffix(r.id(), strings.TrimPrefix(r.label(), r.Dir))
+}
 
 // keyFiles are the files without which the root would not be there.
 func (r *root) keyFiles() []string {
@@ -77,20 +93,26 @@ func (r *root) unit(cluster config.Cluster) *unit.Unit {
 	case r.Kind == unit.KindHelm:
 		spec := r.chart(cluster)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
+		if r.passed.key != "" {
+			u.Evidence += fmt.Sprintf("; its owners read paths that show `%s` to be given from outside git", r.passed.key)
+		}
 	case r.Kind == unit.KindKustomize:
-		u.Evidence = "a kustomization that nothing uses"
+		if u.Evidence = "a kustomization that nothing uses"; r.Component {
+			u.Evidence = "the resources of a component that nothing in this repository uses"
+		}
 		u.Spec = kustomize.Spec{
 			Source: r.source, Dir: r.Dir, Helm: unit.ConfiguredHelm(cluster.HelmVersion),
 			KubernetesVersion: cluster.KubernetesVersion, KubernetesAssumed: cluster.KubernetesAssumed,
+			Implied: r.Resources != nil, Resources: r.Resources,
 		}
 	default:
 		u.Evidence, u.Spec = "manifests that nothing installs", manifests.Spec{Source: r.source, Files: r.Files}
 	}
 	if r.configured != nil {
 		u.Evidence = "named under units in " + config.RepoFile
-	} else if folder := naming.ArchiveAbove(r.Dir); folder != "" {
+	} else if r.archive != "" {
 		u.Spec = unit.Stopping(unit.Skipped(
-			"nothing installs it and it lies in %s, which is taken for an archive or for test data", folder))
+			"nothing installs it and it lies in %s, which is taken for an archive or for test data", r.archive))
 	}
 	return u
 }
@@ -102,11 +124,12 @@ func (r *root) chart(cluster config.Cluster) helm.Spec {
 		Source: r.source, Dir: r.Dir, Helm: unit.ConfiguredHelm(cluster.HelmVersion),
 		KubernetesVersion: cluster.KubernetesVersion, KubernetesAssumed: cluster.KubernetesAssumed,
 	}}
-	for _, file := range append(slices.Clone(settings.Values), r.values) {
+	for _, file := range slices.Concat(settings.Values, r.under, []string{r.values}) {
 		if file != "" {
 			spec.Values = append(spec.Values, helm.Values{Source: r.source, Path: path.Clean(file)})
 		}
 	}
+	spec.Values = append(spec.Values, r.passed.values...)
 	return spec
 }
 
@@ -142,44 +165,20 @@ func (w *workspace) scanRoots(scanner *scan.Scanner, files *tree.Tree, source un
 		baseFiles = w.known.baseFiles
 	}
 	for _, candidate := range scanner.Candidates(w.options.Config.Ignores) {
-		r := &root{Candidate: candidate, source: source}
+		r := &root{Candidate: candidate, source: source, files: files, archive: naming.Archive(files, candidate.Dir)}
 		inputs := []string{r.Dir}
 		if r.Kind == unit.KindManifests {
 			r.Files = scanner.Manifests(r.Files, baseFiles)
 			inputs = r.Files
 		}
-		r.canHoldOwners = naming.ArchiveAbove(r.Dir) == "" && slices.ContainsFunc(inputs, func(input string) bool {
+		r.canHoldOwners = r.archive == "" && slices.ContainsFunc(inputs, func(input string) bool {
 			return scanner.Closure(unit.Input{Path: input}).Mentions(scan.Owners)
 		})
 		if len(r.Files) > 0 {
 			roots = append(roots, r)
 		}
-		if r.Kind != unit.KindHelm {
-			continue
-		}
-		for _, values := range valuesFiles(files, r.Dir) {
-			if variant := *r; !w.options.Config.Ignores(values) {
-				variant.values = values
-				roots = append(roots, &variant)
-			}
-		}
 	}
 	return roots
-}
-
-// valuesFiles lists the files that are each laid over a chart's defaults.
-func valuesFiles(files *tree.Tree, chart string) []string {
-	var found []string
-	for _, pattern := range naming.ChartValues {
-		// Most charts have no ci folder.
-		entries, _ := files.ReadDir(path.Join(chart, pattern.Dir))
-		for _, entry := range entries {
-			if entry.Kind == tree.File && pattern.Matches(entry.Name) {
-				found = append(found, path.Join(chart, pattern.Dir, entry.Name))
-			}
-		}
-	}
-	return found
 }
 
 // pluginRoots lists the outermost folders that hold a file for which the operator names a command.
@@ -205,13 +204,14 @@ func (w *workspace) pluginRoots() []*root {
 
 // The ranks of roots. Between rankEntryManifests and rankChart, shallower folders come first.
 const (
-	rankConfigured     = 0
-	rankBootstrap      = 1
-	rankEntryManifests = 100
-	rankEntry          = 200
-	rankOther          = 300
-	rankChart          = 400
-	rankHidden         = 500
+	rankConfigured      = 0
+	rankBootstrap       = 1
+	rankEntryManifests  = 100
+	rankEntry           = 200
+	rankOther           = 300
+	rankChart           = 400
+	rankChartWithValues = 450
+	rankHidden          = 500
 	// rankInstalledLater is added for a root that another turned out to install.
 	rankInstalledLater = 1000
 )
@@ -222,10 +222,13 @@ func (w *workspace) rank(r *root) int {
 	switch {
 	case r.configured != nil || r.command != nil || r.found != nil || !r.source.Local():
 		return rankConfigured
-	case strings.Contains("/"+r.Dir, "/.") && r.Dir != ".":
+	case r.Component, strings.Contains("/"+r.Dir, "/.") && r.Dir != ".", naming.TestsAbove(w.files, r.Dir) != "":
 		return rankHidden
 	case w.isBootstrapped(r.Dir):
 		return rankBootstrap
+	case r.Kind == unit.KindHelm && len(ownValues(r)) > 0:
+		// A chart with no values of its own is more likely the one that installs the other.
+		return rankChartWithValues + depth
 	case r.Kind == unit.KindHelm:
 		return rankChart + depth
 	case naming.IsEntryPoint(r.Dir) && r.Kind == unit.KindManifests:

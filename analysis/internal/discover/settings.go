@@ -71,11 +71,11 @@ func (all settingsByFile) of(cluster string) (joined unit.Settings) {
 	files := slices.Sorted(maps.Keys(all))
 	hasOwn := slices.ContainsFunc(files, func(file string) bool { return namesCluster(file, cluster) })
 	for _, file := range files {
-		shown, environment := all[file], naming.Environment(file)
+		shown, environment := all[file], naming.MayNameEnvironment(file)
 		switch {
 		case environment == "" || namesCluster(file, cluster):
 			joined.Complete, joined.Blank = joined.Complete || shown.Complete, joined.Blank || shown.Blank
-		case hasOwn && naming.Environment(environment) != "":
+		case hasOwn && naming.MayNameEnvironment(environment) != "":
 			continue
 		}
 		joined.Unread = append(joined.Unread, shown.Unread...)

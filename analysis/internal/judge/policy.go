@@ -49,7 +49,7 @@ func (p Policy) Apply(problems []*model.Found, unread bool) []report.Problem {
 			f.Severity = model.Note
 		}
 		f.Silence, f.Silenced = p.silence(f)
-		threshold := p.Config.Threshold(f.Cluster, p.Branch, p.Author)
+		threshold := p.Config.ThresholdOfAny([]string{f.Cluster, cmp.Or(f.ClusterName, f.Cluster)}, p.Branch, p.Author)
 		f.Blocking = !f.Silenced && threshold != config.Never && f.Severity.Rank() >= model.Severity(threshold).Rank()
 		byRule[f.Rule] = append(byRule[f.Rule], f)
 	}

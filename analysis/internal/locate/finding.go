@@ -35,7 +35,7 @@ func (b findingBuilder) build(g *group) report.Finding {
 	}
 	for _, p := range g.problems {
 		f.Blocking = f.Blocking || p.Blocking
-		f.Units, f.Clusters = append(f.Units, p.At.Unit), append(f.Clusters, p.Cluster)
+		f.Units, f.Clusters = append(f.Units, p.At.Unit), append(f.Clusters, p.ClusterName)
 		f.Members = append(f.Members, model.Fingerprint(p.Member))
 	}
 	f.Units, f.Clusters, f.Members = sortedSet(f.Units), sortedSet(f.Clusters), sortedSet(f.Members)

@@ -8,7 +8,8 @@ type Found struct {
 	// Rule is the id of the rule that reported it, and YieldsTo the ids of those that say the same better.
 	Rule     string
 	YieldsTo []string
-	Cluster  string
+	// Cluster is a key, and ClusterName what people call it.
+	Cluster, ClusterName string
 	// Member identifies it by rule, cluster, subject and key, in any review of any tree.
 	// The report lists the Fingerprint of this among the `members` of its finding.
 	Member string

@@ -81,7 +81,7 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 	return r.report(change, own, merged), context.Cause(ctx)
 }
 
-// Reach lists the clusters of the units that a change reaches.
+// Reach lists the clusters of the units that a change reaches, by their names and by their keys.
 func Reach(ctx context.Context, base, head *tree.Tree, options Options) ([]string, error) {
 	r := &run{Options: options}
 	compared, err := r.discover(ctx, base, head)
@@ -90,7 +90,7 @@ func Reach(ctx context.Context, base, head *tree.Tree, options Options) ([]strin
 	}
 	var clusters []string
 	for _, pair := range compared.pairs {
-		clusters = append(clusters, pair.Either().Cluster)
+		clusters = append(clusters, pair.Either().Cluster, pair.Either().ClusterName)
 	}
 	return sortedSet(clusters), errors.Join(append(compared.failures(), context.Cause(ctx))...)
 }
@@ -112,6 +112,9 @@ func (r *run) judge(ctx context.Context, c *comparison, checked checkResult, tri
 	review := locate.Review{Base: c.base, Head: c.head, Files: c.files, Detect: trialRun{r, c}.detect, Trials: trials}
 	if trials > 0 {
 		review.Upgrades = r.causedByUpgrade(ctx, c, checked.found)
+	}
+	for i, found := range checked.found {
+		checked.found[i].ClusterName = c.clusterName(found.Cluster)
 	}
 	located := locate.Causes(ctx, review, checked.found)
 	unread := len(slices.Concat(c.base.Tree().Failures(), c.head.Tree().Failures())) > 0

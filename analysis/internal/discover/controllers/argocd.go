@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
-	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/argocd"
 )
@@ -58,12 +58,13 @@ func (argoCD) Place(site discover.Site) (discover.Placement, bool) {
 	}
 	// This is Argo CD's name for the cluster that it runs in.
 	found := discover.Placement{Cluster: "in-cluster", Evidence: "its Applications are taken to share one Argo CD"}
-	if name := naming.Environment(site.Dir); name != "" {
+	if name := site.Environment(); name != "" {
 		found = discover.Placement{Cluster: name, Evidence: "its folder names the cluster"}
 	}
-	if slices.ContainsFunc(site.Owners, func(o *object.Object) bool { return site.Followed(found.Cluster, o.ID) }) {
+	isFollowed := func(o *object.Object) bool { return site.Followed(found.Cluster, o.ID) }
+	if namesake := find.First(site.Owners, isFollowed); namesake != nil {
 		found = discover.Placement{
-			Cluster:  site.OwnCluster,
+			Cluster: site.OwnCluster, Name: site.NameApartFrom(found.Cluster, namesake.ID),
 			Evidence: "its Applications have namesakes elsewhere, so they belong to another Argo CD",
 		}
 	}

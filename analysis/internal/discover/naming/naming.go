@@ -1,5 +1,6 @@
 // Package naming holds every guess that leadline makes from the name of a file or a folder:
 // environments, archives, examples, values files and the files of other tools.
+// The words are all in this file, and evidence.go weighs them against what lies around a folder.
 package naming
 
 import (
@@ -8,36 +9,64 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
 // Environments and clusters.
 var (
-	environment = regexp.MustCompile(
-		`(?i)(^|[-_.])(dev|development|test|qa|uat|stage|staging|stg|preprod|prod|production|prd|sandbox)\d*($|[-_.])`)
-	// clusterParents hold one folder for each cluster.
-	clusterParents = strings.Fields(`clusters envs environments overlays`)
+	// sureStages mean an environment even in a longer name. Applications are named with otherStages too.
+	sureStages  = strings.Fields(`uat staging stg preprod prod production prd`)
+	otherStages = strings.Fields(`dev development test qa stage sandbox`)
+	liveStages  = strings.Fields(`prod production prd live`)
+	// clusterParents hold one folder for each cluster, and applicationParents one for each application.
+	clusterParents     = strings.Fields(`clusters envs environments overlays`)
+	applicationParents = strings.Fields(`apps applications services components charts addons tools`)
+	// shared folders and values files hold what all environments have in common.
+	shared = strings.Fields(`base bases common shared global default defaults components`)
 	// plumbing folders say nothing of which cluster they belong to.
 	plumbing = strings.Fields(`flux-system flux cluster clusters config base bootstrap root sync gitops
 		kubernetes k8s setup .`)
 	entryPoints = strings.Fields(`flux-system flux cluster clusters bootstrap root`)
 )
 
-// Environment returns the outermost folder of a path that names an environment or a cluster, or "".
-func Environment(dir string) string {
-	segments := strings.Split(dir, "/")
+// words splits a name at its punctuation, and takes the number off each word.
+func words(name string) []string {
+	parts := strings.FieldsFunc(strings.ToLower(name), isSeparator)
+	for i, part := range parts {
+		parts[i] = strings.TrimRight(part, "0123456789")
+	}
+	return parts
+}
+
+func isSeparator(r rune) bool { return r == '-' || r == '_' || r == '.' }
+
+// stageIn returns the first word of a name that is one of the stages, or "".
+func stageIn(name string, stages ...[]string) string {
+	return find.First(words(name), func(word string) bool { return slices.Contains(slices.Concat(stages...), word) })
+}
+
+// MayNameEnvironment returns the outermost part of a path that could name an environment or a cluster, or "".
+func MayNameEnvironment(name string) string {
+	segments := strings.Split(name, "/")
 	for i, segment := range segments {
-		if i > 0 && slices.Contains(clusterParents, segments[i-1]) {
-			return segment
-		}
-		if environment.MatchString(segment) {
+		if (i > 0 && slices.Contains(clusterParents, segments[i-1])) || stageIn(segment, sureStages, otherStages) != "" {
 			return segment
 		}
 	}
 	return ""
 }
+
+var environmentKey = regexp.MustCompile(`(?i)(env|environment|stage|cluster|tier|site|region)(_?name)?$`)
+
+// MeansEnvironment reports whether a Helm value of that name would hold an environment's.
+func MeansEnvironment(key string) bool { return environmentKey.MatchString(key) }
+
+// IsProduction reports whether an environment is named like the one that customers use.
+func IsProduction(name string) bool { return stageIn(name, liveStages) != "" }
+
+// IsShared reports whether a name stands for what all environments have in common.
+func IsShared(name string) bool { return slices.Contains(shared, name) }
 
 // EntryCluster names a cluster after the folder by which it is entered: the innermost one that is not plumbing.
 func EntryCluster(dir string) string {
@@ -69,6 +98,8 @@ func Abbreviates(short, long string) bool {
 var (
 	archives = strings.Fields(`archive archived archives attic graveyard deprecated retired unused`)
 	testData = strings.Fields(`testdata test_data test-data fixtures __snapshot__ __snapshots__`)
+	// applicationParts are the folders that one application is made of.
+	applicationParts = strings.Fields(`base overlays app chart helm kustomize manifests templates`)
 )
 
 // ArchiveAbove returns the archive or folder of test data that dir is or lies in, or "".
@@ -76,8 +107,7 @@ func ArchiveAbove(dir string) string {
 	segments := strings.Split(dir, "/")
 	for i, segment := range segments {
 		name := strings.TrimLeft(segment, "._")
-		// Near the end of a path, a plain "archive" is more likely an application of that name.
-		mayBeApplication := i > 0 && i >= len(segments)-2 && name == segment
+		mayBeApplication := i > 0 && name == segment
 		isArchive := slices.Contains(archives, strings.ToLower(name)) && !mayBeApplication
 		if isArchive || slices.Contains(testData, segment) {
 			return path.Join(segments[:i+1]...)
@@ -119,14 +149,68 @@ func HoldsAlternatives(dir string) bool { return alternatives.MatchString(dir) }
 // HoldsFakeSecrets reports whether the secrets in a file are taken to be made up.
 func HoldsFakeSecrets(file string) bool { return fakeSecrets.MatchString(file) }
 
-// ValuesPattern says where values files lie: in Dir under the chart, with a name that matches Glob.
-type ValuesPattern struct{ Dir, Glob string }
+var (
+	ownValues   = regexp.MustCompile(`^values[-_.].+\.ya?ml$`)
+	testValues  = regexp.MustCompile(`^ci/[^/]+-values\.ya?ml$`)
+	valuesWords = strings.Fields(`values value helm override overrides config chart charts env envs environment
+		environments cluster clusters stages overlays deploy deployment deployments .`)
+)
 
-// Matches reports whether a file's name fits.
-func (p ValuesPattern) Matches(name string) bool { return doublestar.MatchUnvalidated(p.Glob, name) }
+// IsOwnValues reports whether a path under a chart is by its name alone one of that chart's values files.
+func IsOwnValues(inChart string) bool {
+	return (path.Dir(inChart) == "." && ownValues.MatchString(inChart)) || IsTestValues(inChart)
+}
 
-// ChartValues lists the files that each make a unit of a chart that nothing installs.
-var ChartValues = []ValuesPattern{{".", "values-*.{yaml,yml}"}, {"ci", "*-values.{yaml,yml}"}}
+// IsTestValues reports whether a path under a chart is a values file that the chart is only tested with.
+func IsTestValues(inChart string) bool { return testValues.MatchString(inChart) }
+
+// InValuesFolder reports whether a file lies in a folder such as env or values.
+func InValuesFolder(file string) bool {
+	return hasFolder(file, strings.Fields(`values env envs environment environments stages clusters overrides`)...)
+}
+
+// NamesChart reports whether a folder of a path, or the start or the end of its file's name, is a chart's name.
+func NamesChart(file, chart string) bool {
+	name, stem := path.Base(chart), strings.TrimSuffix(path.Base(file), path.Ext(file))
+	stem = withoutWord(stem, "values")
+	return hasFolder(file, name) || withoutWord(stem, name) != stem
+}
+
+// EnvironmentOfValues is what is left of a values file's path without the words that any such file has, and without
+// the chart's name: "prod" for values.prod.yaml, env/prod.yaml and envs/prod/shop/values.yaml. It can be empty.
+func EnvironmentOfValues(file, chart string) string {
+	for chart != "." && !strings.HasPrefix(file, chart+"/") && strings.Contains(chart, "/") {
+		top, rest, _ := strings.Cut(chart, "/")
+		if !strings.HasPrefix(file, top+"/") {
+			break
+		}
+		file, chart = file[len(top)+1:], rest
+	}
+	var kept []string
+	for segment := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), chart+"/"), "/") {
+		for _, word := range []string{"values", path.Base(chart), "values"} {
+			segment = withoutWord(segment, word)
+		}
+		if segment != "" && !slices.Contains(valuesWords, segment) && !slices.Contains(applicationParents, segment) {
+			kept = append(kept, segment)
+		}
+	}
+	if first := slices.IndexFunc(kept, func(name string) bool { return MayNameEnvironment(name) != "" }); first > 0 {
+		kept = kept[first:]
+	}
+	return strings.Join(kept, "-")
+}
+
+// withoutWord takes a word off the start or the end of a name.
+func withoutWord(name, word string) string {
+	if rest, found := strings.CutPrefix(name, word); found && (rest == "" || isSeparator(rune(rest[0]))) {
+		return strings.TrimLeftFunc(rest, isSeparator)
+	}
+	if rest, found := strings.CutSuffix(name, word); found && rest != "" && isSeparator(rune(rest[len(rest)-1])) {
+		return strings.TrimRightFunc(rest, isSeparator)
+	}
+	return name
+}
 
 // IsBesideChart reports whether an entry of a chart's folder holds values or tests, and so is no data for templates.
 func IsBesideChart(name string) bool {

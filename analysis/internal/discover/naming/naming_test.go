@@ -10,15 +10,11 @@ func TestNames(t *testing.T) {
 		of   func(string) string
 		want map[string]string
 	}{
-		"Environment": {Environment, map[string]string{
+		"MayNameEnvironment": {MayNameEnvironment, map[string]string{
 			"argocd/prod-eu/apps": "prod-eu", "envs/blue/prod": "blue", "apps/products": "", "envs": "",
 		}},
 		"EntryCluster": {EntryCluster, map[string]string{
 			"clusters/home/flux-system": "home", "kubernetes/flux/cluster": "cluster", ".": "cluster",
-		}},
-		"ArchiveAbove": {ArchiveAbove, map[string]string{
-			"archive/shop": "archive", "apps/.archive": "apps/.archive", "k8s/Archive/media/plex": "k8s/Archive",
-			"cmd/testdata/a": "cmd/testdata", "apps/archive": "", "apps/attic/app": "",
 		}},
 	} {
 		for dir, want := range test.want {

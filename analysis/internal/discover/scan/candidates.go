@@ -1,10 +1,12 @@
 package scan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
@@ -17,6 +19,9 @@ type Candidate struct {
 	Dir  string
 	// Files are its manifests, or its kustomization file, or its Chart.yaml.
 	Files []string
+	// Component is set for a Kustomize component. If only its resources can be built alone, Resources lists them.
+	Component bool
+	Resources []string
 }
 
 // Candidates lists the charts and kustomizations that no other uses, and the folders of the remaining manifests.
@@ -29,7 +34,13 @@ func (s *Scanner) Candidates(ignored func(path string) bool) []Candidate {
 	usedDirs, usedFiles, kustomized := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	Visit(closures, map[*Closure]bool{}, func(c *Closure) bool {
 		for _, used := range c.uses {
-			usedDirs[used.dir] = true
+			switch folder := s.setAsideIn(c.dir); {
+			case folder == "" || tree.Under(used.dir, folder):
+				usedDirs[used.dir] = true
+			case used.kustomization != "" && naming.TestsAbove(s.files, c.dir) != "":
+				// What a test builds is reviewed as it is deployed, and not again under the test's name.
+				usedDirs[c.dir] = true
+			}
 		}
 		for _, file := range c.files {
 			usedFiles[file] = true
@@ -46,10 +57,17 @@ func (s *Scanner) Candidates(ignored func(path string) bool) []Candidate {
 	})...)
 }
 
+// setAsideIn returns the archive or the folder of tests that dir lies in, or "". What uses a folder from there
+// does not show how that folder is deployed.
+func (s *Scanner) setAsideIn(dir string) string {
+	return cmp.Or(naming.TestsAbove(s.files, dir), naming.Archive(s.files, dir))
+}
+
 // buildable lists the charts and kustomizations, apart from those that cannot render alone or are ignored.
 func (s *Scanner) buildable(ignored func(string) bool) (whole, partial []Candidate) {
 	add := func(kind unit.Kind, file string, found links) {
 		candidate := Candidate{Kind: kind, Dir: path.Dir(file), Files: []string{file}}
+		candidate.Component, candidate.Resources = found.Component, found.Resources
 		if found.Partial || ignored(file) {
 			partial = append(partial, candidate)
 		} else {

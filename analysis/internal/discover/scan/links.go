@@ -19,8 +19,11 @@ type links struct {
 	Names []string
 	// Remote is set when it takes in something from another place.
 	Remote bool
-	// Partial is set for a component or a library chart, which cannot render alone.
+	// Partial is set for a library chart, or a component with no resources, which cannot render alone.
 	Partial bool
+	// Component is set for a component. If it also alters what its users have, Resources lists its own.
+	Component bool
+	Resources []string
 	// Foreign is set for a file that only has the name of a kustomization or chart.
 	Foreign bool
 	// Unread is set when the file cannot be read, so that it could name anything.
@@ -47,7 +50,12 @@ func kustomizationLinks(content []byte) links {
 		}
 		return found
 	}
-	found.Partial = root.Get("kind").Str() == "Component"
+	if found.Component = root.Get("kind").Str() == "Component"; found.Component {
+		resources := root.Get("resources").Strings()
+		if found.Partial = len(resources) == 0; altersOthers(root) {
+			found.Resources = resources
+		}
+	}
 	found.Foreign = strings.HasPrefix(root.Get("apiVersion").Str(), "kustomize.toolkit.fluxcd.io/")
 	for key, field := range root.Fields() {
 		switch strings.ToLower(key) {
@@ -67,6 +75,18 @@ func kustomizationLinks(content []byte) links {
 		}
 	}
 	return found
+}
+
+// altersOthers reports whether a component has more than what makes its own objects.
+func altersOthers(component object.Node) bool {
+	own := strings.Fields(`apiVersion kind metadata resources namespace labels commonLabels commonAnnotations
+		configMapGenerator secretGenerator generatorOptions`)
+	for key := range component.Fields() {
+		if !slices.Contains(own, key) {
+			return true
+		}
+	}
+	return len(component.Find("configMapGenerator[].behavior"))+len(component.Find("secretGenerator[].behavior")) > 0
 }
 
 func (l *links) addCharts(charts object.Node, home string) {

@@ -10,8 +10,9 @@ import (
 // Unit is one thing that renders to objects, at one revision.
 type Unit struct {
 	// ID is the same at base and at head.
-	ID      string
-	Cluster string
+	ID string
+	// Cluster is the key of its cluster. ClusterName is what people call that, which others can be called too.
+	Cluster, ClusterName string
 	// Path is the owner's file, or the folder of a unit that has no owner.
 	Path string
 	// Evidence says why this is a unit.
