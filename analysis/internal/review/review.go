@@ -13,6 +13,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/locate"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -64,6 +65,11 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 	if err := rules.Validate(options.Families); err != nil {
 		return nil, err
 	}
+	target := change.Base
+	if change.Moved != nil {
+		target = change.Moved.Target
+	}
+	options.Discovery.Snapshots = snapshot.Open(options.Discovery.Config, target, change.Base, change.Head)
 	r := &run{Options: options}
 	compared, err := r.discover(ctx, change.Base, change.Head)
 	if err != nil {
@@ -83,6 +89,7 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 
 // Reach lists the clusters of the units that a change reaches, by their names and by their keys.
 func Reach(ctx context.Context, base, head *tree.Tree, options Options) ([]string, error) {
+	options.Discovery.Snapshots = snapshot.Open(options.Discovery.Config, base, base, head)
 	r := &run{Options: options}
 	compared, err := r.discover(ctx, base, head)
 	if err != nil {
