@@ -50,4 +50,10 @@ type Address struct {
 	Range, TagPrefix string
 	// Paths are what the owner reads from it. That they exist here is evidence.
 	Paths []string
+	// Name tells apart the sources that have no URL.
+	Name string
+	// Packed is set for an artifact or a bucket, which can be filled from any folder.
+	Packed bool
+	// Bootstrap is set for the source that the controller itself was installed from.
+	Bootstrap bool
 }
