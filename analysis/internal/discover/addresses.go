@@ -2,7 +2,6 @@ package discover
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -27,21 +26,6 @@ type Self struct {
 	Lacks func(branch string) bool
 }
 
-// repoName is an address without what differs between HTTPS and SSH.
-type repoName struct{ host, path string }
-
-var addressParts = regexp.MustCompile(`^(?:[a-z0-9+]+://)?(?:[^/@]*@)?([^/:]*)(?::\d+/|[:/])?(.*)$`)
-
-func nameOf(address string) repoName {
-	parts := addressParts.FindStringSubmatch(strings.ToLower(strings.TrimSpace(address)))
-	if parts == nil {
-		return repoName{path: address}
-	}
-	return repoName{host: parts[1], path: strings.TrimSuffix(strings.Trim(parts[2], "/"), ".git")}
-}
-
-var publicForges = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
-
 // addressBook decides which addresses mean this repository.
 type addressBook struct {
 	self    Self
@@ -49,10 +33,13 @@ type addressBook struct {
 	// own maps the addresses of this repository to the folder that each is rooted in.
 	own     map[repoName]string
 	foreign map[repoName]bool
-	// paths records, for an undecided address, whether each path read from it exists here.
-	paths map[repoName]map[string]bool
-	// revised is set when an address was taken for another repository's, and later evidence showed it to be this one's.
-	revised bool
+	// stated holds the origins and the configuration's addresses. settled adds those of base, and needs no evidence.
+	stated, settled map[repoName]bool
+	// seen holds what the owners of all passes so far read from each address.
+	seen map[repoName]*sightings
+	// pushes lists the artifacts that the tree's scripts push. It is nil until an artifact is seen.
+	pushes []push
+	files  *tree.Tree
 	// names holds the parsed addresses, since thousands of owners can share one.
 	names map[string]repoName
 }
@@ -60,9 +47,9 @@ type addressBook struct {
 func newAddressBook(options Options, fromBase map[repoName]string) *addressBook {
 	book := &addressBook{
 		self: options.Self, own: map[repoName]string{}, foreign: map[repoName]bool{},
-		paths: map[repoName]map[string]bool{}, names: map[string]repoName{},
+		stated: map[repoName]bool{}, settled: map[repoName]bool{},
+		seen: map[repoName]*sightings{}, names: map[string]repoName{},
 	}
-	maps.Copy(book.own, fromBase)
 	for _, origin := range options.Self.Origins {
 		// A clone of a folder says nothing of where the repository lives.
 		if name := nameOf(origin); name.host != "" && name.host != "." && name.host != ".." {
@@ -75,6 +62,12 @@ func newAddressBook(options Options, fromBase map[repoName]string) *addressBook 
 	for _, address := range options.Config.Foreign {
 		book.foreign[nameOf(address)] = true
 	}
+	for name := range book.own {
+		book.stated[name], book.settled[name] = true, true
+	}
+	for name, root := range fromBase {
+		book.own[name], book.settled[name] = cmp.Or(book.own[name], root), true
+	}
 	return book
 }
 
@@ -86,8 +79,17 @@ func (w *workspace) IsSelf(address string) bool {
 
 // MayBeSelf reports whether an address, which is empty if it is not known, can be this repository.
 func (w *workspace) MayBeSelf(address string) bool {
-	if address == "" || len(w.addresses.own) == 0 || w.IsSelf(address) {
+	if address == "" || !w.addresses.knowsAny() || w.IsSelf(address) {
 		return !w.addresses.foreign[nameOf(address)]
+	}
+	return false
+}
+
+func (b *addressBook) knowsAny() bool {
+	for name := range b.own {
+		if name.host != "" {
+			return true
+		}
 	}
 	return false
 }
@@ -101,10 +103,18 @@ func (w *workspace) IsAside(branch string) bool {
 	return branch != self.TargetBranch && branch != self.DefaultBranch
 }
 
-// takeRevised returns revised, and clears it for the next pass.
-func (b *addressBook) takeRevised() bool {
-	revised := b.revised
-	b.revised = false
+// takeRevised decides on every address from all the evidence, at the end of a pass. It reports whether an owner was
+// told otherwise during that pass.
+func (b *addressBook) takeRevised() (revised bool) {
+	for name, verdict := range b.weighAll() {
+		seen := b.seen[name]
+		seen.verdict = &verdict
+		if delete(b.own, name); verdict.own {
+			b.own[name] = verdict.root
+		}
+		revised = revised || slices.ContainsFunc(seen.told, func(root string) bool { return root != b.own[name] })
+		seen.told = nil
+	}
 	return revised
 }
 
@@ -125,19 +135,24 @@ func (b *addressBook) locate(
 	if elsewhere.Ref == "HEAD" {
 		elsewhere.Ref = ""
 	}
+	b.files = files
 	if address.URL == "" {
-		if slices.ContainsFunc(address.Paths, func(p string) bool { return startsHere(files, p, topLevel) }) {
-			return unit.Source{}, "."
+		if root = b.rootOfUndeclared(address, owner, topLevel); root != "" {
+			return unit.Source{}, root
 		}
 		return elsewhere, "."
 	}
 	artifact := isArtifact(address)
 	if artifact {
-		elsewhere.Kind = unit.Artifact
+		elsewhere.Kind, address.Packed = unit.Artifact, true
 	}
-	root, own := b.rootOf(files, address, owner)
-	switch {
-	case !own, artifact && strings.HasPrefix(elsewhere.Ref, "sha256:"):
+	name, known := b.names[address.URL]
+	if !known {
+		name = nameOf(address.URL)
+		b.names[address.URL] = name
+	}
+	switch root = b.rootOf(name, address, owner); {
+	case root == "", artifact && strings.HasPrefix(elsewhere.Ref, "sha256:"):
 		return elsewhere, "."
 	case artifact || b.followsTarget(address):
 		return unit.Source{}, root
@@ -151,14 +166,49 @@ func (b *addressBook) locate(
 
 func isArtifact(address unit.Address) bool { return strings.HasPrefix(address.URL, "oci://") }
 
-// startsHere reports whether a path, of a source that git does not show, belongs to this repository.
-// Only its first folder must exist, so that a typo further on is reported.
-func startsHere(files *tree.Tree, name string, topLevel bool) bool {
-	first, _, _ := strings.Cut(relative(name), "/")
-	if first == "." {
-		return topLevel
+// rootOfUndeclared returns the folder that a source with no address in git is rooted in, or "".
+// Clusters give one name to different sources, so the folders around the owner come first.
+func (b *addressBook) rootOfUndeclared(address unit.Address, owner *object.Object, topLevel bool) string {
+	if len(address.Paths) == 0 {
+		return ""
 	}
-	return files.Stat(first) == tree.Dir
+	wanted, roots := relative(address.Paths[0]), []string{"."}
+	if address.Packed {
+		roots = append(roots, foldersAbove(owner.Origin.Path)...)
+		b.sight(repoName{path: address.Name}, address, owner)
+	}
+	rootedIn := func(root string) repoName { return repoName{path: address.Name + " in " + root} }
+	holding := func(name string) string {
+		return find.First(roots, func(root string) bool {
+			return name != "." && b.files.Stat(path.Join(root, name)) == tree.Dir
+		})
+	}
+	if root := holding(wanted); root != "" {
+		b.own[rootedIn(root)] = root
+		return root
+	}
+	// A source that has shown itself to be this repository stays so, and a mistyped path is then reported.
+	root := find.First(roots, func(root string) bool { return b.own[rootedIn(root)] != "" })
+	if root == "" && address.Packed {
+		root = b.rootOf(repoName{path: address.Name}, address, owner)
+	}
+	if root != "" || (address.Packed && !address.Bootstrap) {
+		return root
+	}
+	if wanted == "." && topLevel {
+		return "."
+	}
+	first, _, _ := strings.Cut(wanted, "/")
+	return holding(first)
+}
+
+// foldersAbove lists the folders that a file lies in, from the outermost, without the top of the tree.
+func foldersAbove(file string) (dirs []string) {
+	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	slices.Reverse(dirs)
+	return dirs
 }
 
 func relative(name string) string { return path.Clean(strings.TrimLeft(name, "/")) }
@@ -185,83 +235,36 @@ func (b *addressBook) followsTarget(address unit.Address) bool {
 	return surelyBranch || b.self.IsTag == nil || !b.self.IsTag(branch)
 }
 
-// rootOf weighs the evidence that an address is this repository, and returns the folder that it is rooted in.
-func (b *addressBook) rootOf(files *tree.Tree, address unit.Address, owner *object.Object) (string, bool) {
-	name, known := b.names[address.URL]
-	if !known {
-		name = nameOf(address.URL)
-		b.names[address.URL] = name
-	}
-	if root, own := b.own[name]; own || b.foreign[name] {
-		return root, !b.foreign[name]
-	}
-	asked := b.paths[name] != nil
-	if !asked {
-		b.paths[name] = map[string]bool{}
-	}
-	namesake := slices.ContainsFunc(b.origins, func(origin repoName) bool {
-		return path.Base(origin.path) == path.Base(name.path)
-	})
-	for _, wanted := range address.Paths {
-		wanted = relative(wanted)
-		if (wanted == "." && !namesake) || object.HasPlaceholder(wanted) {
-			continue
-		}
-		root := folderHolding(files, wanted, address, owner)
-		if b.paths[name][wanted] = root != ""; root == "" {
-			continue
-		}
-		holdsOwner := !owner.Origin.Remote && tree.Under(owner.Origin.Path, path.Join(root, wanted))
-		if namesake || holdsOwner || b.mostPathsExist(name) || !b.likelyForeign(name) {
-			b.own[name], b.revised = root, b.revised || asked
-			return root, true
-		}
-	}
-	return "", false
-}
-
-// folderHolding returns the folder under which a path exists, or "". An artifact can be rooted above its owner.
-func folderHolding(files *tree.Tree, wanted string, address unit.Address, owner *object.Object) string {
-	if files.Stat(wanted) != tree.Missing {
-		return "."
-	}
-	if !isArtifact(address) {
+// rootOf returns the folder that an address is rooted in, or "" for another repository. Until a pass has ended, it
+// takes an address for this repository if that can be, which fetches nothing and is nearly always right.
+func (b *addressBook) rootOf(name repoName, address unit.Address, owner *object.Object) string {
+	if b.foreign[name] {
 		return ""
 	}
-	roots := []string{}
-	for dir := path.Dir(owner.Origin.Path); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		roots = append(roots, dir)
+	seen := b.sight(name, address, owner)
+	if b.settled[name] {
+		return b.own[name]
 	}
-	slices.Reverse(roots)
-	// The root of a tree can always be listed.
-	top, _ := files.ReadDir(".")
-	for _, entry := range top {
-		roots = append(roots, entry.Name)
-	}
-	return find.First(roots, func(root string) bool {
-		return files.Stat(path.Join(root, wanted)) == tree.Dir
-	})
-}
-
-func (b *addressBook) mostPathsExist(name repoName) bool {
-	existing := 0
-	for _, exists := range b.paths[name] {
-		if exists {
-			existing++
+	root := b.own[name]
+	if root == "" && seen.verdict == nil {
+		if root = find.First(seen.told, func(root string) bool { return root != "" }); root == "" {
+			only := newSightings(address.Packed)
+			only.add(address, owner, true)
+			root = b.fitOf(name, only).root
 		}
 	}
-	return existing >= 2 && 2*existing > len(b.paths[name])
+	if !slices.Contains(seen.told, root) {
+		seen.told = append(seen.told, root)
+	}
+	return root
 }
 
-// likelyForeign reports whether an address is likely another repository on a forge, which can share a folder's name
-// by chance. Any other address is more likely a mirror, or this repository as the cluster reaches it.
-func (b *addressBook) likelyForeign(name repoName) bool {
-	for own := range b.own {
-		if own.host == name.host || slices.Contains(publicForges, name.host) {
-			return true
-		}
+func (b *addressBook) sight(name repoName, address unit.Address, owner *object.Object) *sightings {
+	if b.seen[name] == nil {
+		b.seen[name] = newSightings(address.Packed)
 	}
-	return false
+	b.seen[name].add(address, owner, address.Packed || b.followsTarget(address))
+	return b.seen[name]
 }
 
 // strayBranch returns a branch that the change makes the unit follow, and that the repository does not have.

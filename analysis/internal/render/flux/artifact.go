@@ -58,13 +58,21 @@ func below(name, dir string) string {
 }
 
 // locateGenerated traces a folder of an ExternalArtifact back to the source that it is copied from.
+// One that no generator makes is declared outside git, and can be this repository like any other such source.
 func (p planner) locateGenerated(id object.ID, dir string) (location, *unit.Stop) {
-	for _, generator := range p.world.List(generatorGroup, "ArtifactGenerator") {
+	generators := p.world.List(generatorGroup, "ArtifactGenerator")
+	for _, generator := range generators {
 		inNamespace := generator.Namespace == "" || generator.Namespace == id.Namespace
 		for _, artifact := range generator.Get("spec", "artifacts").Items() {
 			if inNamespace && artifact.Get("name").Str() == id.Name {
 				return p.locateCopied(artifact, id, dir)
 			}
+		}
+	}
+	namesByPattern := func(generator *object.Object) bool { return generator.Get("spec", "pathPattern").Exists() }
+	if !slices.ContainsFunc(generators, namesByPattern) {
+		if found, stop := p.locateIn(id, nil, dir); stop == nil {
+			return found, nil
 		}
 	}
 	return location{}, unit.Skipped("no ArtifactGenerator in the repository names its source %s", id).

@@ -92,16 +92,22 @@ func (p planner) locate(reference object.Node, name string) (location, *unit.Sto
 	case !slices.Contains([]string{"GitRepository", "OCIRepository", "Bucket"}, id.Kind):
 		return location{}, unit.Skipped("%s is not a source of files", id)
 	}
-	source := p.findSource(id)
+	return p.locateIn(id, p.findSource(id), name)
+}
+
+// locateIn finds a path in a source, whose object is nil if git does not show it.
+func (p planner) locateIn(id object.ID, source *object.Object, name string) (location, *unit.Stop) {
 	address := addressOf(source)
 	address.Paths = []string{inside(".", name)}
+	address.Name, address.Packed = id.Kind+"/"+id.Name, id.Kind != "GitRepository"
+	address.Bootstrap = id.Name == bootstrapName
 	found := location{filter: filter{
 		Verbatim: source.Get("spec", "layerSelector", "operation").Str() == "copy",
 		Ignore:   source.Get("spec", "ignore").Str(), Unseen: source == nil,
 	}}
 	found.Source, found.Root = p.world.Locate(address)
-	if !isOurs(found.Source) && source == nil {
-		found.Source, found.Root = p.locateByOtherUsers(id, found.Source)
+	if !isOurs(found.Source) && address.URL == "" {
+		found.Source, found.Root = p.locateByOtherUsers(address, found.Source)
 	}
 	found.Root = path.Clean(found.Root)
 	found.Dir = inside(found.Root, name)
@@ -138,18 +144,19 @@ func holdsUnknownVariable(what string) *unit.Stop {
 
 func isOurs(source unit.Source) bool { return source.Local() || source.Kind == unit.SelfAt }
 
-// locateByOtherUsers assumes that a source whose object is not in git is this repository, if other Kustomizations
+// locateByOtherUsers assumes that a source whose address is not in git is this repository, if other Kustomizations
 // that use it find their paths here. A mistyped path is then a failure, and not a sign of another repository.
-func (p planner) locateByOtherUsers(id object.ID, otherwise unit.Source) (unit.Source, string) {
+func (p planner) locateByOtherUsers(address unit.Address, otherwise unit.Source) (unit.Source, string) {
 	for _, other := range p.world.Anywhere(KustomizeGroup, "Kustomization") {
 		used, dir := referenced(other.Get("spec", "sourceRef")), inside(".", other.Get("spec", "path").Str())
-		if used.Kind == id.Kind && used.Name == id.Name && dir != "." {
-			if source, root := p.world.Locate(unit.Address{Paths: []string{dir}}); isOurs(source) {
+		if used.Kind+"/"+used.Name == address.Name && dir != "." {
+			address.Paths = []string{dir}
+			if source, root := p.world.Locate(address); isOurs(source) {
 				return source, root
 			}
 		}
 	}
-	if id.Kind == "GitRepository" && id.Name == bootstrapName {
+	if address.Bootstrap && !address.Packed {
 		return unit.Source{}, "."
 	}
 	return otherwise, "."
