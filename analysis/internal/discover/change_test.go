@@ -81,7 +81,7 @@ func TestABrokenRootKeepsItsClusterAndItsClaims(t *testing.T) {
 }
 
 func TestAMistypedPathStillMeansThisRepository(t *testing.T) {
-	const mirror = "https://mirror.example.test/config.git"
+	const mirror = "http://git.tools.svc/config.git"
 	base := files{"apps/shop.yaml": application("shop", mirror, "path: shop"), "shop/a.yaml": configMap("a")}
 	head := base.with(files{"apps/shop.yaml": application("shop", mirror, "path: shpo")})
 	d := change(t, base, head, optionsWith(nil))
