@@ -23,7 +23,8 @@ const (
 	// ChartOutput is the file in which Fleet hands a chart's objects to a kustomization. It is never in git.
 	ChartOutput = "fleet-manifests.yaml"
 	// step ends every reason.
-	step = "Leadline does not render Fleet: check it with `fleet apply -o -` and `fleet target`."
+	step = "Leadline does not render Fleet: " +
+		"try it with `fleet apply`, `fleet target` and `fleet deploy --dry-run`."
 )
 
 var (
@@ -94,11 +95,7 @@ func Read(files, earlier *tree.Tree, scanner *scan.Scanner) *Bundles {
 			b.addBundle(path.Dir(file), file, earlier)
 		}
 	}
-	var inBundles []string
-	if len(b.settings) > 0 {
-		inBundles = files.Paths()
-	}
-	for _, file := range inBundles {
+	for _, file := range files.Paths() {
 		b.addUnnamed(file)
 	}
 	return b
@@ -186,7 +183,8 @@ func (b *Bundles) addTarget(dir, file string, common, target object.Node) {
 		return local && values == path.Join(chart, "values.yaml") && !b.isTemplated(values)
 	})
 	for _, values := range valuesFiles {
-		b.only[values] = File{Role: Values, Reason: fmt.Sprintf("Fleet gives it to a chart, as `%s` says. %s", file, step)}
+		reason := fmt.Sprintf("Fleet gives it to a chart, as `%s` says. %s", file, step)
+		b.only[values] = File{Role: Values, Reason: reason}
 		b.layered[values] = b.layered[values] || !local || inline || len(valuesFiles) > 1 || b.isTemplated(values)
 	}
 	kustomization := kustomize.FileIn(b.files, path.Join(dir, option("kustomize", "dir")))
@@ -199,7 +197,8 @@ func (b *Bundles) addTarget(dir, file string, common, target object.Node) {
 	case kustomization != "":
 		b.kustomized[dir] = true
 	case !hasChart:
-		for _, name := range slices.Concat(common.Get("yaml", "overlays").Strings(), target.Get("yaml", "overlays").Strings()) {
+		names := slices.Concat(common.Get("yaml", "overlays").Strings(), target.Get("yaml", "overlays").Strings())
+		for _, name := range names {
 			b.addRawOverlay(dir, path.Join(dir, "overlays", name))
 		}
 	}
@@ -301,7 +300,9 @@ func (b *Bundles) Holds(file string) string {
 }
 
 // Misleads reports whether a chart that is rendered with only this file would differ from all that Fleet deploys.
-func (b *Bundles) Misleads(values string) bool { return b.layered[values] || b.only[values].Role == Settings }
+func (b *Bundles) Misleads(values string) bool {
+	return b.layered[values] || b.only[values].Role == Settings
+}
 
 // Resources lists what an overlay adds to the chart's output. That builds without Fleet.
 func (b *Bundles) Resources(kustomization string) (resources []string) {
@@ -319,7 +320,8 @@ func (b *Bundles) StandIn(kind unit.Kind, dir string) *unit.StandIn {
 		reason := fmt.Sprintf("it lacks the values and patches that Fleet takes from `%s`", b.charts[dir])
 		return &unit.StandIn{Reason: reason, Remedy: step, LacksValues: true}
 	case kind == unit.KindKustomize && b.only[kustomize.FileIn(b.files, dir)].Role == Overlay:
-		return &unit.StandIn{Reason: "it lacks its patches, and the chart's output that Fleet runs them on", Remedy: step}
+		const reason = "it lacks its patches, and the chart's output that Fleet runs them on"
+		return &unit.StandIn{Reason: reason, Remedy: step}
 	}
 	return nil
 }
