@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
@@ -111,7 +112,7 @@ func (w *workspace) valuesByKeys() map[string][]string {
 		if inUse[file] || !naming.IsSettings(file) || !w.mayBeLooseValues(file) {
 			continue
 		}
-		if dir := w.chartTaking(file, charts, all); dir != "" {
+		if dir := w.chartTaking(file, charts, all); dir != "" && !snapshot.Is(w.files.Content(file)) {
 			byChart[dir] = append(byChart[dir], file)
 		}
 	}

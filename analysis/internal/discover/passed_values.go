@@ -104,7 +104,7 @@ func nested(key object.Path, value any) any {
 }
 
 var (
-	pathFields = []string{"path", "valueFiles", "valuesFiles", "components"}
+	pathLists = []string{"valueFiles", "valuesFiles", "components"}
 	// sourceRef starts a path that lies in another source of the same Application.
 	sourceRef = regexp.MustCompile(`^\$\w+/`)
 )
@@ -119,12 +119,11 @@ func (p *probe) pathsWith(keys []object.Path) (paths []string) {
 	for _, owner := range w.options.ownersAmong(result.Objects) {
 		folders, files := []string{"."}, []string(nil)
 		owner.Get("spec").Walk(func(field object.Node) bool {
-			switch key := field.Path().LastKey(); {
-			case field.Str() == "":
-			case key == "path", key == "chart":
+			switch key := field.Key(); {
+			case slices.Contains(pathLists, key):
+				files = append(files, field.Strings()...)
+			case field.Str() != "" && (key == "path" || key == "chart"):
 				folders = append(folders, field.Str())
-			case slices.Contains(pathFields, key):
-				files = append(files, field.Str())
 			}
 			return true
 		})

@@ -26,6 +26,8 @@ func isEnvironment(files *tree.Tree, dir string) bool {
 	name, parent := path.Base(dir), path.Base(path.Dir(dir))
 	stage, amongApplications := stageIn(name, sureStages, otherStages), slices.Contains(applicationParents, parent)
 	switch {
+	case name == "templates":
+		return false
 	case slices.Contains(clusterParents, parent), stage != "" && len(words(name)) == 1:
 		return true
 	case stageIn(name, sureStages) != "" && !amongApplications:
