@@ -69,6 +69,9 @@ func newBuilder(w *workspace, h hints) *builder {
 
 // build follows the roots that can hold owners, and then adds the roots that none of their units installs.
 func (b *builder) build() error {
+	if err := b.addDeployed(); err != nil {
+		return err
+	}
 	withOwners, others := b.orderedRoots()
 	var opened []*Node
 	for _, candidate := range withOwners {

@@ -35,6 +35,7 @@ type Options struct {
 	Plugins     []config.Plugin
 	Offline     bool
 	Self        Self
+	Deployers   *Deployers
 	// oneSided lists the files that the change adds or removes, so that both sides get the same stand-in clusters.
 	oneSided []string
 	// OwnConfig is set when Config is not the repository's file, so that an edit of that file changes nothing.
@@ -142,6 +143,7 @@ type knowledge struct {
 // run builds the graphs again until no step learns anything. Renders are cached, so that a further pass costs
 // little more than its plans. It ends because passes are limited, and knowledge only grows.
 func (d *discovery) run() error {
+	d.options = d.options.withDeployers(d.ctx)
 	for {
 		if err := d.buildPass(); err != nil {
 			return err

@@ -15,6 +15,8 @@ type Unit struct {
 	Cluster, ClusterName string
 	// Path is the owner's file, or the folder of a unit that has no owner.
 	Path string
+	// Title, if set, is what a message calls it.
+	Title string
 	// Evidence says why this is a unit.
 	Evidence string
 	// Owner is the Application, Kustomization or HelmRelease, and Parent the unit that renders it.
@@ -60,6 +62,8 @@ func (stopping) Inputs() []Input      { return nil }
 // Name is what a message calls the unit, at the start of a sentence.
 func (u *Unit) Name() string {
 	switch {
+	case u.Title != "":
+		return u.Title
 	case u.Owner != nil:
 		return u.Owner.Title()
 	case u.Kind == KindHelm:

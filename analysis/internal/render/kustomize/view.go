@@ -99,6 +99,9 @@ func (v *view) mount(env unit.Env, source unit.Source) (*mounted, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, reviewed := files.(unit.Reviewed); reviewed {
+		return v.mount(env, unit.Source{})
+	}
 	return v.mountFiles(source, files), nil
 }
 
