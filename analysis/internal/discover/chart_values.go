@@ -47,7 +47,7 @@ func (w *workspace) chartWithValues(candidate *root, byKeys []string) []*root {
 	for _, file := range files {
 		// A link to another values file is the same installation.
 		resolved, _ := candidate.files.Resolve(file)
-		if w.options.Config.Ignores(file) || seen[resolved] {
+		if w.options.Config.Ignores(file) || seen[resolved] || candidate.isLayerOfFleets(file) {
 			continue
 		}
 		r := *candidate

@@ -36,6 +36,8 @@ type root struct {
 	environment string
 	// archive is the folder that keeps it from being rendered, if any.
 	archive string
+	// underFleet says how Rancher Fleet changes it.
+	underFleet
 	// configured is its entry under units, and command the plugin that renders it, if it has either.
 	configured *config.Unit
 	command    []string
@@ -143,8 +145,8 @@ func (w *workspace) findRoots() ([]*root, error) {
 			configured: &w.options.Config.Units[i], canHoldOwners: true,
 		})
 	}
-	plugins := w.pluginRoots()
-	roots = slices.Concat(roots, plugins, w.foundRoots(plugins), w.scanRoots(w.scanner, w.files, unit.Source{}))
+	plugins, scanned := w.pluginRoots(), w.withoutFleets(w.scanRoots(w.scanner, w.files, unit.Source{}))
+	roots = slices.Concat(roots, plugins, w.foundRoots(plugins), scanned)
 	branch := w.options.Config.OwnersBranch
 	if branch == "" || branch == w.options.Self.TargetBranch {
 		return roots, nil
