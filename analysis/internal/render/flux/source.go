@@ -106,7 +106,7 @@ func (p planner) locateIn(id object.ID, source *object.Object, name string) (loc
 		Ignore:   source.Get("spec", "ignore").Str(), Unseen: source == nil,
 	}}
 	found.Source, found.Root = p.world.Locate(address)
-	if !isOurs(found.Source) && address.URL == "" {
+	if !isOurs(found.Source) && found.Source.URL == "" {
 		found.Source, found.Root = p.locateByOtherUsers(address, found.Source)
 	}
 	found.Root = path.Clean(found.Root)
@@ -122,7 +122,7 @@ func (p planner) locateIn(id object.ID, source *object.Object, name string) (loc
 			return found, unit.StopFor(err)
 		}
 		found.RulesInFiles = holdsRules(files, found.Root)
-	case source == nil && remote.Kind != unit.SelfAt:
+	case source == nil && remote.Kind != unit.SelfAt && remote.URL == "":
 		return found, sourceNotInRepository(id)
 	case id.Kind == "Bucket":
 		return found, unit.Skipped("its source %s is a bucket, and buckets are not read", id)
