@@ -11,7 +11,7 @@ import (
 // awaitsValues reports whether a chart that nothing installs fails only because its users are to fill in some values.
 func (n *Node) awaitsValues(result *unit.Result) bool {
 	switch {
-	case n.origin == nil || n.origin.configured != nil:
+	case n.origin == nil || n.origin.configured != nil || n.origin.found != nil:
 		return false
 	case result.Stop.NeedsValues:
 		return !n.renderedAtBase() || n.valuesFileWasAdapted()

@@ -68,6 +68,8 @@ func (u *Unit) Name() string {
 		return u.Owner.Title()
 	case u.Kind == KindHelm:
 		return "The chart `" + strings.Replace(strings.TrimPrefix(u.ID, "helm/"), ":", "` with `", 1) + "`"
+	case u.Kind == KindHelmfileRelease:
+		return fmt.Sprintf("The helmfile `%s`", u.Path)
 	case u.Kind == KindKustomize:
 		return fmt.Sprintf("The kustomization `%s`", u.Path)
 	}
