@@ -68,6 +68,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		reviewCommand(),
 		renderCommand(),
+		snapshotCommand(),
 		rulesCommand(),
 		explainCommand(),
 		serveCommand(),
