@@ -75,6 +75,9 @@ func TestEachFileThatRaisesTheVersion(t *testing.T) {
 		"talos/talenv.yml":     "pinned: &v v1.NN.1\nkubernetesVersion: *v\n",
 		"talos/cp.yaml": "version: v1alpha1\nmachine: {kubelet: {image: 'kubelet:v1.31.0'}}\ncluster:\n  apiServer:\n" +
 			"    image: registry.k8s.io/kube-apiserver:v1.NN.0\n",
+		"machines/template.yaml": "kind: Cluster\nname: live\ntalos: {version: v1.40.0}\nkubernetes:\n" +
+			"  version: v1.NN.1\n---\nkind: Cluster\nname: of-another-tool\nkubernetes: {version: v1.33.0}\n" +
+			"---\nkind: Workers\nmachines: []\n",
 		"upgrades/tuppr.yaml": "apiVersion: tuppr.home-operations.com/v1alpha1\nkind: KubernetesUpgrade\n" +
 			"metadata: {name: kubernetes}\nspec:\n  kubernetes:\n    version: v1.NN.0\n",
 		"upgrades/k3s.yaml": strings.Replace(plan, "server", "agent", 1) + "  version: v1.31.3+k3s1\n---\n" +

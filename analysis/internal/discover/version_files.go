@@ -29,6 +29,8 @@ type statement struct {
 type versionFormat struct {
 	group string
 	kinds []string
+	// mark, if set, is a key that tells the documents from those of other tools.
+	mark string
 	// fields and names are keys joined by dots. The first that is written counts.
 	fields, names []string
 	// pattern has the minor version as its first group.
@@ -77,7 +79,7 @@ var manifestFormats = []versionFormat{
 	},
 }
 
-// Talos's files have no kind.
+// Talos's files, and the cluster templates of its Omni, have no API group.
 var (
 	talhelperFormat = versionFormat{
 		fields: []string{"kubernetesVersion", "KUBERNETES_VERSION"}, names: []string{"clusterName"},
@@ -86,6 +88,10 @@ var (
 	machineFormat = versionFormat{
 		fields: []string{"cluster.apiServer.image", "machine.kubelet.image"}, names: []string{"cluster.clusterName"},
 		pattern: componentImage,
+	}
+	omniFormat = versionFormat{
+		kinds: []string{"Cluster"}, mark: "talos",
+		fields: []string{"kubernetes.version"}, names: []string{"name"}, pattern: plainVersion,
 	}
 	talhelperFiles = []string{"talconfig", "talenv"}
 	// machineWords are those of which the path of a machine configuration holds one.
@@ -109,6 +115,11 @@ func (w *workspace) findStatements() (found []statement) {
 	for _, file := range w.scanner.FilesNamingAny(kinds) {
 		for _, format := range manifestFormats {
 			read(format, file)
+		}
+	}
+	for _, file := range w.scanner.FilesMentioning("Cluster") {
+		if bytes.Contains(w.files.Content(file), []byte(omniFormat.mark)) {
+			read(omniFormat, file)
 		}
 	}
 	for _, file := range w.files.Paths() {
@@ -148,7 +159,8 @@ func (f versionFormat) read(file string, content []byte) (found []statement) {
 
 func (f versionFormat) describes(document object.Node) bool {
 	group := object.GroupOf(document.Get("apiVersion").Str())
-	return f.group == "" ||
+	marked := f.mark == "" || document.Get(f.mark).Exists()
+	return f.kinds == nil || marked &&
 		strings.HasSuffix("."+group, "."+f.group) && slices.Contains(f.kinds, document.Get("kind").Str())
 }
 
