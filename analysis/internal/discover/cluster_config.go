@@ -2,13 +2,56 @@ package discover
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/leadline-bot/leadline/config"
 )
 
-// clusterConfig is what the configuration says of a cluster, with its Kubernetes version filled in.
+// clusterConfig is what the configuration says of a cluster, with its Kubernetes version and its APIs filled in.
 func (w *workspace) clusterConfig(name string) config.Cluster {
-	settings := w.versionOf(name).givenTo(w.options.Config.Cluster(name))
+	settings := w.versionOf(name).givenTo(w.configured(name))
 	settings.HelmVersion = cmp.Or(settings.HelmVersion, w.options.Config.HelmVersion)
+	if live := w.options.Snapshots.Of(settings); live != nil {
+		settings.APIVersions = slices.Concat(settings.APIVersions, w.addedAPIs(live))
+	}
 	return settings
+}
+
+// configured is the entry in the configuration for a cluster's key. Its Name is that key.
+func (w *workspace) configured(key string) config.Cluster {
+	// A change cannot take the entry from a cluster, by renaming it or by adding another.
+	if base := w.known.base; base != nil && base.clusters[key] != nil {
+		return base.configured(key)
+	}
+	entry := w.options.Config.Cluster(w.ClusterName(key))
+	if slices.Contains(w.meant, key) {
+		entry = w.options.Config.Clusters[0]
+	}
+	entry.Name = key
+	return entry
+}
+
+// meantBySoleEntry lists the clusters that a configuration means whose only entry has a snapshot, and neither folders
+// nor the name of a cluster. Those are the clusters of the roots, unless the repository evidently has several.
+func (g *Graph) meantBySoleEntry() (names []string) {
+	entries := g.options.Config.Clusters
+	if len(entries) != 1 || entries[0].Snapshot == "" || len(entries[0].Paths) > 0 {
+		return nil
+	}
+	for name := range g.clusters {
+		// The snapshot can itself bring in a destination of that name.
+		if len(g.meant) == 0 && g.ClusterName(name) == entries[0].Name {
+			return nil
+		}
+	}
+	installed := map[string]bool{}
+	for _, root := range g.roots {
+		if names = append(names, root.Cluster); !root.cluster.standalone {
+			installed[root.Cluster] = true
+		}
+	}
+	if len(installed) > 1 {
+		return nil
+	}
+	return names
 }

@@ -19,10 +19,15 @@ type cluster struct {
 	standalone bool
 	nodes      []*Node
 
-	served func() servedAPIs
-	kinds  memo.Map[string, *kindIndex]
+	// defined is the part of served that the CRDs in git give.
+	served, defined func() servedAPIs
+	kinds           memo.Map[string, *kindIndex]
 	// lookups is what controllers have looked up while the graph was built.
 	lookups lookupIndex
+	// argoSecrets holds the snapshot's, and shown those of them that a controller was given.
+	argoSecrets func() []*object.Object
+	shown       map[object.ID]bool
+	secrets     func() []*object.Object
 }
 
 // kindIndex is all that a cluster holds of one kind.
@@ -41,7 +46,9 @@ type servedAPIs struct {
 
 func (w *workspace) newCluster(name string, standalone bool) *cluster {
 	c := &cluster{workspace: w, config: w.clusterConfig(name), standalone: standalone, lookups: newLookupIndex()}
-	c.served = sync.OnceValue(c.findServedAPIs)
+	c.shown, c.secrets = map[object.ID]bool{}, sync.OnceValue(c.findDeclaredSecrets)
+	c.served, c.defined = sync.OnceValue(c.findServedAPIs), sync.OnceValue(c.findDefinedAPIs)
+	c.argoSecrets = sync.OnceValue(func() []*object.Object { return c.Snapshot().ArgoSecrets() })
 	return c
 }
 
@@ -143,15 +150,20 @@ func (c *cluster) holders(kind string) []*Node {
 }
 
 func (c *cluster) findServedAPIs() servedAPIs {
-	served := servedAPIs{apis: slices.Clone(c.config.APIVersions)}
+	served := c.defined()
+	served.apis = slices.Concat(served.apis, c.withoutRemovedAPIs(c.config.APIVersions))
+	slices.Sort(served.apis)
+	served.apis = slices.Compact(served.apis)
+	return served
+}
+
+func (c *cluster) findDefinedAPIs() (served servedAPIs) {
 	holders := c.holders(crdKind)
 	renderAllBare(holders)
 	for _, n := range holders {
 		served.incomplete = served.incomplete || n.bare().Stop != nil
 		served.apis = append(served.apis, definedAPIs(n.bare())...)
 	}
-	slices.Sort(served.apis)
-	served.apis = slices.Compact(served.apis)
 	return served
 }
 

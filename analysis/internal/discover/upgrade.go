@@ -17,16 +17,16 @@ import (
 
 // versionOf is a cluster's version on this side.
 func (w *workspace) versionOf(cluster string) kubeVersion {
-	base, isHead := w.known.base, w.known.baseFiles != nil
+	base, isHead, settings := w.known.base, w.known.baseFiles != nil, w.configured(cluster)
 	switch {
 	case w.known.withoutUpgrade:
-		return base.statedVersion(cluster)
+		return base.statedVersion(settings)
 	case isHead && w.options.KubeVersion != "":
 		return kubeVersion{text: w.options.KubeVersion, origin: config.VersionAsked}
 	case base == nil:
-		return w.statedVersion(cluster)
+		return w.statedVersion(settings)
 	}
-	current := base.statedVersion(cluster)
+	current := base.statedVersion(settings)
 	if proposed := w.versions.of(cluster); w.isRestated(proposed, base.versions.of(cluster)) {
 		// What base says of the other clusters does not bind a new one.
 		isNew := base.clusters[cluster] == nil && proposed.own && !current.own && current.origin == ""
@@ -34,7 +34,11 @@ func (w *workspace) versionOf(cluster string) kubeVersion {
 			current = proposed
 		}
 	}
-	switch proposed, found := w.reconfigured()[cluster]; {
+	proposed, found := w.reconfigured()[cluster]
+	if !found {
+		proposed, found = w.reconfigured()[w.ClusterName(cluster)]
+	}
+	switch {
 	case found && proposed.replaces(current):
 		proposed.files = append(current.files, proposed.at.File)
 		current = proposed
@@ -64,7 +68,7 @@ func (v kubeVersion) replaces(current kubeVersion) bool {
 	return raises
 }
 
-// findReconfigured returns, by cluster, the versions that the change writes into the configuration file.
+// findReconfigured returns, by the key or the name of a cluster, the versions that the change writes into the configuration file.
 func (w *workspace) findReconfigured() map[string]kubeVersion {
 	same := func(file string) bool { return w.files.BlobID(file) == w.known.baseFiles.BlobID(file) }
 	if w.options.OwnConfig || same(config.RepoFile) && same(config.OtherRepoFile) {
@@ -100,7 +104,7 @@ func (w *workspace) findReconfigured() map[string]kubeVersion {
 func (w *workspace) clustersMeantBy(entry config.Cluster) []string {
 	names := []string{entry.Name}
 	if slices.ContainsFunc(w.options.Config.Clusters, func(c config.Cluster) bool { return c.Name == entry.Name }) {
-		return names
+		return append(names, w.known.base.meant...)
 	}
 	for _, root := range w.known.base.roots {
 		holdsRoot := func(dir string) bool { return tree.Under(root.origin.Dir, path.Clean(dir)) }

@@ -38,17 +38,26 @@ func isHigher(text, than string) bool {
 	return errA == nil && errB == nil && a.GreaterThan(b)
 }
 
-// statedVersion is a cluster's version by the configuration and the tree alone.
-func (w *workspace) statedVersion(cluster string) kubeVersion {
-	if configured := w.options.Config.Cluster(cluster).KubernetesVersion; configured != "" {
-		return kubeVersion{text: configured, origin: config.VersionConfigured}
+// statedVersion is a cluster's version by the configuration, the snapshot and the tree alone.
+func (w *workspace) statedVersion(settings config.Cluster) kubeVersion {
+	if settings.KubernetesVersion != "" {
+		return kubeVersion{text: settings.KubernetesVersion, origin: config.VersionConfigured}
 	}
-	return w.versions.of(cluster)
+	written, live := w.versions.of(settings.Name), w.options.Snapshots.Of(settings)
+	if live == nil {
+		return written
+	}
+	// A file that is known to mean this cluster can have upgraded it since.
+	meansIt := written.own || !written.assumed && !strings.HasPrefix(settings.Name, ".")
+	if meansIt && isHigher(written.text, live.KubernetesVersion) {
+		return written
+	}
+	return kubeVersion{text: live.KubernetesVersion, origin: config.VersionSnapshot}
 }
 
 // versionEvidence decides which cluster each statement of a tree is about.
 type versionEvidence struct {
-	config     config.Repo
+	workspace  *workspace
 	statements []statement
 	// clusters lists those that the last pass found and that are not standalone.
 	clusters []string
@@ -56,15 +65,16 @@ type versionEvidence struct {
 	unclaimed []statement
 }
 
-func newVersionEvidence(settings config.Repo, statements []statement) *versionEvidence {
-	return &versionEvidence{config: settings, statements: statements, unclaimed: statements}
+func newVersionEvidence(w *workspace, statements []statement) *versionEvidence {
+	return &versionEvidence{workspace: w, statements: statements, unclaimed: statements}
 }
 
-// learnClusters takes in the clusters of a graph, and reports whether that gives one of them another version.
+// learnClusters takes in the clusters of a graph, and reports whether that gives one of them another version
+// or snapshot.
 func (g *Graph) learnClusters() bool {
 	e := g.versions
-	if len(e.statements) == 0 {
-		return false
+	if g.meant = g.meantBySoleEntry(); len(e.statements) == 0 {
+		return g.snapshotsOutdated()
 	}
 	e.clusters = nil
 	for name, c := range g.clusters {
@@ -78,25 +88,28 @@ func (g *Graph) learnClusters() bool {
 	return g.versionsOutdated()
 }
 
-// versionsOutdated reports whether a cluster was built with another version than it would get now.
+// versionsOutdated reports whether a cluster was built with another version or snapshot than it would get now.
 func (g *Graph) versionsOutdated() bool {
 	for name, c := range g.clusters {
 		if !c.config.SameKubernetes(g.clusterConfig(name)) {
 			return true
 		}
 	}
-	return false
+	return g.snapshotsOutdated()
 }
 
 // isAbout reports whether a statement names a cluster, or lies in its folders and names no other.
 func (e *versionEvidence) isAbout(s statement, cluster string) bool {
-	if s.cluster != "" && slices.Contains(strings.Split(strings.ReplaceAll(cluster, "@", "/"), "/"), s.cluster) {
+	name, folders := e.workspace.ClusterName(cluster), strings.Split(path.Dir(s.at.File), "/")
+	inKey := slices.Contains(strings.Split(strings.ReplaceAll(cluster, "@", "/"), "/"), s.cluster)
+	if s.cluster != "" && (inKey || s.cluster == name) {
 		return true
 	}
 	under := func(dir string) bool { return tree.Under(s.at.File, path.Clean(dir)) }
-	inFolder := slices.Contains(strings.Split(path.Dir(s.at.File), "/"), cluster) ||
-		slices.ContainsFunc(e.config.Cluster(cluster).Paths, under)
-	return inFolder && !s.elsewhere && !slices.Contains(e.clusters, s.cluster)
+	inFolder := slices.Contains(folders, cluster) || slices.Contains(folders, name) ||
+		slices.ContainsFunc(e.workspace.options.Config.Cluster(name).Paths, under)
+	isNamed := func(other string) bool { return other == s.cluster || e.workspace.ClusterName(other) == s.cluster }
+	return inFolder && !s.elsewhere && !slices.ContainsFunc(e.clusters, isNamed)
 }
 
 // of returns the highest version that is stated for a cluster, since the control plane is upgraded first.

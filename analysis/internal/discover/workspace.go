@@ -7,9 +7,11 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
+	"github.com/leadline-bot/leadline/config/memo"
 )
 
 // workspace is one tree with the means to scan and render it. The passes over that tree share it.
@@ -22,6 +24,10 @@ type workspace struct {
 
 	addresses *addressBook
 	versions  *versionEvidence
+	// meant lists the clusters that the sole entry of the configuration is about, although it does not name them.
+	meant []string
+	// snapshotAPIs keeps the answers of addedAPIs.
+	snapshotAPIs memo.Map[*snapshot.Snapshot, []string]
 	// reconfigured is for a head, once it knows its base.
 	reconfigured func() map[string]kubeVersion
 	// installations holds what the tree shows of each controller, by its position in Options.Controllers.
@@ -33,9 +39,15 @@ type workspace struct {
 }
 
 func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known knowledge) (_ *workspace, err error) {
+	if options.Snapshots == nil {
+		options.Snapshots = snapshot.Open(options.Config, files, files, files)
+		if faults := options.Snapshots.Faults(); len(faults) > 0 {
+			return nil, faults[0]
+		}
+	}
 	w := &workspace{ctx: ctx, options: options, known: known, files: files, scanner: scan.New(files, options.Scans)}
 	w.addresses = newAddressBook(options, w.baseAddresses())
-	w.versions = newVersionEvidence(options.Config, w.findStatements())
+	w.versions = newVersionEvidence(w, w.findStatements())
 	w.reconfigured = sync.OnceValue(w.findReconfigured)
 	w.installations, w.settings = w.findInstallations(), w.findSettings()
 	w.candidates, err = w.findRoots()

@@ -55,11 +55,11 @@ func (p *pendingOwner) Destination(name string) config.Cluster {
 
 func (p *pendingOwner) Installation() unit.Installation {
 	position := p.builder.options.positionOfController(p.owner)
-	return p.builder.installations[position]().of(p.holder.Cluster)
+	return p.builder.installations[position]().of(p.holder.ClusterName)
 }
 
 func (p *pendingOwner) Settings() unit.Settings {
-	return p.builder.settings[p.builder.options.positionOfController(p.owner)]().of(p.holder.Cluster)
+	return p.builder.settings[p.builder.options.positionOfController(p.owner)]().of(p.holder.ClusterName)
 }
 
 func (p *pendingOwner) OwnerApplier() unit.Applier { return p.holder.Applier }
@@ -87,7 +87,11 @@ func (p *pendingOwner) Find(id object.ID) *object.Object {
 }
 
 func (p *pendingOwner) List(group, kind string) []*object.Object {
-	return p.ask(object.ID{Group: group, Kind: kind})
+	id := object.ID{Group: group, Kind: kind}
+	if id.Is("", "Secret") {
+		return slices.Concat(p.argoSecretsOutside(), p.ask(id))
+	}
+	return p.ask(id)
 }
 
 func (p *pendingOwner) ask(id object.ID) []*object.Object {

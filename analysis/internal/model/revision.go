@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/config"
@@ -47,6 +48,11 @@ type Inventory interface {
 	Get(id object.ID) *object.Object
 	// Unseen lists the units that could hold one of those kinds and did not render. What they hold is unknown.
 	Unseen(kinds ...string) []*unit.Rendered
+	// Snapshot is what the live cluster held on some day, or nil. Both sides of a change have the same.
+	Snapshot() *snapshot.Snapshot
+	// Outside returns the snapshot's objects that git has neither on this side nor at base. An empty namespace or
+	// name matches any.
+	Outside(like object.ID) []*object.Object
 	// Standalone is set when the cluster is one unit that nothing is known to install,
 	// so that most of what surrounds it is unknown.
 	Standalone() bool

@@ -56,6 +56,7 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 		c.units, byID[id] = append(c.units, sides), sides
 	}
 	c.changes = diff.Objects(before, after)
+	c.doubtLostStandIns()
 	altered := map[string]bool{}
 	for _, change := range c.changes {
 		altered[change.Either().Unit] = true
@@ -67,6 +68,7 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 		Base: c.base, Head: c.head, Paths: c.files, Pairs: reached, Altered: altered,
 		Config: r.Policy.Config, OnlyUsed: len(scope.Only) > 0,
 	})
+	r.accountForSnapshots(c)
 	return c
 }
 

@@ -65,7 +65,7 @@ func isUnit(u *unit.Rendered) bool {
 
 func describe(u *unit.Rendered) report.Unit {
 	listed := report.Unit{
-		ID: u.ID, Kind: report.UnitKind(u.Kind), Cluster: u.Cluster, Path: u.Path,
+		ID: u.ID, Kind: report.UnitKind(u.Kind), Cluster: u.ClusterName, Path: u.Path,
 		Status: report.Status(u.Status()), Evidence: u.Evidence,
 	}
 	if u.Stop != nil {
@@ -119,10 +119,10 @@ func unreached(c *comparison, listed []report.Unit) []report.Unit {
 	return units
 }
 
-func (r *run) describeChange(change model.Change, secrets *redact.Redactor) report.Change {
+func (r *run) describeChange(change model.Change, cluster string, secrets *redact.Redactor) report.Change {
 	o := change.Either()
 	described := report.Change{
-		Unit: o.Unit, Cluster: o.Cluster, Object: report.ObjectRef(o.Ref()),
+		Unit: o.Unit, Cluster: cluster, Object: report.ObjectRef(o.Ref()),
 		Action: report.Modified, Fields: []report.FieldChange{},
 	}
 	switch {

@@ -26,7 +26,8 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 		return !own.proven(change)
 	})
 	for _, change := range changes {
-		result.Changes = append(result.Changes, r.describeChange(change, secrets))
+		cluster := own.clusterName(change.Either().Cluster)
+		result.Changes = append(result.Changes, r.describeChange(change, cluster, secrets))
 	}
 	for _, file := range own.coverage.Files {
 		result.Coverage = append(result.Coverage, describeCoverage(file))
@@ -36,7 +37,8 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	}
 	result.Units, result.Notes = r.reachedUnits(own.comparison)
 	result.Notes = slices.Concat(
-		result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison))
+		result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison),
+		r.snapshotNotes(own.comparison))
 	if version := r.Discovery.KubeVersion; version != "" {
 		result.Notes = append(result.Notes, "Head is judged as if every cluster moved to Kubernetes "+version+".")
 	}
@@ -95,7 +97,7 @@ func (r *run) addFindings(result *report.Report, from *judged, change Change, se
 
 // failuresOf lists what went wrong in the review itself, and logs where it crashed.
 func (r *run) failuresOf(change Change, all []*judged, secrets *redact.Redactor) (texts []string) {
-	failures := r.Discovery.Renderer.Failures()
+	failures := append(r.Discovery.Renderer.Failures(), r.snapshotFailures(change)...)
 	if change.Moved != nil && change.Moved.Failure != nil {
 		failures = append(failures,
 			fmt.Errorf("the change could not be merged into %s: %w", r.target(), change.Moved.Failure))

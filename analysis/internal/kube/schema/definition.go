@@ -22,6 +22,8 @@ type Definition struct {
 	shape *shape
 	// doubted lists the codes of faults that may only mean that this schema is older or newer than the cluster's.
 	doubted []string
+	// aged is set when it comes from a snapshot.
+	aged bool
 	// server is nil unless the schema comes from a CRD.
 	server  func() *serverValidator
 	bundled bool
@@ -68,8 +70,13 @@ func FromCRD(crd *object.Object, version string) *Definition {
 	if !schema.IsMap() {
 		return nil
 	}
-	return cachedDefinition(crd.JSON, version, func() *Definition {
+	variant, doubted := version, []string(nil)
+	if crd.Origin.Snapshot {
+		variant, doubted = version+" of a snapshot", []string{"unknown", "enum"}
+	}
+	return cachedDefinition(crd.JSON, variant, func() *Definition {
 		return &Definition{
+			doubted: doubted, aged: crd.Origin.Snapshot,
 			shape:  shapeOfSchema(object.Wrap(schema.Value), true),
 			server: sync.OnceValue(func() *serverValidator { return newServerValidator(schema) }),
 		}
@@ -135,7 +142,9 @@ func (d *Definition) check(ctx context.Context, o *object.Object) []Fault {
 		plainMistake := len(fault.MeantPaths) > 0 || fault.Value != nil
 		inMetadata := fault.At.Path().HasPrefix(object.Keys("metadata"))
 		if slices.Contains(d.doubted, fault.Code) && !plainMistake && !inMetadata {
-			faults[i].Doubt = OtherSchema
+			if faults[i].Doubt = OtherSchema; d.aged {
+				faults[i].Doubt = OlderSchema
+			}
 		}
 	}
 	return faults

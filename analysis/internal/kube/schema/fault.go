@@ -68,6 +68,8 @@ const (
 	OtherSchema
 	// NewerRelease means that the cluster's Kubernetes is newer than our schemas, and may have it.
 	NewerRelease
+	// OlderSchema means that the definition comes from a snapshot, and may have gained it since.
+	OlderSchema
 )
 
 // checker gathers the faults of one object.

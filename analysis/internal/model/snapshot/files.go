@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -83,4 +84,22 @@ func Read(files *tree.Tree, name string) (*Snapshot, error) {
 	}
 	s.Path = name
 	return s, nil
+}
+
+// NamedIn lists the snapshots that a tree's own configuration file names. One that is missing or broken names none.
+func NamedIn(files *tree.Tree) []string {
+	_, content, _ := config.ReadRepoFile(files.ReadFile)
+	settings, _ := config.ParseRepo(content, nil)
+	return settings.Snapshots()
+}
+
+// NamedAfter lists the snapshots that the configuration names once the change from base to head is merged.
+func NamedAfter(settings config.Repo, base, head *tree.Tree) []string {
+	before, after := NamedIn(base), NamedIn(head)
+	for _, name := range settings.Snapshots() {
+		if !slices.Contains(before, name) && !slices.Contains(after, name) {
+			after = append(after, name)
+		}
+	}
+	return after
 }

@@ -42,36 +42,48 @@ func (s *Snapshot) dataOf(id object.ID) (all ByNamespace, what string) {
 	return nil, ""
 }
 
-// Objects returns the Namespaces, Secrets, ConfigMaps or classes of a kind, in order. Their values are Hidden.
-func (s *Snapshot) Objects(group, kind string) (objects []*object.Object) {
+// Objects returns, in order, the Namespaces, Secrets, ConfigMaps or classes with an identity in which an empty
+// namespace or name matches any. Their values are Hidden.
+func (s *Snapshot) Objects(like object.ID) (objects []*object.Object) {
 	if s == nil {
 		return nil
 	}
-	id := object.ID{Group: group, Kind: kind}
+	id := like
 	all, _ := s.dataOf(id)
-	for _, id.Namespace = range sortedKeys(all) {
-		for _, id.Name = range sortedKeys(all[id.Namespace]) {
+	for _, id.Namespace = range keysLike(all, like.Namespace) {
+		for _, id.Name = range keysLike(all[id.Namespace], like.Name) {
 			data := map[string]string{}
 			for _, key := range all[id.Namespace][id.Name].Keys {
 				data[key] = Hidden
 			}
-			objects = s.add(objects, id, manifest{Data: data})
+			objects = add(objects, id, manifest{Data: data})
 		}
 	}
+	id.Namespace = ""
 	if id.Is("", "Namespace") {
-		for _, id.Name = range sortedKeys(s.Namespaces) {
-			objects = s.add(objects, id, manifest{Metadata: metadata{Labels: s.Namespaces[id.Name]}})
+		for _, id.Name = range keysLike(s.Namespaces, like.Name) {
+			objects = add(objects, id, manifest{Metadata: metadata{Labels: s.Namespaces[id.Name]}})
 		}
 	}
-	classes := s.Classes[kind+"."+group]
-	for _, id.Name = range sortedKeys(classes) {
+	classes := s.Classes[id.Kind+"."+id.Group]
+	for _, id.Name = range keysLike(classes, like.Name) {
 		class := manifest{ReclaimPolicy: classes[id.Name].ReclaimPolicy}
-		if classes[id.Name].Default && kind == "StorageClass" {
+		if classes[id.Name].Default && id.Kind == "StorageClass" {
 			class.Metadata.Annotations = map[string]string{DefaultClassAnnotation: "true"}
 		}
-		objects = s.add(objects, id, class)
+		objects = add(objects, id, class)
 	}
 	return objects
+}
+
+func keysLike[V any](m map[string]V, wanted string) []string {
+	if wanted == "" {
+		return sortedKeys(m)
+	}
+	if _, found := m[wanted]; found {
+		return []string{wanted}
+	}
+	return nil
 }
 
 // ArgoSecrets returns Argo CD's clusters as the Secrets that register them, in order.
@@ -85,7 +97,7 @@ func (s *Snapshot) ArgoSecrets() (secrets []*object.Object) {
 		data := map[string]string{"name": cluster.Name, "server": cluster.Server, "project": cluster.Project}
 		maps.DeleteFunc(data, func(_, value string) bool { return value == "" })
 		labels := withNewKeys(map[string]string{ArgoSecretLabel: "cluster"}, cluster.Labels)
-		secrets = s.add(secrets, id, manifest{
+		secrets = add(secrets, id, manifest{
 			Metadata: metadata{Labels: labels, Annotations: cluster.Annotations}, StringData: data,
 		})
 	}
@@ -108,7 +120,7 @@ func (s *Snapshot) CRD(group, kind string) *object.Object {
 			spec.Versions = append(spec.Versions, crdVersion{v.Name, true, v.Storage, v.Deprecated, schema})
 		}
 		id := object.ID{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: name}
-		if crd := s.add(nil, id, manifest{Spec: spec}); len(crd) > 0 {
+		if crd := add(nil, id, manifest{Spec: spec}); len(crd) > 0 {
 			return crd[0]
 		}
 	}
@@ -163,7 +175,7 @@ type crdVersion struct {
 }
 
 // add appends an object. One that is nested past the limit is left out, and so is unknown.
-func (s *Snapshot) add(objects []*object.Object, id object.ID, m manifest) []*object.Object {
+func add(objects []*object.Object, id object.ID, m manifest) []*object.Object {
 	m.APIVersion, m.Kind = strings.TrimPrefix(id.Group+"/v1", "/"), id.Kind
 	m.Metadata.Namespace, m.Metadata.Name = id.Namespace, id.Name
 	text, _ := json.Marshal(m) // Parse has checked the schemas

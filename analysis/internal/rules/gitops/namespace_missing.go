@@ -53,11 +53,19 @@ func checkNamespaces(pass *rules.Pass) {
 			if slices.ContainsFunc(old, func(was *object.Object) bool { return was.Is(o.Group, o.Kind) }) {
 				continue
 			}
-			if hasKnownSchema(o) || (schema.Custom(o) && finder.CRD(o).Get("spec", "scope").Str() == "Namespaced") {
+			if hasKnownSchema(o) || (schema.Custom(o) && isNamespaced(pass, finder.CRD(o), o)) {
 				reportOwnerLacks(pass, u, "targetNamespace", missingNamespace(u, o))
 			}
 		}
 	}
+}
+
+// isNamespaced goes by a custom kind's definition, which can be nil, or else by the APIs of the cluster's snapshot.
+func isNamespaced(pass *rules.Pass, crd, o *object.Object) bool {
+	if crd != nil {
+		return crd.Get("spec", "scope").Str() == "Namespaced"
+	}
+	return pass.Head.Cluster(o.Cluster).Snapshot().Namespaced(o.APIVersion, o.Kind)
 }
 
 // withoutNamespace lists the objects that a unit's applier refuses if their kind has namespaces.

@@ -48,7 +48,8 @@ func checkWaypoints(pass *rules.Pass) {
 				Namespace: cmp.Or(home.Str(), namespace), Name: label.Str(),
 			}
 			chosen := id.Name != "" && id.Name != "none" && !object.HasPlaceholder(id.String())
-			if !chosen || m.Namespace(namespace) == nil ||
+			// Whoever labels a namespace outside git can make its waypoint there too.
+			if !chosen || label.Object.Origin.Snapshot || m.Namespace(namespace) == nil ||
 				cluster.Get(id) != nil || couldMakeWaypoint(cluster, id.Namespace) {
 				return
 			}

@@ -47,6 +47,7 @@ var _ = Family.Add(&rules.Rule{
 	Check: func(pass *rules.Pass) {
 		checkReferences(pass)
 		checkTargetPorts(pass)
+		checkNamespaces(pass)
 	},
 })
 
@@ -146,7 +147,7 @@ func checkReference(pass *rules.Pass, ref reference.Reference, isNew func(need) 
 	case len(found) == 1:
 		checkParts(pass, ref, found[0], isNew)
 	case len(found) > 1:
-	case reportGone(pass, ref):
+	case reportGone(pass, ref), checkInSnapshot(pass, ref, isNew):
 	case isNew(needsOf(ref)[0]):
 		like, exists := findLookalike(pass.Head.Cluster(referrer.Cluster), ref)
 		if exists && !refersTo(referrer, provided(like.provider)) {

@@ -29,20 +29,25 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 			}
 			gained = without(offered, had)
 		}
-		noun, effect := "key", consequence(ref)
+		noun := "key"
 		if ref.Target.Kind == "Service" {
 			noun = "port"
-		} else if part.Key() == "subPath" {
-			effect = "its next pod finds an empty folder where the file should be"
 		}
 		pass.Report(model.Problem{
 			Message: fmt.Sprintf("%s needs the %s `%s` of %s `%s`, which does not have it, so %s.",
-				referrer.Title(), noun, name, ref.Target.Kind, ref.Target.Name, effect),
+				referrer.Title(), noun, name, ref.Target.Kind, ref.Target.Name, consequenceOfPart(ref, part)),
 			At:    model.Field(part),
 			Also:  []model.Subject{model.Object(provider)},
 			Fixes: partFixes(part, offered, gained),
 		})
 	}
+}
+
+func consequenceOfPart(ref reference.Reference, part object.Node) string {
+	if part.Key() == "subPath" {
+		return "its next pod finds an empty folder where the file should be"
+	}
+	return consequence(ref)
 }
 
 // partFixes proposes the only key or port that is new, or else a similar name, or else a Service's only port number.

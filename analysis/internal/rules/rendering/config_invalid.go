@@ -26,6 +26,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	Check: func(pass *rules.Pass) {
+		checkSnapshots(pass)
 		head := pass.Head.Tree()
 		name, content, err := config.ReadRepoFile(head.ReadFile)
 		editsOther := slices.Contains(pass.Files, config.OtherRepoFile)

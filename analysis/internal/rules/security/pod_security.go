@@ -118,6 +118,9 @@ func enforcement(revision model.Revision, o *object.Object) (object.Node, api.Le
 	if !labels.Exists() && own != nil && own.Owner.Get("spec", "destination", "namespace").Str() == o.Namespace {
 		labels = namespaceLabels(own.Owner)
 	}
+	if !labels.Exists() {
+		labels = namespaceLabels(rules.Outside(cluster, object.ID{Kind: "Namespace", Name: o.Namespace}))
+	}
 	level, err := api.ParseLevel(labels.Get(api.EnforceLevelLabel).Str())
 	if err != nil {
 		return object.Node{}, api.LevelVersion{Level: api.LevelPrivileged}
@@ -144,10 +147,14 @@ func judgePods(pass *rules.Pass, before, after *object.Object) {
 	}
 	if violations := newViolations(before, after, earlier, level); len(violations) > 0 {
 		problem := problemOfViolations(violations)
-		problem.Also = append(problem.Also, model.Field(label))
 		problem.Message = fmt.Sprintf("No new pod of `%s` will be admitted: "+
 			"the namespace `%s` enforces the `%s` level, which refuses %s.",
 			after.ID, after.Namespace, level.Level, describeViolations(violations))
+		if label.Object.Origin.Snapshot {
+			problem.Message += " That label is in " + pass.Head.Cluster(after.Cluster).Snapshot().String() + "."
+		} else {
+			problem.Also = append(problem.Also, model.Field(label))
+		}
 		if restsOnAssumedVersion(pass, after, label, level) {
 			problem.Severity = model.Warning
 			problem.Message += " An older Kubernetes admits it; the cluster's `kubernetesVersion` would settle it."

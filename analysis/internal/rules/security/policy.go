@@ -1,6 +1,7 @@
 package security
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -135,7 +136,8 @@ func (c policyCheck) request(old, o *object.Object) *admission.Request {
 	return &admission.Request{
 		Old: old, Object: o,
 		Namespace: func() *object.Object {
-			return c.pass.Head.Cluster(o.Cluster).Get(object.ID{Kind: "Namespace", Name: o.Namespace})
+			cluster, id := c.pass.Head.Cluster(o.Cluster), object.ID{Kind: "Namespace", Name: o.Namespace}
+			return cmp.Or(cluster.Get(id), rules.Outside(cluster, id))
 		},
 		Admitted: c.finder.Admitted,
 	}

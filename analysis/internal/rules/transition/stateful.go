@@ -12,6 +12,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -202,17 +203,19 @@ func retainedIn(cluster model.Inventory, claim *object.Object) bool {
 			return true
 		}
 	}
-	class := cluster.Get(object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: className.Str()})
+	id := object.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: className.Str()}
+	class := cmp.Or(cluster.Get(id), rules.Outside(cluster, id))
 	if !className.Exists() {
 		class = defaultClass(cluster)
 	}
 	return class.Get("reclaimPolicy").Str() == "Retain"
 }
 
-// defaultClass returns the one StorageClass that the repository marks as the default, or nil.
+// defaultClass returns the one StorageClass that the repository or the snapshot marks as the default, or nil.
 func defaultClass(cluster model.Inventory) *object.Object {
-	marked := slices.DeleteFunc(cluster.Declared("StorageClass"), func(class *object.Object) bool {
-		return class.Annotation("storageclass.kubernetes.io/is-default-class") != "true"
+	outside := cluster.Outside(object.ID{Group: "storage.k8s.io", Kind: "StorageClass"})
+	marked := slices.DeleteFunc(append(outside, cluster.Declared("StorageClass")...), func(class *object.Object) bool {
+		return class.Annotation(snapshot.DefaultClassAnnotation) != "true"
 	})
 	if len(marked) != 1 {
 		return nil

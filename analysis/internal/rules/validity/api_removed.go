@@ -81,7 +81,7 @@ func checkAPIVersions(pass *rules.Pass) {
 		if kept && (!pass.Upgraded(o.Cluster) || onlyGuessedBeforeAsking(pass, o)) {
 			continue
 		}
-		if !kept && checkOnlyVersion(pass, o) {
+		if !kept && (checkOnlyVersion(pass, o) || checkInSnapshot(pass, finder, o)) {
 			continue
 		}
 		if lifecycle, builtIn := schema.LifecycleOf(o.APIVersion, o.Kind); builtIn {
@@ -168,8 +168,14 @@ func checkServed(pass *rules.Pass, finder *definitions.Finder, o, crd *object.Ob
 			successor = o.Group + "/" + version.Get("name").Str()
 		}
 	}
-	problem := model.Problem{Also: []model.Subject{model.Field(own)}}
+	var problem model.Problem
+	if !crd.Origin.Snapshot {
+		problem.Also = []model.Subject{model.Field(own)}
+	}
 	switch {
+	case crd.Origin.Snapshot && !own.Exists():
+		// That is for checkInSnapshot, since the definition may have gained the version.
+		return
 	case !own.Get("served").Bool():
 		problem.Message = willRefuse(o, "`%s` does not serve `%s`", crd.ID, o.Version())
 	case own.Get("deprecated").Bool():
@@ -182,6 +188,9 @@ func checkServed(pass *rules.Pass, finder *definitions.Finder, o, crd *object.Ob
 }
 
 func checkRetired(pass *rules.Pass, o *object.Object) {
+	if served, _ := pass.Head.Cluster(o.Cluster).Snapshot().Serves(o.APIVersion, o.Kind); served {
+		return
+	}
 	for _, retired := range retirements {
 		if retired.group != o.Group || !slices.Contains(retired.versions, o.Version()) {
 			continue

@@ -122,6 +122,9 @@ func doubtHint(pass *rules.Pass, o *object.Object, fault schema.Fault) string {
 		return assumedReleaseHint
 	case fault.Doubt == schema.OtherSchema:
 		return " The cluster's own definition of the kind is not in sight; a location in `schemas` would settle it."
+	case fault.Doubt == schema.OlderSchema:
+		live := pass.Head.Cluster(o.Cluster).Snapshot()
+		return " That goes by the definition in " + live.String() + ". " + live.IfOutdated()
 	case fault.Doubt == schema.NewerRelease:
 		return " The cluster's Kubernetes is newer than leadline's schemas, and may have it."
 	}

@@ -1,5 +1,5 @@
-// Package definitions finds the schemas of custom kinds: in the CRDs that a cluster renders, and in the locations
-// that `schemas` names. Listing, reading and compiling them is shared by all the rules of a review.
+// Package definitions finds the schemas of custom kinds: in the CRDs that a cluster renders, in its snapshot, and in
+// the locations that `schemas` names. Listing, reading and compiling them is shared by all the rules of a review.
 package definitions
 
 import (
@@ -9,11 +9,12 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // Work is what a rule that uses a Finder lists under Requires.
-var Work = []rules.Requirement{clusterCRDs, crdSchemas, schemaFiles}
+var Work = []rules.Requirement{clusterCRDs, snapshotCRDs, crdSchemas, schemaFiles}
 
 // clusterKey holds the revision too, because a rule about a state also runs with base as its head.
 type clusterKey struct {
@@ -24,6 +25,16 @@ type clusterKey struct {
 var clusterCRDs = &rules.Shared[clusterKey, []*object.Object]{
 	Name: "a cluster's CRDs",
 	Do:   func(key clusterKey) []*object.Object { return key.revision.Cluster(key.cluster).List(schema.CRDKind) },
+}
+
+type snapshotKey struct {
+	snapshot    *snapshot.Snapshot
+	group, kind string
+}
+
+var snapshotCRDs = &rules.Shared[snapshotKey, *object.Object]{
+	Name: "a snapshot's CRDs",
+	Do:   func(key snapshotKey) *object.Object { return key.snapshot.CRD(key.group, key.kind) },
 }
 
 type versionKey struct {
@@ -51,9 +62,25 @@ func (f *Finder) Release(o *object.Object) schema.Release {
 	return schema.ParseRelease(f.pass.Head.Cluster(o.Cluster).Config().KubernetesVersion)
 }
 
-// CRD returns the CRD of an object's kind that its cluster will have, or nil if no unit renders one.
-// Unless the object's own unit holds it, asking renders every unit that could.
-func (f *Finder) CRD(o *object.Object) *object.Object { return f.running(f.rendered(o)) }
+// CRD returns the CRD of an object's kind that its cluster will have, or nil if no unit renders one and no
+// snapshot has it. Unless the object's own unit holds it, asking renders every unit that could.
+func (f *Finder) CRD(o *object.Object) *object.Object {
+	if crd := f.rendered(o); crd != nil {
+		return f.running(crd)
+	}
+	live := f.pass.Head.Cluster(o.Cluster).Snapshot()
+	if live == nil || f.DefinedAtBase(o) {
+		return nil
+	}
+	return snapshotCRDs.Get(f.pass, snapshotKey{live, o.Group, o.Kind})
+}
+
+// DefinedAtBase reports whether git had the CRD of an object's kind before the change. A snapshot then says nothing
+// of that kind.
+func (f *Finder) DefinedAtBase(o *object.Object) bool {
+	defines := func(crd *object.Object) bool { return schema.Defines(crd, o) }
+	return slices.ContainsFunc(clusterCRDs.Get(f.pass, clusterKey{f.pass.OriginalBase, o.Cluster}), defines)
+}
 
 func (f *Finder) rendered(o *object.Object) *object.Object {
 	defines := func(crd *object.Object) bool { return schema.Defines(crd, o) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -25,6 +26,7 @@ type fakeRevision struct {
 
 func (r *fakeRevision) Cluster(string) model.Inventory { return r }
 func (r *fakeRevision) Config() config.Cluster         { return config.Cluster{} }
+func (r *fakeRevision) Snapshot() *snapshot.Snapshot   { return nil }
 func (r *fakeRevision) Unit(string) *unit.Rendered     { return nil }
 
 func (r *fakeRevision) Applier(string) (unit.Applier, bool) { return unit.Applier{}, false }

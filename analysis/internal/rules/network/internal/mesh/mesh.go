@@ -21,7 +21,7 @@ const NameLabel = "kubernetes.io/metadata.name"
 
 // Enrolment is the evidence that a namespace or a pod is in the ambient mesh.
 type Enrolment struct {
-	// At is the label or the script, or nothing if the configuration says so.
+	// At is the label or the script, or nothing if the configuration or the snapshot says so.
 	At []model.Subject
 	// Job is set when a Job's script is the only evidence, which is short of proof.
 	Job *object.Object
@@ -43,7 +43,7 @@ type Mesh struct {
 	ambient map[string]*Enrolment
 }
 
-// Of reads a cluster's Namespaces, Applications, Jobs and configuration.
+// Of reads a cluster's Namespaces, Applications, Jobs, snapshot and configuration.
 func Of(side model.Revision, name string) *Mesh {
 	cluster := side.Cluster(name)
 	m := &Mesh{labels: map[string][]object.Node{}, ambient: map[string]*Enrolment{}}
@@ -57,6 +57,11 @@ func Of(side model.Revision, name string) *Mesh {
 			m.labels[o.Name] = append(m.labels[o.Name], o.Get("metadata", "labels"))
 		}
 	}
+	for _, o := range cluster.Outside(object.ID{Kind: "Namespace"}) {
+		if labels := o.Get("metadata", "labels"); labels.Exists() && m.labels[o.Name] == nil {
+			m.labels[o.Name] = []object.Node{labels}
+		}
+	}
 	for _, job := range cluster.List("Job", "CronJob") {
 		for _, found := range labellings(job, side.Unit(job.Unit).Objects) {
 			m.ambient[found.Namespace] = &Enrolment{At: []model.Subject{model.Field(found.Script)}, Job: job}
@@ -66,7 +71,11 @@ func Of(side model.Revision, name string) *Mesh {
 		m.ambient[namespace] = &Enrolment{}
 	}
 	for namespace := range m.labels {
-		if mode := m.Label(namespace, modeLabel); mode.Str() == "ambient" {
+		switch mode := m.Label(namespace, modeLabel); {
+		case mode.Str() != "ambient":
+		case mode.Object.Origin.Snapshot:
+			m.ambient[namespace] = &Enrolment{}
+		default:
 			m.ambient[namespace] = &Enrolment{At: []model.Subject{model.Field(mode)}}
 		}
 	}
@@ -82,7 +91,7 @@ func managedLabels(o *object.Object) object.Node {
 	return policy.Get("managedNamespaceMetadata", "labels")
 }
 
-// Namespaces lists the namespaces that git or the configuration names.
+// Namespaces lists the namespaces that git, the snapshot or the configuration names.
 func (m *Mesh) Namespaces() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(m.labels)), maps.Keys(m.ambient))
 	slices.Sort(names)
@@ -102,7 +111,7 @@ func (m *Mesh) Label(namespace, key string) object.Node {
 // Labels returns a namespace's labels. A namespace that git does not hold can have any further labels.
 func (m *Mesh) Labels(namespace string) selector.Labels {
 	all := selector.Labels{NameLabel: cmp.Or(namespace, selector.Unknown)}
-	if len(m.labels[namespace]) == 0 {
+	if known := m.labels[namespace]; len(known) == 0 || known[0].Object.Origin.Snapshot {
 		all[selector.Unknown] = selector.Unknown
 	}
 	for _, labels := range m.labels[namespace] {
