@@ -49,6 +49,9 @@ func (r *Repo) ListWorkingTree(ctx context.Context) ([]File, error) {
 		}
 	}
 	for _, file := range parseListing(string(staged), 1) {
+		if onDisk[file.Path] && file.Submodule {
+			file.Blob = r.checkedOut(ctx, file)
+		}
 		if !onDisk[file.Path] || file.Submodule {
 			files = append(files, file)
 		}

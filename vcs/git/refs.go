@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -47,14 +48,19 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	return "", errors.New("cannot tell the default branch: name the target with --base")
 }
 
-// Remotes returns the addresses of the repository's remotes.
+// Remotes returns the addresses of the repository's remotes, that of origin first.
 func (r *Repo) Remotes(ctx context.Context) []string {
 	// git exits with 1 when there is no remote, which is no fault.
 	out, _ := r.line(ctx, "config", "--get-regexp", `^remote\..*\.url$`)
 	var addresses []string
+	origins := 0
 	for line := range strings.Lines(out) {
-		_, address, _ := strings.Cut(strings.TrimSpace(line), " ")
-		addresses = append(addresses, address)
+		if key, address, _ := strings.Cut(strings.TrimSpace(line), " "); key == "remote.origin.url" {
+			addresses = slices.Insert(addresses, origins, address)
+			origins++
+		} else {
+			addresses = append(addresses, address)
+		}
 	}
 	return addresses
 }

@@ -28,6 +28,8 @@ type recorder struct {
 	digests []string
 	// failure is the first read that failed. A library can take that for an absent file, and go on.
 	failure error
+	// unfetched is likewise the first read in a submodule that is out of reach.
+	unfetched error
 }
 
 func (r *recorder) Context() context.Context { return r.ctx }
@@ -60,10 +62,15 @@ func (r *recorder) record(read unit.Read) {
 }
 
 func (r *recorder) recordFailure(err error) {
+	if err == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if errors.Is(err, tree.ErrUnreadable) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
 		r.failure = cmp.Or(r.failure, err)
+	} else if tree.IsOutOfReach(err) {
+		r.unfetched = cmp.Or(r.unfetched, err)
 	}
 }
 
@@ -74,8 +81,10 @@ func (r *recorder) digest(read unit.Read) string {
 	}
 	files, err := r.renderer.Open(r.ctx, r.job.Tree, read.Source)
 	if err != nil {
-		stop := unit.StopFor(err)
-		return hashed(fmt.Sprint(stop.Status, stop.Reason, stop.Remedy, stop.PrivateBase))
+		return digestOfStop(err)
+	}
+	if _, err := files.Resolve(read.Path); tree.IsOutOfReach(err) {
+		return digestOfStop(err)
 	}
 	switch read.Op {
 	case unit.ReadFile:
@@ -84,13 +93,24 @@ func (r *recorder) digest(read unit.Read) string {
 		return strconv.Itoa(int(files.Stat(read.Path)))
 	case unit.ReadDir:
 		entries, err := files.ReadDir(read.Path)
+		if tree.IsOutOfReach(err) {
+			return digestOfStop(err)
+		}
 		var listing strings.Builder
 		for _, entry := range entries {
 			listing.WriteString(entry.Name + "\x00" + strconv.Itoa(int(entry.Kind)) + strconv.FormatBool(entry.Link))
+			if entry.Submodule {
+				listing.WriteString("/")
+			}
 		}
 		return hashed(listing.String() + strconv.FormatBool(err == nil))
 	}
 	return ""
+}
+
+func digestOfStop(err error) string {
+	stop := unit.StopFor(err)
+	return hashed(fmt.Sprint(stop.Status, stop.Reason, stop.Remedy, stop.PrivateBase))
 }
 
 func hashed(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:40] }
@@ -106,15 +126,24 @@ func (r *recorder) readsMatch(known *cachedRender) bool {
 	return true
 }
 
-// finish returns the result with its reads. A read that failed turns the result into an error.
+// finish returns the result with its reads. A read that failed turns the result into its stop.
 func (r *recorder) finish(result *unit.Result) *cachedRender {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.unfetched != nil && !skippedFor(result, r.unfetched) {
+		result = &unit.Result{Stop: unit.StopFor(r.unfetched), Releases: result.Releases}
+	}
 	if r.failure != nil && result.Status() != unit.StatusError {
 		result = &unit.Result{Stop: unit.StopFor(r.failure), Releases: result.Releases}
 	}
 	result.Reads = r.reads
 	return &cachedRender{Reads: r.reads, Digests: r.digests, result: result}
+}
+
+// skippedFor reports whether a render saw an error for what it is, so that the rest of its result holds.
+func skippedFor(result *unit.Result, err error) bool {
+	return result.Status() == unit.StatusSkipped && unit.StopFor(err).Status == unit.StatusSkipped &&
+		strings.Contains(result.Stop.Reason, err.Error())
 }
 
 type recordedFS struct {

@@ -73,6 +73,14 @@ func (r *Renderer) Counts() (rendered, cached int) {
 
 // Open returns a source's files, given the tree under review.
 func (r *Renderer) Open(ctx context.Context, here *tree.Tree, source unit.Source) (*tree.Tree, error) {
+	if source.NoSubmodules {
+		source.NoSubmodules = false
+		files, err := r.Open(ctx, here, source)
+		if err != nil {
+			return nil, err
+		}
+		return files.Hollow(), nil
+	}
 	if source.Local() {
 		return here, nil
 	}

@@ -25,8 +25,10 @@ type Options struct {
 	// Repository is "host/owner/name". It decides which of the operator's credentials may be used.
 	Repository string
 	// Self is the repository under review, or nil when folders are compared.
-	Self  *git.Repo
-	Forge Forge
+	Self *git.Repo
+	// Origins are its addresses. The relative address of a submodule starts from the first.
+	Origins []string
+	Forge   Forge
 }
 
 // Fetcher is the unit.Fetcher of one review. It is safe for concurrent use.
@@ -34,6 +36,7 @@ type Fetcher struct {
 	sources config.Sources
 	limits  config.Limits
 	self    *git.Repo
+	origins []string
 	forge   Forge
 	logins  *logins
 	cache   *cache
@@ -48,6 +51,9 @@ type Fetcher struct {
 	fetched  memo.Map[string, []byte]
 	loans    memo.Map[string, Loan]
 	selfRefs memo.Map[struct{}, refs]
+	// checkouts holds the git sources with their submodules.
+	checkouts  memo.Map[unit.Source, *tree.Tree]
+	submodules submodules
 
 	mu       sync.Mutex
 	cleanups []func() error
@@ -64,6 +70,7 @@ func New(options Options) (*Fetcher, error) {
 		sources: options.Sources,
 		limits:  limits,
 		self:    options.Self,
+		origins: options.Origins,
 		forge:   options.Forge,
 		logins:  logins,
 		cache:   newCache(options.CacheDir, logins.scope()),
@@ -84,6 +91,18 @@ func New(options Options) (*Fetcher, error) {
 
 // Fetch implements unit.Fetcher.
 func (f *Fetcher) Fetch(ctx context.Context, source unit.Source) (*tree.Tree, error) {
+	files, err := f.fetch(ctx, source)
+	if err != nil || (source.Kind != unit.Git && source.Kind != unit.SelfAt) {
+		return files, err
+	}
+	// Nothing in this can fail or wait, so the context's end need not cut it short.
+	return f.checkouts.Get(context.WithoutCancel(ctx), source, func() (*tree.Tree, error) {
+		return files.Opening(f.opener(ctx, f.superprojectOf(source))), nil
+	})
+}
+
+// fetch leaves the submodules of a git source unread.
+func (f *Fetcher) fetch(ctx context.Context, source unit.Source) (*tree.Tree, error) {
 	files, err := f.trees.Get(ctx, source, func() (*tree.Tree, error) {
 		timed, cancel := context.WithTimeout(ctx, f.limits.FetchTime)
 		defer cancel()

@@ -21,7 +21,7 @@ func Renamed(file string, one, other *Tree, among []string) string {
 	return found
 }
 
-// Changed lists, in order, the paths that differ between two trees.
+// Changed lists, in order, the paths that differ between two trees. A submodule counts as one path.
 func Changed(base, head *Tree) []string {
 	var changed []string
 	for name, before := range base.files {
@@ -34,11 +34,14 @@ func Changed(base, head *Tree) []string {
 			changed = append(changed, name)
 		}
 	}
-	for _, submodules := range []map[string]string{base.submodules, head.submodules} {
-		for name := range submodules {
-			if base.submodules[name] != head.submodules[name] {
-				changed = append(changed, name)
-			}
+	for name, before := range base.mounts {
+		if after := head.mounts[name]; after == nil || after.id != before.id {
+			changed = append(changed, name)
+		}
+	}
+	for name := range head.mounts {
+		if base.mounts[name] == nil {
+			changed = append(changed, name)
 		}
 	}
 	slices.Sort(changed)

@@ -35,6 +35,8 @@ type Entry struct {
 	Kind Kind
 	// Link is set for a symbolic link. One that leads nowhere, or outside the tree, is Missing.
 	Link bool
+	// Submodule is set for a submodule. Reading below it fetches it.
+	Submodule bool
 }
 
 var (

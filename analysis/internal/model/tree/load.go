@@ -2,9 +2,6 @@ package tree
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/leadline-bot/leadline/config"
 	"github.com/leadline-bot/leadline/vcs/git"
@@ -30,40 +27,21 @@ func FromWorkingTree(ctx context.Context, repo *git.Repo, limit config.Size) (*T
 
 func fromListing(repo *git.Repo, listed []git.File, limit config.Size) *Tree {
 	files := make(map[string]*blob, len(listed))
-	submodules := map[string]string{}
+	links := map[string]gitlink{}
 	for _, file := range listed {
 		if file.Submodule {
-			submodules[file.Path] = file.Blob
+			links[file.Path] = gitlink{id: file.Blob}
 		} else if file.Blob != "" {
 			files[file.Path] = gitBlob(repo, file, limit)
 		} else if b := diskBlob(repo.Dir()+"/"+file.Path, limit); b != nil {
 			files[file.Path] = b
 		}
 	}
-	t := newTree(files)
-	t.submodules = submodules
-	return t
-}
-
-// FromFolder makes a tree of a folder on disk, without its .git.
-func FromFolder(dir string, limit config.Size) (*Tree, error) {
-	files := map[string]*blob{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
-		}
-		if b := diskBlob(dir+"/"+name, limit); b != nil {
-			files[name] = b
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("read the folder %s: %w", dir, err)
+	// A path that is in conflict is listed once for each side.
+	for name := range links {
+		delete(files, name)
 	}
-	return newTree(files), nil
+	return mounted(files, links, nil)
 }
 
 // Sharing returns an equal tree that shares its unchanged files with other, so that each is read once.
@@ -75,5 +53,7 @@ func (t *Tree) Sharing(other *Tree) *Tree {
 		}
 		files[name] = file
 	}
-	return &Tree{files: files, submodules: t.submodules, index: t.index}
+	shared := *t
+	shared.files = files
+	return &shared
 }

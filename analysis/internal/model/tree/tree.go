@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,13 +10,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/leadline-bot/leadline/vcs/git"
 )
 
 // Tree is an immutable set of files. It is safe for concurrent use.
 type Tree struct {
 	files map[string]*blob
-	// submodules holds the commit of each submodule, by its path. Their files are not in the tree.
-	submodules map[string]string
+	// mounts holds the submodules by their paths. submodule.go has all about them.
+	mounts map[string]*mount
+	opener Opener
+	view   view
+	// insteadOfFetch is set in a copy that only finds out whether a read would fetch.
+	insteadOfFetch func()
 	// index is shared by trees that hold the same paths.
 	index   func() *index
 	fetched Fetched
@@ -41,14 +48,14 @@ type index struct {
 	links    []string
 }
 
-func newTree(files map[string]*blob) *Tree {
-	return &Tree{files: files, index: sync.OnceValue(func() *index { return newIndex(files) })}
+func newTree(files map[string]*blob, mounts map[string]*mount) *Tree {
+	return &Tree{files: files, mounts: mounts, index: sync.OnceValue(func() *index { return newIndex(files, mounts) })}
 }
 
-func newIndex(files map[string]*blob) *index {
+func newIndex(files map[string]*blob, mounts map[string]*mount) *index {
 	x := &index{paths: slices.Sorted(maps.Keys(files)), children: map[string][]string{".": nil}}
-	for _, name := range x.paths {
-		if files[name].link {
+	for _, name := range slices.AppendSeq(slices.Clip(x.paths), maps.Keys(mounts)) {
+		if file := files[name]; file != nil && file.link {
 			x.links = append(x.links, name)
 		}
 		for known := false; !known; {
@@ -75,13 +82,16 @@ func FromMap(files map[string][]byte) *Tree {
 			blobs[path.Clean(name)] = memoryBlob(content)
 		}
 	}
-	return newTree(blobs)
+	return newTree(blobs, nil)
 }
 
-// With returns the tree with some files replaced or added. A nil content removes the file.
+// With returns the tree with some files replaced or added, also in submodules. A nil content removes the file.
 func (t *Tree) With(edits map[string][]byte) *Tree {
 	files, samePaths := maps.Clone(t.files), true
 	for name, content := range edits {
+		if t.Submodule(name) != "" {
+			continue
+		}
 		old := files[name]
 		samePaths = samePaths && old != nil && !old.link && content != nil
 		if content == nil {
@@ -90,39 +100,36 @@ func (t *Tree) With(edits map[string][]byte) *Tree {
 			files[name] = memoryBlob(content)
 		}
 	}
-	edited := newTree(files)
-	edited.submodules = t.submodules
+	edited := newTree(files, maps.Clone(t.mounts))
+	if _, readdressed := edits[git.ModulesFile]; readdressed {
+		edited = mounted(files, t.gitlinks(), t.opener)
+	}
+	edited.opener = t.opener
+	for dir, m := range edited.mounts {
+		edited.mounts[dir] = m.with(dir, edits)
+	}
 	if samePaths {
 		edited.index = t.index
 	}
 	return edited
 }
 
-// Taking returns the tree with the named paths taken from other. Those that other lacks are removed.
+// Taking returns the tree with the named files and submodules taken from other. Those that other lacks are removed.
 func (t *Tree) Taking(other *Tree, names []string) *Tree {
-	files := maps.Clone(t.files)
+	files, links := maps.Clone(t.files), t.gitlinks()
 	for _, name := range names {
-		files[name] = other.files[name]
-		if files[name] == nil {
-			delete(files, name)
+		delete(files, name)
+		delete(links, name)
+		if file := other.files[name]; file != nil {
+			files[name] = file
+		} else if m := other.mounts[name]; m != nil {
+			links[name] = m.gitlink
 		}
 	}
-	taken := newTree(files)
-	taken.submodules = t.submodules
-	return taken
+	return mounted(files, links, t.opener)
 }
 
-// Submodule returns the submodule that a path is, or lies in, or "".
-func (t *Tree) Submodule(name string) string {
-	for dir := range t.submodules {
-		if Under(name, dir) {
-			return dir
-		}
-	}
-	return ""
-}
-
-// Paths lists every file and link in order. The caller must not change the list.
+// Paths lists every file and link outside submodules, in order. The caller must not change the list.
 func (t *Tree) Paths() []string { return t.index().paths }
 
 // Links lists the symbolic links.
@@ -130,7 +137,7 @@ func (t *Tree) Links() []string { return t.index().links }
 
 // Resolve cleans a path and follows its links. The result need not exist.
 func (t *Tree) Resolve(name string) (string, error) {
-	if len(t.Links()) == 0 && fs.ValidPath(name) {
+	if len(t.Links()) == 0 && fs.ValidPath(name) && t.Submodule(name) == "" {
 		return name, nil
 	}
 	resolved := path.Clean(name)
@@ -138,11 +145,16 @@ func (t *Tree) Resolve(name string) (string, error) {
 		if !fs.ValidPath(resolved) {
 			return "", &fs.PathError{Op: "read", Path: name, Err: ErrOutside}
 		}
-		link := t.firstLink(resolved)
-		if link == "" {
+		link, file, err := t.firstLink(resolved)
+		switch {
+		case err != nil:
+			return "", err
+		case file == nil && t.view == sealed:
+			return cmp.Or(t.Submodule(resolved), resolved), nil
+		case file == nil:
 			return resolved, nil
 		}
-		target, err := t.files[link].content()
+		target, err := file.content()
 		if err != nil {
 			return "", unreadable(link, err)
 		}
@@ -154,27 +166,46 @@ func (t *Tree) Resolve(name string) (string, error) {
 	return "", &fs.PathError{Op: "read", Path: name, Err: errors.New("too many symbolic links")}
 }
 
-func (t *Tree) firstLink(name string) string {
+// firstLink returns the first link on the way to a path, if there is one.
+func (t *Tree) firstLink(name string) (string, *blob, error) {
+	in, start := t, 0
 	for end := 1; end <= len(name); end++ {
-		if end == len(name) || name[end] == '/' {
-			if file := t.files[name[:end]]; file != nil && file.link {
-				return name[:end]
+		if end < len(name) && name[end] != '/' {
+			continue
+		}
+		if file := in.files[name[start:end]]; file != nil && file.link {
+			return name[:end], file, nil
+		}
+		if m := in.mounts[name[start:end]]; m != nil && end < len(name) {
+			inner, err := t.enter(m)
+			if err != nil {
+				return "", nil, err
 			}
+			in, start = inner, end+1
 		}
 	}
-	return ""
+	return "", nil, nil
+}
+
+// find resolves a path, and returns the tree whose own entry it is, with its path there.
+func (t *Tree) find(name string) (*Tree, string, error) {
+	resolved, err := t.Resolve(name)
+	if err != nil {
+		return empty, name, err
+	}
+	return t.holder(resolved)
 }
 
 // Stat implements FS.
 func (t *Tree) Stat(name string) Kind {
-	resolved, err := t.Resolve(name)
-	if err != nil {
+	in, own, err := t.find(name)
+	switch {
+	case err != nil:
 		return Missing
-	}
-	if t.files[resolved] != nil {
+	case in.files[own] != nil, in.mounts[own] != nil && t.view == sealed:
 		return File
 	}
-	if _, found := t.index().children[resolved]; found {
+	if _, found := in.index().children[own]; found || in.mounts[own] != nil {
 		return Dir
 	}
 	return Missing
@@ -182,11 +213,11 @@ func (t *Tree) Stat(name string) Kind {
 
 // ReadFile implements FS.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
-	resolved, err := t.Resolve(name)
+	in, own, err := t.find(name)
 	if err != nil {
 		return nil, err
 	}
-	file := t.files[resolved]
+	file := in.files[own]
 	if file == nil {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
@@ -214,8 +245,9 @@ func (t *Tree) Content(name string) []byte {
 // Failures lists the reads that have failed so far, in this tree or in one that shares its files.
 func (t *Tree) Failures() []error {
 	var failures []error
-	for _, name := range t.Paths() {
-		if file := t.files[name]; file.failed.Load() {
+	all := t.Unpacked()
+	for _, name := range all.Paths() {
+		if file := all.files[name]; file.failed.Load() {
 			_, err := file.content()
 			failures = append(failures, unreadable(name, err))
 		}
@@ -225,22 +257,28 @@ func (t *Tree) Failures() []error {
 
 // ReadDir implements FS.
 func (t *Tree) ReadDir(name string) ([]Entry, error) {
-	dir, err := t.Resolve(name)
+	in, dir, err := t.find(name)
+	if m := in.mounts[dir]; m != nil {
+		in, err = t.enter(m)
+		dir = "."
+	}
 	if err != nil {
 		return nil, err
 	}
-	names, found := t.index().children[dir]
+	names, found := in.index().children[dir]
 	if !found {
 		return nil, &fs.PathError{Op: "list", Path: name, Err: fs.ErrNotExist}
 	}
 	entries := make([]Entry, len(names))
 	for i, child := range names {
 		full := path.Join(dir, child)
-		switch file := t.files[full]; {
+		switch file := in.files[full]; {
+		case in.mounts[full] != nil:
+			entries[i] = Entry{Name: child, Kind: t.Stat(path.Join(name, child)), Submodule: true}
 		case file == nil:
 			entries[i] = Entry{Name: child, Kind: Dir}
 		case file.link:
-			entries[i] = Entry{Name: child, Kind: t.Stat(full), Link: true}
+			entries[i] = Entry{Name: child, Kind: t.Stat(path.Join(name, child)), Link: true}
 		default:
 			entries[i] = Entry{Name: child, Kind: File}
 		}
@@ -250,9 +288,8 @@ func (t *Tree) ReadDir(name string) ([]Entry, error) {
 
 // BlobID identifies a file's content. It is empty where there is no file.
 func (t *Tree) BlobID(name string) string {
-	resolved, err := t.Resolve(name)
-	if file := t.files[resolved]; err == nil && file != nil {
-		return file.id()
+	if in, own, _ := t.find(name); in.files[own] != nil {
+		return in.files[own].id()
 	}
 	return ""
 }

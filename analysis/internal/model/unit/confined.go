@@ -29,6 +29,14 @@ type RecordedFS interface {
 	Unrecorded() tree.FS
 }
 
+// Unrecorded returns the files without their recording, if they have one.
+func Unrecorded(files tree.FS) tree.FS {
+	if recorded, is := files.(RecordedFS); is {
+		return recorded.Unrecorded()
+	}
+	return files
+}
+
 // Host is an Env in a worker process, which cannot run a command itself.
 type Host interface {
 	// RenderOutside has the parent process render a CommandSpec,

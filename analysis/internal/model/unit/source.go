@@ -54,6 +54,8 @@ type Source struct {
 	PlainHTTP bool `json:",omitempty"`
 	// NeedsLogin is set when the repository says that the cluster holds a login for it.
 	NeedsLogin bool `json:",omitempty"`
+	// NoSubmodules is set when the tool that checks the source out leaves its submodules empty.
+	NoSubmodules bool `json:",omitempty"`
 }
 
 // Local reports whether the source is the tree under review.

@@ -3,6 +3,7 @@ package plugin
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,6 +26,13 @@ func (s Spec) copyTo(root string, files tree.FS, limit config.Size) (notes []str
 	}
 	var size config.Size
 	err = tree.Walk(files, ".", func(name string, entry tree.Entry) error {
+		if dir := path.Clean(s.Dir); entry.Submodule && !tree.Under(name, dir) && !tree.Under(dir, name) {
+			// Most plugins never look outside their folder, so this one must not stop them.
+			if _, err := unit.Unrecorded(files).ReadDir(name); err != nil {
+				notes = append(notes, fmt.Sprintf("the plugin was not given a folder: %v", err))
+				return fs.SkipDir
+			}
+		}
 		if entry.Kind != tree.File {
 			return nil
 		}

@@ -35,6 +35,8 @@ type slowRequest struct {
 	op     operation
 	source unit.Source
 	spec   string
+	// path is set for a read that fetches a submodule.
+	path string
 }
 
 // runIn makes one attempt. After an error, the worker is of no more use.
@@ -96,6 +98,10 @@ func (r *jobRunner) respond(req request) response {
 		return errorResponse("the attempt was given up")
 	case req.Op != opRead:
 		return r.respondSlowly(req)
+	case r.awaitsSubmodule(req.Read):
+		if resp := r.respondSlowly(req); resp.Fault != nil {
+			return resp
+		}
 	}
 	resp := r.read(req.Read)
 	if resp.Kind == tree.Dir || resp.Entries != nil {
@@ -118,7 +124,7 @@ func (r *jobRunner) record(reads []unit.Read) {
 
 // respondSlowly computes a slow response in the background, and gives up the attempt after maxWait.
 func (r *jobRunner) respondSlowly(req request) response {
-	key := slowRequest{op: req.Op, source: req.Read.Source, spec: string(req.Spec.JSON)}
+	key := slowRequest{op: req.Op, source: req.Read.Source, spec: string(req.Spec.JSON), path: req.Read.Path}
 	if known, found := r.slowResponses[key]; found {
 		return known
 	}
@@ -143,6 +149,10 @@ func (r *jobRunner) respondSlowly(req request) response {
 // compute does the work of a slow request.
 func (r *jobRunner) compute(req request) response {
 	switch req.Op {
+	case opRead:
+		// This only fetches. The read that follows has the outcome.
+		_, _ = r.unrecorded(req.Read.Source).ReadDir(req.Read.Path)
+		return response{}
 	case opAPIVersions:
 		return response{APIs: r.env.APIVersions()}
 	case opRenderOutside:
@@ -157,6 +167,21 @@ func (r *jobRunner) compute(req request) response {
 	return response{Fault: toWire(r.open(req.Read.Source))}
 }
 
+// awaitsSubmodule reports whether a read, or the prefetch of its folder, would fetch a submodule.
+func (r *jobRunner) awaitsSubmodule(read unit.Read) bool {
+	files, is := r.unrecorded(read.Source).(*tree.Tree)
+	return is && files.Awaits(read.Path)
+}
+
+// unrecorded returns a source's files for reading ahead of the render, or nil if it is not open.
+func (r *jobRunner) unrecorded(source unit.Source) tree.FS {
+	// The tree under review opens at once, so a worker does not ask first.
+	if r.sources[source] == nil && (!source.Local() || r.open(source) != nil) {
+		return nil
+	}
+	return unit.Unrecorded(r.sources[source])
+}
+
 func (r *jobRunner) open(source unit.Source) error {
 	files, err := r.env.Open(source)
 	if err == nil {
@@ -166,8 +191,7 @@ func (r *jobRunner) open(source unit.Source) error {
 }
 
 func (r *jobRunner) read(read unit.Read) response {
-	// The tree under review opens at once, so a worker does not ask first.
-	if r.sources[read.Source] == nil && (!read.Source.Local() || r.open(read.Source) != nil) {
+	if r.unrecorded(read.Source) == nil {
 		return errorResponse("the worker read a source that it had not opened")
 	}
 	files := r.sources[read.Source]

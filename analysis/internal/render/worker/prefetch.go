@@ -33,9 +33,7 @@ type folderKey struct {
 
 // packFolder returns nil for what is no folder, or too large a one.
 func packFolder(files tree.FS, dir string) *folder {
-	if recorded, is := files.(unit.RecordedFS); is {
-		files = recorded.Unrecorded()
-	}
+	files = unit.Unrecorded(files)
 	entries, err := files.ReadDir(dir)
 	if err != nil || len(entries) > maxFolderEntries {
 		return nil
