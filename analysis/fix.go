@@ -32,9 +32,10 @@ func applyFixes(
 ) (files map[string][]byte, applied []report.Finding, err error) {
 	var edits fix.Set
 	full := map[string]bool{}
-	inFullFile := func(e report.Edit) bool { return full[e.Path] }
+	// A submodule's files belong to another repository.
+	barred := func(e report.Edit) bool { return full[e.Path] || head.files.Submodule(e.Path) != "" }
 	for _, finding := range findings {
-		if finding.Fix == nil || slices.ContainsFunc(finding.Fix.Edits, inFullFile) || !edits.Add(finding.Fix.Edits) {
+		if finding.Fix == nil || slices.ContainsFunc(finding.Fix.Edits, barred) || !edits.Add(finding.Fix.Edits) {
 			continue
 		}
 		applied = append(applied, finding)

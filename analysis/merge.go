@@ -44,7 +44,8 @@ func mergeIn(ctx context.Context, repo *git.Repo, target, head *Tree, fileSize c
 		return nil, err
 	}
 	uncommitted := tree.Changed(committed, head.files)
-	changedByMerge := func(name string) bool { return merged.BlobID(name) != committed.BlobID(name) }
+	fromTarget := tree.Changed(committed, merged)
+	changedByMerge := func(name string) bool { return slices.Contains(fromTarget, name) }
 	if slices.ContainsFunc(uncommitted, changedByMerge) {
 		// Git would refuse this merge too, until the work is committed.
 		return nil, git.ErrConflict

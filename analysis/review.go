@@ -22,10 +22,12 @@ func Review(ctx context.Context, base, head *Tree, options Options) (*report.Rep
 		defer release()
 		change.Moved = moved
 	}
-	result, err := review.Run(ctx, change, e.reviewOptions(options))
+	result, err := review.Run(ctx, e.withSubmodules(ctx, change), e.reviewOptions(options))
 	if err != nil {
 		return nil, new(redact.Redactor).Error(err)
 	}
+	pointAtSubmodules(result.Findings, change)
+	result.Notes = append(result.Notes, e.fetcher.Notes()...)
 	result.Base, result.Head = base.name, head.name
 	return result, nil
 }
@@ -37,6 +39,7 @@ func Reach(ctx context.Context, base, head *Tree, options Options) ([]string, er
 		return nil, err
 	}
 	defer e.close()
-	clusters, err := review.Reach(ctx, base.files, head.files.Sharing(base.files), e.reviewOptions(options))
+	change := e.withSubmodules(ctx, review.Change{Base: base.files, Head: head.files.Sharing(base.files)})
+	clusters, err := review.Reach(ctx, change.Base, change.Head, e.reviewOptions(options))
 	return clusters, new(redact.Redactor).Error(err)
 }

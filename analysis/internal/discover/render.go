@@ -60,6 +60,7 @@ func (n *Node) renderAndPlace() *unit.Rendered {
 		stop := unit.Skipped("it follows `%s`, and this clone has no branch or tag of that name", branch)
 		result = unit.Result{Stop: stop.WithRemedy(unit.FetchRefs), Reads: result.Reads}
 	}
+	n.explainEmptySubmodules(&result)
 	result.Objects, result.Stop = n.placed(result.Objects), n.classifyStop(&result)
 	return &unit.Rendered{Unit: n.Unit, Result: &result}
 }
@@ -84,9 +85,8 @@ func (n *Node) classifyStop(result *unit.Result) *unit.Stop {
 	case n.awaitsValues(result):
 		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs values that nobody gave: "+stop.Reason
 		stop.NeedsValues, stop.Remedy = true, unit.NameValues
-	case stop.Status == unit.StatusFailed && n.graph.files.Submodule(stop.Missing) != "":
-		stop.Status, stop.Reason = unit.StatusSkipped, stop.Missing+" lies in a git submodule, and those are not read"
-	case n.Owner == nil && stop.Missing != "" && tree.IgnoredByGit(n.graph.files, stop.Missing):
+	case n.Owner == nil && stop.Missing != "" && n.graph.files.Submodule(stop.Missing) == "" &&
+		tree.IgnoredByGit(n.graph.files, stop.Missing):
 		stop.Status, stop.Reason = unit.StatusSkipped, "it is built where a file exists that git ignores: "+stop.Reason
 	case n.needsUnknownAPI(result):
 		stop.Status, stop.Reason = unit.StatusSkipped, "the chart needs an API that git does not show: "+stop.Reason

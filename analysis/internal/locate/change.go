@@ -57,7 +57,7 @@ func (c *change) file(name string) *changedFile {
 	}
 	f = &changedFile{
 		added:   c.base.Stat(name) != tree.File,
-		removed: c.head.Stat(name) != tree.File && c.head.Submodule(name) == "",
+		removed: c.head.Stat(name) != tree.File && c.head.Submodule(name) != name,
 		before:  linediff.Split(string(tree.Text(c.base.Content(name)))),
 		after:   linediff.Split(string(tree.Text(c.head.Content(name)))),
 	}
@@ -210,15 +210,18 @@ func (c *change) without(parts []diffPart) *tree.Tree {
 	for _, p := range parts {
 		byFile[p.path] = append(byFile[p.path], p)
 	}
-	edits := map[string][]byte{}
+	head, edits := c.head, map[string][]byte{}
 	for name, undone := range byFile {
-		if undone[0].size == wholeFile {
+		switch {
+		case c.base.Submodule(name) == name, c.head.Submodule(name) == name:
+			head = head.Taking(c.base, []string{name})
+		case undone[0].size == wholeFile:
 			edits[name] = c.base.Content(name)
-		} else {
+		default:
 			edits[name] = c.file(name).without(undone)
 		}
 	}
-	return c.head.With(edits)
+	return head.With(edits)
 }
 
 func (f *changedFile) without(parts []diffPart) []byte {

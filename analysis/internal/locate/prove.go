@@ -177,6 +177,8 @@ func (f *fixProver) candidates(g *group) (fixes []report.Fix) {
 	if cause := g.lead().Cause; cause.Side == model.Head {
 		proposer.Cause = proposer.Tracer.At(cause.Path, cause.First)
 	}
+	// A submodule's files belong to another repository.
+	inSubmodule := func(edit report.Edit) bool { return proposer.Head.Submodule(edit.Path) != "" }
 	for i, leading := range g.lead().Fixes {
 		var wanted []model.Edit
 		for _, p := range g.problems[:min(len(g.problems), maxFixed)] {
@@ -185,7 +187,9 @@ func (f *fixProver) candidates(g *group) (fixes []report.Fix) {
 			}
 		}
 		for _, edits := range proposer.Proposals(wanted) {
-			fixes = append(fixes, report.Fix{Title: leading.Title, Edits: edits})
+			if !slices.ContainsFunc(edits, inSubmodule) {
+				fixes = append(fixes, report.Fix{Title: leading.Title, Edits: edits})
+			}
 		}
 	}
 	return fixes[:min(len(fixes), maxCandidates)]

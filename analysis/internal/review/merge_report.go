@@ -50,6 +50,9 @@ func (r *run) addMerged(result *report.Report, f report.Finding, merge *judged, 
 // translate gives a location of one tree in the lines of another.
 // Of lines that the other lacks, only the file is named.
 func translate(at report.Location, from, to *tree.Tree) report.Location {
+	if from.Submodule(at.Path) != "" {
+		return at
+	}
 	written := linediff.Split(string(tree.Text(from.Content(at.Path))))
 	if to.Stat(at.Path) != tree.File {
 		at.Path = tree.Renamed(at.Path, from, to, to.Paths())
