@@ -10,13 +10,16 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/vcs/git"
 )
 
 // AccountSubmodules gives their answers to the changed submodules, and to a .gitmodules that readdresses one.
 // Account cannot, since a render reads neither path, and a unit that reads only what stayed the same is not reached.
 func (c *Coverage) AccountSubmodules(change Change, base, head *discover.Graph) {
-	a := &accounting{Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}}
+	a := &accounting{
+		Change: change, sides: alone.Sides{Base: change.Base, Head: change.Head}, names: map[string][]*unit.Stop{},
+	}
 	for i, file := range c.Files {
 		if isSubmodule(base.Tree(), head.Tree(), file.Path) {
 			c.Files[i] = a.accountSubmodule(file.Path, discover.UseOfSubmodule(base, head, file.Path))

@@ -198,6 +198,16 @@ func (t *Tree) Submodule(name string) string {
 	return ""
 }
 
+// InSubmodule reports whether a path of a whole tree leads into a submodule. It fetches nothing.
+func InSubmodule(files FS, name string) bool {
+	t, is := files.(*Tree)
+	if !is || len(t.mounts) == 0 {
+		return false
+	}
+	resolved, _ := t.Sealed().Resolve(name)
+	return t.mounts[resolved] != nil
+}
+
 // SubmoduleAt describes the submodule at a path. It is the zero value if there is none.
 func (t *Tree) SubmoduleAt(dir string) Submodule {
 	if m := t.mounts[dir]; m != nil {

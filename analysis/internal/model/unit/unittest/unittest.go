@@ -41,6 +41,8 @@ func (e Env) Open(source unit.Source) (tree.FS, error) {
 	if source.Local() {
 		return e.Tree, nil
 	}
+	// These trees have no submodules.
+	source.NoSubmodules = false
 	if remote := e.Remote[source]; remote != nil {
 		return remote, nil
 	}
