@@ -59,6 +59,8 @@ func TestAppliersRefuseWhatWeSay(t *testing.T) {
 			compareRefusals(t, applier, attempts, said, applier.refusals(t, server, attempts))
 		})
 	}
+	// It shares the server, which is slow to start. It goes last, since it adds a default StorageClass.
+	t.Run("snapshot", func(t *testing.T) { testSnapshots(t, server) })
 }
 
 func readFixture(t *testing.T, name string) string {

@@ -42,6 +42,8 @@ type Server struct {
 	Version string
 	// Kubeconfig is the path of a file with which another program can use the server.
 	Kubeconfig string
+	// GuestKubeconfig is likewise for the user "guest", who has only the rights that a test grants.
+	GuestKubeconfig string
 
 	url, token string
 	client     *http.Client
@@ -74,7 +76,9 @@ func Start(t testing.TB) *Server {
 		testprogram.Must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 		return filepath.Join(dir, name)
 	}
-	s.Kubeconfig = file("kubeconfig", fmt.Appendf(nil, kubeconfig, s.url, file("ca.crt", certificate), s.token))
+	authority, guest := file("ca.crt", certificate), rand.Text()
+	s.Kubeconfig = file("kubeconfig", fmt.Appendf(nil, kubeconfig, s.url, authority, s.token))
+	s.GuestKubeconfig = file("guest", fmt.Appendf(nil, kubeconfig, s.url, authority, guest))
 	signingKey := file("accounts.key", newKey(t))
 	log, ended := Run(t, nil, apiServer, "--etcd-servers="+store,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
@@ -83,7 +87,7 @@ func Start(t testing.TB) *Server {
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
 		"--service-account-key-file="+signingKey, "--service-account-signing-key-file="+signingKey,
 		"--service-account-issuer="+s.url,
-		"--token-auth-file="+file("tokens.csv", []byte(s.token+",tester,1,system:masters\n")),
+		"--token-auth-file="+file("tokens.csv", []byte(s.token+",tester,1,system:masters\n"+guest+",guest,2\n")),
 		"--authorization-mode=RBAC",
 		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 
