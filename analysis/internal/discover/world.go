@@ -35,7 +35,7 @@ func (p *pendingOwner) replan() {
 	}
 	defer unit.OnPanic("reading "+p.owner.String(), func(crash *unit.Stop) { p.plan.Spec = unit.Stopping(crash) })
 	p.lookups, p.found, p.branches = nil, nil, nil
-	p.plan = p.controller().Plan(p, p.owner)
+	p.plan = p.planned()
 }
 
 func (p *pendingOwner) controller() Controller { return p.builder.options.controllerOf(p.owner) }
