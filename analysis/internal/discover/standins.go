@@ -33,6 +33,8 @@ func (n *Node) LostStandIn(head *Graph) bool {
 	return false
 }
 
+func (p *pendingOwner) OneSided() []string { return p.builder.options.oneSided }
+
 // maxOneSided bounds the paths that go into the spec of every ApplicationSet with stand-in clusters.
 const maxOneSided = 2000
 

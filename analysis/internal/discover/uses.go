@@ -201,12 +201,12 @@ func (n *Node) missingFrom(changed []string) string {
 	return ""
 }
 
-// definingFiles lists, for a unit that did not render, the changed files that make its owner, or an object that
-// its plan looked up.
+// definingFiles lists, for a unit that did not render or rests on a stand-in, the changed files that make its
+// owner, or an object that its plan looked up.
 func (p Pair) definingFiles(changed []string) (files []string) {
 	n := p.Either()
 	unrendered := n.Rendered().Stop != nil || (p.Before != nil && p.Before.Rendered().Stop != nil)
-	if n.Owner == nil || !unrendered || (p.onBothSides() && !p.replanned()) {
+	if n.Owner == nil || (!unrendered && n.standIn(nil) == nil) || (p.onBothSides() && !p.replanned()) {
 		return nil
 	}
 	var old []*object.Object

@@ -69,8 +69,8 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 			for j := range all.found {
 				all.found[j].MayBeOld = c.mayBeOld(all.found[j], rule)
 				c.lowerGuess(&all.found[j])
-				c.lowerStandIn(&all.found[j], rule)
 			}
+			all.found = c.despiteStandIns(all.found, rule)
 			if rule.Alone && len(files.state.Changes) > 0 {
 				all.add(files.check(rule))
 			}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -12,28 +13,52 @@ import (
 )
 
 // aboutOneUnit lists the rules that, like those marked Alone, do not depend on which units share a cluster.
-// One of their problems that names a second unit does.
 var aboutOneUnit = []string{
-	"render-failed", "not-checked", "duplicate-object", "leftover-default", "apply-options-conflict",
-	"apply-size-limit", "namespace-missing",
+	"render-failed", "not-checked", "leftover-default", "apply-options-conflict", "apply-size-limit",
+	"namespace-missing",
 }
 
-// lowerStandIn makes a warning of an error that a stand-in could cause, or that the real thing could cure.
-func (c *comparison) lowerStandIn(found *model.Found, rule *rules.Rule) {
-	if found.Severity != model.Error && found.IfKeyWritten != model.Error {
-		return
+// despiteStandIns keeps as errors the problems that hold for any value. One that a stand-in could cause, or that
+// the real thing could cure, is a warning. One that is only about the stand-in is dropped.
+func (c *comparison) despiteStandIns(all []model.Found, rule *rules.Rule) (kept []model.Found) {
+	for _, found := range all {
+		standIn := c.standInOf(found.At)
+		for _, other := range found.Also {
+			standIn = standIn.Join(c.standInOf(other))
+		}
+		grave := found.Severity == model.Error || found.IfKeyWritten == model.Error
+		switch {
+		case standIn == nil:
+		case c.madeUp(fieldOf(found.At).Scalar(), standIn), c.clashesByGuess(found, rule):
+			continue
+		case grave && !c.holdsForAnyValue(found, rule, standIn):
+			if found.IfKeyWritten = ""; found.Severity == model.Error {
+				found.Severity = model.Warning
+				found.Message += " That rests on a stand-in: " + standIn.Sentences()
+			}
+		}
+		kept = append(kept, found)
 	}
-	standIn := c.standInOf(found.At)
-	for _, other := range found.Also {
-		standIn = standIn.Join(c.standInOf(other))
+	return kept
+}
+
+// clashes lists the rules about two objects that want the same thing.
+var clashes = []string{"duplicate-object", "address-conflict", "lb-port-conflict", "route-conflict"}
+
+// clashesByGuess reports whether two units clash only if their stand-ins are one cluster. Sets that install the
+// same thing in two ways are there for different clusters.
+func (c *comparison) clashesByGuess(found model.Found, rule *rules.Rule) bool {
+	guessed := func(at model.Subject) bool { return c.standInOf(at) != nil && c.standInOf(at).Cluster != "" }
+	return slices.Contains(clashes, rule.ID) && slices.ContainsFunc(found.Also, func(other model.Subject) bool {
+		return other.Unit != found.At.Unit && (guessed(other) || guessed(found.At))
+	})
+}
+
+func fieldOf(at model.Subject) object.Node {
+	if at.Object == nil || len(at.Field) == 0 {
+		return object.Node{}
 	}
-	if standIn == nil || c.holdsForAnyValue(found, rule, standIn) {
-		return
-	}
-	if found.IfKeyWritten = ""; found.Severity == model.Error {
-		found.Severity = model.Warning
-		found.Message += " That rests on a stand-in: " + standIn.Sentences()
-	}
+	return at.Object.Root().At(at.Field)
 }
 
 func (c *comparison) standInOf(at model.Subject) *unit.StandIn {
@@ -48,26 +73,28 @@ func (c *comparison) standInOf(at model.Subject) *unit.StandIn {
 	return side.StandIn(at.Unit, at.Object)
 }
 
-func (c *comparison) holdsForAnyValue(found *model.Found, rule *rules.Rule, standIn *unit.StandIn) bool {
+func (c *comparison) holdsForAnyValue(found model.Found, rule *rules.Rule, standIn *unit.StandIn) bool {
 	at, u := found.At, c.head.Unit(found.At.Unit)
-	elsewhere := func(other model.Subject) bool { return other.Unit != at.Unit && c.standInOf(other) != nil }
+	elsewhere := func(other model.Subject) bool { return other.Unit != at.Unit }
 	switch {
 	case u == nil:
-		// A stand-in comes and goes with the files that show it, so the unit may never have been.
+		// No real cluster may ever have had the unit.
 		return false
 	case rule.Alone:
-	case !slices.Contains(aboutOneUnit, rule.ID) || slices.ContainsFunc(found.Also, elsewhere):
-		return false
+	case !slices.Contains(aboutOneUnit, rule.ID):
+		// It holds if all that takes part in it comes with the unit.
+		if len(found.Also) == 0 || slices.ContainsFunc(found.Also, elsewhere) || standIn.LacksValues {
+			return false
+		}
 	case u.Status() == unit.StatusFailed:
 		return c.failsForAnyValue(u, at, standIn)
 	}
-	if at.Object == nil || len(at.Field) == 0 {
-		return !standIn.LacksValues || !at.Base
+	if !standIn.LacksValues || at.Object == nil || at.Object.Origin.Template == "" {
+		return true
 	}
-	field := at.Object.Root().At(at.Field)
-	unset := field.Scalar() == "" && len(field.Map())+len(field.Items()) == 0
-	fromChart := at.Object.Origin.Template != ""
-	return !madeUp(field.Scalar(), standIn) && (!standIn.LacksValues || !fromChart || !unset)
+	// The values that are lacking can fill a field, or keep an object.
+	field := fieldOf(at)
+	return !at.Base && (len(at.Field) == 0 || field.Scalar() != "" || len(field.Map())+len(field.Items()) > 0)
 }
 
 // failsForAnyValue reports whether the fault that a unit stops at lies in the repository's own text.
@@ -79,18 +106,25 @@ func (c *comparison) failsForAnyValue(u *unit.Rendered, at model.Subject, standI
 		return false
 	case stop.File == "" && stop.Missing != "":
 		// The owner names the path, and no real cluster may take it.
-		return false
+		return standIn.FixedPaths
 	case at.Layer != nil:
 		value := object.WrapJSON(at.Layer.Values).At(at.Field)
-		return value.AllKnown() && !madeUp(value.Scalar(), standIn) && (!standIn.LacksValues || !value.IsMap())
-	case stop.File == "" && madeUp(stop.Reason, standIn):
+		return value.AllKnown() && !c.madeUp(value.Scalar(), standIn) && (!standIn.LacksValues || !value.IsMap())
+	case stop.File == "" && len(u.Releases) > 0 && holdsAny(stop.Reason, standIn.Texts):
 		return false
 	}
 	return !standIn.LacksValues || len(u.Releases) == 0
 }
 
-func madeUp(text string, standIn *unit.StandIn) bool {
-	return slices.ContainsFunc(standIn.Texts, func(made string) bool { return strings.Contains(text, made) })
+// madeUp reports whether a value comes from a stand-in: it holds one's text, and no changed file has it.
+func (c *comparison) madeUp(value string, standIn *unit.StandIn) bool {
+	return holdsAny(value, standIn.Texts) && !slices.ContainsFunc(c.files, func(file string) bool {
+		return bytes.Contains(c.head.Tree().Content(file), []byte(value))
+	})
+}
+
+func holdsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // doubtLostStandIns keeps a stand-in cluster that only base has from looking like a deletion.

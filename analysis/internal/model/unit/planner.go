@@ -36,6 +36,8 @@ type World interface {
 	// Locate decides whether an address is this repository, and at which revision.
 	// Paths in the source lie under root, which is "." but for an artifact rooted in a subfolder.
 	Locate(Address) (source Source, root string)
+	// OneSided lists the files that the change adds or removes. It is the same at base and at head.
+	OneSided() []string
 	// Open returns a source's files.
 	Open(Source) (tree.FS, error)
 }

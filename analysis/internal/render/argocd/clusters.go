@@ -28,7 +28,13 @@ func destinationOf(world unit.World, destination object.Node) string {
 	if isLocal(server) {
 		return ""
 	}
-	return cmp.Or(name, server)
+	name = cmp.Or(name, applicationset.NameInServer(server), server)
+	// Nothing shows that two installations of Argo CD share a cluster that has no name.
+	home := world.Cluster().Name
+	if name == applicationset.AnyCluster && home != applicationset.LocalName && !strings.HasPrefix(home, ".") {
+		return name + "-of-" + home
+	}
+	return name
 }
 
 func isLocal(server string) bool {
@@ -56,7 +62,8 @@ func registeredClusters(world unit.World) []applicationset.Cluster {
 		}
 		cluster := byName[configured.Name]
 		cluster.Name = configured.Name
-		cluster.Server = strings.TrimRight(cmp.Or(configured.Server, cluster.Server, unknownServer(cluster.Name)), "/")
+		server := cmp.Or(configured.Server, cluster.Server, applicationset.UnknownServer(cluster.Name))
+		cluster.Server = strings.TrimRight(server, "/")
 		cluster.Labels = overlaid(cluster.Labels, configured.Labels, map[string]string{secretTypeLabel: "cluster"})
 		cluster.Annotations = overlaid(cluster.Annotations, configured.Annotations)
 		byName[cluster.Name] = cluster
@@ -66,13 +73,15 @@ func registeredClusters(world unit.World) []applicationset.Cluster {
 	})
 }
 
-// unknownServer stands in for an address that git does not show, and is different for each cluster.
-func unknownServer(name string) string { return "${server of " + name + "}" }
-
 func overlaid(layers ...map[string]string) map[string]string {
 	merged := map[string]string{}
 	for _, layer := range layers {
 		maps.Copy(merged, layer)
 	}
 	return merged
+}
+
+// ofStandIn reports whether text holds what git does not show of a cluster.
+func ofStandIn(text string) bool {
+	return strings.Contains(text, applicationset.UnknownPrefix) || applicationset.NameInServer(text) != ""
 }

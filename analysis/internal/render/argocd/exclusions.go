@@ -114,7 +114,7 @@ func serverOf(world unit.World, destination object.Node) string {
 			server = cluster.Server
 		}
 	}
-	return cmp.Or(server, unknownServer(name))
+	return cmp.Or(server, applicationset.UnknownServer(name))
 }
 
 // Read implements unit.ObjectReader.

@@ -81,7 +81,12 @@ func (r *render) refusal(release unit.Release) *unit.Stop {
 }
 
 // clusterMetadata matches a parameter of an ApplicationSet that no cluster in git could fill in.
-var clusterMetadata = regexp.MustCompile(`\{\{ *metadata\.`)
+var clusterMetadata = regexp.MustCompile(`\{\{ *metadata\.[^}]*\}\}|\$\{(cluster\.|server of )[^}]*\}`)
+
+func parses(text string) bool {
+	_, err := object.Documents([]byte(text))
+	return err == nil
+}
 
 // inlineValues gives valuesObject, or values if there is none: Argo CD never merges the two.
 func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) {
@@ -93,7 +98,8 @@ func (r *render) inlineValues(settings object.Node) ([]helm.Values, *unit.Stop) 
 		return nil, nil
 	}
 	if clusterMetadata.MatchString(values.Str()) {
-		if _, err := object.Documents([]byte(values.Str())); err != nil {
+		// What does not parse with a word in their place is at fault itself.
+		if !parses(values.Str()) && parses(clusterMetadata.ReplaceAllString(values.Str(), "word")) {
 			stop := unit.Skipped("its values need labels or annotations of a cluster that the repository does not show")
 			return nil, r.blame(stop.WithRemedy(unit.ListClusters), values)
 		}

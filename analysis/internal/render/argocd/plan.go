@@ -32,7 +32,9 @@ func newSpec(world unit.World, application *object.Object, cluster config.Cluste
 			Stop: unusable(settings),
 		}
 		if source.Stop == nil {
-			source.Location = locate(world, settings, pathsRead(settings, written))
+			source.Location, source.Stop = located(world, settings, pathsRead(settings, written))
+		}
+		if source.Stop == nil {
 			source.Plugin, source.Jsonnet = s.pluginFor(world, source), s.holdsJsonnet(world, source)
 			source.Limits = limitsFor(world, source)
 		}
@@ -59,17 +61,36 @@ func unusable(settings object.Node) *unit.Stop {
 	for _, key := range keys {
 		text := settings.Get(key).Str()
 		if stray := settings.Object.Origin.Generated && holdsStrayParameter(text); object.Unfilled(text) && !stray {
-			stop := unit.Skipped("the %s %s holds a part that the repository does not fill in", key, text)
-			return unit.StopAtField(stop, settings.Get(key).Path())
+			return unit.StopAtField(unfilled("the "+key, text), settings.Get(key).Path())
 		}
 	}
 	return nil
+}
+
+func unfilled(what, text string) *unit.Stop {
+	stop := unit.Skipped("%s %s holds a part that the repository does not fill in", what, text)
+	if ofStandIn(text) {
+		stop.Remedy = unit.ListClusters
+	}
+	return stop
 }
 
 // holdsStrayParameter reports whether text from an ApplicationSet has a parameter that no generator gave.
 // Argo CD then looks for that very text, and fails. Only a cluster's metadata can hold more than git shows.
 func holdsStrayParameter(text string) bool {
 	return strings.Contains(text, "{{") && !strings.Contains(text, "metadata.")
+}
+
+// located takes an address that only a cluster's annotation gives for this repository, if its paths are here.
+func located(world unit.World, settings object.Node, paths []string) (location, *unit.Stop) {
+	url := settings.Get("repoURL")
+	if !ofStandIn(url.Str()) {
+		return locate(world, settings, paths), nil
+	}
+	if source, root := world.Locate(unit.Address{Paths: paths}); source.Local() {
+		return location{Source: source, Root: root}, nil
+	}
+	return location{}, unit.StopAtField(unfilled("the repoURL", url.Str()), url.Path())
 }
 
 func locate(world unit.World, settings object.Node, paths []string) location {

@@ -60,7 +60,7 @@ func (s secret) cluster() applicationset.Cluster {
 	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	return applicationset.Cluster{
 		Name:        name,
-		Server:      strings.TrimRight(cmp.Or(s.value("server"), unknownServer(name)), "/"),
+		Server:      strings.TrimRight(cmp.Or(s.value("server"), applicationset.UnknownServer(name)), "/"),
 		Project:     s.value("project"),
 		Labels:      s.metadata.Get("labels").StringMap(),
 		Annotations: annotations,

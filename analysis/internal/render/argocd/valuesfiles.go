@@ -60,7 +60,7 @@ func (r *render) fileNamed(written string) (sourceFile, error) {
 func (r *render) valuesInputs() []unit.Input {
 	var inputs []unit.Input
 	for _, written := range namedFiles(r.settings) {
-		if file, err := r.fileNamed(written.Str()); err == nil {
+		if file, err := r.fileNamed(written.Str()); err == nil && !ofStandIn(file.path) {
 			inputs = append(inputs, unit.Input{Source: file.source, Path: fixedPart(file.path), Values: true})
 		}
 	}
@@ -106,7 +106,7 @@ func (r *render) valuesFiles(settings object.Node, release *unit.Release) ([]hel
 // absent says why an entry of valueFiles names no file.
 func absent(wanted sourceFile) *unit.Stop {
 	if object.Unfilled(wanted.path) && !holdsStrayParameter(wanted.path) {
-		return unit.Skipped("values file %s holds a part that the repository does not fill in", wanted.path)
+		return unfilled("values file", wanted.path)
 	}
 	return missing("values file", wanted.source, wanted.path)
 }

@@ -46,6 +46,9 @@ func (v variables) expand(text string) string {
 		if name == "$" {
 			return "$"
 		}
+		if whole := "${" + name + "}"; ofStandIn(whole) {
+			return whole
+		}
 		return v[name]
 	})
 }

@@ -41,6 +41,7 @@ func (w world) Destination(string) config.Cluster            { return w.Cluster(
 func (w world) Installation() unit.Installation              { return w.installation }
 func (w world) Config() config.Repo                          { return w.config }
 func (w world) Plugins() []config.Plugin                     { return w.plugins }
+func (world) OneSided() []string                             { return nil }
 func (world) Find(object.ID) *object.Object                  { return nil }
 func (w world) Anywhere(group, kind string) []*object.Object { return w.List(group, kind) }
 

@@ -46,6 +46,9 @@ var _ = Family.Add(&rules.Rule{
 		reportBrokenFiles(pass, reported)
 		reportRefusedCharts(pass)
 		for _, u := range pass.Units {
+			if u.After != nil {
+				reportLeftOut(pass, u)
+			}
 			if u.Before != nil && u.After != nil {
 				reportLostPatches(pass, u)
 				reportLostFolders(pass, u, reported)

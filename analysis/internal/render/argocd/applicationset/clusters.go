@@ -24,23 +24,21 @@ func (e *evaluation) clusters(g *clusterGenerator) ([]params, error) {
 	if err := g.Selector.check(); err != nil {
 		return nil, err
 	}
-	if len(e.Clusters) == 0 {
-		if !g.Selector.empty() {
-			return nil, unit.Skipped(
-				"the clusters generator selects clusters that are registered outside the repository",
-			).WithRemedy(unit.ListClusters)
-		}
+	known := e.Clusters
+	if e.standIn != nil {
+		known = []Cluster{*e.standIn}
+	} else if len(known) == 0 {
 		e.note("The clusters generator sees only Argo CD's own cluster. If there are others, " +
 			"list them under `clusters` in " + config.RepoFile + ", with their `server` and `labels`.")
 	}
 	var sets []params
-	for _, cluster := range e.Clusters {
+	for _, cluster := range known {
 		if g.Selector.matches(cluster.Labels) {
 			sets = append(sets, e.clusterParams(cluster))
 		}
 	}
 	isLocal := func(c Cluster) bool { return c.Server == LocalServer }
-	if g.Selector.empty() && !slices.ContainsFunc(e.Clusters, isLocal) {
+	if g.Selector.empty() && e.standIn == nil && !slices.ContainsFunc(known, isLocal) {
 		sets = append(sets, params{
 			"name": LocalName, "nameNormalized": LocalName, "server": LocalServer, "project": "",
 		})
@@ -69,10 +67,20 @@ func (e *evaluation) clusterParams(cluster Cluster) params {
 	return set
 }
 
+// decided gives the parameters of a clusterDecisionResource generator. Only a stand-in can be known to be chosen.
+func (e *evaluation) decided(g *decisionGenerator) ([]params, error) {
+	if e.standIn == nil {
+		return nil, unit.Skipped("the clusterDecisionResource generator reads the status of an object in the cluster")
+	}
+	set := params{"name": e.standIn.Name, "clusterName": e.standIn.Name, "server": e.standIn.Server}
+	e.addMap(set, "values", maps.Clone(g.Values))
+	return []params{set}, nil
+}
+
 // skipIfClustersUnknown turns a template's error into a skip when git holds no cluster's Secret,
-// since the template may need the labels on one.
+// since the template may need the labels on one. No label mends a template that does not parse.
 func (e *evaluation) skipIfClustersUnknown(err error) error {
-	if e.guessesClusters(e.Set.Generators...) {
+	if e.guessesClusters(e.Set.Generators...) && !slices.ContainsFunc(e.Set.templates(), e.syntax.malformed) {
 		return unit.Skipped("the template needs more of its clusters than the repository tells (%v)", err).
 			WithRemedy(unit.ListClusters)
 	}
@@ -80,7 +88,12 @@ func (e *evaluation) skipIfClustersUnknown(err error) error {
 }
 
 // guessesClusters reports whether one of the generators asks for clusters, and git registers none.
-func (e *evaluation) guessesClusters(generators ...generator) bool {
-	asks := func(g generator) bool { return g.Clusters != nil }
-	return len(e.Clusters) == 0 && slices.ContainsFunc(withNested(generators), asks)
+func (s Spec) guessesClusters(generators ...generator) bool {
+	return len(s.Clusters) == 0 && slices.ContainsFunc(generators, generator.asksForClusters)
+}
+
+func (g generator) asksForClusters() bool {
+	return slices.ContainsFunc(withNested([]generator{g}), func(g generator) bool {
+		return g.Clusters != nil || g.ClusterDecisionResource != nil
+	})
 }

@@ -22,11 +22,12 @@ type generator struct {
 	Matrix   *combination      `json:"matrix,omitempty"`
 	Merge    *combination      `json:"merge,omitempty"`
 
+	ClusterDecisionResource *decisionGenerator `json:"clusterDecisionResource,omitempty"`
+
 	// These ask a live service. Their settings can hold tokens, and are not kept.
-	SCMProvider             *struct{} `json:"scmProvider,omitempty"`
-	PullRequest             *struct{} `json:"pullRequest,omitempty"`
-	ClusterDecisionResource *struct{} `json:"clusterDecisionResource,omitempty"`
-	Plugin                  *struct{} `json:"plugin,omitempty"`
+	SCMProvider *struct{} `json:"scmProvider,omitempty"`
+	PullRequest *struct{} `json:"pullRequest,omitempty"`
+	Plugin      *struct{} `json:"plugin,omitempty"`
 
 	Selector selector `json:"selector"`
 }
@@ -47,6 +48,11 @@ type clusterGenerator struct {
 	Selector selector          `json:"selector"`
 	Values   map[string]string `json:"values"`
 	FlatList bool              `json:"flatList"`
+}
+
+type decisionGenerator struct {
+	overrides
+	Values map[string]string `json:"values"`
 }
 
 type gitGenerator struct {
@@ -77,6 +83,8 @@ func (g generator) template() json.RawMessage {
 		return g.List.Template
 	case g.Clusters != nil:
 		return g.Clusters.Template
+	case g.ClusterDecisionResource != nil:
+		return g.ClusterDecisionResource.Template
 	case g.Git != nil:
 		return g.Git.Template
 	case g.Matrix != nil:

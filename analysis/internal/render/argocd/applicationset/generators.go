@@ -20,6 +20,12 @@ type evaluation struct {
 	locate func(*gitGenerator) (repository, bool)
 	limit  int
 	notes  []string
+	// standIn, if set, is the one cluster that Argo CD is taken to know.
+	standIn *Cluster
+	// patterns collects the paths of git generators that hold a stand-in's marker.
+	patterns []namedPath
+	// found holds the parameter sets of the git generators, which run again for each stand-in.
+	found map[string][]params
 }
 
 func (e *evaluation) note(text string) {
@@ -60,7 +66,7 @@ func (e *evaluation) allParams(g generator) ([]params, error) {
 	case g.PullRequest != nil:
 		return nil, unit.Skipped("the pullRequest generator asks a forge for its open pull requests")
 	case g.ClusterDecisionResource != nil:
-		return nil, unit.Skipped("the clusterDecisionResource generator reads the status of an object in the cluster")
+		return e.decided(g.ClusterDecisionResource)
 	case g.Plugin != nil:
 		return nil, unit.Skipped("the plugin generator calls a service in the cluster")
 	}

@@ -225,10 +225,6 @@ func TestGeneratorsThatGitCannotAnswer(t *testing.T) {
 		"scmProvider": {
 			plain, "{scmProvider: {}}", "a", skipped + "the scmProvider generator asks a forge for its repositories",
 		},
-		"clusterDecisionResource": {
-			plain, "{clusterDecisionResource: {}}", "a",
-			skipped + "the clusterDecisionResource generator reads the status of an object in the cluster",
-		},
 		"plugin":       {plain, "{plugin: {}}", "a", skipped + "the plugin generator calls a service in the cluster"},
 		"unknown kind": {plain, "{future: {}}", "a", skipped + "a generator is of no known kind"},
 		"out of reach": {
@@ -241,17 +237,14 @@ func TestGeneratorsThatGitCannotAnswer(t *testing.T) {
 			plain, "{pullRequest: {}}, " + list("a"), "a",
 			"failed at spec.generators[1]: element 1 of the list generator is not a map",
 		},
-		"all clusters": {plain, "{clusters: {}}", "{{name}}", "in-cluster"},
-		"selected clusters": {
-			plain, "{clusters: {selector: {matchLabels: {env: prod}}}}", "a",
-			skipped + "the clusters generator selects clusters that are registered outside the repository",
-		},
-		"a cluster's labels": {
-			goStrict, "{clusters: {}}", "{{.metadata.labels}}",
-			skipped + "the template needs more of its clusters than the repository tells " +
-				`(the template fails: at <.metadata.labels>: map has no entry for key "metadata")`,
-		},
 	}.run(t, newWorld())
+
+	nameTests{
+		"clusterDecisionResource": {
+			plain, "{clusterDecisionResource: {}}", "a",
+			skipped + "the clusterDecisionResource generator reads the status of an object in the cluster",
+		},
+	}.run(t, newWorld(registered...))
 }
 
 func TestSkippedGeneratorsSayWhatTheyWouldRead(t *testing.T) {

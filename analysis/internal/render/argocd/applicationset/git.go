@@ -42,7 +42,32 @@ func (e *evaluation) git(g *gitGenerator) ([]params, error) {
 	if len(g.Directories)+len(g.Files) == 0 {
 		return nil, errors.New("a git generator needs directories or files")
 	}
-	located, found := e.locate(g)
+	e.patterns = append(e.patterns, patternsOf(g)...)
+	key := fmt.Sprint(g.RepoURL, g.Revision, g.Directories, g.Files, g.PathParamPrefix)
+	if _, known := e.found[key]; !known {
+		sets, err := e.matching(*g)
+		if err != nil {
+			return nil, err
+		}
+		e.found[key] = sets
+	}
+	sets := make([]params, len(e.found[key]))
+	for i, set := range e.found[key] {
+		sets[i] = copyParams(set)
+	}
+	return sets, e.addValues(sets, g.Values)
+}
+
+// matching gives a parameter set for each match. What a stand-in leaves open of the address is this repository's.
+func (e *evaluation) matching(g gitGenerator) ([]params, error) {
+	unknown := unknownParts.MatchString
+	if unknown(g.Revision) {
+		g.Revision = "HEAD"
+	}
+	located, found := repository{Root: "."}, true
+	if !unknown(g.RepoURL) {
+		located, found = e.locate(&g)
+	}
 	if !found {
 		return nil, unit.Skipped("the git generator's repository %s could not be located", g.RepoURL)
 	}
@@ -50,16 +75,10 @@ func (e *evaluation) git(g *gitGenerator) ([]params, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sets []params
 	if len(g.Directories) > 0 {
-		sets, err = e.directories(g, files, located)
-	} else {
-		sets, err = e.files(g, files, located)
+		return e.directories(&g, files, located)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return sets, e.addValues(sets, g.Values)
+	return e.files(&g, files, located)
 }
 
 func (e *evaluation) directories(g *gitGenerator, files tree.FS, located repository) ([]params, error) {

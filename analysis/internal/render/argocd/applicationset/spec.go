@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -13,11 +14,13 @@ import (
 
 // Spec renders an ApplicationSet to its Applications.
 type Spec struct {
-	Namespace string
-	Set       definition
-	Origin    object.Origin
+	Name, Namespace string
+	Set             definition
+	Origin          object.Origin
 	// Clusters are those registered with Argo CD, if a generator asks for them.
 	Clusters []Cluster
+	// OneSided lists the files that the change adds or removes, if stand-ins take the place of Clusters.
+	OneSided []string
 	// Repositories are where the git generators read.
 	Repositories []repository
 }
@@ -35,7 +38,7 @@ func init() { unit.Register[Spec]() }
 
 // New makes the spec of an ApplicationSet. It calls clusters only if a generator needs them.
 func New(world unit.World, set *object.Object, clusters func() []Cluster) unit.Spec {
-	s := Spec{Namespace: set.Namespace, Origin: set.Origin}
+	s := Spec{Name: set.Name, Namespace: set.Namespace, Origin: set.Origin}
 	s.Origin.Line, s.Origin.Generated = 0, true
 	if err := json.Unmarshal(set.Get("spec").JSON(), &s.Set); err != nil {
 		malformed := unit.Failed("the ApplicationSet is malformed: %v", err)
@@ -44,13 +47,16 @@ func New(world unit.World, set *object.Object, clusters func() []Cluster) unit.S
 	addressIsTemplate := false
 	for _, g := range withNested(s.Set.Generators) {
 		switch {
-		case g.Clusters != nil && s.Clusters == nil:
+		case (g.Clusters != nil || g.ClusterDecisionResource != nil) && s.Clusters == nil:
 			s.Clusters = clusters()
 		case g.Git != nil && isTemplate(g.Git.RepoURL+g.Git.Revision):
 			addressIsTemplate = true
 		case g.Git != nil:
 			s.locate(world, g.Git)
 		}
+	}
+	if s.guessesClusters(s.Set.Generators...) {
+		s.OneSided = world.OneSided()
 	}
 	if addressIsTemplate {
 		// Only running the generators tells which repositories they name. Render reports what goes wrong.
@@ -113,15 +119,24 @@ func (s Spec) generate(
 	if err != nil {
 		return unit.Stopped(unit.StopAtField(err, object.Keys("spec", "goTemplateOptions")))
 	}
-	e := &evaluation{Spec: s, syntax: syntax, open: open, locate: locate, limit: limit}
+	e := &evaluation{Spec: s, syntax: syntax, open: open, locate: locate, limit: limit, found: map[string][]params{}}
+	standIns := sync.OnceValues(func() (*standInMaker, error) { return newStandInMaker(e) })
 	result := &unit.Result{}
-	for i, g := range s.Set.Generators {
-		applications, err := e.applications(g)
-		if err == nil {
+	add := func(g generator) error {
+		if !e.guessesClusters(g) {
+			applications, err := e.applications(g)
 			result.Objects = append(result.Objects, applications...)
-			if e.guessesClusters(g) {
-				result.Wanted = append(result.Wanted, e.wanted(g)...)
-			}
+			return err
+		}
+		maker, err := standIns()
+		if err != nil {
+			return err
+		}
+		return maker.add(result, g)
+	}
+	for i, g := range s.Set.Generators {
+		err := add(g)
+		if err == nil {
 			continue
 		}
 		stop := unit.StopAtField(err, object.Keys("spec", "generators").Join(object.Step{Item: true, Index: i}))

@@ -47,7 +47,7 @@ func (s syntax) fill(text string, set params) (string, error) {
 			return tag
 		}), nil
 	}
-	parsed, err := template.New("").Funcs(functions()).Option(s.options...).Parse(text)
+	parsed, err := s.parse(text)
 	if err != nil {
 		return "", templateError(err)
 	}
@@ -56,6 +56,15 @@ func (s syntax) fill(text string, set params) (string, error) {
 		return "", templateError(err)
 	}
 	return filled.String(), nil
+}
+
+func (s syntax) parse(text string) (*template.Template, error) {
+	return template.New("").Funcs(functions()).Option(s.options...).Parse(text)
+}
+
+func (s syntax) malformed(text string) bool {
+	_, err := s.parse(text)
+	return s.goTemplate && err != nil
 }
 
 // templatePosition matches the start of an error, which names a place in a template that has no name.

@@ -3,7 +3,6 @@ package applicationset
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -20,9 +19,7 @@ func (e *evaluation) wanted(g generator) []unit.Wanted {
 	if err != nil {
 		return nil
 	}
-	spec := object.Wrap(map[string]any{"spec": map[string]any{"template": template}}).Get("spec", "template", "spec")
-	sources := append(spec.Find("source"), spec.Find("sources[]")...)
-	sets := e.knownParams(g)
+	sources, sets := sourcesOf(template), e.knownParams(g)
 	if g.PullRequest != nil || g.SCMProvider != nil {
 		// Only a source that is the same for every repository and branch can be this one.
 		sets = []map[string]string{{}}
@@ -98,36 +95,16 @@ func fillKnown(text string, set map[string]string) string {
 
 // wantedBy lists the folders and values files that a template's sources name, for one set of parameters.
 func wantedBy(sources []object.Node, set map[string]string) (all []unit.Wanted) {
-	want := func(source, field object.Node, name string, like unit.Wanted) {
-		like.Parts, like.Field = strings.Split(path.Clean("/" + name)[1:], unknownPart), field.Path()
-		like.Literal = !isTemplate(field.Str()) && (!like.Values || !isTemplate(source.Get("path").Str()))
-		if address := fillKnown(source.Get("repoURL").Str(), set); !strings.Contains(address, unknownPart) {
-			like.URL = address
+	for _, one := range pathsOf(sources, func(text string) string { return fillKnown(text, set) }) {
+		wanted := unit.Wanted{
+			Parts: strings.Split(one.name, unknownPart), Field: one.field,
+			Values: one.values, Optional: one.optional, Literal: one.literal,
 		}
-		// A path with no known name in it is no evidence.
-		if strings.Trim(strings.Join(like.Parts, ""), "/") != "" {
-			all = append(all, like)
+		if !strings.Contains(one.url, unknownPart) {
+			wanted.URL = one.url
 		}
-	}
-	for _, source := range sources {
-		dir := fillKnown(source.Get("path").Str(), set)
-		want(source, source.Get("path"), dir, unit.Wanted{})
-		values := unit.Wanted{Values: true, Optional: source.Get("helm", "ignoreMissingValueFiles").Bool()}
-		for _, entry := range source.Find("helm.valueFiles[]") {
-			name := fillKnown(entry.Str(), set)
-			ref, rest, _ := strings.Cut(name, "/")
-			refSource := slices.IndexFunc(sources, func(other object.Node) bool {
-				return "$"+other.Get("ref").Str() == ref
-			})
-			switch {
-			case refSource >= 0:
-				want(sources[refSource], entry, rest, values)
-			case dir == "" || strings.Contains(name, "://"):
-			case path.IsAbs(name):
-				want(source, entry, name, values)
-			default:
-				want(source, entry, dir+"/"+name, values)
-			}
+		if hasKnownName(strings.Join(wanted.Parts, "")) {
+			all = append(all, wanted)
 		}
 	}
 	return all

@@ -48,6 +48,7 @@ type world struct {
 	unittest.Env
 	clusters []Cluster
 	limits   config.Limits
+	oneSided []string
 }
 
 func newWorld(clusters ...Cluster) world {
@@ -58,6 +59,7 @@ func newWorld(clusters ...Cluster) world {
 }
 
 func (w world) Open(source unit.Source) (tree.FS, error) { return w.Env.Open(source) }
+func (w world) OneSided() []string                       { return w.oneSided }
 func (w world) Limits() config.Limits                    { return w.limits.WithDefaults() }
 
 func (world) Locate(address unit.Address) (unit.Source, string) {
