@@ -11,6 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover/controllers"
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
 	"github.com/leadline-bot/leadline/analysis/internal/review"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/all"
@@ -43,13 +44,20 @@ func newEngine(ctx context.Context, here *Tree, options Options) (*engine, error
 		return nil, err
 	}
 	e := &engine{fetcher: fetcher, progress: options.Progress}
-	rendering := render.Options{Fetcher: fetcher, Limits: limits, CacheDir: options.CacheDir, Done: e.reportProgress}
+	rendering := render.Options{Limits: limits, CacheDir: options.CacheDir, Done: e.reportProgress}
 	if options.Workers != nil {
 		rendering.Runner = options.Workers.pool.Render
 	}
+	newRenderer := func(fetcher unit.Fetcher) *render.Renderer {
+		own := rendering
+		own.Fetcher = fetcher
+		return render.New(own)
+	}
+	discreet := options.discreet(fetcher)
 	repository := cmp.Or(options.Repository, strings.Join(options.Origins, " "))
 	e.discovery = discover.Options{
-		Renderer:    render.New(rendering),
+		Renderer:    newRenderer(discreet),
+		Deployers:   &discover.Deployers{Fetcher: discreet, NewRenderer: newRenderer},
 		Scans:       scan.OpenCache(options.CacheDir, repository, discover.Marks(controllers.All)),
 		Controllers: controllers.All,
 		Config:      options.Config, Limits: limits, Plugins: options.Plugins, Offline: options.Sources.Offline,

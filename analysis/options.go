@@ -41,6 +41,9 @@ type Options struct {
 	Forge string
 	// Bases is asked for such a repository when Sources has no credential for it. It may be nil.
 	Bases BaseLender
+	// Published says that all who read the repository get the report. A repository under deployedBy is then read only
+	// if anyone can, or if Sources grants it to this one.
+	Published bool
 	// CacheDir keeps fetched sources and renders between reviews.
 	CacheDir string
 	Sources  config.Sources

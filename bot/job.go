@@ -148,6 +148,7 @@ func (r jobRun) reviewer(request vcs.MergeRequest) review.Reviewer {
 	options.TargetBranch = cmp.Or(options.TargetBranch, request.TargetBranch)
 	options.Author = cmp.Or(options.Author, request.Author.Login)
 	options.FieldsOnly, options.Forge = false, forge.Site
+	options.Repository = cmp.Or(options.Repository, r.forge.Site.Host+"/"+request.Repo.Path)
 	options.Origins = append([]string{forge.Site + "/" + request.Repo.Path}, options.Origins...)
 	reviewer := review.Reviewer{Repo: r.Repo, Forge: forge, Options: options}
 	if !options.OwnConfig {

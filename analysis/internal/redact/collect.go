@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -41,6 +42,7 @@ type collector struct {
 
 // New gathers the secrets of the whole repository: of the units that were rendered, and of every other file.
 func New(known Known) *Redactor {
+	known.Sides = withDeployers(known.Sides)
 	c := &collector{
 		Known: known, distinctive: map[string]bool{}, words: map[string]bool{},
 		secretFiles: map[string]bool{}, secretKeys: map[string]bool{},
@@ -71,6 +73,23 @@ func New(known Known) *Redactor {
 	}
 	c.exemptNames()
 	return &Redactor{distinctive: replacerOf(c.distinctive), words: c.words, secretFiles: c.secretFiles}
+}
+
+// withDeployers adds the repositories that deploy this one, since their values reach its objects.
+func withDeployers(sides []Side) []Side {
+	all := slices.Clone(sides)
+	for _, side := range sides {
+		revision, discovered := side.(discover.Revision)
+		if !discovered {
+			continue
+		}
+		for _, deployer := range revision.Deployers() {
+			if !slices.Contains(all, Side(deployer)) {
+				all = append(all, deployer)
+			}
+		}
+	}
+	return all
 }
 
 func replacerOf(secrets map[string]bool) *strings.Replacer {

@@ -15,8 +15,8 @@ import (
 	"github.com/leadline-bot/leadline/vcs"
 )
 
-// Loan is a private base that a review read, and the author whose rights allowed that. It is stored as JSON, so a
-// field keeps its name.
+// Loan is a private base that a review read, and the author whose rights allowed that, unless the operator did.
+// It is stored as JSON, so a field keeps its name.
 type Loan struct {
 	Base   string
 	Author vcs.User
@@ -38,6 +38,8 @@ const (
 		"since a review shows what its bases hold." + orCredential
 	notServed analysis.BaseRefusal = "Add it to `repositories` in the operator's settings, " +
 		"since it is in another account." + orCredential
+	notReadable analysis.BaseRefusal = "Let leadline's account or App read it at that address, " +
+		"and comment `/leadline review`."
 )
 
 // lender decides which private bases on the forge the review of one change may read.
@@ -54,6 +56,9 @@ type lender struct {
 
 // Lend implements analysis.BaseLender.
 func (l *lender) Lend(ctx context.Context, path string) (analysis.LentBase, error) {
+	if l.isGranted(path) {
+		return l.lendGranted(ctx, path)
+	}
 	authors := l.authorsFor(path)
 	if len(authors) == 0 && l.change.Request.Fork {
 		return analysis.LentBase{}, fromFork
@@ -83,13 +88,51 @@ func (l *lender) Lend(ctx context.Context, path string) (analysis.LentBase, erro
 	return base, nil
 }
 
+// isGranted reports whether the operator lets all who read the repository under review see another.
+func (l *lender) isGranted(path string) bool {
+	own := l.change.Repository
+	address := l.service.Forges[own.Forge].Site.JoinPath(path).String()
+	return l.service.Settings.Sources.Grants(l.service.Name(own), address)
+}
+
+// lendGranted opens a repository by the bot's own rights, whoever the author is.
+func (l *lender) lendGranted(ctx context.Context, path string) (analysis.LentBase, error) {
+	var lent analysis.LentBase
+	base, err := l.service.Forges[l.change.Repository.Forge].Audience.Repo(ctx, path)
+	switch {
+	case err != nil:
+	case !l.isGranted(base.Path):
+		err = fmt.Errorf("it has moved to %s, which is not granted", base.Path)
+	default:
+		lent, err = l.lend(ctx, base, Loan{Base: path})
+	}
+	if _, transient := vcs.Retryable(err); transient {
+		return analysis.LentBase{}, l.fail(err)
+	}
+	if err != nil {
+		l.change.Log.Info("a granted repository cannot be read", "repository", path, "reason", err)
+		return analysis.LentBase{}, notReadable
+	}
+	return lent, nil
+}
+
+// lend notes a loan, and returns the way into its repository.
+func (l *lender) lend(ctx context.Context, base vcs.Repo, loan Loan) (analysis.LentBase, error) {
+	l.mu.Lock()
+	l.loans = append(l.loans, loan)
+	l.mu.Unlock()
+	access, err := l.service.Forges[l.change.Repository.Forge].Clones.CloneAccess(ctx, base)
+	login := config.Credential{URL: access.URL, Username: access.Username, Password: access.Password}
+	return analysis.LentBase{ID: base.ID, Login: login}, err
+}
+
 // authorsFor lists those by whose rights a base may be read.
 func (l *lender) authorsFor(path string) (authors []vcs.User) {
 	if request := l.change.Request; !request.Fork && request.Author.ID != 0 {
 		authors = append(authors, request.Author)
 	}
 	for _, loan := range l.change.Loans {
-		if strings.EqualFold(loan.Base, path) && !slices.Contains(authors, loan.Author) {
+		if strings.EqualFold(loan.Base, path) && loan.Author.ID != 0 && !slices.Contains(authors, loan.Author) {
 			authors = append(authors, loan.Author)
 		}
 	}
@@ -121,12 +164,7 @@ func (l *lender) open(ctx context.Context, path string, authors []vcs.User) (ana
 			return analysis.LentBase{}, err
 		}
 		if reads {
-			l.mu.Lock()
-			l.loans = append(l.loans, Loan{Base: path, Author: author})
-			l.mu.Unlock()
-			access, err := forge.Clones.CloneAccess(ctx, base)
-			login := config.Credential{URL: access.URL, Username: access.Username, Password: access.Password}
-			return analysis.LentBase{ID: base.ID, Login: login}, err
+			return l.lend(ctx, base, Loan{Base: path, Author: author})
 		}
 	}
 	return analysis.LentBase{}, errors.New("the author does not read it")

@@ -70,7 +70,7 @@ func (r Reviewer) Review(ctx context.Context, target, head string) (*Result, err
 
 // configure puts the target's configuration in the options. It returns the fault of a file that head rewrites.
 func (r *Reviewer) configure(ctx context.Context, base, head, target *analysis.Tree) (fault string, err error) {
-	r.Options.DefaultBranch = r.Repo.DefaultBranchName(ctx)
+	r.Options.DefaultBranch, r.Options.Published = r.Repo.DefaultBranchName(ctx), true
 	if r.ParseConfig == nil {
 		return "", nil
 	}

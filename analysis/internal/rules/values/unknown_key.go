@@ -71,7 +71,12 @@ func (s unreadKey) unknown(meant guess, wasRead bool) model.Problem {
 		problem.Severity = model.Note
 		meant.sure = meant.sure && (wasRead || meant.parts != nil)
 	}
-	return s.withGuess(problem, meant)
+	problem = s.withGuess(problem, meant)
+	if wasRead && s.release.Source.Local() && s.liesOutside() {
+		problem.Message += fmt.Sprintf(" %s sets it from outside this repository, and gets the default instead. "+
+			"Read both keys until it has moved.", s.release.Unit.Name())
+	}
+	return problem
 }
 
 // withGuess adds the guess to the message, and a fix if the guess is sure.

@@ -50,7 +50,7 @@ func newUnreadKeys(pair whatif.Pair) []unreadKey {
 		return nil
 	}
 	var found []unreadKey
-	for _, w := range valueSetsOf(pair.After) {
+	for _, w := range append(valueSetsOf(pair.After), fetchedValueSets(pair)...) {
 		for _, node := range unread(w.values, chart.Root.View()) {
 			if key := node.Path(); w.sets(key) && !wasUnread(pair.Before, key) {
 				found = append(found, unreadKey{w, node})

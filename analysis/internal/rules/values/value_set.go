@@ -32,6 +32,35 @@ func valueSetsOf(release *whatif.Release) []valueSet {
 	return all
 }
 
+// fetchedValueSets lists the values files that a chart of this repository gets from other places. Only the chart can
+// have changed there, so they count only for a release that base had too.
+func fetchedValueSets(pair whatif.Pair) (all []valueSet) {
+	release := pair.After
+	if pair.Before == nil || !release.Source.Local() {
+		return nil
+	}
+	for i := range release.Layers {
+		if layer := &release.Layers[i]; !layer.Secret && layer.File == "" && layer.Object == (object.ID{}) {
+			all = append(all, valueSet{release, layer, object.WrapJSON(layer.Values)})
+		}
+	}
+	return all
+}
+
+// liesOutside reports whether the values are written in another repository, where this change cannot mend them.
+func (w valueSet) liesOutside() bool {
+	owner := w.release.Unit.Owner
+	switch {
+	case w.layer == nil || w.layer.File != "" || owner == nil:
+		return false
+	case w.layer.Object == (object.ID{}):
+		return true
+	case w.layer.Object == owner.ID:
+		return owner.Origin.Remote
+	}
+	return owner.Origin.Remote && w.release.Revision.Cluster(owner.Cluster).Get(w.layer.Object) == nil
+}
+
 // file is the file that holds the values, if one is known.
 func (w valueSet) file() string {
 	if w.layer == nil {
@@ -52,6 +81,9 @@ func (w valueSet) location() string {
 	}
 	if w.layer.File != "" {
 		return w.layer.File + w.layer.Field.String()
+	}
+	if w.layer.Object == (object.ID{}) {
+		return string(w.layer.Values)
 	}
 	return w.layer.Object.String() + " " + w.layer.Field.String()
 }
