@@ -60,9 +60,9 @@ func TestADeployerShowsOnlyWhereTheOperatorGrantsIt(t *testing.T) {
 	longParallel(t)
 	f := forgetest.Start(t, forgetest.GitHubApp)
 	granted, deployer := deployedChart(f)
-	repo := f.NewRepo(with(chartReading("db"), files{config.RepoFile: granted.Git("show", "main:"+config.RepoFile)}))
+	repo := f.NewRepo(with(chartReading("db"), files{config.RepoFile: granted.Git("show", "HEAD:"+config.RepoFile)}))
 	repo.SetVisibility(forgetest.Private)
-	owner := deployer.Git("show", "main:canary-path/shop.yaml")
+	owner := deployer.Git("show", "HEAD:canary-path/shop.yaml")
 	deployer.Commit("main", files{"canary-path/more.yaml": strings.NewReplacer(
 		granted.Path+".git", repo.Path+".git", "canary-name", "canary-other").Replace(owner)})
 	b := startBot(t, f, func(settings *config.Server) {

@@ -1,8 +1,10 @@
 package discover
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -34,6 +36,15 @@ func (b *builder) addDeployed() error {
 	return nil
 }
 
+// adoptCluster returns the key here of the cluster of a unit over there, and gives it the name that it has there.
+func (b *builder) adoptCluster(d *deployer, n *Node) string {
+	key := cmp.Or(d.renamed[n.Cluster], n.Cluster)
+	if name := d.graph.ClusterName(n.Cluster); !strings.HasPrefix(name, ".") {
+		b.nameCluster(key, name)
+	}
+	return key
+}
+
 // newOutsideRoot makes a node for something that lies in a deployer. It is not yet a unit.
 func (b *builder) newOutsideRoot(d *deployer, u *unit.Unit, cluster string) *Node {
 	n := b.newNode(u, b.clusterNamed(cluster, true), nil)
@@ -51,7 +62,7 @@ func (b *builder) adoptOwner(d *deployer, user *Node) error {
 	// The holder stands for the unit that renders the owner over there.
 	u := &unit.Unit{ID: d.name + "//" + user.parent.ID, Path: config.RepoFile, Plan: user.parent.Plan}
 	u.Spec = unit.Stopping(nil)
-	holder := b.newOutsideRoot(d, u, d.clusterHere(user.parent.Cluster))
+	holder := b.newOutsideRoot(d, u, b.adoptCluster(d, user.parent))
 	holder.bare = func() *unit.Result { return holds }
 
 	trial := &pendingOwner{builder: b, holder: holder, owner: holder.placed(holds.Objects)[0]}
@@ -68,7 +79,7 @@ func (b *builder) adoptOverlay(d *deployer, user *Node) error {
 	if len(bases) == 0 || user.Kind != unit.KindKustomize {
 		return nil
 	}
-	cluster, r := d.clusterHere(user.Cluster), root{Candidate: user.origin.Candidate, source: d.source}
+	cluster, r := b.adoptCluster(d, user), root{Candidate: user.origin.Candidate, source: d.source}
 	u := r.unit(b.clusterConfig(cluster))
 	u.ID, u.Spec = user.ID+"@"+d.name, unit.Redirect(u.Spec, bases)
 	u.Title = fmt.Sprintf("%s of `%s`", user.Name(), d.name)
@@ -110,11 +121,13 @@ func pathHere(n *Node) string {
 
 // addGap adds a unit for the owners that could not be seen. It could read whatever renders here, and claims nothing.
 func (b *builder) addGap(d *deployer) {
+	key := "./@" + d.name
+	b.nameCluster(key, "unknown")
 	n := b.newOutsideRoot(d, &unit.Unit{
 		ID: "deployedBy/" + d.name, Path: config.RepoFile, Evidence: "named under deployedBy in " + config.RepoFile,
 		Title: fmt.Sprintf("The repository `%s`, which may deploy it,", d.name),
 		Plan:  unit.Plan{Kind: unit.KindManifests, Spec: unit.Stopping(d.gap)},
-	}, "./@"+d.name)
+	}, key)
 	for _, r := range b.candidates {
 		closures, _ := b.closuresOf(r.unit(n.cluster.config).Spec)
 		n.closures = append(n.closures, closures...)

@@ -28,10 +28,11 @@ func (p *pendingOwner) planned() unit.Plan {
 	return plan
 }
 
-// holderIn stands for a unit of the deployer's graph, in the cluster that has that name here.
+// holderIn stands for a unit of the deployer's graph, in the cluster that has that key here.
 func (d *deployer) holderIn(here string) *Node {
 	c := Revision{Graph: d.graph}.clusterOrEmpty(strings.TrimSuffix(here, "@"+d.name))
-	return &Node{Unit: &unit.Unit{Cluster: c.config.Name}, graph: d.graph, cluster: c}
+	u := &unit.Unit{Cluster: c.config.Name, ClusterName: d.graph.ClusterName(c.config.Name)}
+	return &Node{Unit: u, graph: d.graph, cluster: c}
 }
 
 // deployerWorld is the unit.World of an owner that a deployer installs. It sees the objects of both repositories.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ type deployer struct {
 	// gap, if set, says why there can be more of them.
 	gap   *unit.Stop
 	notes []string
-	// renamed gives the name here of each cluster whose own name is a folder's, or an earlier deployer's.
+	// renamed gives the key here of each cluster whose own key is a folder's, or an earlier deployer's.
 	renamed map[string]string
 
 	// mu guards the look-ups in graph, which builder answers.
@@ -194,11 +193,15 @@ func (all *Deployers) add(d *deployer) {
 	if d.graph == nil {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(d.graph.clusters)) {
-		all.addCluster(d.clusterHere(name), d.graph.clusters[name].config)
+	for _, n := range d.users {
+		for _, used := range []*Node{n, cmp.Or(n.parent, n)} {
+			if name := d.graph.ClusterName(used.Cluster); !strings.HasPrefix(name, ".") {
+				all.addCluster(name, used.cluster.config)
+			}
+		}
 	}
 	for _, theirs := range d.graph.options.Config.Clusters {
-		all.addCluster(d.clusterHere(theirs.Name), theirs)
+		all.addCluster(theirs.Name, theirs)
 	}
 }
 
@@ -219,8 +222,6 @@ func (all *Deployers) addCluster(name string, theirs config.Cluster) {
 func (d *deployer) installsFrom(cluster string) bool {
 	return slices.ContainsFunc(d.users, func(n *Node) bool { return cmp.Or(n.parent, n).Cluster == cluster })
 }
-
-func (d *deployer) clusterHere(name string) string { return cmp.Or(d.renamed[name], name) }
 
 // Deployers lists the deployers that were read, whose secrets are hidden like this repository's.
 func (r Revision) Deployers() (read []Revision) {
