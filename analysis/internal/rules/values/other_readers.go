@@ -2,6 +2,7 @@ package values
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
 )
@@ -40,7 +41,8 @@ func (s *otherReaders) alsoData(w valueSet) bool {
 	if _, known := s.readAsData[file]; !known && file != "" && !w.areDefaults() && len(w.layer.Field) == 0 {
 		s.readAsData[file] = false
 		for _, reader := range w.release.Revision.Readers(file) {
-			s.readAsData[file] = s.readAsData[file] || reader.Generator
+			// A helmfile reads a template only to make the values of it.
+			s.readAsData[file] = s.readAsData[file] || (reader.Generator && !strings.HasSuffix(file, ".gotmpl"))
 			for _, release := range s.renderer.Releases(w.release.Revision, reader) {
 				s.add(release)
 			}
