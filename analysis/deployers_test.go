@@ -4,6 +4,8 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -162,6 +164,33 @@ func TestAPublishedReviewShowsADeployerOnlyIfItIsGranted(t *testing.T) {
 			t.Errorf("with a credential for %s and %s:\n%s", url, glob, shown)
 		}
 	}
+}
+
+func TestADeployerThatAnyoneReadsNeedsNoGrant(t *testing.T) {
+	t.Parallel()
+	served := t.TempDir()
+	files{"config/shop.yaml": applicationOf("shop", "chart")}.writeRepositories(t, served)
+	must(t, exec.Command("git", "--git-dir", filepath.Join(served, "config.git"), "update-server-info").Run())
+	var private atomic.Bool
+	forge := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if private.Load() {
+			http.NotFound(w, r)
+			return
+		}
+		http.FileServer(http.Dir(served)).ServeHTTP(w, r)
+	}))
+	defer forge.Close()
+	c, cache := deployedChart(t, nil), t.TempDir()
+	published := func(options *analysis.Options) {
+		options.Published, options.Forge, options.Sources, options.CacheDir = true, forge.URL, config.Sources{}, cache
+		options.Config.DeployedBy = []config.Deployer{{URL: forge.URL + "/config.git"}}
+	}
+	if shown := inEveryFormat(t, c.review(t, c.head, published)); !strings.Contains(shown, "canary-host") {
+		t.Errorf("a public repository is not shown:\n%s", shown)
+	}
+	// It is in the cache now.
+	private.Store(true)
+	wantGap(t, c.review(t, c.head, published), report.Pass, "is withheld")
 }
 
 func TestAnUngrantedDeployerIsNoWayPastTheGuard(t *testing.T) {

@@ -79,15 +79,9 @@ func TestADeployerShowsOnlyWhereTheOperatorGrantsIt(t *testing.T) {
 		".git//canary-path/shop.yaml\n"}
 	withheld := repo.Open(change{Files: with(chartReading("database"), peek)})
 	b.await(withheld, vcs.StateSuccess)
-	seen := b.written(withheld, 0) + b.say(withheld, forgetest.Author, "/leadline diff")
+	seen := b.written(withheld, 0) + b.log.String()
 	wantText(t, seen, "partly checked", "is withheld", "sources.credentials")
 	wantNoText(t, strings.ReplaceAll(seen, "canary-path/shop.yaml", ""), "canary", "values-unknown-key")
-
-	// What anyone can read needs no grant.
-	deployer.SetVisibility(forgetest.Public)
-	open := repo.Open(change{Files: chartReading("store")})
-	b.await(open, vcs.StateSuccess)
-	wantText(t, b.written(open, 1), "canary-other")
 }
 
 func TestAJobWithholdsADeployerThatItsLoginReads(t *testing.T) {

@@ -58,7 +58,7 @@ func (w valueSet) liesOutside() bool {
 	case w.layer.Object == owner.ID:
 		return owner.Origin.Remote
 	}
-	return owner.Origin.Remote && w.release.Revision.Cluster(owner.Cluster).Get(w.layer.Object) == nil
+	return w.release.Revision.Cluster(owner.Cluster).Get(w.layer.Object) == nil
 }
 
 // file is the file that holds the values, if one is known.
