@@ -38,7 +38,7 @@ func newEngine(ctx context.Context, here *Tree, options Options) (*engine, error
 	limits := options.Limits.WithDefaults()
 	fetcher, err := source.New(source.Options{
 		Sources: options.Sources, Limits: limits, CacheDir: options.CacheDir,
-		Repository: options.Repository, Self: here.repo, Forge: options.forge(),
+		Repository: options.Repository, Self: here.repo, Origins: options.Origins, Forge: options.forge(),
 	})
 	if err != nil {
 		return nil, err

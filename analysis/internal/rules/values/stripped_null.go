@@ -38,7 +38,7 @@ func strippedNulls(u *unit.Rendered) []object.Node {
 		return nil
 	}
 	written := u.Unit
-	if written.Parent.Generator {
+	if written.Parent.Generator && written.Parent.Owner != nil {
 		written = written.Parent
 	}
 	if written.Parent == nil {
