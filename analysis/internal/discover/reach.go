@@ -115,8 +115,7 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 		if !chosen[i] {
 			continue
 		}
-		if p.differs(touches) || p.upgraded() || p.After.wantsAny(changed, touches) ||
-			p.After.missingFrom(changed) != "" {
+		if p.differs(touches) || p.upgraded() || p.After.wantsAny(changed, touches) {
 			p.OnlyMoved = p.moved && p.After.Rendered().Stop == nil && !edits()(p.After.closures)
 			reached = append(reached, p)
 		}
@@ -127,7 +126,7 @@ func Reached(base, head *Graph, changed []string, scope Scope) []Pair {
 // redirectsReads reports whether the change alters what paths mean, which no closure shows.
 func redirectsReads(base, head *Graph, changed []string) bool {
 	return slices.ContainsFunc(changed, func(file string) bool {
-		return head.options.isFilter(file) || head.files.Submodule(file) == file ||
+		return head.options.isFilter(file) ||
 			slices.Contains(base.files.Links(), file) || slices.Contains(head.files.Links(), file)
 	})
 }

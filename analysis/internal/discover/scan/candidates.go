@@ -158,11 +158,12 @@ func (s *Scanner) FilesMentioning(word string) []string {
 // Secrets lists the secret values that the tree's YAML and JSON files spell out, whether or not a unit reads them.
 // It also lists the files that can say more: those that make a Secret from other files or from values.
 func (s *Scanner) Secrets() (values, makers []string) {
-	for _, file := range s.files.Paths() {
+	files := s.files.Unpacked()
+	for _, file := range files.Paths() {
 		if !manifests.HasExtension(file) {
 			continue
 		}
-		found := s.cache.facts(s.files, file)
+		found := s.cache.facts(files, file)
 		values = append(values, found.Secrets...)
 		if slices.Contains(found.Words, "Secret") {
 			makers = append(makers, file)

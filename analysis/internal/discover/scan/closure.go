@@ -27,9 +27,9 @@ type closureKey struct {
 	shallow, values, anywhere bool
 }
 
-// New makes a scanner of a tree.
+// New makes a scanner of a tree. It fetches no submodule: each is one file to it, which can hold anything.
 func New(files *tree.Tree, cache *Cache) *Scanner {
-	return &Scanner{files: files, cache: cache, closures: map[closureKey]*Closure{}}
+	return &Scanner{files: files.Sealed(), cache: cache, closures: map[closureKey]*Closure{}}
 }
 
 // Closure is all that one input can read, by itself and through the charts and kustomizations that it uses.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -59,7 +60,9 @@ func parseRemote(reference string) (remote, bool) {
 	if strings.HasPrefix(strings.ToLower(host), "github.com") {
 		host = "https://github.com/"
 	}
-	return remote{unit.Source{Kind: unit.Git, URL: host + repository, Ref: ref}, path.Clean("./" + dir)}, true
+	wanted, err := strconv.ParseBool(query.Get("submodules"))
+	source := unit.Source{Kind: unit.Git, URL: host + repository, Ref: ref, NoSubmodules: err == nil && !wanted}
+	return remote{source, path.Clean("./" + dir)}, true
 }
 
 // splitRepository finds where the repository's path ends: at a mark ("_git/", "//" or ".git/"),

@@ -64,13 +64,28 @@ func (p location) missing(what string) *unit.Stop {
 	if _, err := p.files.ReadFile(p.path); errors.Is(err, tree.ErrOutside) {
 		return unit.Failed("%s %v", p, tree.ErrOutside)
 	}
+	if stop := p.outOfReach(); stop != nil {
+		return stop
+	}
 	if p.stat() != tree.Missing {
 		return unit.Failed("%s is not a %s", p, what)
 	}
 	return p.markMissing(unit.Failed("the %s %s does not exist", what, p))
 }
 
+// outOfReach is the stop for a location in a submodule that could not be fetched, or nil.
+func (p location) outOfReach() *unit.Stop {
+	_, err := p.files.ReadFile(p.path)
+	if _, stopped := errors.AsType[*unit.Stop](err); stopped {
+		return p.markMissing(unit.StopFor(err))
+	}
+	return nil
+}
+
 func (p location) lacksKustomization() *unit.Stop {
+	if stop := p.join(FileNames[0]).outOfReach(); stop != nil {
+		return stop
+	}
 	return p.join(FileNames[0]).markMissing(unit.Failed("the folder %s holds no kustomization", p))
 }
 
