@@ -22,6 +22,8 @@ type Unit struct {
 	// Owner is the Application, Kustomization or HelmRelease, and Parent the unit that renders it.
 	Owner  *object.Object
 	Parent *Unit
+	// OwnerSeen is set when another repository shows all that installs the owner, although its cluster is standalone.
+	OwnerSeen bool
 	Plan
 }
 
