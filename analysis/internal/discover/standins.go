@@ -16,7 +16,7 @@ func (n *Node) standIn(o *object.Object) *unit.StandIn {
 	if n == nil {
 		return nil
 	}
-	return n.bare().StandInFor(o).Join(n.parent.standIn(n.Owner))
+	return n.bare().StandInFor(o).Join(n.parent.standIn(n.Owner)).Join(n.origin.fleetStandIn())
 }
 
 // LostStandIn reports whether head lacks a unit of base only because the stand-in cluster that it was made for is

@@ -19,7 +19,7 @@ import (
 
 // Change is what coverage is worked out from.
 type Change struct {
-	Base, Head model.Revision
+	Base, Head discover.Revision
 	// Paths lists the changed paths, in order, and Pairs the units that they reach.
 	Paths []string
 	Pairs []discover.Pair
@@ -72,9 +72,10 @@ func Account(change Change) Coverage {
 			}
 		}
 	}
+	caveats := a.caveats()
 	for _, file := range change.Paths {
 		if !change.OnlyUsed || len(uses[file]) > 0 {
-			a.Files = append(a.Files, a.account(file, uses[file]))
+			a.Files = append(a.Files, caveats.cover(file, uses[file]))
 		}
 	}
 	return a.Coverage

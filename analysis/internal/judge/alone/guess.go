@@ -53,8 +53,6 @@ func GuessAt(files *tree.Tree, file string) Guess {
 			"Name the values that it is installed with under `units` in `.leadline.yaml`.", chart)}
 	case !naming.IsSettings(file):
 		return Guess{}
-	case above(files, file, "fleet.yaml") != "":
-		return Guess{Reason: "It looks deployed by Fleet, which leadline does not render. " + nameItsChart}
 	}
 	return guessAtYAML(files, file, chart)
 }
