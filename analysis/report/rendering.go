@@ -12,6 +12,9 @@ import (
 // Rendering is every unit of one revision, with its objects.
 type Rendering struct {
 	Units []RenderedUnit `json:"units"`
+	// Asked lists the paths that were asked about, if any, and Files the files that are accounted for.
+	Asked []Asked `json:"asked,omitempty"`
+	Files []File  `json:"files,omitempty"`
 }
 
 // RenderedUnit is a unit with its objects.
@@ -53,7 +56,7 @@ func (r *Rendering) WriteYAML(w io.Writer) error {
 	return err
 }
 
-// WriteUnits writes one line for each unit, under its cluster, and no objects.
+// WriteUnits writes one line for each unit, under its cluster, and no objects. It then accounts for the files.
 func (r *Rendering) WriteUnits(w io.Writer) error {
 	var out strings.Builder
 	for _, units := range groupBy(r.Units, func(u RenderedUnit) string { return u.Cluster }) {
@@ -66,6 +69,14 @@ func (r *Rendering) WriteUnits(w io.Writer) error {
 			fmt.Fprintf(&out, "  %s  %s\n      %s: %s\n",
 				printable(u.ID), printable(outcome), printable(u.Path), printable(u.Evidence))
 		}
+	}
+	for _, asked := range r.Asked {
+		r.writeAnswer(&out, asked)
+	}
+	if len(r.Asked) == 0 && len(r.Files) > 0 {
+		fmt.Fprintf(&out, "\n%s, by what a review makes of an edit:\n", count(len(r.Files), "file"))
+		writeFiles(&out, r.Files)
+		out.WriteString("Any other path is not in this revision, or git ignores it. Name a path for its whole answer.\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

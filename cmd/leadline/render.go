@@ -22,18 +22,31 @@ type renderFlags struct {
 	rev, path   string
 	values      []string
 	showSecrets bool
+	// asked lists the paths to account for, in place of the units.
+	asked []string
 }
 
 func renderCommand() *cobra.Command {
 	var f renderFlags
 	cmd := &cobra.Command{
-		Use:   "render",
+		Use:   "render [PATH...]",
 		Short: "Print every unit's objects, or one chart's or kustomization's",
 		Long: "Print every unit's objects, or one chart's or kustomization's.\n\n" +
+			"--format units says why each unit is one, and what a review makes of each file. With paths, it answers\n" +
+			"only for those: which units read each, or why none does.\n\n" +
 			"The exit status is 1 when a unit fails to render, and 2 when one could not be tried.",
-		Example: "  leadline render --format units\n  leadline render --path charts/shop --values envs/prod.yaml",
-		Args:    noArguments("--path names a chart or a kustomization"),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		Example: "  leadline render --format units\n  leadline render --format units envs/prod.yaml\n" +
+			"  leadline render --path charts/shop --values envs/prod.yaml",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.format != "yaml" && f.path == "" {
+				return nil
+			}
+			return noArguments("--path names a chart or a kustomization, and --format units takes paths")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.asked = args
+			return f.run(cmd)
+		},
 	}
 	f.register(cmd, renderFormats.names(), "yaml")
 	flags := cmd.Flags()
@@ -120,7 +133,20 @@ func (f *renderFlags) fromRepository(ctx context.Context, options analysis.Optio
 	if options.Config, _, err = f.readConfig(files, files, files); err != nil {
 		return nil, err
 	}
-	return analysis.Render(ctx, files, options)
+	if len(f.asked) > 0 {
+		at := revision{files: files, repo: repo, top: f.repo, onDisk: f.rev == ""}
+		if repo != nil {
+			if at.top = repo.Dir(); repo.Bare() {
+				at.top, at.onDisk = "", false
+			}
+		}
+		return at.explain(ctx, f.asked, options)
+	}
+	rendering, err := analysis.Render(ctx, files, options)
+	if err == nil && f.format == "units" {
+		rendering.Files, err = analysis.Explain(ctx, files, []string{"."}, options)
+	}
+	return rendering, err
 }
 
 // fromDisk sees ignored files too, such as the charts that `helm dependency build` fetched.
