@@ -25,7 +25,8 @@ func Render(ctx context.Context, files *Tree, options Options) (*report.Renderin
 	}
 	defer e.close()
 	e.enterStage("render")
-	rendering, err := review.RenderAll(ctx, files.files, e.discovery, options.ShowSecrets)
+	checkout := e.fetcher.WithSubmodules(ctx, files.files, nil)
+	rendering, err := review.RenderAll(ctx, checkout, e.discovery, options.ShowSecrets)
 	return rendering, new(redact.Redactor).Error(err)
 }
 
@@ -41,16 +42,17 @@ func RenderPath(
 	ctx context.Context, files *Tree, dir string, values []ValuesFile, options Options,
 ) (*report.Rendering, error) {
 	dir = path.Clean(dir)
-	kind, spec, err := specOfFolder(files.files, dir, values, options.Config.HelmVersion)
-	if err != nil {
-		return nil, err
-	}
 	e, err := newEngine(ctx, files, options)
 	if err != nil {
 		return nil, err
 	}
 	defer e.fetcher.Close()
-	result := e.discovery.Renderer.Render(ctx, render.Job{Spec: spec, Tree: files.files, Scratch: true})
+	checkout := e.fetcher.WithSubmodules(ctx, files.files, nil)
+	kind, spec, err := specOfFolder(checkout, dir, values, options.Config.HelmVersion)
+	if err != nil {
+		return nil, err
+	}
+	result := e.discovery.Renderer.Render(ctx, render.Job{Spec: spec, Tree: checkout, Scratch: true})
 	rendered := report.RenderedUnit{
 		Unit: report.Unit{
 			ID: string(kind) + "/" + dir, Kind: kind, Cluster: "./" + dir, Path: dir,
@@ -72,6 +74,9 @@ func specOfFolder(
 	files *tree.Tree, dir string, values []ValuesFile, helmVersion int,
 ) (report.UnitKind, unit.Spec, error) {
 	program := unit.ConfiguredHelm(helmVersion)
+	if _, err := files.ReadDir(dir); tree.IsOutOfReach(err) {
+		return "", nil, err
+	}
 	isChart := files.Stat(path.Join(dir, "Chart.yaml")) == tree.File
 	switch {
 	case len(values) == 0 && kustomize.FileIn(files, dir) != "":

@@ -38,8 +38,6 @@ func GuessAt(files *tree.Tree, file string) Guess {
 	chart := above(files, file, "Chart.yaml")
 	mayBeValues := manifests.HasExtension(file) && (naming.IsValues(file) || path.Dir(file) == chart)
 	switch {
-	case files.Submodule(file) == file:
-		return Guess{Reason: "It is a git submodule, and those are not read. Review the change in its own repository."}
 	case IsChartTemplate(files, file) && !naming.IsHidden(file) && !naming.IsArchived(file):
 		return Guess{Reason: unusedChart}
 	case naming.IsHousekeeping(file), naming.IsExample(file):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -81,7 +80,7 @@ func (s kustomizationSpec) Inputs() []unit.Input {
 
 // Render implements unit.Spec.
 func (s kustomizationSpec) Render(env unit.Env) *unit.Result {
-	whole, err := env.Open(s.Location.Source)
+	whole, err := s.Location.open(env)
 	if err != nil {
 		return unit.Stopped(err)
 	}
@@ -143,8 +142,6 @@ func isUnlocatedFailure(stop *unit.Stop) bool {
 	return stop.Status == unit.StatusFailed && stop.File == "" && stop.Field == nil
 }
 
-var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(\S+)`)
-
 // explain adds what Flux's view of the source says about a path that is missing.
 func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Stop {
 	if isUnlocatedFailure(stop) && files.Stat(s.Location.Dir) != tree.Dir {
@@ -154,13 +151,7 @@ func (s kustomizationSpec) explain(stop *unit.Stop, files *artifactFS) *unit.Sto
 		files.explain(stop)
 		return stop
 	}
-	elsewhere := slices.Clone(s.Location.Elsewhere)
-	// A repository without the file has no submodules.
-	modules, _ := files.FS.ReadFile(".gitmodules")
-	for _, match := range submodulePath.FindAllSubmatch(modules, -1) {
-		elsewhere = append(elsewhere, path.Clean(string(match[1])))
-	}
-	if slices.ContainsFunc(elsewhere, func(dir string) bool { return tree.Under(stop.Missing, dir) }) {
+	if slices.ContainsFunc(s.Location.Elsewhere, func(dir string) bool { return tree.Under(stop.Missing, dir) }) {
 		skipped := unit.Skipped("%s comes from another source", stop.Missing)
 		skipped.Missing = stop.Missing
 		return skipped

@@ -111,9 +111,6 @@ func kustomizationFixtures() map[string]fixture {
 			source("GitRepository", `url: "`+ownAddress+`", include: [{repository: {name: app}}]`),
 			"skipped at : app comes from another source",
 		},
-		"submodule": {
-			app + "-- .gitmodules --\n[submodule \"x\"]\n\tpath = app\n", "skipped at : app comes from another source",
-		},
 		"another repository": {
 			source("GitRepository", `url: "https://example.test/b", ref: {tag: v1}`) + a,
 			"skipped at : https://example.test/b at v1 is out of reach offline",

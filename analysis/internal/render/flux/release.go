@@ -98,7 +98,7 @@ func (s releaseSpec) renderChart(env unit.Env) *unit.Result {
 	var files *artifactFS
 	if at := s.Found.Location; at != nil {
 		// Helm's renderer reports a source that does not open.
-		if whole, err := env.Open(at.Source); err == nil {
+		if whole, err := at.open(env); err == nil {
 			files = newArtifactFS(whole, *at)
 			env = artifactEnv{env, files}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
@@ -25,6 +26,15 @@ type location struct {
 	filter
 	// Elsewhere lists the folders that Flux fills from other sources.
 	Elsewhere []string `json:",omitempty"`
+	// NoSubmodules is set for a GitRepository that does not ask for its submodules.
+	NoSubmodules bool `json:",omitempty"`
+}
+
+// open returns the source's files as Flux checks them out.
+func (l location) open(env unit.Env) (tree.FS, error) {
+	source := l.Source
+	source.NoSubmodules = l.NoSubmodules
+	return env.Open(source)
 }
 
 // inside joins a path to a root as Flux does: it cannot climb out.
@@ -105,6 +115,8 @@ func (p planner) locateIn(id object.ID, source *object.Object, name string) (loc
 		Verbatim: source.Get("spec", "layerSelector", "operation").Str() == "copy",
 		Ignore:   source.Get("spec", "ignore").Str(), Unseen: source == nil,
 	}}
+	recurse := source.Get("spec", "recurseSubmodules")
+	found.NoSubmodules = source != nil && source.Kind == "GitRepository" && recurse.AllKnown() && !recurse.Bool()
 	found.Source, found.Root = p.world.Locate(address)
 	if !isOurs(found.Source) && found.Source.URL == "" {
 		found.Source, found.Root = p.locateByOtherUsers(address, found.Source)
