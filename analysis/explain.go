@@ -20,18 +20,21 @@ func Explain(ctx context.Context, files *Tree, paths []string, options Options) 
 	}
 	defer e.close()
 	e.enterStage("render")
-	asked := slices.DeleteFunc(slices.Clone(files.files.Paths()), func(file string) bool {
+	// As in a review, a submodule counts as one path.
+	asked := slices.DeleteFunc(tree.Changed(tree.FromMap(nil), files.files), func(file string) bool {
 		return !slices.ContainsFunc(paths, func(name string) bool { return tree.Under(file, path.Clean(name)) })
 	})
-	explained, err := review.Explain(ctx, files.files, asked, e.discovery)
+	explained, err := review.Explain(ctx, e.fetcher.WithSubmodules(ctx, files.files, nil), asked, e.discovery)
 	return explained, new(redact.Redactor).Error(err)
 }
 
 // Resolve returns where a path of the tree leads through its symbolic links, and whether anything is there.
+// A path in a submodule leads to that submodule.
 func (t *Tree) Resolve(name string) (string, bool) {
-	resolved, err := t.files.Resolve(name)
+	sealed := t.files.Sealed()
+	resolved, err := sealed.Resolve(name)
 	if err != nil {
 		return name, false
 	}
-	return resolved, t.files.Stat(resolved) != tree.Missing || t.files.Submodule(resolved) == resolved
+	return resolved, sealed.Stat(resolved) != tree.Missing
 }

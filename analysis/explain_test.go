@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"flag"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -29,27 +30,46 @@ func touched(content files) files {
 	return edited
 }
 
+func (c *reviewCase) explain(t *testing.T, paths ...string) []report.File {
+	t.Helper()
+	root := t.TempDir()
+	base, options := c.tree(t, root, "base", c.base), c.options(t, root)
+	settings, _, err := analysis.ReadConfig(base, base)
+	if err != nil {
+		t.Skip("its configuration is broken on purpose")
+	}
+	options.Config, options.KubeVersion = settings, ""
+	explained, err := analysis.Explain(t.Context(), base, paths, options)
+	must(t, err)
+	return explained
+}
+
 func TestExplainAgreesWithAReviewOfAnEdit(t *testing.T) {
 	eachCaseAgain(t, func(t *testing.T, folder string, c *reviewCase) {
 		if !*explainAll && folder != "layouts" && folder != "discovery" {
 			return
 		}
-		root := t.TempDir()
-		base, options := c.tree(t, root, "base", c.base), c.options(t, root)
-		settings, _, err := analysis.ReadConfig(base, base)
-		must(t, err)
-		options.Config, options.KubeVersion = settings, ""
-		explained, err := analysis.Explain(t.Context(), base, []string{"."}, options)
-		must(t, err)
-		head := c.tree(t, root, "head", touched(c.base))
-		reviewed, err := analysis.Review(t.Context(), base, head, options)
-		must(t, err)
-		for _, want := range reviewed.Coverage {
-			i := slices.IndexFunc(explained, func(file report.File) bool { return file.Path == want.Path })
+		explained, edited := c.explain(t, "."), touched(c.base)
+		statuses := func(head files) map[string]report.CoverageStatus {
+			found := map[string]report.CoverageStatus{}
+			for _, file := range c.review(t, head, func(o *analysis.Options) { o.KubeVersion = "" }).Coverage {
+				found[file.Path] = file.Status
+			}
+			return found
+		}
+		for name, want := range statuses(edited) {
+			i := slices.IndexFunc(explained, func(file report.File) bool { return file.Path == name })
 			if i < 0 {
-				t.Errorf("%s is not accounted for", want.Path)
-			} else if got := explained[i]; got.Status != want.Status {
-				t.Errorf("%s is %s (%s), and in a review %s (%s)", got.Path, got.Status, got.Reason, want.Status, want.Reason)
+				t.Fatalf("%s is not accounted for", name)
+			}
+			if explained[i].Status == want {
+				continue
+			}
+			// One review of all the edits is cheap, but there another file's edit can count for this one.
+			alone := maps.Clone(c.base)
+			alone[name] = edited[name]
+			if want = statuses(alone)[name]; explained[i].Status != want {
+				t.Errorf("%s is %s (%s), and in a review %s", name, explained[i].Status, explained[i].Reason, want)
 			}
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -88,7 +89,11 @@ func (r revision) lookFor(ctx context.Context, name string) report.Asked {
 	resolved, exists := r.files.Resolve(name)
 	switch {
 	case exists && resolved != name:
-		return report.Asked{Path: resolved, Note: fmt.Sprintf("`%s` leads here through a link.", name)}
+		how := "leads here through a link"
+		if strings.HasPrefix(name, resolved+"/") {
+			how = "lies in this submodule. A review sees only that the submodule moves"
+		}
+		return report.Asked{Path: resolved, Note: fmt.Sprintf("`%s` %s.", name, how)}
 	case exists && r.isUncommitted(ctx, name):
 		return report.Asked{Path: name, Note: "It is not committed, so only a review of this working tree sees it."}
 	case exists:

@@ -14,9 +14,9 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/judge/alone"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/redact"
 	"github.com/leadline-bot/leadline/analysis/report"
 	"github.com/leadline-bot/leadline/config"
 )
@@ -32,6 +32,8 @@ type survey struct {
 	readers map[string][]*discover.Node
 	covered map[string]model.CoveredFile
 	notes   map[string][]string
+	// stopped remembers the answers of firstStopped.
+	stopped map[*discover.Node]*discover.Node
 	probes  int
 }
 
@@ -42,6 +44,7 @@ func Explain(ctx context.Context, files *tree.Tree, paths []string, options disc
 		s = &survey{
 			tree: discover.Revision{Graph: g}, config: options.Config, readers: map[string][]*discover.Node{},
 			covered: map[string]model.CoveredFile{}, notes: map[string][]string{},
+			stopped: map[*discover.Node]*discover.Node{},
 		}
 		s.account(paths, pairs)
 		return slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !s.covered[file].Status.Gap() })
@@ -58,6 +61,9 @@ func (s *survey) account(paths []string, pairs []discover.Pair) {
 	batches := map[string]*judge.Change{}
 	redefined := map[*judge.Change]map[*discover.Node]bool{}
 	for _, file := range paths {
+		if s.tree.Tree().Submodule(file) == file {
+			uses[file] = discover.UseOfSubmodule(s.tree.Graph, s.tree.Graph, file).Uses
+		}
 		altered := s.findReaders(file, uses[file])
 		stopped := slices.DeleteFunc(defined[file], func(n *discover.Node) bool { return n.Rendered().Stop == nil })
 		key := fmt.Sprint(len(stopped) > 0, slices.Sorted(maps.Keys(altered)))
@@ -80,7 +86,9 @@ func (s *survey) account(paths []string, pairs []discover.Pair) {
 		}
 	}
 	for _, batch := range batches {
-		for _, covered := range judge.Account(*batch).Files {
+		coverage := judge.Account(*batch)
+		coverage.AccountSubmodules(*batch, s.tree.Graph, s.tree.Graph)
+		for _, covered := range coverage.Files {
 			s.covered[covered.Path] = covered
 		}
 	}
@@ -104,6 +112,29 @@ func (s *survey) findReaders(file string, uses []discover.Use) map[string]bool {
 	return altered
 }
 
+// stoppedBelow warns of the owners that a chart makes of a file, and that do not render. Whether an edit reaches
+// one of them depends on the edit.
+func (s *survey) stoppedBelow(file string) []string {
+	for _, n := range s.readers[file] {
+		if stopped := s.firstStopped(n); stopped != nil {
+			return []string{fmt.Sprintf("An edit that changes an owner which does not render, such as %s, "+
+				"is only partly checked.", stopped.Name())}
+		}
+	}
+	return nil
+}
+
+func (s *survey) firstStopped(chart *discover.Node) *discover.Node {
+	stopped, known := s.stopped[chart]
+	if !known && len(chart.Rendered().Releases) > 0 {
+		stopped = find.First(s.tree.Nodes(), func(n *discover.Node) bool {
+			return n.Parent == chart.Unit && n.Rendered().Stop != nil
+		})
+		s.stopped[chart] = stopped
+	}
+	return stopped
+}
+
 func (s *survey) describe(paths []string) []report.File {
 	units := map[*discover.Node]*unit.Rendered{}
 	for _, readers := range s.readers {
@@ -111,7 +142,7 @@ func (s *survey) describe(paths []string) []report.File {
 			units[n] = n.Rendered()
 		}
 	}
-	secrets := redact.New(redact.Known{Sides: []redact.Side{s.tree}, Units: slices.Collect(maps.Values(units))})
+	secrets := redactorOf(s.tree, slices.Collect(maps.Values(units)))
 	readers := map[*discover.Node]report.Reader{}
 	for n, u := range units {
 		reader := report.Reader{Unit: describe(u)}
@@ -128,6 +159,9 @@ func (s *survey) describe(paths []string) []report.File {
 	for _, name := range paths {
 		file := report.File{
 			Coverage: describeCoverage(s.covered[name]), Notes: secrets.All(slices.Concat(passedBy[name], s.notes[name])),
+		}
+		if file.Status == report.CoverageChecked {
+			file.Notes = append(file.Notes, s.stoppedBelow(name)...)
 		}
 		if file.Status == report.CoverageUnrelated {
 			file.Reason = alone.WhyUnrelated(s.tree.Tree(), s.config, name)

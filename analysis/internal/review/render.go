@@ -32,7 +32,7 @@ func rendering(g *discover.Graph, showSecrets bool) *report.Rendering {
 			units = append(units, n.Rendered())
 		}
 	}
-	secrets := redact.New(redact.Known{Sides: []redact.Side{discover.Revision{Graph: g}}, Units: units})
+	secrets := redactorOf(discover.Revision{Graph: g}, units)
 	result := &report.Rendering{Units: []report.RenderedUnit{}}
 	for _, u := range units {
 		listed := report.RenderedUnit{Unit: describe(u), Objects: []json.RawMessage{}, Notes: secrets.All(u.Notes)}
@@ -48,4 +48,13 @@ func rendering(g *discover.Graph, showSecrets bool) *report.Rendering {
 	}
 	slices.SortFunc(result.Units, func(a, b report.RenderedUnit) int { return cmp.Compare(a.ID, b.ID) })
 	return result
+}
+
+// redactorOf hides the secrets of one tree, and of the repositories that deploy it.
+func redactorOf(revision discover.Revision, units []*unit.Rendered) *redact.Redactor {
+	sides := []redact.Side{revision}
+	for _, deployer := range revision.Deployers() {
+		sides = append(sides, deployer)
+	}
+	return redact.New(redact.Known{Sides: sides, Units: units})
 }

@@ -73,9 +73,10 @@ type Bundles struct {
 	charts map[string]string
 	// layered holds the values files that are not by themselves what their chart gets.
 	layered map[string]bool
-	// settings gives the file of each bundle by its folder, and kustomized holds those that only Kustomize builds.
-	settings   map[string]string
-	kustomized map[string]bool
+	// settings gives the file of each bundle by its folder. withChart holds those that install a chart, and
+	// kustomized those that only Kustomize builds.
+	settings              map[string]string
+	withChart, kustomized map[string]bool
 }
 
 // Read finds the bundles of a tree. Settings that no longer parse are taken from earlier, which can be nil.
@@ -83,7 +84,7 @@ func Read(files, earlier *tree.Tree, scanner *scan.Scanner) *Bundles {
 	b := &Bundles{
 		files: files, only: map[string]File{}, changed: map[string]string{}, overlaid: map[string]string{},
 		charts: map[string]string{}, layered: map[string]bool{}, settings: map[string]string{},
-		kustomized: map[string]bool{},
+		withChart: map[string]bool{}, kustomized: map[string]bool{},
 	}
 	for _, kind := range installers {
 		for _, file := range scanner.FilesNaming(kind) {
@@ -168,6 +169,7 @@ func (b *Bundles) addTarget(dir, file string, common, target object.Node) {
 	chart := path.Join(dir, option("helm", "chart"))
 	local := option("helm", "repo") == "" && b.files.Stat(path.Join(chart, "Chart.yaml")) == tree.File
 	hasChart := local || option("helm", "repo")+option("helm", "chart") != ""
+	b.withChart[dir] = b.withChart[dir] || hasChart
 
 	var valuesFiles []string
 	inline := false
@@ -253,10 +255,10 @@ func (b *Bundles) addUnnamed(file string) {
 	}
 	switch dir := b.bundleOf(file); {
 	case dir == "":
-	case isPatch && !b.kustomized[dir] && tree.Under(file, path.Join(dir, "overlays")):
+	case isPatch && !b.kustomized[dir] && !b.withChart[dir] && tree.Under(file, path.Join(dir, "overlays")):
 		b.only[file] = File{Role: Patch, Reason: "Fleet patches the manifest of the same name with it. " + step}
 	case isKustomization && bytes.Contains(b.files.Content(file), []byte(ChartOutput)),
-		isKustomization && !b.kustomized[dir] && b.onlyPatches(file):
+		isKustomization && b.withChart[dir] && b.onlyPatches(file):
 		b.addOverlay(file, b.settings[dir])
 	}
 }

@@ -16,6 +16,8 @@ func WhyUnrelated(files *tree.Tree, settings config.Repo, file string) string {
 		return fmt.Sprintf("It is listed under `ignore` in `%s`.", config.RepoFile)
 	case file == config.RepoFile:
 		return "It holds leadline's own settings."
+	case files.Submodule(file) == file:
+		return "It is a git submodule that no unit reads."
 	case archive != "":
 		return fmt.Sprintf("Nothing installs it, and `%s` is taken for an archive or for test data.", archive)
 	case naming.IsHousekeeping(file):
