@@ -5,4 +5,4 @@ package controllers
 import "github.com/leadline-bot/leadline/analysis/internal/discover"
 
 // All lists the tools. Where a root holds owners of several, the first one names its cluster.
-var All = []discover.Controller{argoCD{}, fluxCD{}}
+var All = []discover.Controller{argoCD{}, fluxCD{}, helmfileTool{}}

@@ -15,7 +15,7 @@ func (t *Tracer) File(name string) *yamledit.File {
 		return file
 	}
 	if content, err := t.revision.Tree().ReadFile(name); err == nil {
-		if text := string(tree.Text(content)); t.IsTemplate(name) {
+		if text := string(tree.Text(content)); t.IsTemplate(name) || isHelmfileTemplate(name, text) {
 			file = yamledit.ParseTemplate(text)
 		} else {
 			file = yamledit.Parse(text)

@@ -14,6 +14,7 @@ var (
 	sourceFields = []string{
 		"spec.chart.spec.version", "spec.chart.spec.chart", "spec.chartRef.name", "spec.path",
 		"spec.source.path", "spec.source.targetRevision", "spec.sources[].chart", "spec.sources[].path",
+		"spec.version", "spec.chart",
 	}
 	valuesFields = []string{"spec.values", "spec.source.helm", "spec.sources[].helm"}
 )

@@ -98,6 +98,8 @@ func (t *Tracer) field(o *object.Object, field object.Path) Trail {
 	q := query{object: o, unit: t.revision.Unit(o.Unit), path: field, value: valueAt(o.Root(), field)}
 	trail := t.overrides(q)
 	switch {
+	case isHelmfileRelease(o):
+		trail = t.inHelmfile(q)
 	case o.Origin.Template != "":
 		trail = append(trail, t.inChart(q)...)
 	case o.Origin.Remote:

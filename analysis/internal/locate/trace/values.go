@@ -153,6 +153,10 @@ func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.
 		}
 		layer = t.defaultsLayer(release, release.Dir)
 	}
+	ofHelmfile := u != nil && u.Kind == unit.KindHelmfileRelease && u.Owner != nil
+	if ofHelmfile && len(layer.Field) > 0 {
+		return t.inlineValue(u, layer, key)
+	}
 	field := layer.Field.Join(key...)
 	if len(layer.Target) > 0 {
 		field = layer.Field
@@ -177,6 +181,9 @@ func (t *Tracer) valuesKey(u *unit.Rendered, release *unit.Release, layer *unit.
 		if later := document.find(field); layer.Merged && len(later.Missing) <= len(best.Missing) {
 			best = later
 		}
+	}
+	if ofHelmfile {
+		return t.withStateValues(u, best)
 	}
 	return Trail{best}
 }

@@ -38,6 +38,8 @@ type Release struct {
 	MergesDocuments bool `json:",omitempty"`
 	// Incomplete says which values could not be read. A render that fails for lack of values is then skipped.
 	Incomplete string `json:",omitempty"`
+	// Lenient leaves out the actions that fail for lack of those values, so that the rest renders.
+	Lenient bool `json:",omitempty"`
 	// Chart and Version come from Chart.yaml. They are set in a result, when the chart was seen.
 	Chart   string `json:",omitempty"`
 	Version string `json:",omitempty"`

@@ -37,6 +37,9 @@ type Stop struct {
 	Unfetched, Offline bool
 	// PrivateBase means that the source is a repository on the review's own forge, which it was not allowed to read.
 	PrivateBase bool
+	// OtherVersion means that the tree holds another version of the chart, and git does not say where the wanted
+	// one is published. A new version of that chart brings this about, and changes nothing in the cluster.
+	OtherVersion bool
 	// Stack is where leadline crashed. It is for the log.
 	Stack string
 }

@@ -32,6 +32,8 @@ var (
 type frame struct {
 	template string
 	line     int
+	// code is the expression that was running, if Helm names it.
+	code string
 }
 
 // runFailure is the stop of templates that did parse, and failed as they ran.
@@ -52,7 +54,7 @@ func (r *render) templateStop(err error) error {
 	var code string
 	if match := helmsFrame.FindStringSubmatch(text); match != nil {
 		line, _ := strconv.Atoi(match[3])
-		frames, text = []frame{{match[2], line}}, strings.TrimSpace(match[4])
+		frames, text = []frame{{template: match[2], line: line}}, strings.TrimSpace(match[4])
 		stop.NeedsValues = match[1] == "execution"
 		if started := startedAt.FindStringSubmatch(text); started != nil && !stop.NeedsValues {
 			frames[0].line, _ = strconv.Atoi(started[1])
@@ -83,10 +85,10 @@ func goFrames(text string) (frames []frame, code, message string) {
 	message = text
 	for _, span := range goFrame.FindAllStringSubmatchIndex(text, -1) {
 		line, _ := strconv.Atoi(text[span[4]:span[5]])
-		frames, message = append(frames, frame{text[span[2]:span[3]], line}), text[span[1]:]
 		if span[6] >= 0 {
 			code = text[span[6]:span[7]]
 		}
+		frames, message = append(frames, frame{text[span[2]:span[3]], line, code}), text[span[1]:]
 	}
 	if code != "" {
 		message = "at `" + code + "`: " + message
@@ -143,7 +145,7 @@ func (r *render) explain(err error) *unit.Stop {
 	ranTemplates := r.capabilities != nil
 	switch {
 	case stop.Status != unit.StatusFailed || !ranTemplates:
-	case r.release.Incomplete != "" && r.parses(stop):
+	case r.release.Incomplete != "" && !r.release.Lenient && r.parses(stop):
 		stop.Status, stop.Reason = unit.StatusSkipped, r.release.Incomplete+"; without those values, "+stop.Reason
 	case r.seesCluster() && r.restsOn(err, "lookup"):
 		// A chart that nothing installs leaves it to its users to provide that, as it does a value.

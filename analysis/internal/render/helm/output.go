@@ -55,7 +55,8 @@ func (r *render) decodeOutputs(outputs map[string]string) ([]*object.Object, err
 		origin := r.loader.folderOf(t.chart).origin(t.file.Name)
 		origin.Template, origin.Release = name, r.release.Name
 		more, err := decodeObjects([]byte(r.helm.asDocuments(outputs[name])), origin)
-		if err != nil {
+		// A test that is not run, and lacks its values, says nothing of the release.
+		if err != nil && (!r.release.Lenient || !r.release.SkipTests || !strings.Contains(name, "/templates/tests/")) {
 			return nil, r.outputStop(name, err)
 		}
 		objects = append(objects, more...)
@@ -112,7 +113,7 @@ func (r *render) outputStop(name string, err error) error {
 	t := r.templates[name]
 	stop := r.loader.folderOf(t.chart).stop(t.file.Name, fault)
 	stop.BadOutput = true
-	return &runFailure{Stop: stop, frames: []frame{{name, line}}}
+	return &runFailure{Stop: stop, frames: []frame{{template: name, line: line}}}
 }
 
 var installHooks = []release.HookEvent{

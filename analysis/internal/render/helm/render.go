@@ -32,6 +32,8 @@ type render struct {
 	valuesCode   string
 	capabilities any
 	crds         []*object.Object
+	// omitted has the fault of each action that a lenient render has left out.
+	omitted []string
 }
 
 // template is a template's file, its text as written and the chart it belongs to.
@@ -52,6 +54,9 @@ func (r *render) result() (*unit.Result, error) {
 	result := &unit.Result{Objects: objects}
 	if err != nil {
 		result.Stop = r.explain(err)
+	}
+	if len(r.omitted) > 0 {
+		r.notes = append(r.notes, r.omissionNote())
 	}
 	result.Releases, result.Notes = []unit.Release{r.release}, r.notes
 	return result, err
@@ -212,6 +217,10 @@ func (r *render) renderWith(random standIns) ([]*object.Object, error) {
 
 // execute runs the templates. Without a client, Helm's engine gives lookup and getHostByName empty answers.
 func (r *render) execute(random standIns) (map[string]string, error) {
+	return r.executeLeniently(func() (map[string]string, error) { return r.executeOnce(random) })
+}
+
+func (r *render) executeOnce(random standIns) (map[string]string, error) {
 	if err := r.env.Context().Err(); err != nil {
 		return nil, unit.Errored("%v", err)
 	}

@@ -80,7 +80,9 @@ func (r *render) validateOne(c *chart.Chart, values map[string]any, prefix objec
 	if schema.compiled != nil && errors.As(schema.compiled.Validate(values), &invalid) {
 		found := violations(invalid, object.Wrap(values))
 		// A reference that accepts anything also makes "oneOf" and "not" fail where they should not.
-		found = slices.DeleteFunc(found, func(v violation) bool { return schema.refersOutside && v.byExclusion })
+		found = slices.DeleteFunc(found, func(v violation) bool {
+			return (schema.refersOutside && v.byExclusion) || (r.release.Lenient && v.unset)
+		})
 		if len(found) > 0 {
 			return violationStop(c.Name(), found, prefix)
 		}

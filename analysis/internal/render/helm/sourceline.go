@@ -32,6 +32,10 @@ func (s Marked) Render(env unit.Env) *unit.Result {
 	if err := r.prepare(); err != nil {
 		return &unit.Result{Stop: r.explain(err)}
 	}
+	if s.Release.Lenient {
+		// This run finds the actions to leave out. If it fails, so does the marked one.
+		_, _ = r.execute(firstStandIns)
+	}
 	return &unit.Result{Data: []byte(r.markedOutput(s.Template))}
 }
 
