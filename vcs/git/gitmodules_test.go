@@ -60,7 +60,8 @@ func TestOnlyACopyInsideTheRepositoryIsUsed(t *testing.T) {
 	script := exec.Command("sh", "-ec", `git init -q outside; git init -q work; cd outside
 git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m a; git rev-parse HEAD
 cd ../work; mkdir -p .git/modules named; cp -R ../outside/.git .git/modules/kept; cp -R ../outside embedded
-ln -s ../outside linked; ln -s ../../../outside/.git .git/modules/linked; echo "gitdir: ../../outside/.git" > named/.git`)
+ln -s ../outside linked; ln -s ../../../outside/.git .git/modules/linked
+echo "gitdir: ../../outside/.git" > named/.git`)
 	script.Dir, script.Stderr = top, os.Stderr
 	commit, err := script.Output()
 	if err != nil {

@@ -58,7 +58,7 @@ func (a *accounting) accountSubmodule(dir string, use discover.SubmoduleUse) mod
 		covered.Status = model.CoverageUnrelated
 	case use.Hidden != nil:
 		u := use.Hidden.Rendered()
-		covered.Reason = fmt.Sprintf("No unit that rendered reads this submodule, and what %s would is not known. %s",
+		covered.Reason = fmt.Sprintf("No unit that rendered reads this submodule, and %s, which did not, could. %s",
 			u.Name(), u.Stop.NextStep()) + orIgnore
 	case naming.InDeployFolder(inside) && !a.Head.HasOwners():
 		covered.Reason = "This submodule lies among deployed files, and no unit reads it. If it holds a chart, " +

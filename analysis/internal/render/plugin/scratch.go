@@ -25,13 +25,21 @@ func (s Spec) copyTo(root string, files tree.FS, limit config.Size) (notes []str
 		return nil, stop
 	}
 	var size config.Size
+	// needed is a submodule in its folder that is out of reach. The walk goes on, so that the rest counts as read.
+	var needed string
 	err = tree.Walk(files, ".", func(name string, entry tree.Entry) error {
-		if dir := path.Clean(s.Dir); entry.Submodule && !tree.Under(name, dir) && !tree.Under(dir, name) {
-			// Most plugins never look outside their folder, so this one must not stop them.
-			if _, err := unit.Unrecorded(files).ReadDir(name); err != nil {
+		if entry.Submodule {
+			_, err := unit.Unrecorded(files).ReadDir(name)
+			switch dir := path.Clean(s.Dir); {
+			case err == nil:
+				return nil
+			case tree.Under(name, dir):
+				needed = name
+			default:
+				// Most plugins never look outside their folder, so this one must not stop them.
 				notes = append(notes, fmt.Sprintf("the plugin was not given a folder: %v", err))
-				return fs.SkipDir
 			}
+			return fs.SkipDir
 		}
 		if entry.Kind != tree.File {
 			return nil
@@ -53,6 +61,9 @@ func (s Spec) copyTo(root string, files tree.FS, limit config.Size) (notes []str
 		}
 		return writeFile(filepath.Join(root, name), content)
 	})
+	if err == nil && needed != "" {
+		_, err = files.ReadDir(needed)
+	}
 	return notes, err
 }
 
