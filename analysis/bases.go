@@ -33,6 +33,12 @@ func (o Options) forge() source.Forge {
 	forge := source.Forge{Site: o.Forge}
 	if o.Bases != nil {
 		forge.Lend = func(ctx context.Context, path string) (source.Loan, error) {
+			// An author's rights are not enough for these, however the change names one: a submodule can too.
+			for _, deployer := range o.deployersAt(path) {
+				if !o.Sources.Grants(o.Repository, deployer.URL) {
+					return source.Loan{Refusal: o.howToGrant(deployer)}, nil
+				}
+			}
 			base, err := o.Bases.Lend(ctx, path)
 			if refusal, refused := errors.AsType[BaseRefusal](err); refused {
 				return source.Loan{Refusal: unit.Remedy(refusal)}, nil

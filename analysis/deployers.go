@@ -30,13 +30,26 @@ func (o Options) discreet(fetcher unit.Fetcher) unit.Fetcher {
 	return &discreetFetcher{Fetcher: fetcher, options: o}
 }
 
-// Fetch implements unit.Fetcher. It goes by the path alone, since a forge can have several host names.
+// deployersAt lists the entries for a repository. It goes by the path alone, since a forge can have several names.
+func (o Options) deployersAt(path string) []config.Deployer {
+	return slices.DeleteFunc(slices.Clone(o.Config.DeployedBy), func(deployer config.Deployer) bool {
+		_, own := config.SplitGitAddress(deployer.URL)
+		return !strings.EqualFold(own, path)
+	})
+}
+
+func (o Options) howToGrant(deployer config.Deployer) unit.Remedy {
+	return unit.Remedy(fmt.Sprintf("To show it to all who read this repository, the operator adds an entry with "+
+		"`url: %s` and `repositories: [%s]` to `sources.credentials`.", overHTTPS(deployer.URL), o.Repository))
+}
+
+// Fetch implements unit.Fetcher.
 func (f *discreetFetcher) Fetch(ctx context.Context, wanted unit.Source) (*tree.Tree, error) {
-	_, wantedPath := config.SplitGitAddress(wanted.URL)
-	for _, deployer := range f.options.Config.DeployedBy {
-		if _, path := config.SplitGitAddress(deployer.URL); wanted.Kind != unit.Git || path != wantedPath {
-			continue
-		}
+	_, path := config.SplitGitAddress(wanted.URL)
+	if wanted.Kind != unit.Git || path == "" {
+		return f.Fetcher.Fetch(ctx, wanted)
+	}
+	for _, deployer := range f.options.deployersAt(path) {
 		admit := func() (struct{}, error) { return struct{}{}, f.admit(ctx, deployer) }
 		if _, err := f.verdicts.Get(ctx, deployer, admit); err != nil {
 			return nil, unit.StopFor(err)
@@ -51,11 +64,9 @@ func (f *discreetFetcher) admit(ctx context.Context, deployer config.Deployer) e
 	if o.Sources.Grants(o.Repository, deployer.URL) {
 		return nil
 	}
-	grant := unit.Remedy(fmt.Sprintf("To let them, the operator adds an entry with `url: %s` and `repositories: [%s]` "+
-		"to `sources.credentials`.", overHTTPS(deployer.URL), o.Repository))
 	// It reads the same whether the repository exists or not.
 	withheld := unit.Skipped("%s is withheld, since not all who read this review are known to read it", deployer.URL).
-		WithRemedy(grant)
+		WithRemedy(o.howToGrant(deployer))
 	// A mirror hands out what it has, whoever may read the original.
 	mirrors := func(mirror config.Mirror) bool {
 		return strings.HasPrefix(deployer.URL, mirror.URL) || strings.HasPrefix(overHTTPS(deployer.URL), mirror.URL)

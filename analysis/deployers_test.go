@@ -123,6 +123,18 @@ spec:
 	}
 }
 
+func TestAVariableThatADeployerDoesNotDefineIsAnError(t *testing.T) {
+	t.Parallel()
+	c := loadCase(t, "testdata/cases/layouts/deployed-by-flux.txtar")
+	const settings = "config/clusters/prod/settings.yaml"
+	c.other[settings] = strings.Replace(c.other[settings], "DOMAIN", "ZONE", 1)
+	result := c.review(t, with(c.base, "deploy/web.yaml", c.head["deploy/web.yaml"]))
+	if f := result.Findings; len(f) != 1 || f[0].Rule != "substitution-undefined" || f[0].Severity != report.Error ||
+		f[0].Location.Path != "deploy/web.yaml" || len(f[0].Related) > 0 {
+		t.Errorf("findings %+v", f)
+	}
+}
+
 func TestRemovingAChartThatADeployerInstallsFailsHere(t *testing.T) {
 	t.Parallel()
 	c := deployedChart(t, files{"config/shop.yaml": applicationOf("shop", "chart")})

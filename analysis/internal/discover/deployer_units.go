@@ -16,18 +16,18 @@ import (
 // claim. Their clusters are standalone, since what else the deployer installs there is not rendered.
 func (b *builder) addDeployed() error {
 	for _, d := range b.options.Deployers.list() {
-		first := len(b.graph.nodes)
 		for _, user := range d.users {
-			adopt := b.adoptOwner
+			first, adopt := len(b.graph.nodes), b.adoptOwner
 			if user.Owner == nil {
 				adopt = b.adoptOverlay
 			}
 			if err := adopt(d, user); err != nil {
 				return err
 			}
-		}
-		for _, n := range b.graph.nodes[first:] {
-			d.label(n)
+			for _, n := range b.graph.nodes[first:] {
+				n.OwnerSeen = n.Owner != nil && !user.cluster.standalone
+				d.label(n)
+			}
 		}
 		if d.gap != nil {
 			b.addGap(d)

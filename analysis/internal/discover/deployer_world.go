@@ -43,8 +43,20 @@ type deployerWorld struct {
 	theirs *pendingOwner
 }
 
-func (w deployerWorld) Installation() unit.Installation { return w.theirs.Installation() }
-func (w deployerWorld) Settings() unit.Settings         { return w.theirs.Settings() }
+// Installation and Settings go by the deployer, unless it says nothing of the controller.
+func (w deployerWorld) Installation() unit.Installation {
+	if shown := w.theirs.Installation(); len(shown.Versions)+len(shown.Switches) > 0 {
+		return shown
+	}
+	return w.pendingOwner.Installation()
+}
+
+func (w deployerWorld) Settings() unit.Settings {
+	if shown := w.theirs.Settings(); !shown.Empty() {
+		return shown
+	}
+	return w.pendingOwner.Settings()
+}
 
 func (w deployerWorld) Find(id object.ID) *object.Object {
 	if found := w.pendingOwner.Find(id); found != nil {

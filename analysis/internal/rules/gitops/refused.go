@@ -24,7 +24,7 @@ func objectsWhere(u *unit.Rendered, test func(*object.Object) bool) (found []*ob
 // what installs the owner, a patch there may add that field.
 func reportOwnerLacks(pass *rules.Pass, u *unit.Rendered, field string, problem model.Problem) {
 	problem.Also = append(problem.Also, ownerField(u, "spec", field)...)
-	if pass.Head.Cluster(u.Cluster).Standalone() {
+	if pass.Head.Cluster(u.Cluster).Standalone() && !u.OwnerSeen {
 		problem.Severity = model.Warning
 		problem.Message += " Whatever installs " + u.Name() + " may add `" + field + "`."
 	}

@@ -75,7 +75,7 @@ func checkSubstitutions(pass *rules.Pass) {
 				continue
 			}
 			problem := undefinedVariable(u, u.Objects[i].Root().At(variable.Field), variable)
-			if variable.Name != "" && pass.Head.Cluster(u.Cluster).Standalone() {
+			if variable.Name != "" && pass.Head.Cluster(u.Cluster).Standalone() && !u.OwnerSeen {
 				problem.Severity = model.Warning
 				problem.Message += " Whatever installs the Kustomization may define it; " +
 					"if so, name it in the cluster's `variables`."
