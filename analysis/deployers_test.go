@@ -123,6 +123,56 @@ spec:
 	}
 }
 
+func TestADeployersStandInClustersComeFromTheValuesOfEitherRepository(t *testing.T) {
+	t.Parallel()
+	const production = "db: {host: db.prod.example.test}\n"
+	for _, holder := range []string{"https://git.example.test/acme/gitops.git", deployer} {
+		c := deployedChart(t, files{"config/set.yaml": `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: shop, namespace: argocd}
+spec:
+  generators: [{clusters: {}}]
+  template:
+    metadata: {name: "shop-{{name}}"}
+    spec:
+      project: default
+      destination: {server: "{{server}}", namespace: shop}
+      sources:
+        - repoURL: https://git.example.test/acme/gitops.git
+          path: chart
+          helm: {valueFiles: ["$values/tiers/{{metadata.labels.tier}}.yaml"]}
+        - {repoURL: "` + holder + `", ref: values}
+`})
+		if holder == deployer {
+			c.other["config/tiers/prod.yaml"] = production
+		} else {
+			c.base["tiers/prod.yaml"], c.head["tiers/prod.yaml"] = production, production
+		}
+		result := c.review(t, c.head)
+		if f := result.Findings; len(f) != 1 || f[0].Rule != "values-unknown-key" || len(f[0].Units) != 1 {
+			t.Errorf("with values in %s: findings %+v, units %+v", holder, f, result.Units)
+		}
+		wantGap(t, result, report.Pass, "stand-in")
+	}
+}
+
+func TestAProblemThatLiesWhollyInADeployerIsShownAtItsEntry(t *testing.T) {
+	t.Parallel()
+	c := loadCase(t, "testdata/cases/layouts/deployed-by-overlays.txtar")
+	c.other = files{
+		"config/.leadline.yaml": `clusters: [{name: live, paths: [prod], kubernetesVersion: "1.31"}]`,
+		"config/prod/kustomization.yaml": "resources:\n  - flow.yaml\n" +
+			"  - https://git.example.test/acme/gitops//base?ref=main\n",
+		"config/prod/flow.yaml": "apiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\n" +
+			"metadata: {name: a}\nspec: {priorityLevelConfiguration: {name: a}}\n",
+	}
+	result := c.review(t, c.base, func(options *analysis.Options) { options.KubeVersion = "1.33" })
+	if f := result.Findings; len(f) != 1 || f[0].Rule != "api-removed" || f[0].Location.Path != config.RepoFile ||
+		!slices.Equal(f[0].Clusters, []string{"live"}) {
+		t.Errorf("findings %+v", f)
+	}
+}
+
 func TestAVariableThatADeployerDoesNotDefineIsAnError(t *testing.T) {
 	t.Parallel()
 	c := loadCase(t, "testdata/cases/layouts/deployed-by-flux.txtar")

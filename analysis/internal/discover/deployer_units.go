@@ -54,6 +54,11 @@ func (b *builder) newOutsideRoot(d *deployer, u *unit.Unit, cluster string) *Nod
 
 // adoptOwner plans an owner again as this repository sees it, and follows it if it reads the tree under review.
 func (b *builder) adoptOwner(d *deployer, user *Node) error {
+	cluster := b.adoptCluster(d, user.parent)
+	if set := user.parent; set.Generator && set.Owner != nil && b.graph.byOwner[ownerKey{cluster, set.Owner.ID}] != nil {
+		// Its generator reads this repository, and has made its owners again.
+		return nil
+	}
 	holds := &unit.Result{Objects: []*object.Object{d.export(user.Owner)}}
 	if standIn := user.parent.standIn(user.Owner); standIn != nil {
 		holds.StandIns = []unit.StandIn{*standIn}
@@ -62,15 +67,24 @@ func (b *builder) adoptOwner(d *deployer, user *Node) error {
 	// The holder stands for the unit that renders the owner over there.
 	u := &unit.Unit{ID: d.name + "//" + user.parent.ID, Path: config.RepoFile, Plan: user.parent.Plan}
 	u.Spec = unit.Stopping(nil)
-	holder := b.newOutsideRoot(d, u, b.adoptCluster(d, user.parent))
+	holder := b.newOutsideRoot(d, u, cluster)
 	holder.bare = func() *unit.Result { return holds }
 
 	trial := &pendingOwner{builder: b, holder: holder, owner: holder.placed(holds.Objects)[0]}
 	trial.replan()
-	if closures, _ := b.closuresOf(trial.plan.Spec); len(closures) == 0 {
+	closures, _ := b.closuresOf(trial.plan.Spec)
+	if len(closures) == 0 && (!d.findsClustersHere(user) || b.generatesPinned(d, user)) {
 		return nil
 	}
 	return b.followOwners(holder)
+}
+
+// generatesPinned reports whether an owner that a generator makes reads this repository at another revision.
+func (b *builder) generatesPinned(d *deployer, generator *Node) bool {
+	return slices.ContainsFunc(d.users, func(n *Node) bool {
+		ours := slices.DeleteFunc(n.Spec.Inputs(), func(input unit.Input) bool { return !d.ours.holds(input.Source) })
+		return n.parent == generator && len(b.following(ours)) == 0
+	})
 }
 
 // adoptOverlay adds a kustomization that nothing installs over there, if a base of it follows the target branch.
@@ -97,10 +111,10 @@ func (b *builder) adoptOverlay(d *deployer, user *Node) error {
 	return b.followOwners(n)
 }
 
-// following keeps the bases that follow the target branch.
-func (b *builder) following(bases []unit.Input) []unit.Input {
-	return slices.DeleteFunc(bases, func(base unit.Input) bool {
-		return !b.addresses.followsTarget(unit.Address{Revision: base.Source.Ref})
+// following keeps the inputs from this repository that follow the target branch.
+func (b *builder) following(inputs []unit.Input) []unit.Input {
+	return slices.DeleteFunc(inputs, func(input unit.Input) bool {
+		return !b.addresses.followsTarget(unit.Address{Revision: input.Source.Ref, Range: input.Source.Range})
 	})
 }
 
@@ -114,9 +128,10 @@ func (d *deployer) label(n *Node) {
 	n.Evidence = fmt.Sprintf("%s, in %s", n.Owner.ID, n.Owner.Origin.Path)
 }
 
-// pathHere is the first place that a unit reads in the tree under review.
+// pathHere is the first place that a unit reads in the tree under review, or else the file that names its deployer.
 func pathHere(n *Node) string {
-	return find.First(n.Spec.Inputs(), func(input unit.Input) bool { return input.Source.Local() }).Path
+	first := find.First(n.Spec.Inputs(), func(input unit.Input) bool { return input.Source.Local() })
+	return cmp.Or(first.Path, config.RepoFile)
 }
 
 // addGap adds a unit for the owners that could not be seen. It could read whatever renders here, and claims nothing.

@@ -30,10 +30,9 @@ func (ours ourAddresses) holds(source unit.Source) bool {
 // findUsers picks the units that name this repository, with no render. Of the others, one that did not render may
 // hide some.
 func (d *deployer) findUsers() {
-	isOurs := func(input unit.Input) bool { return d.ours.holds(input.Source) }
 	for _, n := range d.graph.nodes {
 		switch {
-		case slices.ContainsFunc(n.Spec.Inputs(), isOurs), len(d.basesHere(n.closures)) > 0:
+		case d.namesUs(n), len(d.basesHere(n.closures)) > 0, d.findsClustersHere(n):
 			d.users = append(d.users, n)
 		case d.gap == nil && d.mayHideUsers(n):
 			stop := n.bare().Stop
@@ -47,6 +46,25 @@ func (d *deployer) findUsers() {
 	if d.graph.unsettled {
 		d.gap = unit.Errored("its owners keep changing each other")
 	}
+}
+
+// findsClustersHere reports whether a generator's stand-in clusters are to be made from the paths of this repository.
+func (d *deployer) findsClustersHere(n *Node) bool {
+	if !n.Generator || n.Owner == nil || n.bare().Stop != nil || len(n.bare().StandIns) == 0 {
+		return false
+	}
+	isOurs := func(address string) bool { return d.ours.holds(unit.Source{Kind: unit.Git, URL: address}) }
+	if len(n.bare().Objects) == 0 {
+		return slices.ContainsFunc(n.bare().LeftOut, func(lacking unit.LeftOut) bool { return isOurs(lacking.URL) })
+	}
+	// Over there it saw only the deployer's paths, which tell nothing if it reads none of them.
+	return !slices.ContainsFunc(d.graph.nodes, func(child *Node) bool {
+		return child.parent == n && (len(child.closures) > 0 || !d.namesUs(child))
+	})
+}
+
+func (d *deployer) namesUs(n *Node) bool {
+	return slices.ContainsFunc(n.Spec.Inputs(), func(input unit.Input) bool { return d.ours.holds(input.Source) })
 }
 
 // basesHere lists the remote bases that the kustomizations of a deployer take from this repository.

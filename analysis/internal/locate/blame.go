@@ -10,6 +10,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/locate/yamledit"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // causeFinder finds the line of the change that caused each problem.
@@ -168,7 +169,8 @@ func (f *causeFinder) guessCause(p *problem) *model.Place {
 	if parts := ranker.sorted(ranker.parts()); len(parts) > 0 {
 		return f.placeOfPart(parts[0], p)
 	}
-	return f.placeOf(p.subjects[0].side(), trace.Spot{Path: p.At.File})
+	// An object that lies wholly in a deployer has no file here but the one that names that repository.
+	return f.placeOf(p.subjects[0].side(), trace.Spot{Path: cmp.Or(p.At.File, config.RepoFile)})
 }
 
 // narrowedInText moves a cause from the start of a text of many lines, such as a new script,
