@@ -137,7 +137,12 @@ func (n *Node) Snapshots() (all []*snapshot.Snapshot) {
 	return all
 }
 
-// UsesSnapshot reports whether one of the clusters has a snapshot.
-func (g *Graph) UsesSnapshot(live *snapshot.Snapshot) bool {
-	return slices.ContainsFunc(g.nodes, func(n *Node) bool { return n.cluster.Snapshot() == live })
+// Snapshots lists those that the graph's units have, and can list one twice.
+func (g *Graph) Snapshots() (all []*snapshot.Snapshot) {
+	for _, c := range g.clusters {
+		if live := c.Snapshot(); live != nil && len(c.nodes) > 0 {
+			all = append(all, live)
+		}
+	}
+	return all
 }

@@ -52,9 +52,14 @@ func (r *run) snapshotNotes(c *comparison) (notes []string) {
 			notes = append(notes, fmt.Sprintf("Cluster `%s` is judged without its snapshot.", entry.Name))
 		case used[live] || live.Edited:
 			notes = append(notes, describeSnapshot(live))
-		case !c.head.UsesSnapshot(live) && !c.base.UsesSnapshot(live):
+		case !slices.Contains(append(c.head.Snapshots(), c.base.Snapshots()...), live):
 			notes = append(notes, fmt.Sprintf("The snapshot `%s` is not used, since no unit is in cluster `%s`. "+
 				"Give that cluster its `paths` or its `server`.", live.Path, entry.Name))
+		}
+	}
+	for _, deployer := range c.head.Deployers() {
+		for _, live := range deployer.Snapshots() {
+			notes = append(notes, "A repository under `deployedBy` has a snapshot that was taken on "+live.Taken+".")
 		}
 	}
 	return notes
