@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/leadline-bot/leadline/config"
@@ -33,25 +34,24 @@ func (w *workspace) configured(key string) config.Cluster {
 
 // meantBySoleEntry lists the clusters that a configuration means whose only entry has a snapshot, and neither folders
 // nor the name of a cluster. Those are the clusters of the roots, unless the repository evidently has several.
-func (g *Graph) meantBySoleEntry() (names []string) {
+func (g *Graph) meantBySoleEntry() (keys []string) {
 	entries := g.options.Config.Clusters
 	if len(entries) != 1 || entries[0].Snapshot == "" || len(entries[0].Paths) > 0 {
 		return nil
 	}
-	for name := range g.clusters {
-		// The snapshot can itself bring in a destination of that name.
-		if len(g.meant) == 0 && g.ClusterName(name) == entries[0].Name {
-			return nil
-		}
-	}
+	named := func(key string) bool { return g.ClusterName(key) == entries[0].Name }
 	installed := map[string]bool{}
 	for _, root := range g.roots {
-		if names = append(names, root.Cluster); !root.cluster.standalone {
+		if keys = append(keys, root.Cluster); !root.cluster.standalone {
 			installed[root.Cluster] = true
 		}
 	}
-	if len(installed) > 1 {
+	// A snapshot with Argo CD's clusters is of the cluster that holds the owners, whatever a destination is called.
+	live := g.options.Snapshots.Of(entries[0])
+	isHub := live != nil && len(live.ArgoClusters) > 0
+	if len(installed) > 1 || slices.ContainsFunc(keys, named) ||
+		!isHub && slices.ContainsFunc(slices.Collect(maps.Keys(g.clusters)), named) {
 		return nil
 	}
-	return names
+	return keys
 }
