@@ -39,18 +39,22 @@ func (g *Graph) meantBySoleEntry() (keys []string) {
 	if len(entries) != 1 || entries[0].Snapshot == "" || len(entries[0].Paths) > 0 {
 		return nil
 	}
-	named := func(key string) bool { return g.ClusterName(key) == entries[0].Name }
-	installed := map[string]bool{}
+	var installed []string
 	for _, root := range g.roots {
-		if keys = append(keys, root.Cluster); !root.cluster.standalone {
-			installed[root.Cluster] = true
+		keys = append(keys, root.Cluster)
+		if !root.cluster.standalone && !slices.Contains(installed, root.Cluster) {
+			installed = append(installed, root.Cluster)
 		}
 	}
-	// A snapshot with Argo CD's clusters is of the cluster that holds the owners, whatever a destination is called.
-	live := g.options.Snapshots.Of(entries[0])
-	isHub := live != nil && len(live.ArgoClusters) > 0
-	if len(installed) > 1 || slices.ContainsFunc(keys, named) ||
-		!isHub && slices.ContainsFunc(slices.Collect(maps.Keys(g.clusters)), named) {
+	nameable := slices.Collect(maps.Keys(g.clusters))
+	// A snapshot with Argo CD's clusters is of the one that holds the owners, whatever the others are called.
+	if live := g.options.Snapshots.Of(entries[0]); live != nil && len(live.ArgoClusters) > 0 {
+		if nameable = installed; len(installed) == 0 {
+			nameable = keys
+		}
+	}
+	named := func(key string) bool { return g.ClusterName(key) == entries[0].Name }
+	if len(installed) > 1 || slices.ContainsFunc(nameable, named) {
 		return nil
 	}
 	return keys

@@ -19,7 +19,8 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "An object names another that is gone, or a key or port that it does not have.",
 	Why: "The API server accepts a reference to nothing. The fault shows later: the next pod does not start, " +
 		"a route answers 503, a release waits for its source. A target that git never had may be made by hand, " +
-		"so that is a warning, and only when something like it exists.",
+		"so that is a warning, and only when something like it exists or the cluster's snapshot lacks it. " +
+		"With a snapshot, a key or a namespace that it lacks is a warning too.",
 	Remedy: "Correct the name, or keep the target until nothing refers to it. " +
 		"Mark a reference that can do without it `optional: true`.",
 	Example: `

@@ -18,7 +18,8 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Error,
 	Summary:  "A change leaves `.leadline.yaml` invalid.",
 	Why: "The file is read from the target branch. " +
-		"Once a broken one is merged, no later change can be reviewed until it is mended.",
+		"Once a broken one is merged, no later change can be reviewed until it is mended. " +
+		"The same holds for a snapshot that it names.",
 	Remedy: "Correct the line. The message names the nearest known key.",
 	Example: `
 -- .leadline.yaml --

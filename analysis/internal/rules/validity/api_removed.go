@@ -22,7 +22,7 @@ var _ = Family.Add(&rules.Rule{
 		"version still works, and is a warning. Built-in kinds go by the cluster's Kubernetes version, and custom " +
 		"kinds by the definition that the cluster renders, or else by what Flux, cert-manager, Istio and others have " +
 		"retired. Where nothing states the version, it is a warning if a supported release still serves the API, or " +
-		"if the target branch uses it widely.\n\n" +
+		"if the target branch uses it widely. An API that only the cluster's snapshot lacks is a warning.\n\n" +
 		"A change that raises a cluster's version is held against all the built-in objects of that cluster.",
 	Remedy: "Move to the current version. A fix is offered when the rest of the object is valid there as it stands.",
 	Example: `-- shop/budget.yaml --

@@ -23,8 +23,8 @@ var _ = Family.Add(&rules.Rule{
 		"setting that it meant never applies. That is a warning, unless the change wrote a misspelt or misplaced " +
 		"field.\n\n" +
 		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
-		"definition that its cluster renders, or else by the locations in `schemas`; schemas for Flux and Argo CD " +
-		"are bundled. A changed definition is held against the objects that use it.",
+		"definition that its cluster renders, or else by its snapshot or the locations in `schemas`; schemas for " +
+		"Flux and Argo CD are bundled. A changed definition is held against the objects that use it.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1
