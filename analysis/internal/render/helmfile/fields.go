@@ -8,7 +8,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // maxRounds is how often helmfile fills in the fields of a release, which can use each other.
@@ -105,9 +104,6 @@ func (f *filler) withValues(r release) (release, error) {
 func (f *filler) fillMap(e entry) map[string]any {
 	written, err := toYAML(e.Inline)
 	printed := text{content: f.fill(written, e.at), start: e.at, lines: []int{e.at.line}}
-	if stop, is := f.err.(*unit.Stop); is && stop.File == e.at.file {
-		stop.Line = min(stop.Line, e.at.line)
-	}
 	var values map[string]any
 	if err == nil {
 		values, err = printed.values(f.legacy)

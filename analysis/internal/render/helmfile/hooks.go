@@ -1,7 +1,6 @@
 package helmfile
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -42,7 +41,7 @@ func (s *scope) checkHooks(hooks []hook) error {
 		}
 	}
 	if len(hooks) > 0 {
-		s.note(fmt.Sprintf("The hooks in `%s` are not run, and what they do is not checked.", hooks[0].at.file))
+		s.note("The hooks of a helmfile are not run, and what they do is not checked.")
 	}
 	return nil
 }

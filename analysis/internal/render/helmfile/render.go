@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -67,7 +68,7 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 	}
 	result.Notes, result.StandIns = append(result.Notes, s.Notes...), append(result.StandIns, own.standIns...)
 	if s.Twin != nil {
-		result.Notes = append(result.Notes, "Here "+s.Twin.Reason+".")
+		result.Notes = append(result.Notes, strings.ToUpper(s.Twin.Reason[:1])+s.Twin.Reason[1:]+".")
 		result.StandIns = append(result.StandIns, *s.Twin)
 	}
 	return result
