@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/kustomize"
 )
@@ -42,7 +43,8 @@ func limitsFor(world unit.World, s source) buildLimits {
 		return buildLimits{}
 	}
 	if location.Local() {
-		if files, err := world.Open(location); err != nil || kustomize.FileIn(files, s.dir()) == "" {
+		files, err := world.Open(location)
+		if err != nil || (!tree.InSubmodule(files, s.dir()) && kustomize.FileIn(files, s.dir()) == "") {
 			return buildLimits{}
 		}
 	}

@@ -39,7 +39,8 @@ func (s Spec) holdsJsonnet(world unit.World, source source) bool {
 	}
 	r := s.newRender(nil, source)
 	var err error
-	if r.files, err = world.Open(source.Location.Source); err != nil {
+	// Every review plans every Application, and must not fetch a submodule for that.
+	if r.files, err = world.Open(unit.Source{NoSubmodules: true}); err != nil {
 		return false
 	}
 	// The render reports a folder that cannot be listed.

@@ -72,7 +72,7 @@ func goesOutOfSight(u model.UnitChange) bool {
 	}
 	// A chart that nothing installs may ask its users for a value, or for a file of their own.
 	stop := u.After.Stop
-	return !stop.Offline && (u.After.Owner != nil || (!stop.NeedsValues && stop.Missing == ""))
+	return !stop.Offline && !stop.OtherVersion && (u.After.Owner != nil || (!stop.NeedsValues && stop.Missing == ""))
 }
 
 // stepFor tells the reader what would let a stopped unit render.
@@ -115,7 +115,7 @@ func reportUnchecked(pass *rules.Pass, file model.CoveredFile) []model.UnitChang
 		return nil
 	}
 	owned := slices.DeleteFunc(slices.Clone(file.Stopped), func(u model.UnitChange) bool {
-		return u.After.Owner == nil
+		return u.After.Owner == nil || u.After.Stop.OtherVersion
 	})
 	if len(owned) == 0 {
 		return nil

@@ -101,7 +101,8 @@ func (e *evaluation) directories(g *gitGenerator, files tree.FS, located reposit
 
 func (e *evaluation) files(g *gitGenerator, files tree.FS, located repository) ([]params, error) {
 	names, err := find(files, located, g.folders(), func(name string, entry tree.Entry) (take, enter bool) {
-		return entry.Kind == tree.File && chosen(g.Files, name, matchesFile), !entry.Link
+		// `git ls-files` does not look into a submodule.
+		return entry.Kind == tree.File && chosen(g.Files, name, matchesFile), !entry.Link && !entry.Submodule
 	})
 	if err != nil {
 		return nil, err
