@@ -23,14 +23,23 @@ func (n *Node) standIn(o *object.Object) *unit.StandIn {
 // gone, or no longer finds its paths. What happens in a real cluster is then unknown.
 func (n *Node) LostStandIn(head *Graph) bool {
 	for ; n != nil && n.parent != nil && head.byID[n.ID] == nil; n = n.parent {
-		set, was := head.byID[n.parent.ID], n.parent.bare().StandInFor(n.Owner)
-		if set == nil || was == nil || was.Cluster == "" {
-			continue
+		if set := head.byID[n.parent.ID]; set != nil {
+			return lostBetween(n.parent.bare(), set.bare(), n.Owner)
 		}
-		leftOut := func(one unit.LeftOut) bool { return one.Application == n.Owner.Name }
-		return !slices.Contains(set.bare().Clusters, was.Cluster) || slices.ContainsFunc(set.bare().LeftOut, leftOut)
 	}
 	return false
+}
+
+func lostBetween(before, after *unit.Result, application *object.Object) bool {
+	gone := func(cluster string) bool { return !slices.Contains(after.Clusters, cluster) }
+	if slices.ContainsFunc(after.LeftOut, func(one unit.LeftOut) bool { return one.Application == application.Name }) {
+		return true
+	}
+	if was := before.StandInFor(application); was != nil {
+		return was.Cluster != "" && gone(was.Cluster)
+	}
+	// Argo CD's own cluster needed no stand-in, and now stand-ins take its place.
+	return len(before.StandIns) == 0 && len(after.StandIns) > 0 && slices.ContainsFunc(before.Clusters, gone)
 }
 
 func (p *pendingOwner) OneSided() []string { return p.builder.options.oneSided }

@@ -71,9 +71,6 @@ func (n *Node) uses(changed []string) map[string]Use {
 	if n.Rendered().Stop != nil {
 		n.addWanted(uses, changed)
 	}
-	if submodule := n.missingFrom(changed); submodule != "" {
-		uses[submodule] = Use{Role: scan.Part}
-	}
 	for _, file := range n.read(changed) {
 		uses[file] = Use{Read: true, Role: uses[file].Role}
 	}
@@ -188,17 +185,6 @@ func (n *Node) wantsAny(changed []string, touches func([]*scan.Closure) bool) bo
 		lost := len(wanted.Parts) == 1 && n.graph.files.Stat(wanted.Parts[0]) == tree.Missing
 		return (lost || n.bare().Stop != nil) && slices.ContainsFunc(changed, wanted.Holds)
 	})
-}
-
-// missingFrom returns the changed submodule that holds what the unit stopped at, or "".
-func (n *Node) missingFrom(changed []string) string {
-	if n == nil || n.Rendered().Stop == nil {
-		return ""
-	}
-	if submodule := n.graph.files.Submodule(n.Rendered().Stop.Missing); slices.Contains(changed, submodule) {
-		return submodule
-	}
-	return ""
 }
 
 // definingFiles lists, for a unit that did not render or rests on a stand-in, the changed files that make its

@@ -111,7 +111,8 @@ func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile
 			before.Name(), before.Stop.Sentence(), nextStepAtBase(before.Stop))
 	case len(r.assumed) > 0:
 		use := r.assumed[0]
-		covered.Reason = fmt.Sprintf("%s was rendered with a stand-in: %s", use.Either().Name(), use.StandIn.Sentences())
+		covered.Reason = fmt.Sprintf("%s was rendered with a stand-in: %s",
+			use.Either().Name(), use.StandIn.Sentences())
 	default:
 		covered.Status = model.CoverageChecked
 	}
@@ -126,7 +127,7 @@ func (a *accounting) guessAt(file string) alone.Guess {
 		return alone.Guess{}
 	}
 	base, head := a.Base.Tree(), a.Head.Tree()
-	if head.Stat(file) == tree.File || head.Submodule(file) == file {
+	if head.Stat(file) == tree.File {
 		// A file that the change breaks can lose the signs that it is deployed.
 		if guess := alone.GuessAt(head, file); guess.Reason != "" || base.Stat(file) != tree.File {
 			return guess

@@ -23,7 +23,8 @@ type Result struct {
 	PassedOver []string
 	// StandIns lists what the render made up or did without, because git does not show it.
 	StandIns []StandIn
-	// Clusters lists the stand-in clusters of an ApplicationSet, and LeftOut the Applications that they did not get.
+	// Clusters lists the clusters that an ApplicationSet was taken to have where git lists none, and LeftOut the
+	// Applications that they did not get.
 	Clusters []string
 	LeftOut  []LeftOut
 	// Wanted lists what the Applications of an ApplicationSet would read, where not all of them are known.

@@ -3,13 +3,10 @@ package rendering
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/argocd/applicationset"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
@@ -99,51 +96,6 @@ func reportLostPatches(pass *rules.Pass, u model.UnitChange) {
 		}
 		pass.Report(problem)
 	}
-}
-
-// reportLeftOut reports a path that a stand-in cluster needs and that does not exist. It is a warning, since git
-// does not show whether there is such a cluster.
-func reportLeftOut(pass *rules.Pass, u model.UnitChange) {
-	before := &unit.Result{}
-	if u.Before != nil {
-		before = u.Before.Result
-	}
-	for _, lacking := range u.After.LeftOut {
-		old := slices.ContainsFunc(before.LeftOut, func(was unit.LeftOut) bool { return was.Path == lacking.Path })
-		lost := slices.ContainsFunc(before.Objects, func(o *object.Object) bool { return o.Name == lacking.Application })
-		if old || !pass.MayBeSelf(lacking.URL) {
-			continue
-		}
-		message := fmt.Sprintf("%s gives the cluster `%s` the path `%s`, which does not exist. "+
-			"If Argo CD has that cluster, its Application will not render.", u.After.Name(), lacking.Cluster, lacking.Path)
-		switch {
-		case strings.Contains(lacking.Path, "*"):
-			// A set whose paths were never here can be one for another repository.
-			if len(before.Objects) == 0 && !pass.IsSelf(lacking.URL) {
-				continue
-			}
-			message = fmt.Sprintf("%s names `%s`, which matches no path. An Application with it will not render.",
-				u.After.Name(), lacking.Path)
-		case !lost && (!lacking.Listed || servedElsewhere(pass, u.After, lacking)):
-			// Parameters also combine into paths that were never meant to exist.
-			continue
-		case !lacking.Listed && strings.HasPrefix(lacking.Cluster, applicationset.AnyCluster):
-			message = fmt.Sprintf("%s names `%s`, which does not exist. An Application with this path will not render.",
-				u.After.Name(), lacking.Path)
-		}
-		at := model.Unit(u.After.Unit)
-		at.Field = lacking.Field
-		pass.Report(model.Problem{Severity: model.Warning, At: at, Key: lacking.Path, New: true, Message: message})
-	}
-}
-
-// servedElsewhere reports whether another Argo CD makes the Application from its copy of the set. A list that
-// several share names the clusters of them all.
-func servedElsewhere(pass *rules.Pass, set *unit.Rendered, lacking unit.LeftOut) bool {
-	return slices.ContainsFunc(pass.Units, func(other model.UnitChange) bool {
-		return other.After != nil && other.After.Owner != nil && other.After.Owner.Name == lacking.Application &&
-			other.After.Parent != set.Unit
-	})
 }
 
 // reportLostFolders reports a path that an ApplicationSet spells out and that does not exist. It is a

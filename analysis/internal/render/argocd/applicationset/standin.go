@@ -123,7 +123,11 @@ func (s standIn) names() []string {
 	for _, key := range sortedKeys(s.facts) {
 		if value := s.facts[key]; strings.HasPrefix(key, labelPrefix) && key != secretTypeKey {
 			pairs = append(pairs, key[strings.LastIndexAny(key, "./")+1:], value)
-			if !isSwitch(value) {
+			switch {
+			case isSwitch(value):
+			case environmentKey.MatchString(key):
+				values = slices.Insert(values, 0, wordFor(key, value))
+			default:
 				values = append(values, wordFor(key, value))
 			}
 		}
@@ -140,6 +144,9 @@ func (s standIn) names() []string {
 	}
 	return names
 }
+
+// environmentKey matches the labels whose value people call a cluster by.
+var environmentKey = regexp.MustCompile(`[./_-](env|environment|stage|tier)$`)
 
 // isSwitch reports whether a label's value only turns something on or off, and so names nothing.
 func isSwitch(value string) bool {

@@ -78,7 +78,7 @@ func (m *standInMaker) add(result *unit.Result, g generator) error {
 	}
 	if m.onlyLocal(g, standIns) {
 		applications, err := m.applications(g)
-		result.Objects = append(result.Objects, applications...)
+		result.Objects, result.Clusters = append(result.Objects, applications...), append(result.Clusters, LocalName)
 		return err
 	}
 	var candidates []candidate

@@ -224,7 +224,8 @@ func (m *standInMaker) entries(dir string, kind tree.Kind) (names []string) {
 		// A folder that one side lacks has no entries there.
 		entries, _ := files.ReadDir(dir)
 		for _, entry := range entries {
-			if entry.Kind == kind {
+			// To look into a submodule would fetch it in every review.
+			if entry.Kind == kind && !entry.Submodule {
 				names = append(names, entry.Name)
 			}
 		}

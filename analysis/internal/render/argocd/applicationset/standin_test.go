@@ -14,30 +14,41 @@ func selected(selector string) string { return "{clusters: {selector: {" + selec
 
 func TestStandInsFromTheSetItself(t *testing.T) {
 	const envs = "matchExpressions: [{key: env, operator: In, values: [dev, prod]}]"
-	prod := selected("matchLabels: {env: prod, cache: 'true'}")
+	prod := selected("matchLabels: {env: prod, cloud: aws, cache: 'true'}")
 	nameTests{
-		"only Argo CD's own":    {plain, "{clusters: {}}", "{{name}}", "in-cluster"},
-		"a label names it":      {plain, prod, "{{name}} {{server}}", "prod ${server of prod}"},
-		"a switch names none":   {plain, selected("matchLabels: {cache: 'true'}"), "{{name}}", "any-cluster"},
-		"nor does a number":     {plain, selected("matchLabels: {kube_version: '1.30'}"), "{{name}}", "version-1.30"},
-		"values that count":     {plain, selected(envs), "{{name}} {{metadata.labels.env}}", "dev dev; prod prod"},
-		"values that do not":    {plain, selected(envs), "{{name}}", "dev"},
-		"the rest is unknown":   {goStrict, prod, `{{index .metadata.annotations "a/b"}}`, "${cluster.a/b}"},
-		"a condition":           {goStrict, "{clusters: {}}", `{{.name}} {{eq .metadata.labels.a "b"}}`, "any-cluster false; b true"},
-		"a decision":            {plain, "{clusterDecisionResource: {values: {a: b}}}", "{{name}} {{values.a}}", "any-cluster b"},
-		"a flat list":           {goStrict, "{clusters: {flatList: true, selector: {" + envs + "}}}", "{{len .clusters}}", "1"},
-		"a matrix fills labels": {plain, matrix(list("{e: a}, {e: b}"), selected("matchLabels: {env: '{{e}}'}")), "{{name}}{{e}}", "aa; bb"},
+		"only Argo CD's own":  {plain, "{clusters: {}}", "{{name}}", "in-cluster"},
+		"a label names it":    {plain, prod, "{{name}} {{server}}", "prod ${server of prod}"},
+		"a switch names none": {plain, selected("matchLabels: {cache: 'true'}"), "{{name}}", "any-cluster"},
+		"nor does a number":   {plain, selected("matchLabels: {kube_version: '1.30'}"), "{{name}}", "version-1.30"},
+		"values that count":   {plain, selected(envs), "{{name}} {{metadata.labels.env}}", "dev dev; prod prod"},
+		"values that do not":  {plain, selected(envs), "{{name}}", "dev"},
+		"the rest is unknown": {goStrict, prod, `{{index .metadata.annotations "a/b"}}`, "${cluster.a/b}"},
+		"a condition": {
+			goStrict, "{clusters: {}}", `{{.name}} {{eq .metadata.labels.a "b"}}`, "any-cluster false; b true",
+		},
+		"a decision": {
+			plain, "{clusterDecisionResource: {values: {a: b}}}", "{{name}} {{values.a}}", "any-cluster b",
+		},
+		"a flat list": {
+			goStrict, "{clusters: {flatList: true, selector: {" + envs + "}}}", "{{len .clusters}}", "1",
+		},
+		"a matrix fills labels": {
+			plain, matrix(list("{e: a}, {e: b}"), selected("matchLabels: {env: '{{e}}'}")), "{{name}}{{e}}", "aa; bb",
+		},
 		"a selector that takes none": {
-			plain, selected("matchExpressions: [{key: a, operator: Exists}, {key: a, operator: DoesNotExist}]"), "a", "",
+			plain, selected("matchExpressions: [{key: a, operator: Exists}, {key: a, operator: DoesNotExist}]"),
+			"a", "",
 		},
 		"a merge's list": {
 			plain, merge("nameNormalized", prod, list("{nameNormalized: north, size: l}")), "{{name}}", "north; prod",
 		},
 		"a merge's servers": {
-			plain, merge("server", prod, list("{server: 'https://eu.test'}")), "{{server}}", "${server of prod}; https://eu.test",
+			plain, merge("server", prod, list("{server: 'https://eu.test'}")),
+			"{{server}}", "${server of prod}; https://eu.test",
 		},
 		"a merge's selectors": {
-			plain, merge("server", "{clusters: {values: {v: a}}}", "{clusters: {values: {v: b}, selector: {matchLabels: {env: qa}}}}"),
+			plain, merge("server", "{clusters: {values: {v: a}}}",
+				"{clusters: {values: {v: b}, selector: {matchLabels: {env: qa}}}}"),
 			"{{name}} {{values.v}}", "in-cluster a; qa b",
 		},
 		"a name that is taken out": {
@@ -75,8 +86,8 @@ const clustersInPaths = `
 func worldOfPaths() world { return world{Env: unittest.Env{Tree: unittest.Tree(clustersInPaths)}} }
 
 func withSource(generators, source string) string {
-	return fmt.Sprintf("goTemplate: true, generators: [%s], template: {metadata: {name: '{{.name}}'}, spec: {source: {%s}}}",
-		generators, source)
+	return fmt.Sprintf("goTemplate: true, generators: [%s], "+
+		"template: {metadata: {name: '{{.name}}'}, spec: {source: {%s}}}", generators, source)
 }
 
 // described lists each Application with its paths, and then those that were left out.
@@ -191,7 +202,9 @@ func TestStandInsStopAtTheirLimit(t *testing.T) {
 }
 
 func FuzzStandInPaths(f *testing.F) {
-	for _, seed := range []string{"sites/{{name}}", "{{metadata.annotations.a}}/sites", "zzunknown9zz/*/{{name}}", "../{{name}}("} {
+	for _, seed := range []string{
+		"sites/{{name}}", "{{metadata.annotations.a}}/sites", "zzunknown9zz/*/{{name}}", "../{{name}}(",
+	} {
 		f.Add(seed)
 	}
 	w := worldOfPaths()
