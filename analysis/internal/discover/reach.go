@@ -67,7 +67,7 @@ func (n *Node) doubtful(other *Graph) bool {
 	}
 	exists := func(file string) bool { return other.files.Stat(file) == tree.File }
 	installedOtherwise := other.roots[n.root.ID] == nil && slices.ContainsFunc(n.root.origin.keyFiles(), exists)
-	return installedOtherwise && other.files.Stat(n.Path) != tree.Missing
+	return installedOtherwise && other.files.Stat(n.Path) != tree.Missing && !other.lacksEnvironmentOf(n.root.origin)
 }
 
 // Scope says which units Reached renders. The zero value leaves that to a static scan.
