@@ -23,6 +23,8 @@ type passedValues struct {
 	// key is the one that takes the environment's name, and values is all that is given.
 	key    string
 	values []helm.Values
+	// shownBy lists the paths that exist for this environment.
+	shownBy []string
 }
 
 // maxProbedDefaults is how many values that have a default are tried, since each takes a render.
@@ -155,7 +157,8 @@ func (p *probe) environmentsOf(key object.Path, mark string, paths []string) (ro
 	for _, name := range names {
 		r := *p.chart
 		r.environment = name
-		r.passed = passedValues{key: key.String(), values: append(p.blanksFrom(found.files[name], key), setTo(key, name))}
+		values := append(p.blanksFrom(found.files[name], key), setTo(key, name))
+		r.passed = passedValues{key: key.String(), values: values, shownBy: found.files[name]}
 		roots = append(roots, &r)
 	}
 	return roots

@@ -65,7 +65,7 @@ func (n *Node) doubtful(other *Graph) bool {
 	if n.origin != nil && other.roots[n.ID] != nil {
 		return true
 	}
-	exists := func(file string) bool { return other.files.Stat(file) == tree.File }
+	exists := func(file string) bool { return other.files.Stat(file) != tree.Missing }
 	installedOtherwise := other.roots[n.root.ID] == nil && slices.ContainsFunc(n.root.origin.keyFiles(), exists)
 	return installedOtherwise && other.files.Stat(n.Path) != tree.Missing && !other.lacksEnvironmentOf(n.root.origin)
 }

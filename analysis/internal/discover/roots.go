@@ -77,8 +77,11 @@ func (r *root) candidateID() string {
 
 // keyFiles are the files without which the root would not be there.
 func (r *root) keyFiles() []string {
-	if r.values != "" {
+	switch {
+	case r.values != "":
 		return []string{r.values}
+	case r.passed.key != "":
+		return r.passed.shownBy
 	}
 	return r.Files
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/render/manifests"
 )
 
+// This file looks at trees without their submodules, so that no guess fetches one.
+
 // Environment returns the outermost folder of a path that names an environment or a cluster, or "".
 func Environment(files *tree.Tree, dir string) (name string) {
 	for ; dir != "."; dir = path.Dir(dir) {
@@ -60,7 +62,7 @@ func NestedCluster(files *tree.Tree, dir string) string {
 		return ""
 	}
 	hasNamesake := slices.ContainsFunc(subfolders(files, path.Dir(group)), func(other string) bool {
-		return other != path.Base(group) && files.Stat(path.Join(path.Dir(group), other, name)) == tree.Dir
+		return other != path.Base(group) && files.Hollow().Stat(path.Join(path.Dir(group), other, name)) == tree.Dir
 	})
 	if !strings.ContainsFunc(name, unicode.IsLetter) || (hasNamesake && IsEntryPoint(group)) {
 		return path.Base(group) + "-" + name
@@ -85,7 +87,7 @@ func Archive(files *tree.Tree, dir string) (found string) {
 // an object or a namespace of its own name. An archive is a collection of things with other names.
 func isApplication(files *tree.Tree, dir string) bool {
 	atTop := path.Dir(dir) == "."
-	entries, _ := files.ReadDir(dir)
+	entries, _ := files.Hollow().ReadDir(dir)
 	if slices.ContainsFunc(entries, func(entry tree.Entry) bool {
 		if entry.Kind == tree.File {
 			return entry.Name == "Chart.yaml" || (!atTop && manifests.HasExtension(entry.Name))
@@ -132,7 +134,7 @@ func TestsAbove(files *tree.Tree, dir string) (found string) {
 }
 
 func subfolders(files *tree.Tree, dir string) (names []string) {
-	entries, _ := files.ReadDir(dir)
+	entries, _ := files.Hollow().ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Kind == tree.Dir && !strings.HasPrefix(entry.Name, ".") {
 			names = append(names, entry.Name)
@@ -142,8 +144,8 @@ func subfolders(files *tree.Tree, dir string) (names []string) {
 }
 
 func shareAnEntry(files *tree.Tree, dir, other string) bool {
-	entries, _ := files.ReadDir(dir)
+	entries, _ := files.Hollow().ReadDir(dir)
 	return slices.ContainsFunc(entries, func(entry tree.Entry) bool {
-		return !IsHousekeeping(entry.Name) && files.Stat(path.Join(other, entry.Name)) != tree.Missing
+		return !IsHousekeeping(entry.Name) && files.Hollow().Stat(path.Join(other, entry.Name)) != tree.Missing
 	})
 }
