@@ -92,10 +92,10 @@ func (s *scope) mergeFiles(
 		if err != nil {
 			return err
 		}
+		s.supply.any = s.supply.any || len(values) > 0
 		return mergo.Merge(&into, values, mergo.WithOverride)
 	}
 	for _, e := range entries {
-		*s.hasValues = true
 		var files []string
 		var err error
 		if e.Inline == nil {

@@ -36,17 +36,15 @@ func Find(paths []string, render func(unit.Spec) *unit.Result) []Run {
 	})
 	var runs []Run
 	for _, c := range all {
-		for _, name := range c.ownEnvironments(all) {
-			runs = append(runs, Run{Path: c.path, Environment: name})
+		names := c.ownEnvironments(all)
+		for _, name := range names {
+			only := name == "" || (name == defaultEnvironment && len(names) == 1)
+			runs = append(runs, Run{Path: c.path, Environment: name, OnlyDefault: only})
 		}
 	}
 	inParallel(runs, func(r Run) { render(r) })
-	hasOthers := map[string]bool{}
-	for _, r := range runs {
-		hasOthers[r.Path] = hasOthers[r.Path] || (r.Environment != "" && r.Environment != defaultEnvironment)
-	}
 	return slices.DeleteFunc(runs, func(r Run) bool {
-		return r.Environment == defaultEnvironment && hasOthers[r.Path] && !standsAlone(render(r))
+		return r.Environment == defaultEnvironment && !r.OnlyDefault && !standsAlone(render(r))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
@@ -79,6 +80,13 @@ type bequest struct {
 func (r *release) UnmarshalYAML(node *yaml.Node) error {
 	type fields release
 	r.at.line = node.Line
+	for i := 1; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		if value := node.Content[i]; node.Content[i-1].Value == "installed" && object.HasPlaceholder(value.Value) {
+			// A release that may be installed is rendered.
+			value.SetString("true")
+			value.Tag = "!!bool"
+		}
+	}
 	return node.Decode((*fields)(r))
 }
 

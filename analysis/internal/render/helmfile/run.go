@@ -36,6 +36,8 @@ const (
 type Run struct {
 	Path        string
 	Environment string
+	// OnlyDefault is set when the helmfile has no other environment than the default.
+	OnlyDefault bool `json:",omitempty"`
 }
 
 // Inputs implements unit.Spec. A run is always rendered, so what else it reads needs no scan.
@@ -48,15 +50,35 @@ func (r Run) Render(env unit.Env) *unit.Result {
 		return unit.Stopped(err)
 	}
 	defer unit.TimeChart(env)()
-	w, s := &walk{result: &unit.Result{}}, newScope(files, r.Environment)
-	w.visitAll(s, r.Path, inclusion{})
-	if r.Environment == "" && w.missesValue && !*s.hasValues {
-		// A helmfile that uses values and sets none is given them on the command line.
-		w, s.lacksValues = &walk{result: &unit.Result{}}, true
-		s.assume(valuesStandIn(notInGit{unit.Skipped("nothing in git gives the helmfile its values")}))
-		w.visitAll(s, r.Path, inclusion{})
+	first, _ := r.walk(files, false)
+	if !r.OnlyDefault || !first.missesValue {
+		return first.result
 	}
-	return w.result
+	// A helmfile with no environments to choose from can be given its values by whoever runs or includes it.
+	if second, supply := r.walk(files, true); !supply.any || len(supply.missed) >= minMissed {
+		return second.result
+	}
+	return first.result
+}
+
+// minMissed is how many unset keys show that values come from outside. Fewer are more likely mistakes.
+const minMissed = 3
+
+// supply is what a run has seen of the values for its templates.
+type supply struct {
+	// any is set when some file gives values, and missed holds the top keys that got a stand-in.
+	any    bool
+	missed map[string]bool
+}
+
+func (r Run) walk(files tree.FS, fedFromOutside bool) (*walk, *supply) {
+	w, s := &walk{result: &unit.Result{}}, newScope(files, r.Environment)
+	if s.lacksValues = fedFromOutside; fedFromOutside {
+		s.assume(valuesStandIn(notInGit{unit.Skipped("git does not show all the values that the helmfile is given")}))
+	}
+	w.visitAll(s, r.Path, inclusion{})
+	w.result.Partial = w.result.Status() == unit.StatusSkipped && len(w.result.Declared) > 0
+	return w, s.supply
 }
 
 // walk goes through a helmfile and those that it includes.
@@ -183,14 +205,15 @@ type scope struct {
 	legacy bool
 	// lacksValues is set once a file of the environment's values could not be read.
 	lacksValues bool
-	// hasValues is set once any file of the run lists values for its templates.
-	hasValues *bool
-	standIns  []unit.StandIn
-	notes     []string
+	supply      *supply
+	standIns    []unit.StandIn
+	notes       []string
 }
 
 func newScope(files tree.FS, environment string) *scope {
-	return &scope{files: files, environment: cmp.Or(environment, defaultEnvironment), hasValues: new(false)}
+	return &scope{
+		files: files, environment: cmp.Or(environment, defaultEnvironment), supply: &supply{missed: map[string]bool{}},
+	}
 }
 
 // fork returns a scope whose further assumptions are its own.

@@ -106,6 +106,29 @@ func TestStandIns(t *testing.T) {
 	}
 }
 
+func TestValuesFromWhoeverRunsIt(t *testing.T) {
+	const own = "values: [{a: 1}]\n---\n"
+	const web = "releases:\n  - name: web\n    chart: ./chart\n    installed: {{ .Values.on }}\n    values: "
+	for content, want := range map[string]unit.Status{
+		web + "[]":       unit.StatusRendered,
+		own + web + "[]": unit.StatusFailed,
+		own + web + "[{b: {{ .Values.b }}, c: {{ .Values.c }} }]": unit.StatusRendered,
+	} {
+		archive := "-- helmfile.yaml.gotmpl --\n" + content
+		o := renderAll(t, archive, find(archive)[0])
+		if o.Status() != want || (want == unit.StatusRendered && (o.values(t) == "" || len(o.StandIns) == 0)) {
+			t.Errorf("%s\ngot %v with %v, want %s", content, o.Stop, o.StandIns, want)
+		}
+	}
+}
+
+func TestOneFileOutOfReachHidesNoOther(t *testing.T) {
+	o := renderAll(t, withWeb("\nhelmfiles: ['git::https://a.test/b.git@helmfile.yaml']"), prod)
+	if o.Status() != unit.StatusSkipped || !o.Partial || len(o.releases["web"].Objects) != 1 {
+		t.Errorf("got %+v", o.Result)
+	}
+}
+
 func TestHelmfile0(t *testing.T) {
 	const environments = "environments:\n  prod:\n    values: [{size: 3, debug: no}]\n"
 	const web = "releases:\n  - name: web\n    chart: ./chart\n    values:\n      - "
@@ -119,7 +142,7 @@ func TestHelmfile0(t *testing.T) {
 		environments + "---\n# {{ not rendered\n" + web + `a: "{{ .Values.image }}"`: `{"a":"{{ .Values.image }}"}`,
 	} {
 		archive := "-- helmfile.yaml --\n" + content + "\n-- envs.yaml --\n" + environments + "-- web.yaml --\nfile: web\n"
-		if got := renderAll(t, archive, Run{"helmfile.yaml", "prod"}).values(t); got != want {
+		if got := renderAll(t, archive, Run{Path: "helmfile.yaml", Environment: "prod"}).values(t); got != want {
 			t.Errorf("%s\ngot %s, want %s", content, got, want)
 		}
 	}

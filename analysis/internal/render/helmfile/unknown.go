@@ -112,6 +112,7 @@ func (s *scope) executeWithStandIns(
 			break
 		}
 		key, line, before := object.Keys(strings.Split(match[1][1:], ".")...), templateStop(fault, source).Line, data
+		s.supply.missed[key[0].Key] = true
 		for _, value := range []any{unknownValue, map[string]any{}, unknownVersion, 1} {
 			data.Values = object.Wrap(object.With(before.Values, key, value)).Map()
 			data.Environment.Values = object.Wrap(object.With(before.Environment.Values, key, value)).Map()
