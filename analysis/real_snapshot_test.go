@@ -40,7 +40,8 @@ func testSnapshots(t *testing.T, server *kubetest.Server) {
 			`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c%d", "namespace": "strict"}}`, i)))
 	}
 	// This waits until the kind is served.
-	must(t, server.TryCreate([]byte(`{"apiVersion": "shop.example.com/v1", "kind": "Till", "metadata": {"name": "a"}}`)))
+	must(t, server.TryCreate([]byte(`{"apiVersion": "shop.example.com/v1", "kind": "Till",
+		"metadata": {"name": "a"}}`)))
 	stored, err := server.Stored([]byte(`{"apiVersion": "v1", "kind": "Secret",
 		"metadata": {"name": "db", "namespace": "store"}}`))
 	must(t, err)

@@ -31,7 +31,7 @@ func snapshotCommand() *cobra.Command {
 				return err
 			}
 			if limit := (config.Limits{}).WithDefaults().FileSize; config.Size(text.Len()) > limit {
-				warnings = append(warnings, fmt.Sprintf("a review reads this only with a fileSize limit above %v", limit))
+				warnings = append(warnings, fmt.Sprintf("a review needs a fileSize limit above %v for this", limit))
 			}
 			for _, warning := range warnings {
 				fmt.Fprintln(cmd.ErrOrStderr(), "leadline:", warning)

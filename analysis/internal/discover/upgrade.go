@@ -68,7 +68,8 @@ func (v kubeVersion) replaces(current kubeVersion) bool {
 	return raises
 }
 
-// findReconfigured returns, by the key or the name of a cluster, the versions that the change writes into the configuration file.
+// findReconfigured returns, by the key or the name of a cluster, the versions that the change writes into
+// the configuration file.
 func (w *workspace) findReconfigured() map[string]kubeVersion {
 	same := func(file string) bool { return w.files.BlobID(file) == w.known.baseFiles.BlobID(file) }
 	if w.options.OwnConfig || same(config.RepoFile) && same(config.OtherRepoFile) {

@@ -38,7 +38,7 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 		files:         tree.Changed(base.Tree(), head.Tree()),
 		unknownAtBase: map[string]bool{}, unknownAtHead: map[string]bool{}, leftOut: map[*object.Object]bool{},
 	}
-	reached := discover.Reached(base, head, c.files, scope)
+	reached := discover.Reached(base, head, c.touched(), scope)
 	c.pairs = slices.DeleteFunc(slices.Clone(reached), func(pair discover.Pair) bool { return pair.OnlyMoved })
 	var before, after []*object.Object
 	byID := map[string]model.UnitChange{}
@@ -64,7 +64,7 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 			c.leftOut[change.After] = true
 		}
 	}
-	c.coverage = judge.Account(judge.Change{
+	c.account(judge.Change{
 		Base: c.base, Head: c.head, Paths: c.files, Pairs: reached, Altered: altered,
 		Config: r.Policy.Config, OnlyUsed: len(scope.Only) > 0,
 	})
