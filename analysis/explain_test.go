@@ -23,7 +23,8 @@ func touched(content files) files {
 	edited := files{}
 	for name, text := range content {
 		edited[name] = text + "\n"
-		if !strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") || strings.Contains(text, "fluxcd.io") {
+		isKustomization := strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization")
+		if !isKustomization || strings.Contains(text, "fluxcd.io") {
 			edited[name] = topKind.ReplaceAllString(edited[name], "${0}edited: true\n")
 		}
 	}

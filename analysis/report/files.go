@@ -89,7 +89,8 @@ func writeFiles(out *strings.Builder, files []File) {
 				line += " (" + count(len(same), "file") + ")"
 			}
 			if ids := same[0].unitIDs(); len(ids) > mostReaders {
-				line += "  in " + strings.Join(ids[:mostReaders], ", ") + " and " + count(len(ids)-mostReaders, "more unit")
+				line += "  in " + strings.Join(ids[:mostReaders], ", ")
+				line += " and " + count(len(ids)-mostReaders, "more unit")
 			} else if len(ids) > 0 {
 				line += "  in " + strings.Join(ids, ", ")
 			}

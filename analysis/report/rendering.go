@@ -76,7 +76,7 @@ func (r *Rendering) WriteUnits(w io.Writer) error {
 	if len(r.Asked) == 0 && len(r.Files) > 0 {
 		fmt.Fprintf(&out, "\n%s, by what a review makes of an edit:\n", count(len(r.Files), "file"))
 		writeFiles(&out, r.Files)
-		out.WriteString("Any other path is not in this revision, or git ignores it. Name a path for its whole answer.\n")
+		out.WriteString("Any other path is not in this revision, or git ignores it. Name a path for more.\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -31,7 +31,8 @@ var (
 	// anyVariable matches the forms of a workflow, a Taskfile, make and a shell.
 	anyVariable = regexp.MustCompile(`\$?\{\{\s*(?:env\.|\.)?([\w.-]+)\s*\}\}|\$\((\w+)\)|\$\{(\w+)\}|\$(\w+)`)
 	variable    = regexp.MustCompile(`\$\{[\w.-]+\}`)
-	assignment  = regexp.MustCompile(`(?m)^[ \t]*(?:export )?(\w+)[ \t]*(?:[?:]?=|:)[ \t]*["']?([^\s"']+)["']?[ \t\r]*$`)
+	assignment  = regexp.MustCompile(
+		`(?m)^[ \t]*(?:export )?(\w+)[ \t]*(?:[?:]?=|:)[ \t]*["']?([^\s"']+)["']?[ \t\r]*$`)
 )
 
 // pushesIn reads the steps of one file. known gives the variables that the forge sets.

@@ -35,7 +35,8 @@ func (c caveats) cover(file string, uses []discover.Use) model.CoveredFile {
 		bundles, doubt = c.baseFleet, c.baseDoubts[file]
 	}
 	r := c.readersOf(file, uses)
-	unread := !r.judged && !slices.ContainsFunc(r.stopped, func(use discover.Use) bool { return use.After.Owner != nil })
+	owned := func(use discover.Use) bool { return use.After.Owner != nil }
+	unread := !r.judged && !slices.ContainsFunc(r.stopped, owned)
 	inUse := !naming.IsHousekeeping(file) && !naming.IsExample(file)
 	if only := bundles.Only(file); only.Role != 0 && unread && inUse {
 		return c.coverForFleet(file, only)

@@ -101,7 +101,7 @@ func (s *survey) findReaders(file string, uses []discover.Use) map[string]bool {
 		n := use.After
 		if use.Read && use.Role == scan.Data && n.Rendered().Stop == nil {
 			if s.probes++; s.probes > maxProbes {
-				s.notes[file] = []string{"A chart can read it, and is assumed to. Name its path alone to have that tried."}
+				s.notes[file] = []string{"A chart can read it, and is assumed to. Name its path to have that tried."}
 			} else if !n.DependsOn(file) {
 				continue
 			}
@@ -158,7 +158,8 @@ func (s *survey) describe(paths []string) []report.File {
 	files := []report.File{}
 	for _, name := range paths {
 		file := report.File{
-			Coverage: describeCoverage(s.covered[name]), Notes: secrets.All(slices.Concat(passedBy[name], s.notes[name])),
+			Coverage: describeCoverage(s.covered[name]),
+			Notes:    secrets.All(slices.Concat(passedBy[name], s.notes[name])),
 		}
 		if file.Status == report.CoverageChecked {
 			file.Notes = append(file.Notes, s.stoppedBelow(name)...)

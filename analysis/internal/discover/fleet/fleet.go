@@ -33,9 +33,9 @@ var (
 	installers = []string{"GitRepo", "HelmOp", "Bundle"}
 	// topKeys are those of a fleet.yaml. Other programs have files of that name too.
 	topKeys = strings.Fields(`name labels namespace defaultNamespace namespaceLabels namespaceAnnotations helm kustomize
-		yaml diff targets targetCustomizations targetCustomizationMode overrideTargets targetRestrictions dependsOn paused
-		rolloutStrategy ignore imageScans serviceAccount forceSyncGeneration keepResources deleteNamespace correctDrift
-		deleteCRDResources downstreamResources resources`)
+		yaml diff targets targetCustomizations targetCustomizationMode overrideTargets targetRestrictions
+		dependsOn paused rolloutStrategy ignore imageScans serviceAccount forceSyncGeneration keepResources
+		deleteNamespace correctDrift deleteCRDResources downstreamResources resources`)
 )
 
 // Role is what Fleet takes a file for that has no meaning without it.

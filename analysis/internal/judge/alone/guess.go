@@ -43,7 +43,8 @@ func GuessAt(files *tree.Tree, file string) Guess {
 	case naming.IsHousekeeping(file), naming.IsExample(file):
 		return Guess{}
 	case naming.IsHelmfile(file), naming.IsSettings(file) && liesWithHelmfile(files, file):
-		return Guess{Reason: "It lies among the files of helmfile, and no release reads it in any environment." + orIgnore}
+		return Guess{Reason: "It lies among the files of helmfile, and no release reads it in any environment." +
+			orIgnore}
 	case slices.Contains([]string{".jsonnet", ".libsonnet", ".cue", ".k"}, path.Ext(file)):
 		return Guess{Reason: "It looks like the source of a tool that leadline does not run. " + namePlugin + orIgnore}
 	case chart != "" && !mayBeValues && readsFiles(files, chart):
