@@ -135,8 +135,16 @@ func TestASnapshotOverTheSizeLimitIsRefused(t *testing.T) {
 	base := shopWithSnapshot()
 	base[snapshotFile] += "# " + strings.Repeat("x", int(config.Limits{}.WithDefaults().FileSize))
 	result := (&reviewCase{base: base}).review(t, with(base, shopFile, shopMap+"immutable: false\n"))
-	if got := strings.Join(result.Failures, ""); result.Verdict != report.Errored || !strings.Contains(got, "fileSize") {
+	got := strings.Join(result.Failures, "")
+	if result.Verdict != report.Errored || !strings.Contains(got, "fileSize") {
 		t.Errorf("the verdict is %s, for %q", result.Verdict, got)
+	}
+}
+
+func TestASnapshotThatNothingNamesYetIsUnrelated(t *testing.T) {
+	result := (&reviewCase{base: fluxClusters(shopMap, "prod")}).review(t, shopWithSnapshot())
+	if result.Verdict != report.Pass || len(result.Coverage) != 2 || len(result.Gaps()) > 0 {
+		t.Errorf("the verdict is %s, with %+v", result.Verdict, result.Coverage)
 	}
 }
 
@@ -182,9 +190,11 @@ func TestWhichClustersASnapshotIsFor(t *testing.T) {
 func TestTheVersionOfASnapshot(t *testing.T) {
 	// That API is served until 1.31.
 	for name, test := range map[string]struct{ snapshot, file, text, want string }{
-		"serves an API":             {"v1.31.4-eks-1a2b", "", "", "api-removed warning"},
-		"is no assumption":          {"v1.32.0+k3s1", "", "", "api-removed error"},
-		"yields to the setting":     {"v1.32.0", config.RepoFile, withSnapshot + "    kubernetesVersion: '1.31'\n", "api-removed warning"},
+		"serves an API":    {"v1.31.4-eks-1a2b", "", "", "api-removed warning"},
+		"is no assumption": {"v1.32.0+k3s1", "", "", "api-removed error"},
+		"yields to the setting": {
+			"v1.32.0", config.RepoFile, withSnapshot + "    kubernetesVersion: '1.31'\n", "api-removed warning",
+		},
 		"yields to a later upgrade": {"v1.31.4", "eks.yaml", eksctl("prod", "'1.32'"), "api-removed error"},
 		"outdates a file":           {"v1.32.0", "eks.yaml", eksctl("prod", "'1.31'"), "api-removed error"},
 	} {
@@ -199,6 +209,48 @@ func TestTheVersionOfASnapshot(t *testing.T) {
 			result := (&reviewCase{base: base}).review(t, with(base, shopFile, shopMap+"---\n"+oldFlow))
 			if got := strings.Join(rulesAndSeverities(result), ", "); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestWhatAnArgoClusterOnlyLacksInTheSnapshotIsAWarning(t *testing.T) {
+	const set = `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: agents, namespace: argocd}
+spec:
+  goTemplate: true
+  goTemplateOptions: [missingkey=error]
+  generators: [{clusters: {selector: {matchLabels: {tier: prod}}}}]
+  template:
+    metadata: {name: "agent-{{.name}}", finalizers: [resources-finalizer.argocd.argoproj.io]}
+    spec:
+      project: default
+      source: {repoURL: https://git.example.test/acme/gitops.git, path: "agent"}
+      destination: {server: "{{.server}}", namespace: store}
+`
+	base := files{
+		config.RepoFile: withSnapshot, "argocd/set.yaml": set,
+		snapshotFile: liveCluster + "argoClusters:\n  argocd/edge:\n    server: https://edge.example.test\n" +
+			"    labels: {tier: prod}\n    annotations: {token: '${hidden}'}\n",
+		"agent/data.yaml": "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n" +
+			"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n",
+		"agent/pod.yaml": podWithKey("db", "password") +
+			"  volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]\n",
+	}
+	for name, test := range map[string]struct{ old, now, want string }{
+		"a new annotation":  {`"agent"`, `"agent/{{.metadata.annotations.zone}}"`, "render-failed warning"},
+		"a hidden one":      {`"agent"`, `"agent/{{.metadata.annotations.token}}"`, "not-checked warning"},
+		"a new label":       {"tier: prod", "tier: prod, agent: wanted", "destructive-delete warning"},
+		"no such parameter": {`"agent"`, `"agent/{{.zone}}"`, "render-failed error"},
+		"no such folder":    {`"agent"`, `"agent/{{.metadata.labels.tier}}"`, "render-failed error"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			head := with(base, "argocd/set.yaml", strings.Replace(set, test.old, test.now, 1))
+			result := (&reviewCase{base: base}).review(t, head)
+			if got := strings.Join(rulesAndSeverities(result), ", "); got != test.want {
+				t.Errorf("got %q, want %q\n%s", got, test.want, report.Markdown{}.Summary(result))
 			}
 		})
 	}

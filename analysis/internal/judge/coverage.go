@@ -123,7 +123,7 @@ func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile
 func deploys(use discover.Use) bool { return !use.After.Generator || use.Role != scan.Nearby }
 
 func (a *accounting) guessAt(file string) alone.Guess {
-	if a.Config.Ignores(file) {
+	if a.Config.Ignores(file) || a.isSnapshot(file) {
 		return alone.Guess{}
 	}
 	base, head := a.Base.Tree(), a.Head.Tree()

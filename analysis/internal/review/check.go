@@ -69,6 +69,7 @@ func (r *run) check(ctx context.Context, c *comparison, only []string) checkResu
 			for j := range all.found {
 				all.found[j].MayBeOld = c.mayBeOld(all.found[j], rule)
 				c.lowerGuess(&all.found[j])
+				c.lowerSnapshotGap(&all.found[j])
 			}
 			all.found = c.despiteStandIns(all.found, rule)
 			if rule.Alone && len(files.state.Changes) > 0 {

@@ -68,7 +68,6 @@ func (r *run) compare(base, head *discover.Graph, scope discover.Scope) *compari
 		Base: c.base, Head: c.head, Paths: c.files, Pairs: reached, Altered: altered,
 		Config: r.Policy.Config, OnlyUsed: len(scope.Only) > 0,
 	})
-	r.accountForSnapshots(c)
 	return c
 }
 

@@ -5,27 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
-	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 )
-
-// accountForSnapshots marks them as unrelated, also where they lie among deployed files. One that the configuration
-// does not name yet is known by its content.
-func (r *run) accountForSnapshots(c *comparison) {
-	for i, file := range c.coverage.Files {
-		if !file.Status.Gap() || len(file.Stopped) > 0 {
-			continue
-		}
-		latest := c.head.Tree()
-		if latest.Stat(file.Path) == tree.Missing {
-			latest = c.base.Tree()
-		}
-		if r.Discovery.Snapshots[file.Path] != nil || snapshot.Is(latest.Content(file.Path)) {
-			c.coverage.Files[i] = model.CoveredFile{Path: file.Path, Status: model.CoverageUnrelated}
-		}
-	}
-}
 
 // snapshotFailures lists the snapshots that cannot be used. A change that stops naming one is not held up by it.
 func (r *run) snapshotFailures(change Change) (failures []error) {
