@@ -65,8 +65,10 @@ func (s *survey) account(paths []string, pairs []discover.Pair) {
 			uses[file] = discover.UseOfSubmodule(s.tree.Graph, s.tree.Graph, file).Uses
 		}
 		altered := s.findReaders(file, uses[file])
-		stopped := slices.DeleteFunc(defined[file], func(n *discover.Node) bool { return n.Rendered().Stop == nil })
-		key := fmt.Sprint(len(stopped) > 0, slices.Sorted(maps.Keys(altered)))
+		inDoubt := slices.DeleteFunc(defined[file], func(n *discover.Node) bool {
+			return n.Rendered().Stop == nil && s.tree.StandIn(n.ID, nil) == nil
+		})
+		key := fmt.Sprint(len(inDoubt) > 0, slices.Sorted(maps.Keys(altered)))
 		if batches[key] == nil {
 			batches[key] = &judge.Change{
 				Base: s.tree, Head: s.tree, Pairs: slices.Clone(pairs), Altered: altered, Config: s.config,
@@ -75,7 +77,7 @@ func (s *survey) account(paths []string, pairs []discover.Pair) {
 		}
 		batch := batches[key]
 		batch.Paths = append(batch.Paths, file)
-		for _, n := range stopped {
+		for _, n := range inDoubt {
 			// With one side only, the unit counts as planned anew, as it is when its owner is edited.
 			if !redefined[batch][n] {
 				redefined[batch][n], batch.Pairs = true, append(batch.Pairs, discover.Pair{After: n})
