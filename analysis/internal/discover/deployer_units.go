@@ -54,8 +54,8 @@ func (b *builder) newOutsideRoot(d *deployer, u *unit.Unit, cluster string) *Nod
 
 // adoptOwner plans an owner again as this repository sees it, and follows it if it reads the tree under review.
 func (b *builder) adoptOwner(d *deployer, user *Node) error {
-	cluster := b.adoptCluster(d, user.parent)
-	if set := user.parent; set.Generator && set.Owner != nil && b.graph.byOwner[ownerKey{cluster, set.Owner.ID}] != nil {
+	cluster, set := b.adoptCluster(d, user.parent), user.parent
+	if set.Generator && set.Owner != nil && b.graph.byOwner[ownerKey{cluster, set.Owner.ID}] != nil {
 		// Its generator reads this repository, and has made its owners again.
 		return nil
 	}

@@ -113,6 +113,8 @@ func (d *deployer) export(o *object.Object) *object.Object {
 		return nil
 	}
 	exported := o.Placed("", o.Cluster, o.Namespace)
-	exported.Origin = object.Origin{Path: d.source.URL + "//" + o.Origin.Path, Remote: true, Snapshot: o.Origin.Snapshot}
+	exported.Origin = object.Origin{
+		Path: d.source.URL + "//" + o.Origin.Path, Remote: true, Snapshot: o.Origin.Snapshot,
+	}
 	return exported
 }

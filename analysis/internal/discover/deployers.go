@@ -137,7 +137,8 @@ func (d *deployer) readConfig(files *tree.Tree) config.Repo {
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		theirs = config.Repo{}
-		d.notes = append(d.notes, fmt.Sprintf("The `%s` of `%s` is not valid, so it is not used: %v", name, d.name, err))
+		d.notes = append(d.notes,
+			fmt.Sprintf("The `%s` of `%s` is not valid, so it is not used: %v", name, d.name, err))
 	}
 	for _, own := range d.ours {
 		theirs.Foreign = append(theirs.Foreign, "https://"+path.Join(own.host, own.path))
