@@ -38,7 +38,8 @@ func (t *Tracer) inHelmfile(q query) Trail {
 func (t *Tracer) helmfileItems(file string, release *object.Object) (items []Spot) {
 	for _, document := range t.documents(file) {
 		for _, item := range document.Node.Get("releases").Items() {
-			if line := release.Origin.Line; file == release.Origin.Path && item.Line() <= line && line <= item.EndLine() {
+			line := release.Origin.Line
+			if file == release.Origin.Path && item.Line() <= line && line <= item.EndLine() {
 				items = slices.Insert(items, 0, document.at(item))
 			}
 		}

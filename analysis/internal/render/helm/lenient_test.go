@@ -11,12 +11,13 @@ import (
 
 func TestALenientRenderLeavesOutWhatLacksValues(t *testing.T) {
 	for data, want := range map[string]string{
-		`a: {{ .Values.site.name }}`:                                                    `{"a":"UNKNOWN_VALUE","z":"z"}`,
-		`a: {{ required "give }} a" .Values.a | lower -}}`:                              `{"a":"unknown_value","z":"z"}`,
-		`{{ toYaml .Values.site.all | nindent 2 }}`:                                     `{"z":"z"}`,
-		`a: {{ if .Values.site.on }}b{{ else }}c{{ end }}`:                              `{"a":"c","z":"z"}`,
-		`{{ if not .Values.site }}{{ fail "no site" }}{{ end }}`:                        `{"z":"z"}`,
-		`{{ printf "no %s" "site" | fail }}`:                                            `{"z":"z"}`,
+		`a: {{ .Values.site.name }}`:                             `{"a":"UNKNOWN_VALUE","z":"z"}`,
+		`a: {{ required "give }} a" .Values.a | lower -}}`:       `{"a":"unknown_value","z":"z"}`,
+		`{{ toYaml .Values.site.all | nindent 2 }}`:              `{"z":"z"}`,
+		`a: {{ if .Values.site.on }}b{{ else }}c{{ end }}`:       `{"a":"c","z":"z"}`,
+		`{{ if not .Values.site }}{{ fail "no site" }}{{ end }}`: `{"z":"z"}`,
+		`{{ printf "no %s" "site" | fail }}`:                     `{"z":"z"}`,
+
 		"{{ range list 1 }}{{ $x := index $.Values.site\n . }}a: {{ $x.b.c }}{{ end }}": `{"z":"z"}`,
 
 		// No value that git lacks is at fault in these.

@@ -18,7 +18,8 @@ func TestFind(t *testing.T) {
 	for name, test := range map[string]struct{ archive, want string }{
 		"no environments": {"-- helmfile.yml --\n" + web + "-- helmfile-notes.yaml --\na: b\n", "helmfile.yml:"},
 		"a folder is one run": {
-			"-- helmfile.d/a.yaml --\n" + web + "-- helmfile.d/b.yaml --\nenvironments: {prod: {}}\n", "helmfile.d:prod",
+			"-- helmfile.d/a.yaml --\n" + web + "-- helmfile.d/b.yaml --\nenvironments: {prod: {}}\n",
+			"helmfile.d:prod",
 		},
 		"environments of a base": {
 			"-- helmfile.yaml --\nbases: [helmfile-envs.yaml]\n---\n" + web +

@@ -68,7 +68,7 @@ func TestRendersEqualThoseOfHelmfile(t *testing.T) {
 func asText(objects []*object.Object) string {
 	var lines []string
 	for _, o := range objects {
-		lines = append(lines, o.ID.String()+" "+o.Get("data", "values").Str())
+		lines = append(lines, o.String()+" "+o.Get("data", "values").Str())
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, "\n")

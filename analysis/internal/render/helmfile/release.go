@@ -160,7 +160,8 @@ func (st *state) inherited(r release, through []string) (release, error) {
 			}
 			return r, stop
 		case slices.Contains(through, from.Template) || len(through) > maxDepth:
-			return r, r.at.failed("the template `%s` inherits itself, or lies more than %d deep", from.Template, maxDepth)
+			return r, r.at.failed("the template `%s` inherits itself, or lies more than %d deep",
+				from.Template, maxDepth)
 		}
 		template, err := st.inherited(template, append(slices.Clip(through), from.Template))
 		if err != nil {

@@ -26,7 +26,7 @@ var Release = object.ID{Group: "helmfile.leadline.invalid", Kind: "Release"}
 // defaultEnvironment is the one that helmfile takes when it is given none.
 const defaultEnvironment = "default"
 
-// The limits on helmfiles that include others, which ends a cycle too.
+// The limits on helmfiles that include others.
 const (
 	maxDepth = 10
 	maxFiles = 2000
@@ -94,7 +94,8 @@ type inclusion struct {
 	// values is nil if it gets none.
 	values    map[string]any
 	selectors []string
-	depth     int
+	// through lists the files that led to it.
+	through []string
 }
 
 func (w *walk) visitAll(s *scope, name string, from inclusion) {
@@ -116,7 +117,10 @@ func (w *walk) stop(stop *unit.Stop, s *scope) {
 }
 
 func (w *walk) visit(s *scope, file string, from inclusion) error {
-	if w.loaded++; from.depth > maxDepth || w.loaded > maxFiles {
+	if slices.Contains(from.through, file) {
+		return place{file, 0}.failed("helmfiles include each other in a circle")
+	}
+	if w.loaded++; len(from.through) > maxDepth || w.loaded > maxFiles {
 		return place{file, 0}.failed("helmfiles include each other more than %d deep, or more than %d times",
 			maxDepth, maxFiles)
 	}
@@ -142,12 +146,15 @@ func (w *walk) visit(s *scope, file string, from inclusion) error {
 }
 
 func (w *walk) visitNested(s *scope, st *state, nested nestedFile, from inclusion) error {
+	if nested.Path == "" {
+		return nested.entry.at.failed("an item of `helmfiles` needs a `path`")
+	}
 	files, err := s.expand(st.dir, nested.entry, st.MissingFileHandler, "helmfile")
 	if err != nil {
 		w.stop(unit.StopFor(err), s)
 		return nil
 	}
-	next := inclusion{selectors: nested.Selectors, depth: from.depth + 1}
+	next := inclusion{selectors: nested.Selectors, through: append(slices.Clip(from.through), st.file)}
 	if nested.Selectors == nil || nested.SelectorsInherited {
 		next.selectors = from.selectors
 	}

@@ -40,13 +40,14 @@ func TestStops(t *testing.T) {
 		{withTemplate(`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`),
 			"failed web.yaml.gotmpl:1", "nested more than"},
 		{withWeb("values: [gone.yaml]"), "failed helmfile.yaml.gotmpl:8", "gone.yaml does not exist"},
-		{withWeb("verison: 1.0.0"), "failed helmfile.yaml.gotmpl:8", "Did you mean `version`?"},
+		{withWeb("vexsion: 1.0.0"), "failed helmfile.yaml.gotmpl:8", "Did you mean `version`?"},
 		{withWeb("values: one.yaml"), "failed helmfile.yaml.gotmpl:8", "does not take text here"},
 		{withWeb("inherit: [{template: base}]"), "failed helmfile.yaml.gotmpl:6", "no template `base`"},
 		{withWeb("condition: web.enabled"), "failed helmfile.yaml.gotmpl:6", "needs the map `web`"},
 		{withWeb("\n  - {name: web, chart: chart}"), "failed helmfile.yaml.gotmpl:9", "listed twice"},
 		{withWeb("directory: ./gone"), "failed helmfile.yaml.gotmpl:6", "the chart gone does not exist"},
-		{top + "helmfiles: [helmfile.yaml.gotmpl]", "failed helmfile.yaml.gotmpl:0", "include each other"},
+		{top + "helmfiles: [helmfile.yaml.gotmpl]", "failed helmfile.yaml.gotmpl:0", "in a circle"},
+		{top + "helmfiles: [{selectors: [a=b]}]", "failed helmfile.yaml.gotmpl:3", "needs a `path`"},
 		{top + "repositories: [{name: vendor, url: 'https://a.test'}]\nreleases: [{name: web, chart: vendr/web}]",
 			"failed helmfile.yaml.gotmpl:4", "Did you mean `vendor`?"},
 
@@ -141,7 +142,8 @@ func TestHelmfile0(t *testing.T) {
 		environments + "---\n" + web + "\"{{`{{ .Release.Name }}`}}.yaml\"":          `{"file":"web"}`,
 		environments + "---\n# {{ not rendered\n" + web + `a: "{{ .Values.image }}"`: `{"a":"{{ .Values.image }}"}`,
 	} {
-		archive := "-- helmfile.yaml --\n" + content + "\n-- envs.yaml --\n" + environments + "-- web.yaml --\nfile: web\n"
+		archive := "-- helmfile.yaml --\n" + content + "\n-- envs.yaml --\n" + environments +
+			"-- web.yaml --\nfile: web\n"
 		if got := renderAll(t, archive, Run{Path: "helmfile.yaml", Environment: "prod"}).values(t); got != want {
 			t.Errorf("%s\ngot %s, want %s", content, got, want)
 		}

@@ -64,7 +64,8 @@ func twinOf(here tree.FS, name string) (dir, version string) {
 		content, _ := here.ReadFile(file)
 		chart, named := object.FirstDocument(content), func(n object.Node) bool { return n.Get("name").Str() == name }
 		inChart := here.Stat(path.Join(file, "../../../Chart.yaml")) == tree.File
-		if inChart || (chart.Exists() && !named(chart)) || slices.ContainsFunc(chart.Get("dependencies").Items(), named) {
+		wraps := slices.ContainsFunc(chart.Get("dependencies").Items(), named)
+		if inChart || wraps || (chart.Exists() && !named(chart)) {
 			continue
 		}
 		if dir != "" {

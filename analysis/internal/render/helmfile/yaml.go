@@ -68,7 +68,7 @@ func (t text) syntaxStop(err error) *unit.Stop {
 
 var (
 	errorLine = regexp.MustCompile(`line (\d+): (.*)`)
-	wrongType = regexp.MustCompile("cannot unmarshal !!(\\w+).*")
+	wrongType = regexp.MustCompile(`cannot unmarshal !!(\w+).*`)
 	typeNames = map[string]string{"seq": "a list", "map": "a map", "str": "text", "bool": "true or false"}
 )
 

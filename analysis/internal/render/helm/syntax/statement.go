@@ -50,7 +50,8 @@ func statementsIn(list *parse.ListNode, around Statement) (all []Statement) {
 }
 
 // pipeline matches from the start of a pipeline to the end of its action.
-var pipeline = regexp.MustCompile(`(?s)^((?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `(?:\s-)?\}\}`)
+var pipeline = regexp.MustCompile(
+	`(?s)^((?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`|[^\"'`])*?)" + `(?:\s-)?\}\}`)
 
 // Replace puts other code in place of a statement's pipeline. All that follows stays on its line.
 func (s Statement) Replace(text, code string) string {
