@@ -39,8 +39,11 @@ func (r Repo) ThresholdOfAny(names []string, branch, author string) Level {
 }
 
 func (g Gate) applies(cluster, branch, author string) bool {
-	return passesFilter(g.Clusters, cluster) && passesFilter(g.Branches, branch) && passesFilter(g.Authors, author)
+	return g.MatchesCluster(cluster) && passesFilter(g.Branches, branch) && passesFilter(g.Authors, author)
 }
+
+// MatchesCluster reports whether the gate is for a cluster of that name.
+func (g Gate) MatchesCluster(name string) bool { return passesFilter(g.Clusters, name) }
 
 // RuleLevel is the severity set for a rule or else for its family, and "" when neither is set.
 func (r Repo) RuleLevel(id, family string) Level {

@@ -120,8 +120,7 @@ func (w *workspace) valuesByKeys() map[string][]string {
 }
 
 func (w *workspace) mayBeLooseValues(file string) bool {
-	return !naming.IsHousekeeping(file) && !naming.IsExample(file) && !naming.IsHelmfile(file) &&
-		naming.Archive(w.files, path.Dir(file)) == ""
+	return !naming.IsHousekeeping(file) && !naming.IsHelmfile(file) && !naming.IsSetAside(w.files, file)
 }
 
 // chartTaking returns the folder of the chart whose values a file holds, or "". What the file held at base counts
@@ -166,7 +165,7 @@ func chartAround(file string, charts map[string]localChart) *localChart {
 func mayBeValuesIn(chart, file string) bool {
 	inChart := strings.TrimPrefix(file, chart+"/")
 	first, _, _ := strings.Cut(inChart, "/")
-	own := []string{"values.yaml", "values.yml", "Chart.yaml", "requirements.yaml", "templates", "crds", "charts", "files"}
+	own := strings.Fields(`values.yaml values.yml Chart.yaml requirements.yaml templates crds charts files`)
 	return !slices.Contains(own, first) && !naming.IsOwnValues(inChart)
 }
 

@@ -49,7 +49,9 @@ func (w *workspace) foundRoots(plugins []*root) (roots []*root) {
 				continue
 			}
 			candidate := scan.Candidate{Kind: found.Plan.Kind, Dir: path.Dir(found.File), Files: []string{found.File}}
-			roots = append(roots, &root{Candidate: candidate, found: &found, environment: found.Environment, canHoldOwners: true})
+			roots = append(roots, &root{
+				Candidate: candidate, found: &found, environment: found.Environment, canHoldOwners: true,
+			})
 		}
 	}
 	return roots

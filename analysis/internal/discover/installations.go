@@ -34,7 +34,7 @@ func (w *workspace) installationsOf(controller Controller) installations {
 	}
 	found := installations{}
 	for _, file := range w.scanner.FilesMentioning(controller.Signs().Installed) {
-		if naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file) {
+		if naming.IsArchived(w.files, file) || w.options.Config.Ignores(file) {
 			continue
 		}
 		shown := reader.InstallationIn(tree.Text(w.files.Content(file)))

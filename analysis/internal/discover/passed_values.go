@@ -50,7 +50,7 @@ func (w *workspace) passedFromOutside(chart *root) []*root {
 	undefined, empty := description.Blanks(release)
 	p.needed, p.printed = slices.Concat(undefined, empty), printedKeys(description)
 	marked := slices.DeleteFunc(slices.Clone(p.printed), func(key object.Path) bool {
-		return !isBlank(p.defaults.At(key)) || !(hasPath(p.needed, key) || naming.MeansEnvironment(key.LastKey()))
+		return !isBlank(p.defaults.At(key)) || (!hasPath(p.needed, key) && !naming.MeansEnvironment(key.LastKey()))
 	})
 	paths := p.pathsWith(marked)
 	for i, key := range marked {
@@ -60,8 +60,9 @@ func (w *workspace) passedFromOutside(chart *root) []*root {
 	}
 	inPaths := slices.DeleteFunc(slices.Clone(p.printed), func(key object.Path) bool {
 		text := p.defaults.At(key).Str()
-		return text == "" || !slices.ContainsFunc(paths, func(name string) bool { return strings.Contains(name, text) }) ||
-			!(naming.MeansEnvironment(key.LastKey()) || naming.MayNameEnvironment(text) != "")
+		inPath := slices.ContainsFunc(paths, func(name string) bool { return strings.Contains(name, text) })
+		likely := naming.MeansEnvironment(key.LastKey()) || naming.MayNameEnvironment(text) != ""
+		return text == "" || !inPath || !likely
 	})
 	for _, key := range inPaths[:min(len(inPaths), maxProbedDefaults)] {
 		paths := p.pathsWith(append(slices.Clone(marked), key))

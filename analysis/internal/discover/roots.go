@@ -99,7 +99,7 @@ func (r *root) unit(cluster config.Cluster) *unit.Unit {
 		spec := r.chart(cluster)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
 		if r.passed.key != "" {
-			u.Evidence += fmt.Sprintf("; its owners read paths that show `%s` to be given from outside git", r.passed.key)
+			u.Evidence += "; its owners' paths show that `" + r.passed.key + "` is given from outside git"
 		}
 	case r.Kind == unit.KindKustomize:
 		if u.Evidence = "a kustomization that nothing uses"; r.Component {

@@ -39,7 +39,7 @@ func (w *workspace) settingsOf(controller Controller) settingsByFile {
 	}
 	found, complete := settingsByFile{}, false
 	for _, file := range w.scanner.FilesMentioning(controller.Signs().Configured) {
-		if naming.IsArchived(file) || naming.IsExample(file) {
+		if naming.IsSetAside(w.files, file) {
 			continue
 		}
 		shown := reader.SettingsIn(w.files, file)

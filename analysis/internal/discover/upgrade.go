@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/discover/naming"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -135,7 +134,7 @@ func (p Pair) UpgradeFiles() []string {
 
 func (p Pair) upgraded() bool {
 	return p.onBothSides() && !p.Before.cluster.config.SameKubernetes(p.After.cluster.config) &&
-		(p.After.Owner != nil || naming.ArchiveAbove(p.After.Path) == "")
+		(p.After.origin == nil || p.After.origin.archive == "")
 }
 
 // WithoutUpgrade discovers a head again, with each cluster at the version that it has at base.

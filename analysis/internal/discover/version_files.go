@@ -101,7 +101,7 @@ var (
 // findStatements reads the versions that the tree's files state, in a fixed order.
 func (w *workspace) findStatements() (found []statement) {
 	read := func(format versionFormat, file string) {
-		if naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file) {
+		if naming.IsArchived(w.files, file) || w.options.Config.Ignores(file) {
 			return
 		}
 		if content := w.files.Content(file); format.group == "" || bytes.Contains(content, []byte(format.group+"/v")) {

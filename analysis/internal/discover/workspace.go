@@ -87,6 +87,6 @@ func (w *workspace) closuresOf(spec unit.Spec) (closures []*scan.Closure, remote
 // FilesNaming lists the manifests that name a kind, apart from those that are archived or ignored.
 func (w *workspace) FilesNaming(kind string) []string {
 	return slices.DeleteFunc(w.scanner.FilesNaming(kind), func(file string) bool {
-		return naming.ArchiveAbove(file) != "" || w.options.Config.Ignores(file)
+		return naming.IsArchived(w.files, file) || w.options.Config.Ignores(file)
 	})
 }

@@ -37,7 +37,7 @@ func (c caveats) cover(file string, uses []discover.Use) model.CoveredFile {
 	r := c.readersOf(file, uses)
 	owned := func(use discover.Use) bool { return use.After.Owner != nil }
 	unread := !r.judged && !slices.ContainsFunc(r.stopped, owned)
-	inUse := !naming.IsHousekeeping(file) && !naming.IsExample(file)
+	inUse := !naming.IsHousekeeping(file) && !naming.IsSetAside(c.Head.Tree(), file)
 	if only := bundles.Only(file); only.Role != 0 && unread && inUse {
 		return c.coverForFleet(file, only)
 	}

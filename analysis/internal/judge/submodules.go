@@ -53,8 +53,8 @@ func (a *accounting) accountSubmodule(dir string, use discover.SubmoduleUse) mod
 	const orIgnore = " If nothing deploys it, list it under `ignore`."
 	covered, inside := model.CoveredFile{Path: dir, Status: model.CoverageUnchecked}, path.Join(dir, "file")
 	switch {
-	case a.Config.Ignores(dir), a.Config.Ignores(inside), naming.IsExample(inside), naming.IsHidden(dir),
-		a.Head.Tree().Submodule(dir) == "":
+	case a.Config.Ignores(dir), a.Config.Ignores(inside), naming.IsHidden(dir),
+		naming.IsSetAside(a.Head.Tree(), inside), a.Head.Tree().Submodule(dir) == "":
 		covered.Status = model.CoverageUnrelated
 	case use.Hidden != nil:
 		u := use.Hidden.Rendered()

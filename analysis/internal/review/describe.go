@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/redact"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -29,19 +28,6 @@ func (r *run) reachedUnits(c *comparison) (units []report.Unit, notes []string) 
 		}
 	}
 	return units, notes
-}
-
-// missingClusterPaths tells of settings that reach no cluster, since their folder is mistyped or gone.
-func (r *run) missingClusterPaths(c *comparison) (notes []string) {
-	for _, cluster := range r.Policy.Config.Clusters {
-		for _, dir := range cluster.Paths {
-			if c.head.Tree().Stat(dir) != tree.Dir && r.Policy.Config.OwnersBranch == "" {
-				notes = append(notes, fmt.Sprintf(
-					"The configuration gives cluster `%s` the folder `%s`, which does not exist.", cluster.Name, dir))
-			}
-		}
-	}
-	return notes
 }
 
 func sortedSet(lists ...[]string) []string {

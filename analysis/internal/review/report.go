@@ -38,6 +38,7 @@ func (r *run) report(change Change, own *judged, merged []*judged) *report.Repor
 	result.Units, result.Notes = r.reachedUnits(own.comparison)
 	result.Notes = slices.Concat(
 		result.Notes, own.checked.notes, own.located.Notes(), r.missingClusterPaths(own.comparison),
+		r.idleGates(own.comparison),
 		r.snapshotNotes(own.comparison), own.head.DeployerNotes())
 	if version := r.Discovery.KubeVersion; version != "" {
 		result.Notes = append(result.Notes, "Head is judged as if every cluster moved to Kubernetes "+version+".")

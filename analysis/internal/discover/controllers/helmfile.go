@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func (helmfileTool) Signs() discover.Signs { return discover.Signs{} }
 // Roots has one root for each helmfile and environment.
 func (helmfileTool) Roots(files discover.Files) (roots []discover.Root) {
 	paths := slices.DeleteFunc(slices.Clone(files.Tree().Paths()), func(file string) bool {
-		return !strings.Contains(file, "helmfile") || naming.ArchiveAbove(path.Dir(file)) != ""
+		return !strings.Contains(file, "helmfile") || naming.IsArchived(files.Tree(), file)
 	})
 	for _, run := range helmfile.Find(paths, files.Render) {
 		roots = append(roots, discover.Root{

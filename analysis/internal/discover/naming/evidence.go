@@ -83,6 +83,14 @@ func Archive(files *tree.Tree, dir string) (found string) {
 	return found
 }
 
+// IsArchived reports whether a file lies in an archive or among test data.
+func IsArchived(files *tree.Tree, file string) bool { return Archive(files, path.Dir(file)) != "" }
+
+// IsSetAside reports whether a file is archived or an example, and so is not deployed unless a unit reads it.
+func IsSetAside(files *tree.Tree, file string) bool {
+	return IsExample(file) || IsArchived(files, file)
+}
+
 // isApplication reports whether a folder that is named like an archive is built like one application, or holds
 // an object or a namespace of its own name. An archive is a collection of things with other names.
 func isApplication(files *tree.Tree, dir string) bool {

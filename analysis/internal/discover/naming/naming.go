@@ -50,7 +50,8 @@ func stageIn(name string, stages ...[]string) string {
 func MayNameEnvironment(name string) string {
 	segments := strings.Split(name, "/")
 	for i, segment := range segments {
-		if (i > 0 && slices.Contains(clusterParents, segments[i-1])) || stageIn(segment, sureStages, otherStages) != "" {
+		amongClusters := i > 0 && slices.Contains(clusterParents, segments[i-1])
+		if amongClusters || stageIn(segment, sureStages, otherStages) != "" {
 			return segment
 		}
 	}
@@ -102,23 +103,6 @@ var (
 	applicationParts = strings.Fields(`base overlays app chart helm kustomize manifests templates`)
 )
 
-// ArchiveAbove returns the archive or folder of test data that dir is or lies in, or "".
-func ArchiveAbove(dir string) string {
-	segments := strings.Split(dir, "/")
-	for i, segment := range segments {
-		name := strings.TrimLeft(segment, "._")
-		mayBeApplication := i > 0 && name == segment
-		isArchive := slices.Contains(archives, strings.ToLower(name)) && !mayBeApplication
-		if isArchive || slices.Contains(testData, segment) {
-			return path.Join(segments[:i+1]...)
-		}
-	}
-	return ""
-}
-
-// IsArchived reports whether a file lies in an archive or among test data.
-func IsArchived(file string) bool { return ArchiveAbove(path.Dir(file)) != "" }
-
 // Examples. The four lists differ because a wrong guess costs each caller something else: a file that goes
 // unchecked, a false warning, a missed clash or a missed secret.
 var (
@@ -137,7 +121,7 @@ var (
 func IsExample(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
 	return slices.Contains(exampleTopFolders, top) || hasFolder(file, exampleFolders...) ||
-		exampleFile.MatchString(path.Base(file)) || IsArchived(file)
+		exampleFile.MatchString(path.Base(file))
 }
 
 // IsNotForListing reports whether a kustomization is expected to leave a manifest out.
@@ -187,7 +171,8 @@ func EnvironmentOfValues(file, chart string) string {
 		file, chart = file[len(top)+1:], rest
 	}
 	var kept []string
-	for segment := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), chart+"/"), "/") {
+	stem := strings.TrimPrefix(strings.TrimSuffix(file, path.Ext(file)), chart+"/")
+	for segment := range strings.SplitSeq(stem, "/") {
 		for _, word := range []string{"values", path.Base(chart), "values"} {
 			segment = withoutWord(segment, word)
 		}

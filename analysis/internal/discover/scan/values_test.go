@@ -6,7 +6,8 @@ import (
 )
 
 func TestKeysOfYAML(t *testing.T) {
-	text := "\ufeff---\r\nx-base: &base\r\n  a: 1\r\n\"image\":\r\n    tag: [1\r\n      deep: 1\r\n    pull-policy: a\r\n" +
+	text := "\ufeff---\r\nx-base: &base\r\n  a: 1\r\n\"image\":\r\n    tag: [1\r\n" +
+		"      deep: 1\r\n    pull-policy: a\r\n" +
 		"env:\r\n  - name: a\r\n    value: b\r\n# note: c\r\n"
 	want := []string{"env", "image", "image.pull-policy", "image.tag"}
 	if got := keysOfYAML([]byte(text)).Names; !slices.Equal(got, want) {

@@ -38,9 +38,9 @@ func GuessAt(files *tree.Tree, file string) Guess {
 	chart := above(files, file, "Chart.yaml")
 	mayBeValues := manifests.HasExtension(file) && (naming.IsValues(file) || path.Dir(file) == chart)
 	switch {
-	case IsChartTemplate(files, file) && !naming.IsHidden(file) && !naming.IsArchived(file):
+	case IsChartTemplate(files, file) && !naming.IsHidden(file) && !naming.IsArchived(files, file):
 		return Guess{Reason: unusedChart}
-	case naming.IsHousekeeping(file), naming.IsExample(file):
+	case naming.IsHousekeeping(file), naming.IsSetAside(files, file):
 		return Guess{}
 	case naming.IsHelmfile(file), naming.IsSettings(file) && liesWithHelmfile(files, file):
 		return Guess{Reason: "It lies among the files of helmfile, and no release reads it in any environment." +
