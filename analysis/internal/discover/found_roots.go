@@ -7,6 +7,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
+	"github.com/leadline-bot/leadline/analysis/internal/render"
 )
 
 // RootFinder is a Controller that people run on files of its own, as they do helmfile.
@@ -36,6 +37,15 @@ func (f Files) Scanner() *scan.Scanner { return f.workspace.scanner }
 
 // Render renders a spec in a worker, or takes its result from the cache. It is safe for concurrent use.
 func (f Files) Render(spec unit.Spec) *unit.Result { return f.workspace.render(spec, nil, false) }
+
+// RenderAtBase is Render in the tree that a head is compared with. It returns nil for any other tree.
+func (f Files) RenderAtBase(spec unit.Spec) *unit.Result {
+	w := f.workspace
+	if w.known.baseFiles == nil {
+		return nil
+	}
+	return w.options.Renderer.Render(w.ctx, render.Job{Spec: spec, Tree: w.known.baseFiles})
+}
 
 // foundRoots leaves a file to the operator's plugin, if one renders its folder.
 func (w *workspace) foundRoots(plugins []*root) (roots []*root) {

@@ -36,6 +36,8 @@ func (c *comparison) despiteStandIns(all []model.Found, rule *rules.Rule) (kept 
 				found.Severity = model.Warning
 				found.Message += " That rests on a stand-in: " + standIn.Sentences()
 			}
+		case found.Severity == model.Warning && standIn.LacksValues && c.isDefaultOfNewUnit(found.At):
+			found.Severity = model.Note
 		}
 		kept = append(kept, found)
 	}
@@ -118,8 +120,22 @@ func (c *comparison) failsForAnyValue(u *unit.Rendered, at model.Subject, standI
 
 // madeUp reports whether a value comes from a stand-in: it holds one's text, and no changed file has it.
 func (c *comparison) madeUp(value string, standIn *unit.StandIn) bool {
-	return holdsAny(value, standIn.Texts) && !slices.ContainsFunc(c.files, func(file string) bool {
-		return bytes.Contains(c.head.Tree().Content(file), []byte(value))
+	return holdsAny(value, standIn.Texts) && !c.writes(value)
+}
+
+// isDefaultOfNewUnit reports whether a new unit has something from its chart that the change did not write.
+func (c *comparison) isDefaultOfNewUnit(at model.Subject) bool {
+	if at.Object == nil || at.Object.Origin.Template == "" || c.base.Unit(at.Unit) != nil {
+		return false
+	}
+	value := fieldOf(at).Scalar()
+	return !slices.Contains(c.files, at.Object.Origin.Path) && (value == "" || !c.writes(value))
+}
+
+// writes reports whether a changed file holds a text.
+func (c *comparison) writes(text string) bool {
+	return slices.ContainsFunc(c.files, func(file string) bool {
+		return bytes.Contains(c.head.Tree().Content(file), []byte(text))
 	})
 }
 

@@ -22,7 +22,7 @@ func (helmfileTool) Roots(files discover.Files) (roots []discover.Root) {
 	paths := slices.DeleteFunc(slices.Clone(files.Tree().Paths()), func(file string) bool {
 		return !strings.Contains(file, "helmfile") || naming.IsArchived(files.Tree(), file)
 	})
-	for _, run := range helmfile.Find(paths, files.Render) {
+	for _, run := range helmfile.Find(paths, files.Render, files.RenderAtBase) {
 		roots = append(roots, discover.Root{
 			File: run.Path, Environment: run.Environment, Evidence: "a helmfile that no other includes",
 			Plan: unit.Plan{Kind: unit.KindHelmfileRelease, Spec: run, Generator: true},

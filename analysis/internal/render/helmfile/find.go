@@ -25,8 +25,8 @@ type candidate struct {
 }
 
 // Find lists the runs that the paths of a tree show: one for each helmfile that no other includes, and each of its
-// environments. render must be safe for concurrent use.
-func Find(paths []string, render func(unit.Spec) *unit.Result) []Run {
+// environments. render must be safe for concurrent use. atBase renders in the tree before a change, or returns nil.
+func Find(paths []string, render, atBase func(unit.Spec) *unit.Result) []Run {
 	all := candidatesAmong(paths)
 	inParallel(all, func(c *candidate) {
 		// The run of a file that could not be surveyed says what is wrong with it.
@@ -44,7 +44,12 @@ func Find(paths []string, render func(unit.Spec) *unit.Result) []Run {
 	}
 	inParallel(runs, func(r Run) { render(r) })
 	return slices.DeleteFunc(runs, func(r Run) bool {
-		return r.Environment == defaultEnvironment && !r.OnlyDefault && !standsAlone(render(r))
+		if r.Environment != defaultEnvironment || r.OnlyDefault || standsAlone(render(r)) {
+			return false
+		}
+		// It stays an environment if it is the change that leaves it short.
+		before := atBase(r)
+		return before == nil || len(before.Declared) == 0 || !standsAlone(before)
 	})
 }
 

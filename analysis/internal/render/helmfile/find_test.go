@@ -10,7 +10,8 @@ import (
 
 func find(archive string) []Run {
 	env := unittest.Env{Tree: unittest.Tree(echoChart + archive)}
-	return Find(env.Tree.Paths(), func(spec unit.Spec) *unit.Result { return spec.Render(env) })
+	noBase := func(unit.Spec) *unit.Result { return nil }
+	return Find(env.Tree.Paths(), func(spec unit.Spec) *unit.Result { return spec.Render(env) }, noBase)
 }
 
 func TestFind(t *testing.T) {
