@@ -9,7 +9,8 @@ import (
 
 // needsBase reports whether a head that was built without base could have come out otherwise with it.
 func needsBase(head, base *Graph) bool {
-	// Could clusterAtBase or baseHasCluster have placed a root elsewhere? Not a new one that holds no owners.
+	// Could clusterAtBase or baseHasCluster have placed a root elsewhere, or passedAtBase have made another?
+	// Not a new one that holds no owners.
 	for id, n := range head.roots {
 		switch old := base.roots[id]; {
 		case old == nil && n.expanded, old != nil && old.Cluster != n.Cluster:
@@ -34,6 +35,21 @@ func (b *builder) clusterAtBase(r *root) string {
 		return base.roots[r.id()].Cluster
 	}
 	return b.known.movedRoots[r.id()]
+}
+
+// passedAtBase lists a chart once for each environment that base took it to be given from outside git.
+func (w *workspace) passedAtBase(chart *root) (roots []*root) {
+	if w.known.base == nil {
+		return nil
+	}
+	for _, id := range slices.Sorted(maps.Keys(w.known.base.roots)) {
+		if old := w.known.base.roots[id].origin; old.passed.key != nil && old.Dir == chart.Dir {
+			r := *chart
+			r.environment, r.passed = old.environment, old.passed
+			roots = append(roots, &r)
+		}
+	}
+	return roots
 }
 
 func (b *builder) baseHasCluster(name string) bool {

@@ -59,6 +59,11 @@ func (w *workspace) chartWithValues(candidate *root, byKeys []string) []*root {
 	if candidate.canHoldOwners {
 		return w.environments(roots)
 	}
+	for _, r := range roots[1:] {
+		if naming.IsShared(r.environment) {
+			r.environment = ""
+		}
+	}
 	return roots
 }
 

@@ -21,7 +21,7 @@ import (
 // passedValues is what a chart is taken to be given from outside git.
 type passedValues struct {
 	// key is the one that takes the environment's name, and values is all that is given.
-	key    string
+	key    object.Path
 	values []helm.Values
 	// shownBy lists the paths that exist for this environment.
 	shownBy []string
@@ -39,8 +39,20 @@ type probe struct {
 	printed, needed []object.Path
 }
 
-// passedFromOutside lists a chart once for each environment that its owners' paths show, or returns nil.
+// passedFromOutside lists a chart once for each environment that it is taken to be given, or returns nil.
+// What installs it does not change with this repository. So a change that breaks the paths, or makes the templates
+// read another key, is rendered with what base was given, unless it also takes the old key out of the defaults.
 func (w *workspace) passedFromOutside(chart *root) []*root {
+	shown, before := w.shownByPaths(chart), w.passedAtBase(chart)
+	if len(shown) > 0 && (len(before) == 0 || slices.Equal(shown[0].passed.key, before[0].passed.key) ||
+		!defaultsOf(chart).At(before[0].passed.key).Written()) {
+		return shown
+	}
+	return before
+}
+
+// shownByPaths lists a chart once for each environment that its owners' paths show.
+func (w *workspace) shownByPaths(chart *root) []*root {
 	release := chart.chart(w.clusterConfig("./" + chart.label())).Release
 	description := helm.Described(w.render(helm.DescribeChartOf(release), nil, false))
 	if description == nil || !chart.source.Local() {
@@ -159,7 +171,7 @@ func (p *probe) environmentsOf(key object.Path, mark string, paths []string) (ro
 		r := *p.chart
 		r.environment = name
 		values := append(p.blanksFrom(found.files[name], key), setTo(key, name))
-		r.passed = passedValues{key: key.String(), values: values, shownBy: found.files[name]}
+		r.passed = passedValues{key: key, values: values, shownBy: found.files[name]}
 		roots = append(roots, &r)
 	}
 	return roots

@@ -60,8 +60,8 @@ func (r *root) label() string {
 		return r.Dir + ":" + path.Join(c.Cluster, c.Namespace, c.Release, strings.Join(c.Values, "+"))
 	case r.values != "":
 		return r.Dir + ":" + strings.TrimPrefix(r.values, r.Dir+"/")
-	case r.passed.key != "":
-		return r.Dir + ":" + r.passed.key + "=" + r.environment
+	case r.passed.key != nil:
+		return r.Dir + ":" + r.passed.key.String() + "=" + r.environment
 	case !r.source.Local():
 		return r.Dir + "@" + r.source.Ref
 	}
@@ -80,7 +80,7 @@ func (r *root) keyFiles() []string {
 	switch {
 	case r.values != "":
 		return []string{r.values}
-	case r.passed.key != "":
+	case r.passed.key != nil:
 		return r.passed.shownBy
 	}
 	return r.Files
@@ -98,8 +98,8 @@ func (r *root) unit(cluster config.Cluster) *unit.Unit {
 	case r.Kind == unit.KindHelm:
 		spec := r.chart(cluster)
 		u.Evidence, u.Spec, u.Namespace = "a chart that nothing installs", spec, spec.Release.Namespace
-		if r.passed.key != "" {
-			u.Evidence += "; its owners' paths show that `" + r.passed.key + "` is given from outside git"
+		if r.passed.key != nil {
+			u.Evidence += "; its owners' paths show that `" + r.passed.key.String() + "` is given from outside git"
 		}
 	case r.Kind == unit.KindKustomize:
 		if u.Evidence = "a kustomization that nothing uses"; r.Component {

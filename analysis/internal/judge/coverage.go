@@ -91,6 +91,7 @@ func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile
 			covered.Status = model.CoverageUnrelated
 		} else {
 			a.judgeAlone(&covered, guess, nil)
+			a.checkStillNamed(&covered, alone.ComponentAbove(a.Head.Tree(), file))
 		}
 		return covered
 	}
@@ -188,19 +189,26 @@ func (a *accounting) checkNamesOfRemoved(covered *model.CoveredFile, stopped []d
 	if a.Head.Tree().Stat(covered.Path) != tree.Missing {
 		return
 	}
-	aboutOtherFile := func(fault *unit.Stop) bool {
-		return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
-	}
 	seen := map[string]bool{}
 	for _, use := range stopped {
 		for _, kustomization := range use.After.Kustomizations() {
-			if seen[kustomization] {
-				continue
+			if !seen[kustomization] {
+				seen[kustomization] = true
+				a.checkStillNamed(covered, kustomization)
 			}
-			seen[kustomization] = true
-			a.addFaults(covered, slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), aboutOtherFile))
 		}
 	}
+}
+
+// checkStillNamed faults a file that is removed while a kustomization, which can be "", names it.
+func (a *accounting) checkStillNamed(covered *model.CoveredFile, kustomization string) {
+	if kustomization == "" || a.Head.Tree().Stat(covered.Path) != tree.Missing {
+		return
+	}
+	aboutOtherFile := func(fault *unit.Stop) bool {
+		return fault.Missing == "" || !tree.Under(covered.Path, fault.Missing)
+	}
+	a.addFaults(covered, slices.DeleteFunc(slices.Clone(a.faultsOfNames(kustomization)), aboutOtherFile))
 }
 
 func (a *accounting) faultsOfNames(kustomization string) []*unit.Stop {

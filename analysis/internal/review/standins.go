@@ -108,7 +108,7 @@ func (c *comparison) failsForAnyValue(u *unit.Rendered, at model.Subject, standI
 		return false
 	case stop.File == "" && stop.Missing != "":
 		// The owner names the path, and no real cluster may take it.
-		return standIn.FixedPaths
+		return standIn.FixedPaths || slices.Contains(standIn.Paths, stop.Missing)
 	case at.Layer != nil:
 		value := object.WrapJSON(at.Layer.Values).At(at.Field)
 		return value.AllKnown() && !c.madeUp(value.Scalar(), standIn) && (!standIn.LacksValues || !value.IsMap())

@@ -131,6 +131,14 @@ func readsFiles(files *tree.Tree, chart string) bool {
 
 var componentKind = regexp.MustCompile(`(?m)^kind:\s*["']?Component\b`)
 
+// ComponentAbove returns the kustomization file of the component that a file lies in, or "".
+func ComponentAbove(files *tree.Tree, file string) string {
+	if dir := componentAbove(files, file); dir != "" {
+		return kustomize.FileIn(files, dir)
+	}
+	return ""
+}
+
 func componentAbove(files *tree.Tree, file string) string {
 	dir := above(files, file, kustomize.FileNames...)
 	if dir == "" || !componentKind.Match(tree.Text(files.Content(kustomize.FileIn(files, dir)))) {

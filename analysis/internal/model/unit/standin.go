@@ -18,7 +18,9 @@ type StandIn struct {
 	// Cluster is the stand-in cluster that Owner was made for, if any.
 	Cluster string
 	// FixedPaths is set when Owner names its paths in full, so that one which is missing is missing for any value.
+	// Paths lists those that it does name in full.
 	FixedPaths bool
+	Paths      []string
 	// LacksValues is set when a chart gets other values than in the cluster. Whatever is absent or empty in its
 	// output may then be there, and a template that fails as it runs may not.
 	LacksValues bool
@@ -47,6 +49,7 @@ func (s *StandIn) Join(other *StandIn) *StandIn {
 	}
 	joined := *s
 	if other != nil {
+		joined.Paths = append(s.Paths[:len(s.Paths):len(s.Paths)], other.Paths...)
 		joined.FixedPaths = s.FixedPaths && other.FixedPaths
 		joined.LacksValues = s.LacksValues || other.LacksValues
 		joined.Texts = append(s.Texts[:len(s.Texts):len(s.Texts)], other.Texts...)

@@ -208,7 +208,7 @@ func TestGeneratorsThatNeedMoreThanGit(t *testing.T) {
 			"live service", `{pullRequest: {github: {}}}, {list: {elements: [{name: a}]}}`,
 			"pullRequest generator", nil, []string{"a"},
 		},
-		{"unregistered clusters", selecting, "registered outside the repository", nil, nil},
+		{"a stand-in for unregistered clusters", selecting, "", nil, []string{"prod"}},
 		{
 			"configured clusters", selecting, "",
 			[]config.Cluster{{Name: "eu", Labels: map[string]string{"env": "prod"}}, {Name: "us"}},

@@ -271,6 +271,11 @@ func (c candidate) described(application *object.Object, literal map[string]bool
 		// A chart can cut a placeholder short.
 		Texts: []string{UnknownPrefix},
 	}
+	for _, one := range c.paths {
+		if literal[one.field.String()] {
+			described.Paths = append(described.Paths, one.name)
+		}
+	}
 	if c.facts[nameKey] == "" && c.cluster != LocalName {
 		described.Texts = append(described.Texts, c.cluster)
 	}
