@@ -40,7 +40,7 @@ func allPairs(base, head *Graph) []Pair {
 		pair := Pair{Before: base.byID[after.ID], After: after}
 		if pair.Before == nil {
 			pair.moved = after.root.movedOutOfUse(base)
-			pair.Doubtful = pair.moved || after.doubtful(base)
+			pair.Doubtful = pair.moved || (after.doubtful(base) && !after.breaksRunOf(base))
 		}
 		pairs = append(pairs, pair)
 	}

@@ -26,7 +26,7 @@ type description struct {
 	KubeVersion string        `json:",omitempty"`
 	APIVersions []string      `json:",omitempty"`
 
-	Force, SkipCRDs, SkipSchemaValidation bool `json:",omitempty"`
+	Force, SkipCRDs, SkipSchemaValidation, TakeOwnership bool `json:",omitempty"`
 	// Incomplete says which of its values git does not show.
 	Incomplete string     `json:",omitempty"`
 	Notes      []string   `json:",omitempty"`
@@ -47,6 +47,7 @@ func (s *scope) describe(st *state, r release) description {
 	}
 	d.Force, d.SkipCRDs = isSet(cmp.Or(r.Force, st.Defaults.Force)), isSet(st.Defaults.SkipCRDs)
 	d.SkipSchemaValidation = isSet(cmp.Or(r.SkipSchemaValidation, st.Defaults.SkipSchemaValidation))
+	d.TakeOwnership = isSet(cmp.Or(r.TakeOwnership, st.Defaults.TakeOwnership))
 	if isSet(cmp.Or(r.ReuseValues, st.Defaults.ReuseValues)) {
 		s.assume(unit.StandIn{Reason: "`reuseValues` keeps values that only the cluster has", LacksValues: true})
 	}
@@ -55,7 +56,7 @@ func (s *scope) describe(st *state, r release) description {
 	d.Values, valuesErr = s.valuesOf(st, r)
 	// A hook comes first, since it can make the chart or the file that is missing.
 	if err := cmp.Or(s.checkHooks(slices.Concat(st.Hooks, r.Hooks)), checkKeys(r.Rest, releaseKeys, r.at.file),
-		valuesErr, chartErr, checkSupport(st, r)); err != nil {
+		r.unmet, valuesErr, chartErr, checkSupport(st, r)); err != nil {
 		d.Stop = unit.StopFor(err)
 	} else if stop := helm.CheckName(r.Name); stop != nil {
 		d.Stop = r.at.blame(stop)

@@ -1,8 +1,10 @@
 package helmfile
 
 import (
+	"bytes"
 	"errors"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -37,6 +39,7 @@ func (s *scope) loadFile(file string, l loading) (*state, error) {
 	}
 	parts := partsOf(file, content)
 	s.legacy = s.legacy || isLegacy(file, parts)
+	s.noteByteOrderMark(file)
 	whole := &state{file: file, dir: l.dir}
 	for _, part := range parts {
 		st, err := s.loadPart(part, l, len(whole.Environments) > 0)
@@ -51,6 +54,17 @@ func (s *scope) loadFile(file string, l loading) (*state, error) {
 		}
 	}
 	return whole, nil
+}
+
+var plainKey = regexp.MustCompile(`(?m)^[a-zA-Z]+:`)
+
+// noteByteOrderMark tells of a mark that hides a file's only key, since helmfile looks for one at the margin.
+func (s *scope) noteByteOrderMark(file string) {
+	content, _ := s.files.ReadFile(file)
+	if bytes.HasPrefix(content, []byte("\ufeff")) && !plainKey.Match(content) {
+		s.note("`" + file + "` has a byte order mark before its only key, and helmfile 1.x refuses that. " +
+			"Save it without the mark.")
+	}
 }
 
 func partsOf(file, content string) (parts []text) {

@@ -34,14 +34,18 @@ type release struct {
 	SetString            []parameter          `yaml:"setString"`
 	SetTemplate          []parameter          `yaml:"setTemplate"`
 	Env                  []parameter          `yaml:"env"`
+	Needs                []entry              `yaml:"needs"`
 	Hooks                []hook               `yaml:"hooks"`
 	Inherit              oneOrMany[bequest]   `yaml:"inherit"`
 	Force                *bool                `yaml:"force"`
 	ReuseValues          *bool                `yaml:"reuseValues"`
+	TakeOwnership        *bool                `yaml:"takeOwnership"`
 	SkipSchemaValidation *bool                `yaml:"skipSchemaValidation"`
 	Rest                 map[string]yaml.Node `yaml:",inline"`
 
 	at place
+	// unmet is set if one of its needs names no release.
+	unmet error
 }
 
 // unsupportedKeys change a release's objects in a way that leadline does not follow.
@@ -87,12 +91,14 @@ func (r *release) UnmarshalYAML(node *yaml.Node) error {
 			value.Tag = "!!bool"
 		}
 	}
-	return node.Decode((*fields)(r))
+	err := node.Decode((*fields)(r))
+	takeKeyLines(r.Rest, node)
+	return err
 }
 
 func (r *release) writtenIn(file string) {
 	r.at.file = file
-	entriesIn(file, r.Values, r.ValuesTemplate, r.Secrets)
+	entriesIn(file, r.Values, r.ValuesTemplate, r.Secrets, r.Needs)
 	hooksIn(file, r.Hooks)
 	for _, list := range [][]parameter{r.Set, r.SetString, r.SetTemplate, r.Env} {
 		for i := range list {
@@ -105,6 +111,7 @@ func (r *release) writtenIn(file string) {
 func (s *scope) releases(st *state, selectors []string) (chosen []release, _ error) {
 	data := st.env.data()
 	data.Namespace, data.KubeContext, data.Chart = st.Namespace, st.KubeContext, st.Chart
+	var listed []release
 	for _, written := range st.Releases {
 		r, err := st.inherited(st.withDefaultInherit(written), nil)
 		if err != nil {
@@ -115,6 +122,7 @@ func (s *scope) releases(st *state, selectors []string) (chosen []release, _ err
 			return nil, err
 		}
 		r.Namespace = cmp.Or(st.Namespace, r.Namespace)
+		listed = append(listed, r)
 		enabled, err := s.meetsCondition(r, data.Values)
 		switch {
 		case err != nil:
@@ -128,6 +136,9 @@ func (s *scope) releases(st *state, selectors []string) (chosen []release, _ err
 		default:
 			chosen = append(chosen, r)
 		}
+	}
+	for i, r := range chosen {
+		chosen[i].unmet = s.checkNeeds(st, r, listed, data)
 	}
 	return chosen, nil
 }
@@ -212,6 +223,7 @@ func (r release) under(top release) release {
 
 		Installed: eitherSet(r.Installed, top.Installed), Force: eitherSet(r.Force, top.Force),
 		ReuseValues:          eitherSet(r.ReuseValues, top.ReuseValues),
+		TakeOwnership:        eitherSet(r.TakeOwnership, top.TakeOwnership),
 		SkipSchemaValidation: eitherSet(r.SkipSchemaValidation, top.SkipSchemaValidation),
 
 		Labels: united(r.Labels, top.Labels), Rest: united(r.Rest, top.Rest),
@@ -219,7 +231,7 @@ func (r release) under(top release) release {
 		Values: slices.Concat(r.Values, top.Values), Secrets: slices.Concat(r.Secrets, top.Secrets),
 		ValuesTemplate: slices.Concat(r.ValuesTemplate, top.ValuesTemplate), Env: slices.Concat(r.Env, top.Env),
 		Set: slices.Concat(r.Set, top.Set), SetString: slices.Concat(r.SetString, top.SetString),
-		SetTemplate: slices.Concat(r.SetTemplate, top.SetTemplate),
+		SetTemplate: slices.Concat(r.SetTemplate, top.SetTemplate), Needs: slices.Concat(r.Needs, top.Needs),
 	}
 }
 

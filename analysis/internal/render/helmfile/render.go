@@ -66,6 +66,7 @@ func (s releaseSpec) Render(env unit.Env) *unit.Result {
 		// The chart itself could not be had.
 		stop.Field = object.Keys("spec", "version")
 	}
+	result.Stop = s.explained(result)
 	result.Notes, result.StandIns = append(result.Notes, s.Notes...), append(result.StandIns, own.standIns...)
 	if s.Twin != nil {
 		result.Notes = append(result.Notes, strings.ToUpper(s.Twin.Reason[:1])+s.Twin.Reason[1:]+".")

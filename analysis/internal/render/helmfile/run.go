@@ -112,7 +112,9 @@ func (w *walk) stop(stop *unit.Stop, s *scope) {
 	w.missesValue = w.missesValue || stop.NeedsValues
 	if old := w.result.Stop; old == nil || (old.Status == unit.StatusSkipped && stop.Status != unit.StatusSkipped) {
 		w.result.Stop = stop
-		w.result.StandIns = append(w.result.StandIns, s.standIns...)
+		if !missesKey(stop) || s.lack() != "" {
+			w.result.StandIns = append(w.result.StandIns, s.standIns...)
+		}
 	}
 }
 

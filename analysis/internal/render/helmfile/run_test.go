@@ -41,6 +41,8 @@ func TestStops(t *testing.T) {
 			"failed web.yaml.gotmpl:1", "nested more than"},
 		{withWeb("values: [gone.yaml]"), "failed helmfile.yaml.gotmpl:8", "gone.yaml does not exist"},
 		{withWeb("vexsion: 1.0.0"), "failed helmfile.yaml.gotmpl:8", "Did you mean `version`?"},
+		{withWeb("valeus:\n      - a.yaml"), "failed helmfile.yaml.gotmpl:8", "Did you mean `values`?"},
+		{top + "relases:\n  - name: web", "failed helmfile.yaml.gotmpl:3", "Did you mean `releases`?"},
 		{withWeb("values: one.yaml"), "failed helmfile.yaml.gotmpl:8", "does not take text here"},
 		{withWeb("inherit: [{template: base}]"), "failed helmfile.yaml.gotmpl:6", "no template `base`"},
 		{withWeb("condition: web.enabled"), "failed helmfile.yaml.gotmpl:6", "needs the map `web`"},

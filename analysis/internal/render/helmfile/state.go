@@ -59,6 +59,7 @@ type defaults struct {
 	Force                *bool    `yaml:"force"`
 	ReuseValues          *bool    `yaml:"reuseValues"`
 	SkipCRDs             *bool    `yaml:"skipCRDs"`
+	TakeOwnership        *bool    `yaml:"takeOwnership"`
 	SkipSchemaValidation *bool    `yaml:"skipSchemaValidation"`
 }
 
@@ -125,12 +126,24 @@ func parseState(part text, old bool) (*state, error) {
 			return nil, err
 		}
 		one.writtenIn(part.start.file)
+		takeKeyLines(one.Rest, document)
 		whole.overlay(&one, true)
 		if err := checkKeys(one.Rest, stateKeys, part.start.file); err != nil {
 			return whole, err
 		}
 	}
 	return whole, nil
+}
+
+// takeKeyLines gives each field the line of its key, since a map or a list starts below that.
+func takeKeyLines(fields map[string]yaml.Node, holder *yaml.Node) {
+	for i := 0; i < len(holder.Content); i += 2 {
+		key := holder.Content[i]
+		if field, has := fields[key.Value]; has {
+			field.Line = key.Line
+			fields[key.Value] = field
+		}
+	}
 }
 
 // checkKeys fails for a slip of the pen, which helmfile refuses. Any other key may be one of a newer helmfile.
@@ -202,7 +215,7 @@ func (d *defaults) overlay(top defaults, add bool) {
 	d.KubeContext, d.PostRenderer = cmp.Or(top.KubeContext, d.KubeContext), cmp.Or(top.PostRenderer, d.PostRenderer)
 	d.Args, d.SyncArgs = joined(d.Args, top.Args, add), joined(d.SyncArgs, top.SyncArgs, add)
 	d.Force, d.ReuseValues = cmp.Or(top.Force, d.Force), cmp.Or(top.ReuseValues, d.ReuseValues)
-	d.SkipCRDs = cmp.Or(top.SkipCRDs, d.SkipCRDs)
+	d.SkipCRDs, d.TakeOwnership = cmp.Or(top.SkipCRDs, d.SkipCRDs), cmp.Or(top.TakeOwnership, d.TakeOwnership)
 	d.SkipSchemaValidation = cmp.Or(top.SkipSchemaValidation, d.SkipSchemaValidation)
 }
 
