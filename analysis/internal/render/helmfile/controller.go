@@ -40,6 +40,7 @@ func (Controller) Plan(world unit.World, owner *object.Object) unit.Plan {
 			SkipSchemaValidation: d.SkipSchemaValidation, Incomplete: d.Incomplete,
 		},
 	}}
+	spec.IfMissing = d.IfMissing
 	if here, err := world.Open(unit.Source{}); err == nil && d.Origin.Dir != "" {
 		spec.takeTwin(world, here, d)
 		if release := spec.Chart.Release; release.Source.Local() && release.Dir != "" {

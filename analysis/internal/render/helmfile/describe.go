@@ -31,6 +31,8 @@ type description struct {
 	Incomplete string     `json:",omitempty"`
 	Notes      []string   `json:",omitempty"`
 	Stop       *unit.Stop `json:",omitempty"`
+	// IfMissing takes the place of a stop at a missing file, which a hook may write.
+	IfMissing *unit.Stop `json:",omitempty"`
 }
 
 func (s *scope) describe(st *state, r release) description {
@@ -51,13 +53,16 @@ func (s *scope) describe(st *state, r release) description {
 	if isSet(cmp.Or(r.ReuseValues, st.Defaults.ReuseValues)) {
 		s.assume(unit.StandIn{Reason: "`reuseValues` keeps values that only the cluster has", LacksValues: true})
 	}
+	d.IfMissing = s.withoutSharedHooks(st, r)
 	var chartErr, valuesErr error
 	d.Origin, chartErr = s.originOf(st, r)
 	d.Values, valuesErr = s.valuesOf(st, r)
 	// A hook comes first, since it can make the chart or the file that is missing.
-	if err := cmp.Or(s.checkHooks(slices.Concat(st.Hooks, r.Hooks)), checkKeys(r.Rest, releaseKeys, r.at.file),
+	if err := cmp.Or(s.checkHooks(r.Hooks), checkKeys(r.Rest, releaseKeys, r.at.file),
 		r.unmet, valuesErr, chartErr, checkSupport(st, r)); err != nil {
-		d.Stop = unit.StopFor(err)
+		if d.Stop = unit.StopFor(err); d.Stop.Missing != "" {
+			d.Stop = cmp.Or(d.IfMissing, d.Stop)
+		}
 	} else if stop := helm.CheckName(r.Name); stop != nil {
 		d.Stop = r.at.blame(stop)
 	}

@@ -1,10 +1,13 @@
 package helmfile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
 
 // hook is a command that helmfile runs at some events, and that leadline never does.
@@ -44,4 +47,21 @@ func (s *scope) checkHooks(hooks []hook) error {
 		s.note("The hooks of a helmfile are not run, and what they do is not checked.")
 	}
 	return nil
+}
+
+// withoutSharedHooks lets a release render without the `prepare` hook of its helmfile, which mostly readies the
+// cluster. It returns the stop for a chart or file that is then missing, or nil if there is no such hook.
+func (s *scope) withoutSharedHooks(st *state, r release) *unit.Stop {
+	err := s.checkHooks(st.Hooks)
+	if err == nil {
+		return nil
+	}
+	stop := unit.StopFor(err)
+	s.assume(unit.StandIn{
+		Reason: "the `prepare` hook in `" + stop.File + "` is not run, and is taken to write no file",
+		Remedy: "If it only readies the cluster, run it at the releases' `presync` instead.",
+		// A file that may be missing can be one that the hook writes.
+		LacksValues: tolerates(cmp.Or(r.MissingFileHandler, st.MissingFileHandler)),
+	})
+	return stop
 }

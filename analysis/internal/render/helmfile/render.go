@@ -27,6 +27,8 @@ type releaseSpec struct {
 	Twin  *unit.StandIn `json:",omitempty"`
 	Notes []string      `json:",omitempty"`
 	Stop  *unit.Stop    `json:",omitempty"`
+	// IfMissing takes the place of a stop at a missing file, which a hook may write.
+	IfMissing *unit.Stop `json:",omitempty"`
 }
 
 // Inputs implements unit.Spec.

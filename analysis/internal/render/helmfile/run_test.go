@@ -28,6 +28,9 @@ func withTemplate(content string) string {
 	return withWeb("values: [web.yaml.gotmpl]") + "-- web.yaml.gotmpl --\n" + content + "\n"
 }
 
+// sharedHook follows the fields of web, at the top of the helmfile.
+const sharedHook = "\nhooks: [{events: [prepare], command: sh}]"
+
 var prod = Run{Path: "helmfile.yaml.gotmpl", Environment: "prod"}
 
 func TestStops(t *testing.T) {
@@ -58,6 +61,9 @@ func TestStops(t *testing.T) {
 		{withTemplate(`a: {{ readFile "/etc/hostname" }}`), "skipped web.yaml.gotmpl:1", "git does not hold"},
 		{withTemplate(`a: {{ readFile "../outside" }}`), "skipped web.yaml.gotmpl:1", "git does not hold"},
 		{withWeb("hooks: [{events: [prepare], command: ./log}]"), "skipped helmfile.yaml.gotmpl:8", "`prepare` hook"},
+		{withWeb("values: [made.yaml]" + sharedHook), "skipped helmfile.yaml.gotmpl:9", "`prepare` hook"},
+		{withWeb("directory: ./made" + sharedHook), "skipped helmfile.yaml.gotmpl:9", "`prepare` hook"},
+		{withWeb("set: [{name: a, file: made}]" + sharedHook), "skipped helmfile.yaml.gotmpl:9", "`prepare` hook"},
 		{withWeb("jsonPatches: [{}]"), "skipped helmfile.yaml.gotmpl:6", "`jsonPatches`"},
 		{withWeb("postRenderer: ./edit"), "skipped helmfile.yaml.gotmpl:6", "`postRenderer`"},
 		{withWeb("\nhelmDefaults: {args: [--set, a=b]}"), "skipped helmfile.yaml.gotmpl:6", "`--set`"},
@@ -85,6 +91,7 @@ func TestStandIns(t *testing.T) {
 		{withTemplate(`a: {{ env "TOKEN" | default "b" }}`), `{"a":"b"}`, "its default"},
 		{withTemplate(`a: {{ if env "TOKEN" }}set{{ else }}unset{{ end }}`), `{"a":"unset"}`, "unset"},
 		{withWeb("values: [/etc/site.yaml, {a: b}]"), `{"a":"b"}`, "`/etc/site.yaml`"},
+		{withWeb("values: [{a: b}]" + sharedHook), `{"a":"b"}`, "`prepare` hook"},
 		{withWeb("values: [mine.yaml]") + "-- .gitignore --\nmine.yaml\n", `{}`, "`mine.yaml`"},
 		{withWeb("secrets: [sealed.yaml]") + sealed, `{"user":"me","word":"` + hidden + `"}`, "secrets"},
 		{withWeb("secrets: [bare.yaml]") + "-- bare.yaml --\nword: open\n", `{"word":"SECRET_VALUE"}`, "secrets"},

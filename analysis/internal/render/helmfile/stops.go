@@ -28,6 +28,8 @@ func (s releaseSpec) explained(result *unit.Result) *unit.Stop {
 	}
 	stop := *result.Stop
 	switch {
+	case stop.Missing != "" && s.IfMissing != nil:
+		stop = *s.IfMissing
 	case stop.Remedy == unit.SetVariable:
 		// A cluster's variables do not reach a helmfile.
 		stop.Remedy = acceptUnknown
