@@ -3,6 +3,7 @@ package discover
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -60,11 +61,20 @@ func (w *workspace) foundRoots(plugins []*root) (roots []*root) {
 			}
 			candidate := scan.Candidate{Kind: found.Plan.Kind, Dir: path.Dir(found.File), Files: []string{found.File}}
 			roots = append(roots, &root{
-				Candidate: candidate, found: &found, environment: found.Environment, canHoldOwners: true,
+				Candidate: candidate, found: &found, foundAs: w.plainName(found.File),
+				environment: found.Environment, canHoldOwners: true,
 			})
 		}
 	}
 	return roots
+}
+
+// plainName leaves out .gotmpl, so that a file which only gains or loses that ending is the same root.
+func (w *workspace) plainName(file string) string {
+	if plain := strings.TrimSuffix(file, ".gotmpl"); w.files.Stat(plain) == tree.Missing {
+		return plain
+	}
+	return file
 }
 
 func underAny(file string, roots []*root) bool {

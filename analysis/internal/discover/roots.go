@@ -41,8 +41,9 @@ type root struct {
 	// configured is its entry under units, and command the plugin that renders it, if it has either.
 	configured *config.Unit
 	command    []string
-	// found is set for a root that a RootFinder gave.
-	found *Root
+	// found is set for a root that a RootFinder gave, and foundAs is the name that its file is known by.
+	found   *Root
+	foundAs string
 	// canHoldOwners is set when it must be rendered to see its owners.
 	canHoldOwners bool
 }
@@ -54,7 +55,7 @@ const defaultRelease = "release-name"
 func (r *root) label() string {
 	switch {
 	case r.found != nil:
-		return strings.TrimSuffix(r.found.File+":"+r.found.Environment, ":")
+		return strings.TrimSuffix(r.foundAs+":"+r.found.Environment, ":")
 	case r.configured != nil:
 		c := r.configured
 		return r.Dir + ":" + path.Join(c.Cluster, c.Namespace, c.Release, strings.Join(c.Values, "+"))
