@@ -182,7 +182,7 @@ func (r *render) parses(stop *unit.Stop) bool {
 // A chart that stops on purpose may have refused one of them, so that counts too if its message names the key.
 func (r *render) placeholderAtFault(stop *unit.Stop) bool {
 	given := Merge(r.release.Layers)
-	unknown := dropPlaceholders(given)
+	unknown := dropPlaceholders(given, "")
 	if len(unknown) == 0 {
 		return false
 	}
@@ -190,22 +190,43 @@ func (r *render) placeholderAtFault(stop *unit.Stop) bool {
 	if stop.NeedsValues && slices.ContainsFunc(unknown, named) {
 		return true
 	}
+	err := r.tryWith(given)
+	if err == nil || !unit.StopFor(err).NeedsValues || !unsetMap.MatchString(stop.Reason) || len(unknown) > maxTries {
+		return err == nil || err.Error() != stop.Reason
+	}
+	// The chart insists on one of them, which hides whether another one leads it to the map that is not set.
+	return slices.ContainsFunc(unknown, func(key string) bool {
+		values := Merge(r.release.Layers)
+		dropPlaceholders(values, key)
+		err := r.tryWith(values)
+		return err == nil || (err.Error() != stop.Reason && !unit.StopFor(err).NeedsValues)
+	})
+}
+
+// maxTries bounds the unknown values that are left out one by one.
+const maxTries = 20
+
+var unsetMap = regexp.MustCompile("at `\\$?\\.Values[.\\w]+`: nil pointer")
+
+// tryWith renders the release with other values.
+func (r *render) tryWith(values map[string]any) error {
 	without := newRender(r.env, r.release)
-	encoded, err := json.Marshal(given)
+	encoded, err := json.Marshal(values)
 	without.release.Layers = []unit.Layer{{Values: encoded}}
 	if err == nil {
 		_, err = without.objects()
 	}
-	return err == nil || err.Error() != stop.Reason
+	return err
 }
 
 // dropPlaceholders removes the keys whose value is unknown, or is a list of unknown text, and returns their names.
-func dropPlaceholders(values map[string]any) []string {
+// With only, it leaves those of any other name.
+func dropPlaceholders(values map[string]any, only string) []string {
 	var dropped []string
 	isUnknown := func(node object.Node) bool { return !node.Known() }
 	object.Wrap(values).Walk(func(node object.Node) bool {
 		for key, field := range node.Fields() {
-			if isUnknown(field) || slices.ContainsFunc(field.Items(), isUnknown) {
+			if (only == "" || key == only) && (isUnknown(field) || slices.ContainsFunc(field.Items(), isUnknown)) {
 				delete(node.Map(), key)
 				dropped = append(dropped, key)
 			}
