@@ -39,6 +39,7 @@ var _ = Family.Add(&rules.Rule{
 `,
 	Transition: true,
 	Check: func(pass *rules.Pass) {
+		reportLeftReleases(pass)
 		holders := map[[2]string]map[object.ID][]*object.Object{}
 		reported := map[*object.Object]bool{}
 		for _, change := range slices.Concat(pass.Changes, delivery.Unchanged(pass)) {
