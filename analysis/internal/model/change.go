@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -44,5 +45,10 @@ func (u UnitChange) NewlyFails() bool {
 	if u.After == nil || u.After.Status() != unit.StatusFailed {
 		return false
 	}
-	return u.Before == nil || u.Before.Status() != unit.StatusFailed || u.Before.Stop.Gist() != u.After.Stop.Gist()
+	if u.Before == nil || u.Before.Status() != unit.StatusFailed {
+		return true
+	}
+	// A fault is not new because the unit's own file was renamed.
+	before, after := u.Before.Stop.Gist(), u.After.Stop.Gist()
+	return before != after && strings.TrimPrefix(before, u.Before.Path) != strings.TrimPrefix(after, u.After.Path)
 }
