@@ -57,7 +57,8 @@ var spreadFrame = regexp.MustCompile(`(?:^|\n)([^\s:]+:\d+(?::\d+)?)\n  (executi
 
 func (helm4) render(ctx context.Context, c *chart.Chart, top common.Values) (map[string]string, error) {
 	top["Values"] = common.Values(object.Wrap(top["Values"]).Map())
-	outputs, err := engine.Engine{}.RenderWithContext(ctx, c, top)
+	renderer := engine.Engine{CustomTemplateFuncs: map[string]any{"deepCopy": deepCopy}}
+	outputs, err := renderer.RenderWithContext(ctx, c, top)
 	if err != nil {
 		text := spreadFrame.ReplaceAllString(err.Error(), " template: $1: $2 ")
 		return nil, errors.New(strings.TrimSpace(strings.ReplaceAll(text, ":\ntemplate: ", ": template: ")))
