@@ -50,7 +50,8 @@ var environments = map[string]struct {
 		shopChart.with(files{
 			"charts/shop/values.common.yaml": "replicas: 2",
 			"charts/shop/values.qa.yml":      "other: 1", "charts/shop/env/live.yaml": "\ufeffreplicas: 3\r\n",
-			"envs/eu1/values.yaml": "image:\n  tag: b\ncolour: red", "envs/eu1/redis.yaml": "replicas: 3\nauth: {}\nmaster: {}",
+			"envs/eu1/values.yaml":          "image:\n  tag: b\ncolour: red",
+			"envs/eu1/redis.yaml":           "replicas: 3\nauth: {}\nmaster: {}",
 			"charts/shop/tests/a_test.yaml": "suite: a\ntests: []", "ansible/vars.yaml": "replicas: 3",
 			"charts/shop/env/secrets.yaml": "colour: ENC[AES256_GCM,]\nsops: {}", "notes.yaml": "replicas: 3",
 		}),
