@@ -36,7 +36,7 @@ func checkUnknownKeys(pass *rules.Pass) {
 	others, ignored := newOtherReaders(renderer), ignoredKeys{}
 	for _, pair := range checkable(renderer) {
 		keys := slices.DeleteFunc(newUnreadKeys(pair), func(s unreadKey) bool {
-			return s.nested() != nil || s.holdsAnchor() || others.forAnotherChart(s) ||
+			return s.nested() != nil || s.holdsAnchor() || others.forAnotherChart(s) || others.handedDown(s) ||
 				(pair.Before == nil && s.oldDefault(pass.Base))
 		})
 		guessers := map[string]*guesser{}
