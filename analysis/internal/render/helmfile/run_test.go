@@ -103,6 +103,7 @@ func TestStandIns(t *testing.T) {
 			`c: {{ semverCompare ">1.30" .Values.v }}`)), `{"a":"UNKNOWN_VALUE","b":0,"c":true}`, "`/etc/site.yaml`"},
 
 		{inProd("secrets: [sealed.yaml]", withTemplate("a: {{ .Values.user }}")) + sealed, `{"a":"me"}`, ""},
+		{withTemplate(" a: b\nlost: c"), `{"a":"b"}`, ""},
 		{withTemplate(`a: b{{ if false }}{{ exec "true" list }}{{ end }}`), `{"a":"b"}`, ""},
 		{withWeb("hooks: [{events: [prepare], command: echo}, {events: [postsync], command: ./x}]"), `{}`, ""},
 	} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,21 +36,25 @@ func (t text) at(line int) place {
 }
 
 // documents parses the text. The nodes have the lines of the file. With old, `yes` and `off` are booleans.
-func (t text) documents(old bool) (documents []*yaml.Node, _ error) {
+func (t text) documents(old bool) ([]*yaml.Node, error) { return t.firstDocuments(math.MaxInt, old) }
+
+// firstDocuments does not look at what follows them.
+func (t text) firstDocuments(count int, old bool) (documents []*yaml.Node, _ error) {
 	if err := object.CheckBounds([]byte(t.content)); err != nil {
 		return nil, t.start.blame(unit.StopFor(err))
 	}
 	decoder := yaml.NewDecoder(strings.NewReader(t.content))
-	for {
+	for range count {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
+			break
 		} else if err != nil {
 			return nil, t.syntaxStop(err)
 		}
 		t.normalise(&document, old)
 		documents = append(documents, document.Content...)
 	}
+	return documents, nil
 }
 
 // syntaxStop takes the line from the reader that all other files go through, which places a fault better.
@@ -156,10 +161,10 @@ func itemsOf(node *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{node}
 }
 
-// values reads the first document as a map.
+// values reads the first document as a map. Like Helm, it takes one that is indented to end at the margin.
 func (t text) values(old bool) (map[string]any, error) {
 	values := map[string]any{}
-	documents, err := t.documents(old)
+	documents, err := t.firstDocuments(1, old)
 	if err == nil && len(documents) > 0 {
 		err = t.decode(documents[0], &values)
 	}
