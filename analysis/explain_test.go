@@ -23,6 +23,10 @@ func touched(content files) files {
 	edited := files{}
 	for name, text := range content {
 		edited[name] = text + "\n"
+		if strings.HasPrefix(path.Base(name), "helmfile.") {
+			// Its releases are owners too, and this changes each of them.
+			edited[name] += "apiVersions: [edited.example.test/v1]\n"
+		}
 		isKustomization := strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization")
 		if !isKustomization || strings.Contains(text, "fluxcd.io") {
 			edited[name] = topKind.ReplaceAllString(edited[name], "${0}edited: true\n")
