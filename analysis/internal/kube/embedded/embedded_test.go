@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 var samples = map[Format]struct{ good, bad []string }{
@@ -87,6 +89,10 @@ func FuzzParse(f *testing.F) {
 			if err := Parse(format, text); err != nil && err.Error() == "" {
 				t.Errorf("%s gives no reason", format)
 			}
+			if Parse(format, text) == nil && ParseFile(format, text) != nil && !strings.HasPrefix(text, "\ufeff") {
+				t.Errorf("%s is stricter for a file", format)
+			}
 		}
+		CheckRuleGroups(object.FirstDocument([]byte(withRule(text))).Get("groups"))
 	})
 }
