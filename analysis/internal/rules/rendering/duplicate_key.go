@@ -20,7 +20,8 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "A map has the same key twice.",
 	Why: "Kustomize and Flux refuse the object. Other tools keep the later value and silently drop the earlier one, " +
 		"which is a warning if the two are equal or the text is a vendor's. " +
-		"In a values file the later value wins, which is a warning too.",
+		"In a kustomization the later value wins too, so a second `patches` drops the first. In values, " +
+		"`Chart.yaml`, a patch or a YAML file inside a ConfigMap one of the two is lost, which is a warning.",
 	Remedy: "Merge the two into one key, or delete the one that is not meant.",
 	Example: `
 -- shop/settings.yaml --
@@ -48,6 +49,8 @@ var _ = Family.Add(&rules.Rule{
 				reportRepeatedValues(pass, u.After.ID, &u.After.Releases[i])
 			}
 		}
+		reportRepeatsInFiles(pass)
+		reportRepeatsInTexts(pass)
 	},
 })
 
