@@ -23,22 +23,57 @@ const (
 var (
 	readingVerbs    = []string{"get", "list", "watch"}
 	escalatingVerbs = []string{"escalate", "bind", "impersonate"}
-	waysIntoPods    = []string{"pods/exec", "pods/attach", "pods/ephemeralcontainers", "nodes/proxy", "*/exec"}
 )
+
+// Door is a subresource that gives its user more than the role names.
+type Door struct {
+	// Verbs lists those that open it. A stream over a WebSocket needs only `get`.
+	Verbs []string
+	// Opens finishes the sentence "its holder can …".
+	Opens  string
+	danger Danger
+}
+
+const takesOverPods = "run commands in pods, and so use their service accounts and Secrets"
+
+var (
+	streamVerbs = []string{"create", "get"}
+	changeVerbs = []string{"patch", "update"}
+
+	doors = map[Permission]Door{
+		{Resource: "pods/exec"}:                {streamVerbs, takesOverPods, EntersPods},
+		{Resource: "*/exec"}:                   {streamVerbs, takesOverPods, EntersPods},
+		{Resource: "pods/ephemeralcontainers"}: {changeVerbs, takesOverPods, EntersPods},
+		{Resource: "pods/attach"}:              {streamVerbs, "read and write the terminals of running pods", EntersPods},
+		{Resource: "pods/portforward"}:         {streamVerbs, "reach any port of a pod, past network policies", EntersPods},
+		{Resource: "nodes/proxy"}:              {streamVerbs, "call the kubelet, which runs commands in any pod", EntersPods},
+		{Resource: "serviceaccounts/token"}:    {[]string{"create"}, "act as other service accounts", Escalates},
+		{Group: "certificates.k8s.io", Resource: "certificatesigningrequests/approval"}: {
+			changeVerbs, "approve certificates, which can name other users", Escalates,
+		},
+	}
+)
+
+// Door returns the door that the permission opens, if it does.
+func (p Permission) Door() (Door, bool) {
+	door := doors[Permission{Group: p.Group, Resource: p.Resource}]
+	return door, slices.Contains(door.Verbs, p.Verb)
+}
 
 // Danger ranks the permission. Nothing is known of an unknown role's, which ranks as writing.
 func (p Permission) Danger() Danger {
-	switch core := p.Group == ""; {
+	door, opensDoor := p.Door()
+	switch {
 	case p.Verb == All && p.Group == All && p.Resource == All:
 		return Everything
 	case p.Verb == All || p.Group == All || p.Resource == All || p.URL == All:
 		return Wildcard
-	case core && p.Resource == "secrets":
+	case p.Group == "" && p.Resource == "secrets":
 		return TouchesSecrets
-	case p.HasEscalatingVerb() || core && p.Resource == "serviceaccounts/token":
+	case p.HasEscalatingVerb():
 		return Escalates
-	case core && slices.Contains(waysIntoPods, p.Resource):
-		return EntersPods
+	case opensDoor:
+		return door.danger
 	case p.Verb == "delete" || p.Verb == "deletecollection":
 		return Deletes
 	case slices.Contains(readingVerbs, p.Verb):

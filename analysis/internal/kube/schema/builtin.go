@@ -49,6 +49,18 @@ func CheckBuiltIn(o *object.Object, release Release) ([]Fault, bool) {
 	}), true
 }
 
+// BuiltInKinds lists the kinds that a release of Kubernetes serves itself.
+func BuiltInKinds(release Release) []runtimeschema.GroupKind {
+	kinds := map[runtimeschema.GroupKind]bool{{Group: "apiregistration.k8s.io", Kind: "APIService"}: true}
+	for known := range builtInTypes() {
+		if lifecycle, _ := LifecycleOf(known.GroupVersion().String(), known.Kind); lifecycle.Removed == 0 ||
+			release < lifecycle.Removed {
+			kinds[known.GroupKind()] = true
+		}
+	}
+	return slices.Collect(maps.Keys(kinds))
+}
+
 // InClient reports whether the Kubernetes client library has a Go type for an object's kind.
 func InClient(o *object.Object) bool {
 	return o.Kind != CRDKind && builtInType(o.APIVersion, o.Kind) != nil

@@ -16,7 +16,8 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Warning,
 	Summary:  "A role or binding grants a wildcard, `cluster-admin`, a way to more rights, or every Secret.",
 	Why: "Each of these lets whoever holds the account take over far more than the application needs, " +
-		"often the whole cluster.",
+		"often the whole cluster. The ways to more rights are the verbs `bind`, `escalate` and `impersonate`, and " +
+		"subresources such as `pods/exec`, `nodes/proxy` and `serviceaccounts/token`.",
 	Remedy: "Name the verbs and resources that are needed, and grant Secrets through a Role in one namespace.",
 	Example: `
 -- shop/role.yaml --
@@ -60,11 +61,11 @@ func predecessor(pass *rules.Pass, change model.Change) *object.Object {
 	return underOtherValues(pass, o)
 }
 
-func reportWider(pass *rules.Pass, at object.Node, what string) {
+func reportWider(pass *rules.Pass, at object.Node, what string, also ...model.Subject) {
 	o := at.Object
 	pass.Report(model.Problem{
 		Message: fmt.Sprintf("%s `%s` now grants %s.", o.Kind, o.Name, what),
-		At:      model.Field(at), Group: o.Unit,
+		At:      model.Field(at), Also: also, Group: o.Unit,
 	})
 }
 
@@ -75,7 +76,7 @@ func reportWiderRole(pass *rules.Pass, before, role *object.Object) {
 		if e.Named || e.URL != "" || had.Allows(e.Permission) {
 			continue
 		}
-		switch {
+		switch door, opensDoor := e.Door(); {
 		case e.Verb == rbac.All:
 			reportWider(pass, e.VerbAt, fmt.Sprintf("every verb on `%s`", e.Resource))
 		case e.Resource == rbac.All:
@@ -86,6 +87,9 @@ func reportWiderRole(pass *rules.Pass, before, role *object.Object) {
 		case e.HasEscalatingVerb():
 			what := fmt.Sprintf("`%s` on `%s`", e.Verb, e.Resource)
 			reportWider(pass, e.VerbAt, what+", with which its holder can gain rights that it was not given")
+		case opensDoor && !hadOpen(had, e.Permission, door):
+			what := fmt.Sprintf("`%s` on `%s`, with which its holder can %s", e.Verb, e.Resource, door.Opens)
+			reportWider(pass, e.ResourceAt, what, model.Field(e.VerbAt))
 		case rbac.Set{e.Permission: true}.ReadsSecrets() && mayOpenSecrets():
 			reportWider(pass, e.ResourceAt, "reading every Secret of the cluster")
 		default:
@@ -93,6 +97,14 @@ func reportWiderRole(pass *rules.Pass, before, role *object.Object) {
 		}
 		return
 	}
+}
+
+// hadOpen reports whether a role opened the door already, with another verb.
+func hadOpen(had rbac.Set, p rbac.Permission, door rbac.Door) bool {
+	return slices.ContainsFunc(door.Verbs, func(verb string) bool {
+		p.Verb = verb
+		return had.Allows(p)
+	})
 }
 
 func readsSecrets(role *object.Object) bool {
