@@ -35,6 +35,7 @@ type kindIndex struct {
 	objects []*object.Object
 	byName  map[string][]*object.Object
 	unseen  []*unit.Rendered
+	holders []*unit.Rendered
 }
 
 // servedAPIs is what the configuration and the cluster's CRDs add to a chart's Capabilities.
@@ -118,6 +119,9 @@ func (c *cluster) Unseen(kinds ...string) []*unit.Rendered {
 	return unseen
 }
 
+// Holders implements model.Inventory.
+func (c *cluster) Holders(kind string) []*unit.Rendered { return c.index(kind).holders }
+
 func (c *cluster) index(kind string) *kindIndex {
 	// It cannot fail, since nothing cancels the wait.
 	index, _ := c.kinds.Get(context.Background(), kind, func() (*kindIndex, error) { return c.buildIndex(kind), nil })
@@ -130,6 +134,7 @@ func (c *cluster) buildIndex(kind string) *kindIndex {
 	RenderAll(holders)
 	for _, n := range holders {
 		rendered := n.Rendered()
+		index.holders = append(index.holders, rendered)
 		if rendered.Stop != nil {
 			index.unseen = append(index.unseen, rendered)
 		}

@@ -48,6 +48,8 @@ type Inventory interface {
 	Get(id object.ID) *object.Object
 	// Unseen lists the units that could hold one of those kinds and did not render. What they hold is unknown.
 	Unseen(kinds ...string) []*unit.Rendered
+	// Holders returns the units that could hold a kind, also inside another object. It renders those that List does.
+	Holders(kind string) []*unit.Rendered
 	// Snapshot is what the live cluster held on some day, or nil. Both sides of a change have the same.
 	Snapshot() *snapshot.Snapshot
 	// Outside returns the snapshot's objects that git has neither on this side nor at base. An empty namespace or

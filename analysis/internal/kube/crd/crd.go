@@ -3,6 +3,7 @@ package crd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +21,8 @@ type Finder struct {
 	Head, Base model.Revision
 
 	listed   memo.Map[clusterKey, []*object.Object]
+	packs    memo.Map[clusterKey, []*Pack]
+	unpacked memo.Map[kindKey, *object.Object]
 	live     memo.Map[kindKey, *object.Object]
 	compiled memo.Map[versionKey, *schema.Definition]
 }
@@ -59,12 +62,35 @@ func (f *Finder) CRD(o *object.Object) *object.Object {
 	if crd := f.Rendered(o); crd != nil {
 		return f.Running(crd)
 	}
+	packed := f.packed(o.Cluster, o.Group, o.Kind)
+	if packed != nil && !packed.Origin.Unused {
+		return packed
+	}
 	live := f.Head.Cluster(o.Cluster).Snapshot()
 	if live == nil || f.DefinedAtBase(o) {
-		return nil
+		return packed
 	}
 	return once(&f.live, kindKey{o.Cluster, o.Group, o.Kind}, func() *object.Object {
-		return live.CRD(o.Group, o.Kind)
+		return cmp.Or(live.CRD(o.Group, o.Kind), packed)
+	})
+}
+
+// packed returns the CRD of a kind that another object of the cluster holds, or nil. One that is applied comes first.
+func (f *Finder) packed(cluster, group, kind string) *object.Object {
+	return once(&f.unpacked, kindKey{cluster, group, kind}, func() (unused *object.Object) {
+		for _, pack := range once(&f.packs, clusterKey{f.Head, cluster}, func() (packs []*Pack) {
+			for _, u := range f.Head.Cluster(cluster).Holders(schema.CRDKind) {
+				packs = append(packs, PacksIn(u.Objects, u.Objects)...)
+			}
+			return packs
+		}) {
+			crd := pack.CRD(group, kind)
+			if crd != nil && !crd.Origin.Unused {
+				return crd
+			}
+			unused = cmp.Or(unused, crd)
+		}
+		return unused
 	})
 }
 
@@ -110,15 +136,24 @@ func (f *Finder) Running(crd *object.Object) *object.Object {
 	return old
 }
 
-// Updated returns a copy of a CRD that another unit of its cluster keeps up to date, or nil.
+// Updated returns a copy of a CRD that another unit of its cluster keeps up to date, or that a Job applies, or nil.
 func (f *Finder) Updated(crd *object.Object) *object.Object {
-	return find.First(f.list(f.Head, crd.Cluster), func(other *object.Object) bool {
+	updated := find.First(f.list(f.Head, crd.Cluster), func(other *object.Object) bool {
 		if other.ID != crd.ID || other.Unit == crd.Unit {
 			return false
 		}
 		_, handling := model.ApplierOf(other, f.Head, f.Base)
 		return !handling.CreateOnly && handling.Ignored == ""
 	})
+	if updated != nil {
+		return updated
+	}
+	spec := crd.Get("spec")
+	packed := f.packed(crd.Cluster, spec.Get("group").Str(), spec.Get("names", "kind").Str())
+	if packed == nil || packed.Origin.Unused {
+		return nil
+	}
+	return packed
 }
 
 // FromCRD returns the schema that a CRD gives to an object's version. It is nil if there is none, or no CRD.

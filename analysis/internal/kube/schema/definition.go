@@ -24,6 +24,8 @@ type Definition struct {
 	doubted []string
 	// aged is set when it comes from a snapshot.
 	aged bool
+	// unused is set when nothing is seen to apply its CRD, so that all its faults are in doubt.
+	unused bool
 	// server is nil unless the schema comes from a CRD.
 	server  func() *serverValidator
 	bundled bool
@@ -73,10 +75,12 @@ func FromCRD(crd *object.Object, version string) *Definition {
 	variant, doubted := version, []string(nil)
 	if crd.Origin.Snapshot {
 		variant, doubted = version+" of a snapshot", []string{"unknown", "enum"}
+	} else if crd.Origin.Unused {
+		variant = version + " that nothing applies"
 	}
 	return cachedDefinition(crd.JSON, variant, func() *Definition {
 		return &Definition{
-			doubted: doubted, aged: crd.Origin.Snapshot,
+			doubted: doubted, aged: crd.Origin.Snapshot, unused: crd.Origin.Unused,
 			shape:  shapeOfSchema(object.Wrap(schema.Value), true),
 			server: sync.OnceValue(func() *serverValidator { return newServerValidator(schema) }),
 		}
@@ -134,14 +138,13 @@ func (d *Definition) check(ctx context.Context, o *object.Object) []Fault {
 		c.faults = append(c.faults, d.server().check(ctx, o, known)...)
 		c.metadata(o, dnsName.value)
 	} else {
-		labelsAndAnnotations(c, o.Get("metadata"))
-		at("name", dnsName.value)(c, o.Get("metadata"))
+		c.metadata(o, nameOfOtherKind(o).value)
 	}
 	faults := c.result()
 	for i, fault := range faults {
 		plainMistake := len(fault.MeantPaths) > 0 || fault.Value != nil
 		inMetadata := fault.At.Path().HasPrefix(object.Keys("metadata"))
-		if slices.Contains(d.doubted, fault.Code) && !plainMistake && !inMetadata {
+		if (d.unused || slices.Contains(d.doubted, fault.Code) && !plainMistake) && !inMetadata {
 			if faults[i].Doubt = OtherSchema; d.aged {
 				faults[i].Doubt = OlderSchema
 			}
@@ -152,7 +155,7 @@ func (d *Definition) check(ctx context.Context, o *object.Object) []Fault {
 
 // CheckUpdate returns the transition rules that the step from before to after breaks.
 func (d *Definition) CheckUpdate(ctx context.Context, before, after *object.Object) []Fault {
-	if d.server == nil || before.APIVersion != after.APIVersion {
+	if d.server == nil || d.unused || before.APIVersion != after.APIVersion {
 		return nil
 	}
 	return d.server().checkUpdate(ctx, before, after)

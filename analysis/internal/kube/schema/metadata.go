@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -42,8 +43,22 @@ func CheckMetadata(o *object.Object) []Fault {
 	c := &checker{release: newestRelease}
 	root := &shapedNode{node: o.Root(), shape: anyShape}
 	c.walk(root.child(o.Get("metadata"), metadataShape()))
-	labelsAndAnnotations(c, o.Get("metadata"))
+	c.metadata(o, nameOfOtherKind(o).value)
 	return c.result()
+}
+
+// freelyNamed lists the groups that no CRD defines, and whose own servers or readers take more names.
+var freelyNamed = []string{
+	"user.openshift.io", "image.openshift.io", "authorization.openshift.io", "oauth.openshift.io",
+	"template.openshift.io", "apiregistration.k8s.io", "backstage.io", "scaffolder.backstage.io",
+}
+
+// nameOfOtherKind is the syntax of the name of an object whose Go type and CRD are not at hand.
+func nameOfOtherKind(o *object.Object) syntax {
+	if slices.Contains(freelyNamed, o.Group) || !Custom(o) {
+		return pathSegment
+	}
+	return dnsName
 }
 
 func metadataShape() *shape { return shapeOf(reflect.TypeFor[metav1.ObjectMeta]()) }
@@ -54,11 +69,20 @@ func (c *checker) metadata(o *object.Object, name check) {
 		c.missing(metadata.Get("name"))
 	}
 	at("name", name)(c, metadata)
+	// The server adds letters to a prefix, so it may end in a hyphen.
+	prefix := metadata.Get("generateName")
+	if text := prefix.Str(); text != "" && !dnsName.valid(strings.TrimRight(text, "-")) && !takesAnyName(o) {
+		dnsName.value(c, prefix)
+	}
 	if !object.ClusterScoped(o.Group, o.Kind) {
 		at("namespace", dnsLabel.value)(c, metadata)
 	}
 	at("finalizers[]", labelKey.value)(c, metadata)
 	labelsAndAnnotations(c, metadata)
+}
+
+func takesAnyName(o *object.Object) bool {
+	return slices.Contains(freelyNamed, o.Group) || !Custom(o) && nameSyntax(o).wanted == pathSegment.wanted
 }
 
 var annotationKey = syntax{labelKey.wanted, func(key string) bool { return labelKey.valid(strings.ToLower(key)) }}

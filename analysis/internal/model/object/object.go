@@ -46,6 +46,8 @@ type Origin struct {
 	Fragment bool
 	// Snapshot is set for an object that only a cluster's snapshot shows. It has no file and no unit.
 	Snapshot bool
+	// Unused is set for an object that another one holds, when no workload is seen to take it from there.
+	Unused bool
 }
 
 // Object is one rendered object. It is immutable once its render returns, and used by pointer.

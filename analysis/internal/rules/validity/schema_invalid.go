@@ -24,7 +24,8 @@ var _ = Family.Add(&rules.Rule{
 		"field.\n\n" +
 		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
 		"definition that its cluster renders, or else by its snapshot or the locations in `schemas`; schemas for " +
-		"Flux and Argo CD are bundled. A changed definition is held against the objects that use it.",
+		"Flux and Argo CD are bundled. A definition counts also inside another object, such as a ConfigMap that a " +
+		"Job applies. With none, the metadata is still judged. A changed definition is held against the objects that use it.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1
@@ -52,7 +53,7 @@ func checkSchemas(pass *rules.Pass) {
 			c := candidate{model.Change{After: o}, delivery.Of(pass, o)}
 			for _, fault := range c.harmful(pass, definition.Check(pass.Context, o)) {
 				problem := problemOf(pass, c, fault)
-				problem.Also = append(problem.Also, model.Field(schema.VersionIn(instance.CRD, o.Version())))
+				problem.Also = append(problem.Also, instance.Cause)
 				pass.Report(problem)
 			}
 		}
@@ -88,7 +89,7 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schem
 	o := c.After
 	isSlowToCheck := schema.Custom(o) || o.Kind == schema.CRDKind
 	if isSlowToCheck && c.OnlyMetadata() && !differsUnseen(pass, c.Change) {
-		return schema.CheckMetadata(o)
+		return metadataFaults(pass, c)
 	}
 	if faults, builtIn := schema.CheckBuiltIn(o, finder.Release(o)); builtIn {
 		if c.Before != nil && c.way.Applier.Known() && !c.way.Handling.Hook {
@@ -112,7 +113,26 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schem
 		}
 	}
 	pass.Unchecked(o.Kind)
-	return schema.CheckMetadata(o)
+	return metadataFaults(pass, c)
+}
+
+// metadataFaults judges an object without its kind's schema. Its name is judged as that of a kind which a CRD
+// defines, and that is in doubt where it may reach no cluster, or a server of its own.
+func metadataFaults(pass *rules.Pass, c candidate) []schema.Fault {
+	o, isApplied := c.After, c.way.Applier.Known()
+	hasOwnServer := func(service *object.Object) bool { return service.Get("spec", "group").Str() == o.Group }
+	faults := slices.DeleteFunc(schema.CheckMetadata(o), func(fault schema.Fault) bool {
+		// A tool's own settings often have a kind and no name.
+		return fault.Missing() && fault.At.Key() == "name" && !isApplied
+	})
+	for i, fault := range faults {
+		isName := fault.Code == "syntax" && (fault.At.Key() == "name" || fault.At.Key() == "generateName") &&
+			len(fault.At.Path()) == 2
+		if isName && (!isApplied || slices.ContainsFunc(pass.Head.Cluster(o.Cluster).List("APIService"), hasOwnServer)) {
+			faults[i].Doubt = schema.OtherSchema
+		}
+	}
+	return faults
 }
 
 // doubtHint is the sentence that says why a fault may be none, or "" if it is proved.

@@ -3,6 +3,8 @@
 package definitions
 
 import (
+	"bytes"
+
 	"github.com/leadline-bot/leadline/analysis/internal/kube/crd"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -41,13 +43,18 @@ func (f *Finder) Admitted(o *object.Object) map[string]any {
 }
 
 // Instance is a custom resource with the CRD of its kind.
-type Instance struct{ Object, CRD *object.Object }
+type Instance struct {
+	Object, CRD *object.Object
+	// Cause is the CRD's version, or the field of another object that holds the CRD.
+	Cause model.Subject
+}
 
 // Redefined lists the objects of each CRD whose versions the change modifies in the cluster.
 func (f *Finder) Redefined() []Instance {
 	var instances []Instance
 	for _, change := range f.pass.Changes {
 		crd := change.After
+		instances = append(instances, f.repacked(change)...)
 		modifiesCRD := change.Before != nil && crd != nil && crd.Kind == schema.CRDKind
 		if !modifiesCRD || !change.Touches(object.Keys("spec", "versions")) {
 			continue
@@ -57,7 +64,30 @@ func (f *Finder) Redefined() []Instance {
 		}
 		for _, o := range f.pass.Head.Cluster(crd.Cluster).List(crd.Get("spec", "names", "kind").Str()) {
 			if schema.Defines(crd, o) {
-				instances = append(instances, Instance{o, crd})
+				instances = append(instances, Instance{o, crd, model.Field(schema.VersionIn(crd, o.Version()))})
+			}
+		}
+	}
+	return instances
+}
+
+// repacked is Redefined for the CRDs that a changed object holds.
+func (f *Finder) repacked(change model.Change) (instances []Instance) {
+	if change.Before == nil || change.After == nil || change.OnlyMetadata() {
+		return nil
+	}
+	for _, pack := range crd.PacksIn([]*object.Object{change.After}, nil) {
+		if !change.Touches(pack.At.Path()) {
+			continue
+		}
+		for _, held := range pack.CRDs() {
+			for _, o := range f.pass.Head.Cluster(held.Cluster).Declared(held.Get("spec", "names", "kind").Str()) {
+				if !schema.Defines(held, o) {
+					continue
+				}
+				if running := f.CRD(o); running != nil && bytes.Equal(running.JSON, held.JSON) {
+					instances = append(instances, Instance{o, running, model.Field(pack.At)})
+				}
 			}
 		}
 	}
