@@ -129,6 +129,9 @@ func (f *Fetcher) open(ctx context.Context, source unit.Source) (files *tree.Tre
 	if strings.Contains(source.URL+source.Name+source.Ref+source.Range+source.TagFilter+source.Layer, "${") {
 		return nil, unit.Skipped("it is named by a variable whose value is unknown").WithRemedy(unit.SetVariable)
 	}
+	if stop := mistyped(source.URL); stop != nil && source.Kind != unit.SelfAt {
+		return nil, stop
+	}
 	switch source.Kind {
 	case unit.SelfAt:
 		return f.openSelf(ctx, source)

@@ -114,6 +114,9 @@ func (r *render) notFetched(err error) *unit.Stop {
 
 // addressFieldIn picks the field of the address that the message of a failed fetch mentions.
 func (r *render) addressFieldIn(message string) string {
+	if strings.Contains(message, " scheme ") {
+		return "repoURL"
+	}
 	for _, key := range []string{"targetRevision", "chart"} {
 		if text := r.settings.Get(key).Scalar(); text != "" && strings.Contains(message, text) {
 			return key
