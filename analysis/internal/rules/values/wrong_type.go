@@ -19,7 +19,8 @@ var _ = Family.Add(&rules.Rule{
 	Why: "Helm lets any value replace any other. The chart then prints a map as the text `map[…]`, or a single value " +
 		"where the defaults had a whole block. A chart that asks for the value's type, or checks it in its schema, " +
 		"is trusted. A number that becomes a text such as `30s` is reported too, if the chart then renders as it " +
-		"does with 0. So is a version such as `1.10` without quotes, which the chart gets as `1.1`.",
+		"does with 0. So is a version such as `1.10` without quotes, which the chart gets as `1.1`, and a " +
+		"number of a million or more that the chart prints into a text as `1.024e+06`.",
 	Remedy: "Give the value the shape of the chart's default. To drop a default, set it to `null`.",
 	Example: exampleChart + `
 -- chart/values-prod.yaml --
@@ -43,6 +44,7 @@ func checkTypes(pass *rules.Pass) {
 	for _, pair := range checkable(whatif.New(pass)) {
 		reportLostNumbers(pass, pair)
 		reportLostZeros(pass, pair)
+		reportExponents(pass, pair)
 		for _, m := range mismatches(pair.After) {
 			key := m.given.Path()
 			if pair.Before != nil && pair.Before.Describe() == nil &&
