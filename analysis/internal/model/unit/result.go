@@ -102,7 +102,7 @@ func (w Wanted) Holds(file string) bool {
 	return found && strings.HasPrefix(rest, "/")
 }
 
-// Selection is a Kustomize patch target, or an entry of images or replicas.
+// Selection is a Kustomize patch, or an entry of images or replicas.
 type Selection struct {
 	// File is the kustomization in the tree under review, or empty for an entry of the unit's owner.
 	File string
@@ -111,6 +111,8 @@ type Selection struct {
 	// Wanted says what it selects, as in "Deployment/shop".
 	Wanted  string
 	Matched bool
+	// Patch is set for a patch. One that has no target names its object itself, and wants nothing.
+	Patch bool
 }
 
 // UndefinedVariable is a Flux variable that nothing defines, in a field of an object.

@@ -32,6 +32,7 @@ func (b *build) selections(root *kustomization, built map[int][]*object.Object) 
 		var unmatched []unmatchedPatch
 		add := func(at item, wanted string, matched bool) bool {
 			selection := unit.Selection{File: k.file, Field: k.written(at), Wanted: wanted, Matched: matched}
+			selection.Patch = at.list != "images"
 			if field, overridden := k.overridden[at]; overridden {
 				selection.File, selection.Field = "", field
 			} else if !k.dir.source.Local() {
@@ -40,9 +41,14 @@ func (b *build) selections(root *kustomization, built map[int][]*object.Object) 
 			selections = append(selections, selection)
 			return true
 		}
+		// A patch without a target fails the build unless it matches.
+		for i := range k.PatchesStrategicMerge {
+			add(item{"patchesStrategicMerge", i}, "", true)
+		}
 		for _, list := range []string{"patches", "patchesJson6902"} {
 			for i, patch := range *patchList(&k.Kustomization, list) {
 				if patch.Target == nil {
+					add(item{list, i}, "", true)
 					continue
 				}
 				matched := b.anyObject(k, built, selects(patch.Target))

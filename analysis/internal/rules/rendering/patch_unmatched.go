@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/config/spelling"
@@ -16,7 +17,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "patch-unmatched",
 	Severity: model.Warning,
-	Summary:  "A Kustomize patch target or `images` entry matches nothing.",
+	Summary:  "A Kustomize patch target or `images` entry matches nothing, or a new patch file is empty.",
 	Why: "Kustomize passes over a patch whose target selects no object, and an image that no container uses, " +
 		"without a word. The cluster keeps what the entry was meant to replace.",
 	Remedy: "Correct the name, kind or selector, or delete the entry. " +
@@ -42,8 +43,32 @@ var _ = Family.Add(&rules.Rule{
 	// An entry has no name to be known by on both sides, so the rule looks at base itself.
 	Transition: true,
 	Standing:   true,
-	Check:      checkSelections,
+	Check: func(pass *rules.Pass) {
+		checkSelections(pass)
+		reportEmptyPatches(pass)
+	},
 })
+
+// reportEmptyPatches finds a new patch file with nothing in it. One that was emptied is a patch switched off.
+func reportEmptyPatches(pass *rules.Pass) {
+	head := newPatchReader(pass.Head)
+	wasEmpty := func(file string) bool {
+		return pass.Head.Tree().Stat(file) == tree.Missing && pass.Base.Tree().Stat(file) == tree.File &&
+			len(decodePatch(pass.Base.Tree().Content(file))) == 0
+	}
+	for _, u := range pass.Units {
+		for _, p := range head.patchesOf(u.After) {
+			if p.file == "" || len(p.documents) > 0 || pass.Base.Tree().Stat(p.file) != tree.Missing ||
+				slices.ContainsFunc(pass.Files, wasEmpty) {
+				continue
+			}
+			pass.Report(model.Problem{
+				At: p.entry, Key: p.file, Group: p.file,
+				Message: fmt.Sprintf("`%s` holds no patch, so this entry changes nothing.", p.file),
+			})
+		}
+	}
+}
 
 // selection is a patch or image entry of a unit.
 type selection struct {
