@@ -86,7 +86,7 @@ type Repo struct {
 	OwnersBranch string `yaml:"ownersBranch"`
 	// Schemas lists schema locations in kubeconform's convention, or paths in the repository.
 	Schemas []string `yaml:"schemas"`
-	// Policies lists globs of files with ValidatingAdmissionPolicies that apply to every cluster.
+	// Policies lists globs of files with policies that apply to every cluster.
 	Policies []string `yaml:"policies" check:"glob"`
 	Comments Comments `yaml:"comments"`
 	Accept   Accept   `yaml:"accept"`

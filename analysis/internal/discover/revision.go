@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
@@ -16,6 +17,9 @@ type Revision struct{ *Graph }
 func (r Revision) HasOwners() bool {
 	return slices.ContainsFunc(r.nodes, func(n *Node) bool { return n.Owner != nil })
 }
+
+// ClusterNames implements model.Revision.
+func (r Revision) ClusterNames() []string { return slices.Sorted(maps.Keys(r.clusters)) }
 
 // Cluster implements model.Revision.
 func (r Revision) Cluster(name string) model.Inventory { return r.clusterOrEmpty(name) }

@@ -89,6 +89,7 @@ func (a *accounting) account(file string, uses []discover.Use) model.CoveredFile
 		guess := a.guessAt(file)
 		if covered.Reason = guess.Reason; guess.Reason == "" {
 			covered.Status = model.CoverageUnrelated
+			a.coverRego(&covered)
 		} else {
 			a.judgeAlone(&covered, guess, nil)
 			a.checkStillNamed(&covered, alone.ComponentAbove(a.Head.Tree(), file))

@@ -13,6 +13,8 @@ type Revision interface {
 	Tree() *tree.Tree
 	// HasOwners reports whether Argo CD or Flux installs any of the units.
 	HasOwners() bool
+	// ClusterNames lists the clusters, in order.
+	ClusterNames() []string
 	// Cluster returns a cluster's inventory, which is empty if the revision has no such cluster.
 	Cluster(name string) Inventory
 	// Unit renders the unit with that id, such as an object's Unit, or returns nil.

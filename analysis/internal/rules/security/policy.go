@@ -1,11 +1,10 @@
 package security
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-
-	admissionv1 "k8s.io/api/admissionregistration/v1"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
@@ -17,12 +16,14 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "policy",
 	Severity: model.Error,
-	Summary:  "One of the team's own ValidatingAdmissionPolicies refuses an object.",
-	Why: "The policies that the repository gives the cluster, and those in the files that `policies` names, run here " +
-		"as in the API server, with their bindings, parameters and cost limit. A workload's pods are judged too. " +
-		"`Deny` is an error, `Warn` a warning and `Audit` a note; a configured policy with no binding denies.\n\n" +
-		"Policies are read from the target branch, so a change cannot loosen the policy that judges it. What depends " +
-		"on who applies the object is not judged, and the report says so.",
+	Summary:  "One of the team's own policies refuses an object, or does not compile.",
+	Why: "ValidatingAdmissionPolicies, Kyverno's validation, Gatekeeper's constraints and conftest's Rego run here " +
+		"on the changed objects, and on the pods of workloads. A policy that denies gives an error, one that warns " +
+		"a warning, and one that audits a note. If a mutating policy could mend the object, it is at most a " +
+		"warning.\n\n" +
+		"Policies are read from the target branch, so a change cannot loosen the policy that judges it. A new or " +
+		"tightened policy is tried on all that is in git. One that needs the cluster, or who applies the object, " +
+		"is named as not run.",
 	Remedy: "Do what the policy's message asks. To change the policy, merge that first.",
 	Example: `-- shop/policy.yaml --
  apiVersion: admissionregistration.k8s.io/v1
@@ -59,136 +60,124 @@ var _ = Family.Add(&rules.Rule{
 })
 
 func checkPolicies(pass *rules.Pass) {
-	configured, finder := configuredPolicies(pass), definitions.NewFinder(pass)
-	byCluster := map[string][]boundPolicy{}
+	runner, base := newPolicyRunner(pass), readPolicySide(pass, pass.OriginalBase)
+	for _, note := range base.notes {
+		runner.note(note)
+	}
+	byCluster := map[string][]submission{}
 	for _, change := range pass.Changes {
-		o := change.After
-		// The API server exempts policies and bindings from policies.
-		if o == nil || o.Kind == policyKind || o.Kind == bindingKind {
-			continue
-		}
-		bound, known := byCluster[o.Cluster]
-		if !known {
-			bound = boundPolicies(pass, o.Cluster, configured)
-			byCluster[o.Cluster] = bound
-		}
-		for _, one := range bound {
-			check := policyCheck{pass: pass, finder: finder, boundPolicy: one, change: change}
-			check.object()
-			check.pods()
+		if o := change.After; o != nil {
+			byCluster[o.Cluster] = append(byCluster[o.Cluster], submissions(change.Before, o)...)
 		}
 	}
-}
-
-// policyCheck applies one bound policy to one change.
-type policyCheck struct {
-	boundPolicy
-	pass   *rules.Pass
-	finder *definitions.Finder
-	change model.Change
-}
-
-func (c policyCheck) object() {
-	before, after := c.change.Before, c.change.After
-	// An object that a new name or cluster replaces is created.
-	old := before
-	if before != nil && before.ID != after.ID {
-		old = nil
-	}
-	for _, refusal := range c.newRefusals(c.request(old, after), before) {
-		c.report(refusal, refusal.Field, "`"+after.String()+"`")
-	}
-}
-
-func (c policyCheck) pods() {
-	workload := c.change.After
-	pod := podOf(workload)
-	if pod == nil {
-		return
-	}
-	for _, refusal := range c.newRefusals(c.request(nil, pod), podOf(c.change.Before)) {
-		c.report(refusal, workload.PodTemplate().At(refusal.Field.Path()), "the pods of `"+workload.String()+"`")
-	}
-}
-
-// podOf returns a pod as a workload would make it, or nil.
-func podOf(workload *object.Object) *object.Object {
-	if !workload.PodTemplate().Get("spec").Exists() || workload.Kind == "Pod" {
-		return nil
-	}
-	template := workload.PodTemplate()
-	pod, err := object.New(map[string]any{
-		"apiVersion": "v1",
-		"kind":       "Pod",
-		"metadata": map[string]any{
-			"name":        workload.Name + "-0",
-			"labels":      template.Get("metadata", "labels").Value,
-			"annotations": template.Get("metadata", "annotations").Value,
-		},
-		"spec": template.Get("spec").Value,
-	}, workload.Origin)
-	if err != nil {
-		return nil
-	}
-	return pod.Placed(workload.Unit, workload.Cluster, workload.Namespace)
-}
-
-func (c policyCheck) request(old, o *object.Object) *admission.Request {
-	return &admission.Request{
-		Old: old, Object: o,
-		Namespace: func() *object.Object {
-			cluster, id := c.pass.Head.Cluster(o.Cluster), object.ID{Kind: "Namespace", Name: o.Namespace}
-			return cmp.Or(cluster.Get(id), rules.Outside(cluster, id))
-		},
-		Admitted: c.finder.Admitted,
-	}
-}
-
-// newRefusals leaves out the validations that the object already failed at base.
-func (c policyCheck) newRefusals(request *admission.Request, before *object.Object) []admission.Refusal {
-	refusals := c.refusals(request)
-	if len(refusals) == 0 || before == nil {
-		return refusals
-	}
-	unchanged := c.request(nil, before)
-	if request.Old != nil {
-		unchanged.Old = before
-	}
-	old := c.refusals(unchanged)
-	return slices.DeleteFunc(refusals, func(refusal admission.Refusal) bool {
-		return slices.ContainsFunc(old, func(known admission.Refusal) bool {
-			return known.Expression == refusal.Expression
-		})
-	})
-}
-
-func (c policyCheck) refusals(request *admission.Request) []admission.Refusal {
-	constraints := c.policy.Spec.MatchConstraints
-	if constraints == nil || !request.Matches(constraints) || !request.Matches(c.binding.MatchResources) {
-		return nil
-	}
-	var refusals []admission.Refusal
-	for _, params := range c.parameters(c.pass, request.Object) {
-		more, err := c.policy.Judge(c.pass.Context, request, params)
-		if err != nil {
-			noteUnjudged(c.pass, c.policy.Object, err)
+	for _, cluster := range slices.Sorted(maps.Keys(byCluster)) {
+		library := base.library(cluster, nil)
+		for _, bundle := range library.bundles() {
+			if bundle.Stop != nil {
+				runner.note(bundle.Name() + " does not render, so any policies in it were not run.")
+			}
 		}
-		refusals = append(refusals, more...)
+		for _, p := range library.policies() {
+			runner.judgeChanges(library, p, byCluster[cluster])
+		}
 	}
-	return refusals
+	// The change's own policies come last, so that they cannot use up the time of those that judge it.
+	runner.judgeEditedPolicies(base)
 }
 
-func (c policyCheck) report(refusal admission.Refusal, at object.Node, what string) {
-	severity, verb := model.Note, "log"
-	switch actions := c.binding.ValidationActions; {
-	case slices.Contains(actions, admissionv1.Deny):
-		severity, verb = model.Error, "refuse"
-	case slices.Contains(actions, admissionv1.Warn):
-		severity, verb = model.Warning, "warn of"
+// judgeChanges reports what a policy has against the changed objects, and did not have against them at base.
+func (r *policyRunner) judgeChanges(library *policyLibrary, p *admission.Policy, changed []submission) {
+	// said holds the checks that an object fails, so that its pods are not reported for the same.
+	type failure struct {
+		object *object.Object
+		check  string
 	}
-	name := c.policy.Object.Name
-	c.pass.Report(model.Problem{
-		Severity: severity, At: model.Field(at), Key: name + " " + refusal.Expression,
-		Message: fmt.Sprintf("The policy `%s` will %s %s: %s", name, verb, what, refusal.Message),
-	})
+	said := map[failure]bool{}
+	for _, one := range r.withoutOld(library, p, r.refuse(library, p, changed)) {
+		for _, refusal := range one.refusals {
+			if !one.pods || !said[failure{one.after, refusal.Check}] {
+				said[failure{one.after, refusal.Check}] = !one.pods
+				r.report(library, p, one.submission, refusal)
+			}
+		}
+	}
+}
+
+// withoutOld leaves out the checks that an object failed at base too, and those that the engine lets through.
+func (r *policyRunner) withoutOld(library *policyLibrary, p *admission.Policy, found []refused) []refused {
+	var unchanged []submission
+	var of []*refused
+	for i, one := range found {
+		if one.before != nil && (!one.pods || len(submissions(nil, one.before)) > 1) {
+			was := submission{after: one.before, pods: one.pods}
+			if one.before.ID == one.after.ID {
+				was.before = one.before
+			}
+			unchanged, of = append(unchanged, was), append(of, &found[i])
+		}
+	}
+	for i, old := range r.verdicts(library, p, unchanged) {
+		for _, same := range sameFailures {
+			of[i].refusals = slices.DeleteFunc(of[i].refusals, func(refusal admission.Refusal) bool {
+				at := slices.IndexFunc(old.Refusals, func(was admission.Refusal) bool { return same(was, refusal) })
+				if at >= 0 && refusal.ByMessage {
+					old.Refusals = slices.Delete(old.Refusals, at, at+1)
+				}
+				return refusal.Tolerated || (at >= 0 && !refusal.EvenIfOld)
+			})
+		}
+	}
+	return found
+}
+
+// sameFailures are the ways to pair a refusal with one at base, the surest first. A message can quote a value that
+// the change alters without mending it, such as the tag of an image.
+var sameFailures = []func(a, b admission.Refusal) bool{
+	func(a, b admission.Refusal) bool {
+		return a.Check == b.Check && (!a.ByMessage || a.Message == b.Message)
+	},
+	func(a, b admission.Refusal) bool {
+		words, others := strings.Fields(a.Message), strings.Fields(b.Message)
+		all := max(len(words), len(others))
+		shared := slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(others, word) })
+		return a.Check == b.Check && 2*len(shared) > all
+	},
+}
+
+// consequences has the severity and the verb for each action.
+var consequences = map[admission.Action]struct {
+	severity model.Severity
+	verb     string
+}{
+	admission.Deny:  {model.Error, "refuse"},
+	admission.Warn:  {model.Warning, "warn of"},
+	admission.Audit: {model.Note, "log"},
+}
+
+func (r *policyRunner) report(library *policyLibrary, p *admission.Policy, s submission, refusal admission.Refusal) {
+	consequence, words := consequences[refusal.Action], oneLine(refusal.Message)
+	problem := model.Problem{
+		Severity: consequence.severity, At: model.Field(s.field(refusal)), Key: p.Name + " " + refusal.Check,
+		Message: fmt.Sprintf("%s will %s %s: %s", titleOf(p), consequence.verb, s, words),
+	}
+	if refusal.ByMessage {
+		problem.Key += " " + words
+	}
+	if doubt := r.doubt(library, p, s); doubt != "" {
+		problem.Message = fmt.Sprintf("%s may %s %s: %s. %s",
+			titleOf(p), consequence.verb, s, strings.TrimSuffix(words, "."), doubt)
+		if problem.Severity == model.Error {
+			problem.Severity = model.Warning
+		}
+	}
+	r.pass.Report(problem)
+}
+
+// oneLine folds and cuts a policy's own text.
+func oneLine(text string) string {
+	const most = 600
+	if text = strings.Join(strings.Fields(text), " "); len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
 }

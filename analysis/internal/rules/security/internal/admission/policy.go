@@ -1,170 +1,157 @@
-// Package admission runs the API server's own admission checks on an object:
-// Pod Security and ValidatingAdmissionPolicies.
+// Package admission runs the API server's own admission checks on an object: Pod Security and
+// ValidatingAdmissionPolicies. It also has the words that every engine of policies shares.
 package admission
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/types"
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	plugincel "k8s.io/apiserver/pkg/admission/plugin/cel"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// Policy is a ValidatingAdmissionPolicy. Its expressions are compiled when it first matches something.
+// Engine is one kind of policy. Only what Compile returns runs a policy's expressions, and that is done in a worker.
+type Engine struct {
+	Name string
+	// Reads reports whether an object can be a part of one of the engine's policies.
+	Reads func(*object.Object) bool
+	// Find returns the cluster's policies.
+	Find func(Cluster) []*Policy
+	// Covers reports whether a policy can apply to objects of this one's group, version and kind.
+	Covers func(*Policy, *object.Object) bool
+	// Compile prepares a policy. The error is a *Fault if the engine itself would refuse the policy.
+	Compile func(*Policy) (Judge, error)
+	// Exempt reports whether the engine is set up to let a request pass unseen. It can be nil.
+	Exempt func(Cluster, *Request) bool
+	// Mutator returns a policy of the engine that can alter the request before it is judged, or nil. It can be nil.
+	Mutator func(Cluster, *Request) *object.Object
+	// OnFiles is set for an engine that judges objects as they are written, and not in a cluster.
+	OnFiles bool
+}
+
+// Cluster is where an engine looks for its objects.
+type Cluster interface {
+	// Declared returns the objects of a kind that the repository's own files can make.
+	Declared(group, kind string) []*object.Object
+	// List also finds those of remote charts, and can render the whole cluster for that.
+	List(group, kind string) []*object.Object
+	// Configured reports whether an object is from a file that the configuration names.
+	Configured(*object.Object) bool
+}
+
+// Policy is all that a worker needs to judge requests by one policy. It survives JSON.
 type Policy struct {
-	Object   *object.Object
-	Spec     admissionv1.ValidatingAdmissionPolicySpec
-	compiled func() (*program, error)
+	Engine, Name string
+	// Parts lists the policy's own object, and then those that say how it applies, such as bindings and exceptions.
+	Parts []*object.Object
+	// Wants says which further objects it reads, and Supplied lists those that were found.
+	Wants    []Want
+	Supplied []*object.Object
+	// Files and Settings are for a policy that is no object.
+	Files    map[string]string
+	Settings []byte
+	// Inert is set for code that judges nothing by itself, and is only compiled.
+	Inert bool
 }
 
-type program struct {
-	conditions, validations, messages plugincel.ConditionEvaluator
+// Mentions reports whether the policy's text holds one of the words.
+func (p *Policy) Mentions(words ...string) bool {
+	return slices.ContainsFunc(p.Parts, func(part *object.Object) bool {
+		text := string(part.Get("spec").JSON())
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	})
 }
 
-// NewPolicy reads a policy.
-func NewPolicy(o *object.Object) (*Policy, error) {
-	p := &Policy{Object: o}
-	p.compiled = sync.OnceValues(p.compile)
-	return p, o.Get("spec").Decode(&p.Spec)
+// Want names objects. An empty name stands for any.
+type Want struct{ Group, Kind, Name string }
+
+// Takes reports whether the object is wanted.
+func (w Want) Takes(o *object.Object) bool {
+	return o.Is(w.Group, w.Kind) && (w.Name == "" || w.Name == o.Name)
 }
 
-// expression is what the compiler takes.
-type expression struct {
-	name, text string
-	returns    []*cel.Type
+// Judge applies a policy to a request.
+type Judge func(context.Context, *Request) Verdict
+
+// Fault is a place at which a policy does not compile.
+type Fault struct {
+	// File is empty for a policy that is an object, and Field then says where.
+	File    string
+	Line    int
+	Field   object.Path
+	Message string
 }
 
-func (e expression) GetName() string          { return e.name }
-func (e expression) GetExpression() string    { return e.text }
-func (e expression) ReturnTypes() []*cel.Type { return e.returns }
+func (f *Fault) Error() string { return fmt.Sprintf("it does not compile (%s)", f.Message) }
 
-var asksWhoApplies = regexp.MustCompile(`\bauthorizer\b|\buserInfo\b`)
+// Action is what an engine does with a request that fails. A graver one is greater.
+type Action int
 
-func (p *Policy) compile() (*program, error) {
-	if !p.Object.Get("spec").AllKnown() {
-		return nil, errors.New("it holds a value that git does not show")
-	}
-	baseEnv := environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
-	compiler, err := plugincel.NewCompositedCompiler(baseEnv)
-	if err != nil {
-		return nil, err
-	}
-	declared := plugincel.OptionalVariableDeclarations{HasParams: p.Spec.ParamKind != nil, HasAuthorizer: true}
-	for _, variable := range p.Spec.Variables {
-		written := expression{variable.Name, variable.Expression, []*cel.Type{cel.AnyType, cel.DynType}}
-		result := compiler.CompileAndStoreVariable(written, declared, environment.StoredExpressions)
-		if result.Error != nil {
-			return nil, result.Error
-		}
-	}
-	var conditions, validations, messages []plugincel.ExpressionAccessor
-	for _, condition := range p.Spec.MatchConditions {
-		if asksWhoApplies.MatchString(p.withVariables(condition.Expression)) {
-			return nil, errors.New("it depends on who applies the object")
-		}
-		conditions = append(conditions, expression{text: condition.Expression, returns: []*cel.Type{cel.BoolType}})
-	}
-	for _, validation := range p.Spec.Validations {
-		validations = append(validations, expression{text: validation.Expression, returns: []*cel.Type{cel.BoolType}})
-		message := cmp.Or(validation.MessageExpression, `""`)
-		messages = append(messages, expression{text: message, returns: []*cel.Type{cel.StringType}})
-	}
-	compiled := &program{
-		conditions:  compiler.CompileCondition(conditions, declared, environment.StoredExpressions),
-		validations: compiler.CompileCondition(validations, declared, environment.StoredExpressions),
-		messages:    compiler.CompileCondition(messages, declared, environment.StoredExpressions),
-	}
-	errs := slices.Concat(compiled.conditions.CompilationErrors(), compiled.validations.CompilationErrors())
-	return compiled, errors.Join(errs...)
-}
+// The actions.
+const (
+	Audit Action = iota + 1
+	Warn
+	Deny
+)
 
-// withVariables is an expression followed by those of the variables that it uses.
-func (p *Policy) withVariables(text string) string {
-	for _, variable := range slices.Backward(p.Spec.Variables) {
-		if strings.Contains(text, "variables."+variable.Name) {
-			text += "\n" + variable.Expression
-		}
-	}
-	return text
-}
-
-// Refusal is a validation that a request fails.
+// Refusal is a check that a request fails.
 type Refusal struct {
-	Expression, Message string
-	// Field is the part of the object that the expression reads, as far as its text shows.
-	Field object.Node
+	// Check names it within its policy.
+	Check   string
+	Message string
+	Action  Action
+	// Field is the part of the object that is at fault, as far as that is known.
+	Field object.Path
+	// ByMessage is set where one check can fail in many ways, which only the message tells apart.
+	ByMessage bool
+	// Tolerated is set when the engine lets the update through, since the old object fails too.
+	Tolerated bool
+	// EvenIfOld is set when the engine refuses the update whatever the old object was.
+	EvenIfOld bool
 }
 
-// Judge returns the validations that a request fails. params can be nil.
-// An error says what could not be judged, and comes with the refusals that stand all the same.
-func (p *Policy) Judge(ctx context.Context, r *Request, params *object.Object) ([]Refusal, error) {
-	compiled, err := p.compiled()
-	if err != nil {
-		return nil, err
-	}
-	conditions, err := r.evaluate(ctx, compiled.conditions, params, celconfig.RuntimeCELCostBudgetMatchConditions)
-	if err != nil {
-		return nil, err
-	}
-	for _, result := range conditions {
-		text := p.withVariables(result.ExpressionAccessor.GetExpression())
-		if result.EvalResult == types.False || r.readsUnknown(text, params) {
-			return nil, nil
-		}
-		err = cmp.Or(err, result.Error)
-	}
-	if err != nil {
-		return nil, errors.New("a match condition cannot be evaluated")
-	}
-	results, err := r.evaluate(ctx, compiled.validations, params, celconfig.RuntimeCELCostBudget)
-	if err != nil {
-		return nil, err
-	}
-	var refusals []Refusal
-	for i, result := range results {
-		validation := p.Spec.Validations[i]
-		text := p.withVariables(validation.Expression)
-		switch {
-		case result.EvalResult == types.True:
-		case asksWhoApplies.MatchString(text) || r.readsUnknown(text, params):
-			err = errors.New("a validation depends on what git does not show")
-		case result.Error != nil && !lacksWrittenField(result.Error):
-			err = errors.New("a validation cannot be evaluated, or costs too much")
-		case result.Error == nil || p.Spec.FailurePolicy == nil || *p.Spec.FailurePolicy == admissionv1.Fail:
-			computed := r.message(ctx, compiled.messages, params, i)
-			message := cmp.Or(computed, validation.Message, "failed expression: "+validation.Expression)
-			refusals = append(refusals, Refusal{
-				Expression: validation.Expression,
-				Message:    strings.Join(strings.Fields(message), " "),
-				Field:      r.fieldRead(text),
-			})
-		}
-	}
-	return refusals, err
+// Verdict is what a policy makes of a request.
+type Verdict struct {
+	Refusals []Refusal
+	// NotRun says why a part of the policy has no verdict. It quotes no value of an object.
+	NotRun []string
 }
 
-var missingKey = regexp.MustCompile(`no such key: (\S+)$`)
+// The reasons that several engines give.
+const (
+	DependsOnUser      = "it depends on who applies the object"
+	DependsOnValue     = "it depends on a value that git does not show"
+	DependsOnNamespace = "it depends on a namespace that git does not show"
+)
 
-// serverWritten lists the fields that the server, or one of its own plugins, may add before a policy runs.
-var serverWritten = strings.Fields(`uid creationTimestamp generation resourceVersion managedFields status namespace
-	serviceAccount serviceAccountName priority preemptionPolicy enableServiceLinks tolerations volumes volumeMounts
-	requests limits clusterIP clusterIPs ipFamilies ipFamilyPolicy nodePort internalTrafficPolicy externalTrafficPolicy
-	allocateLoadBalancerNodePorts storageClassName ingressClassName policyTypes protocol rollingUpdate selector
-	finalizers apiGroup podReplacementPolicy manualSelector revisionHistoryLimit persistentVolumeClaimRetentionPolicy`)
+// NotRun is the verdict of a policy that cannot be evaluated.
+func NotRun(reason string) Verdict { return Verdict{NotRun: []string{reason}} }
 
-// lacksWrittenField reports whether an expression failed on a field that the real object would lack too.
-func lacksWrittenField(err error) bool {
-	match := missingKey.FindStringSubmatch(err.Error())
-	return match != nil && !slices.Contains(serverWritten, match[1])
+// Add takes in the verdict of a further part.
+func (v *Verdict) Add(more Verdict) {
+	v.Refusals, v.NotRun = append(v.Refusals, more.Refusals...), append(v.NotRun, more.NotRun...)
+}
+
+// With gives each refusal an action.
+func (v Verdict) With(action Action) Verdict {
+	for i := range v.Refusals {
+		v.Refusals[i].Action = action
+	}
+	return v
+}
+
+// DecodeKnown fills a struct from a part of a policy, unless something else fills in a value there.
+func DecodeKnown(part object.Node, into any) error {
+	isUnknown := func(n object.Node) bool {
+		return (!n.Known() && n.Key() != "message") || object.HasPlaceholder(n.Key())
+	}
+	if part.Any(isUnknown) {
+		return errors.New("it holds a value that git does not show")
+	}
+	if part.Decode(into) != nil {
+		return errors.New("one of its fields has the wrong type")
+	}
+	return nil
 }

@@ -1,0 +1,3 @@
+package team.data
+
+deny contains "not asked for" if input.kind
