@@ -23,9 +23,7 @@ func (e *evaluation) matrix(matrix *combination) ([]params, error) {
 	var sets []params
 	for _, row := range rows {
 		second, err := e.filledGenerator(matrix.Generators[1], row)
-		if err != nil && e.standIn != nil {
-			return nil, e.skipIfClustersUnknown(err)
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
 		columns, err := e.params(second)

@@ -51,12 +51,6 @@ func TestStandInsFromTheSetItself(t *testing.T) {
 				"{clusters: {values: {v: b}, selector: {matchLabels: {env: qa}}}}"),
 			"{{name}} {{values.v}}", "in-cluster a; qa b",
 		},
-		"a matrix needs what only an override gives": {
-			goStrict, matrix(merge("name", "{clusters: {}}",
-				"{clusters: {values: {v: b}, selector: {matchLabels: {env: qa}}}}"), list("{a: '{{.values.v}}'}")),
-			"{{.name}} {{.a}}", "qa b; " + skipped + "the template needs more of its clusters than the repository " +
-				`tells (the template fails: at <.values.v>: map has no entry for key "values")`,
-		},
 		"a name that is taken out": {
 			plain, selecting("matchExpressions: [{key: name, operator: NotIn, values: [north]}]",
 				merge("name", prod, list("{name: north}, {name: south}"))), "{{name}}", "prod; south",
