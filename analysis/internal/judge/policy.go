@@ -20,14 +20,14 @@ type Policy struct {
 
 // Runs reports whether a rule is on.
 func (p Policy) Runs(rule *rules.Rule) bool {
-	level := p.Config.RuleLevel(rule.ID, rule.Family)
+	level := rule.Level(p.Config)
 	return level != config.Off && (level != "" || !rule.OptIn)
 }
 
 // Severity is that of a problem under the configuration. A configured severity is the level of a rule's proved
 // problems and a ceiling for its doubtful ones, so writing out the rule's default changes nothing.
 func (p Policy) Severity(found model.Found, rule *rules.Rule) model.Severity {
-	configured := model.Severity(p.Config.RuleLevel(rule.ID, rule.Family))
+	configured := model.Severity(rule.Level(p.Config))
 	switch doubtful := found.Severity.Rank() < rule.Severity.Rank(); {
 	case configured == "", configured == rule.Severity && p.Config.Rules[rule.ID] != "":
 		return found.Severity

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/config"
 )
 
 // Rule is one check, with its explanation.
@@ -15,6 +16,8 @@ type Rule struct {
 	ID string
 	// Family is the name of the family, and is set by Family.Add.
 	Family string
+	// FormerFamily is the family in which the rule was released, if it has moved since.
+	FormerFamily string
 	// Severity is that of a problem that names none.
 	Severity model.Severity
 	// Summary is one sentence. Why and Remedy are short Markdown.
@@ -44,6 +47,14 @@ type Rule struct {
 	Requires []Requirement
 	// Check must be deterministic and must not change what it sees.
 	Check func(*Pass)
+}
+
+// Level is what a configuration sets for the rule, or "". Its word on a former family still holds.
+func (r *Rule) Level(repo config.Repo) config.Level {
+	if r.FormerFamily != "" && repo.Rules[r.Family] == "" {
+		return repo.RuleLevel(r.ID, r.FormerFamily)
+	}
+	return repo.RuleLevel(r.ID, r.Family)
 }
 
 // InAudit reports whether an audit runs the rule.

@@ -20,6 +20,12 @@ func parseQuantity(text string) (resource.Quantity, bool) {
 	return quantity, err == nil
 }
 
+// Quantity reads a field that holds one, such as `512Mi`.
+func Quantity(n object.Node) (resource.Quantity, bool) {
+	quantity, ok := parseQuantity(n.Scalar())
+	return quantity, ok && n.Known()
+}
+
 // exceeds reports whether both fields hold quantities, and the first is the greater.
 func exceeds(a, b object.Node) bool {
 	first, okA := parseQuantity(a.Scalar())

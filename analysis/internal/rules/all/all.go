@@ -8,6 +8,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/references"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/rendering"
+	"github.com/leadline-bot/leadline/analysis/internal/rules/rollout"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/security"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/transition"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/validity"
@@ -22,6 +23,7 @@ var Families = []*rules.Family{
 	transition.Family,
 	references.Family,
 	gitops.Family,
+	rollout.Family,
 	network.Family,
 	security.Family,
 	bestpractice.Family,

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -43,19 +43,15 @@ var _ = Family.Add(&rules.Rule{
 	Check: checkReplicas,
 })
 
-var (
-	autoscalerKinds = []string{"HorizontalPodAutoscaler", "ScaledObject"}
-	replicasField   = object.Keys("spec", "replicas")
-	scaleTarget     = object.Keys("spec", "scaleTargetRef")
-)
+var replicasField = object.Keys("spec", "replicas")
 
 func checkReplicas(pass *rules.Pass) {
 	for _, change := range pass.Changes {
 		o := change.After
 		switch {
 		case o == nil:
-		case slices.Contains(autoscalerKinds, o.Kind) && change.Touches(scaleTarget):
-			if target, has := targetOf(o); has {
+		case slices.Contains(scaling.AutoscalerKinds, o.Kind) && change.Touches(scaling.TargetField):
+			if target, has := scaling.Target(o); has {
 				checkScaled(pass, pass.Head.Cluster(o.Cluster).Get(target), o)
 			}
 		case change.Touches(replicasField):
@@ -71,21 +67,12 @@ func checkReplicas(pass *rules.Pass) {
 	}
 }
 
-func targetOf(autoscaler *object.Object) (object.ID, bool) {
-	for _, found := range reference.From(autoscaler) {
-		if found.Name.Path().HasPrefix(scaleTarget) {
-			return found.Target, true
-		}
-	}
-	return object.ID{}, false
-}
-
 func checkWorkload(pass *rules.Pass, workload *object.Object) {
 	if !workload.PodTemplate().Exists() || !workload.Root().At(replicasField).Exists() {
 		return
 	}
-	for _, autoscaler := range pass.Head.Cluster(workload.Cluster).List(autoscalerKinds...) {
-		if target, _ := targetOf(autoscaler); target == workload.ID {
+	for _, autoscaler := range pass.Head.Cluster(workload.Cluster).List(scaling.AutoscalerKinds...) {
+		if target, _ := scaling.Target(autoscaler); target == workload.ID {
 			checkScaled(pass, workload, autoscaler)
 		}
 	}
@@ -112,7 +99,7 @@ func checkScaled(pass *rules.Pass, workload, autoscaler *object.Object) {
 			"%s puts the count back to %d, whatever the load.",
 			autoscaler.Title(), workload.Title(), whoResets(u), count),
 		At: model.Field(replicas),
-		Also: append([]model.Subject{model.Field(autoscaler.Root().At(scaleTarget))},
+		Also: append([]model.Subject{model.Field(autoscaler.Root().At(scaling.TargetField))},
 			ownerField(u, "spec", "ignoreDifferences")...),
 		Fixes: model.FixBy("Leave the count to the autoscaler",
 			model.Edit{Op: model.Delete, At: model.Field(replicas)}),

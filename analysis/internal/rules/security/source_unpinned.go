@@ -56,8 +56,8 @@ func reportUnpinned(pass *rules.Pass, at model.Subject, name, how string) {
 	})
 }
 
-// realImage does not match placeholders that another tool replaces.
-var realImage = regexp.MustCompile(`^[a-z0-9][a-z0-9._:/-]*$`)
+// realImage does not match placeholders that another tool replaces, or an empty tag, which does not float.
+var realImage = regexp.MustCompile(`^[a-z0-9]([a-z0-9._:/-]*[a-z0-9._-])?$`)
 
 func reportUnpinnedImage(pass *rules.Pass, at model.Subject, name string) {
 	image := object.ParseImage(name)

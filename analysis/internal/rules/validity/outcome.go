@@ -49,7 +49,7 @@ func (c candidate) harmful(pass *rules.Pass, faults []schema.Fault) []schema.Fau
 // isLeftToDuplicateEnv reports whether the configuration has its own word on a repeated variable that may be taken.
 func isLeftToDuplicateEnv(pass *rules.Pass, fault schema.Fault) bool {
 	const id = "duplicate-env"
-	path, level := fault.At.Path(), pass.Config.RuleLevel(id, "bestpractice")
+	path, level := fault.At.Path(), pass.Config.RuleLevel(id, "best-practice")
 	isVariable := len(path) > 3 && path[len(path)-3].Key == "env"
 	return isVariable && (pass.Config.Rules[id] != "" || (level != "" && level != config.Off))
 }

@@ -16,7 +16,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "schema-invalid",
 	Severity: model.Error,
-	Summary:  "The API server would refuse an object, or drop a field of it.",
+	Summary:  "The API server would refuse an object or drop a field of it, or a value in it cannot be used.",
 	Why: "A refused object stops the sync or the upgrade that holds it. What is refused depends on the " +
 		"applier. Server-side apply also refuses an unknown field, two list items with one key, and a null " +
 		"that a definition does not allow. Other appliers drop an unknown field, so the probe or the security " +
@@ -25,7 +25,10 @@ var _ = Family.Add(&rules.Rule{
 		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
 		"definition that its cluster renders, or else by its snapshot or the locations in `schemas`; schemas for " +
 		"Flux and Argo CD are bundled. A definition counts also inside another object, such as a ConfigMap that a " +
-		"Job applies. With none, the metadata is still judged. A changed definition is held against the objects that use it.",
+		"Job applies. With none, the metadata is still judged. A changed definition is held against the objects " +
+		"that use it.\n\n" +
+		"The API server takes two things that no node can use: an image reference that does not parse, and an " +
+		"amount of memory such as `512m`, which is half a byte. A placeholder that another tool fills in is let be.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1
@@ -72,6 +75,8 @@ func checkSchemas(pass *rules.Pass) {
 			c := candidate{change, delivery.Of(pass, o)}
 			// A new object is created, and not replaced.
 			c.way.Strict = c.way.Strict && change.Before != nil
+			checkImages(pass, c)
+			checkAmounts(pass, c)
 			for _, fault := range withoutUnfinished(pass, c, c.harmful(pass, faultsOf(pass, finder, c))) {
 				problem := problemOf(pass, c, fault)
 				amended := finder.IfStale(o, problem)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -47,7 +48,7 @@ func (s *step) namespaceOf(o *object.Object) *namespace {
 }
 
 func (s *step) index(n *namespace, o *object.Object) {
-	if target, scales := scaleTarget(o); scales {
+	if target, scales := scaling.Target(o); scales {
 		n.autoscalers[target] = o
 	}
 	if !slices.Contains(object.WorkloadKinds, o.Kind) || n.named[o.ID] != nil {

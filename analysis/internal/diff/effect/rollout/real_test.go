@@ -12,6 +12,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff/difftest"
 	"github.com/leadline-bot/leadline/analysis/internal/diff/effect/rollout"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/quota/quotatest"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/deploy/testprogram"
@@ -21,12 +22,27 @@ import (
 var (
 	changeCount = flag.Int("restart.count", 40, "how many changes are held against the real controllers")
 	changeSeed  = flag.Uint64("restart.seed", 1, "the seed of those changes")
+	quotaCount  = flag.Int("quota.count", 24, "how many namespaces with a quota are held against them")
+	quotaSeed   = flag.Uint64("quota.seed", 1, "the seed of those namespaces")
 )
 
-// The first half of the changes is applied client-side, and the second server-side.
-func TestRestartsAgreeWithTheControllers(t *testing.T) {
-	kubectl, server := testprogram.Need(t, "kubectl"), kubetest.Start(t)
+// The quotas are tested here too, since a server takes seconds to start.
+func TestRolloutsAgreeWithTheControllers(t *testing.T) {
+	server := kubetest.Start(t)
 	server.RunControllers(t, "deployment-controller", "statefulset-controller", "daemonset-controller")
+	t.Run("quotas", func(t *testing.T) {
+		t.Parallel()
+		quotatest.Agree(t, server, *quotaCount, *quotaSeed)
+	})
+	t.Run("restarts", func(t *testing.T) {
+		t.Parallel()
+		restartsAgree(t, server)
+	})
+}
+
+// The first half of the changes is applied client-side, and the second server-side.
+func restartsAgree(t *testing.T, server *kubetest.Server) {
+	kubectl := testprogram.Need(t, "kubectl")
 	random := rand.New(rand.NewPCG(*changeSeed, 0))
 	var changes []seededChange
 	var base, head []string
@@ -101,7 +117,7 @@ func awaitControllers(t *testing.T, server *kubetest.Server) map[string]object.N
 func list(t *testing.T, server *kubetest.Server, resources ...string) (items []object.Node) {
 	t.Helper()
 	for _, resource := range resources {
-		answer, err := server.Get("/apis/apps/v1/" + resource)
+		answer, err := server.Get("/apis/apps/v1/namespaces/default/" + resource)
 		testprogram.Must(t, err)
 		items = append(items, object.WrapJSON(answer).Get("items").Items()...)
 	}

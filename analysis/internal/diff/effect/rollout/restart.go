@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -16,7 +17,7 @@ func (s *step) restarts() (effects []model.Effect) {
 	configs, readers := s.changedConfigs()
 	done := map[key]bool{}
 	for _, rollout := range borrowers {
-		done[key{rollout.Cluster, referredID(rollout)}] = takesOver(rollout)
+		done[key{rollout.Cluster, scaling.Lender(rollout)}] = takesOver(rollout)
 	}
 	var workloads []*object.Object
 	for _, pair := range s.pairs {

@@ -4,29 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-var (
-	replicasField = object.Keys("spec", "replicas")
-	targetField   = object.Keys("spec", "scaleTargetRef")
-	// rangeFields are those of an autoscaler that decide how many pods there can be.
-	rangeFields = []object.Path{
-		targetField, object.Keys("spec", "minReplicas"), object.Keys("spec", "maxReplicas"),
-		object.Keys("spec", "minReplicaCount"), object.Keys("spec", "maxReplicaCount"),
-		object.Keys("spec", "idleReplicaCount"), pausedReplicas,
-	}
-	pausedReplicas = object.Keys("metadata", "annotations", "autoscaling.keda.sh/paused-replicas")
-	scaledKinds    = []string{
-		"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "Rollout", "DeploymentConfig",
-	}
-)
+var replicasField = object.Keys("spec", "replicas")
 
-// scaling is what a change does to the count of one workload.
-type scaling struct {
+// rescaling is what a change does to the count of one workload.
+type rescaling struct {
 	target key
 	// by is the first changed object that bears on it.
 	by *object.Object
@@ -38,12 +25,12 @@ type scaling struct {
 
 // scales compares how many pods each workload can have, whether it says so itself or an autoscaler does.
 func (s *step) scales() (effects []model.Effect) {
-	var order []*scaling
-	byTarget := map[key]*scaling{}
-	note := func(o *object.Object, target object.ID, causes []model.Cause) *scaling {
+	var order []*rescaling
+	byTarget := map[key]*rescaling{}
+	note := func(o *object.Object, target object.ID, causes []model.Cause) *rescaling {
 		at := key{o.Cluster, target}
 		if byTarget[at] == nil {
-			byTarget[at] = &scaling{target: at, by: o}
+			byTarget[at] = &rescaling{target: at, by: o}
 			order = append(order, byTarget[at])
 		}
 		one := byTarget[at]
@@ -56,16 +43,16 @@ func (s *step) scales() (effects []model.Effect) {
 		if causes := causeIn(change, replicasField); len(causes) > 0 && s.setsReplicas(change) {
 			note(change.After, change.After.ID, causes)
 		}
-		causes := causeIn(change, rangeFields...)
+		causes := causeIn(change, scaling.RangeFields...)
 		if change.Before == nil || change.After == nil {
 			causes = []model.Cause{{Object: change.Either()}}
 		} else if len(causes) == 0 || !s.isUpdated(change) {
 			continue
 		}
-		if target, scales := scaleTarget(change.Before); scales {
+		if target, scales := scaling.Target(change.Before); scales {
 			note(change.Before, target, causes).was = change.Before
 		}
-		if target, scales := scaleTarget(change.After); scales {
+		if target, scales := scaling.Target(change.After); scales {
 			note(change.After, target, causes).gained = true
 		}
 	}
@@ -76,11 +63,11 @@ func (s *step) scales() (effects []model.Effect) {
 }
 
 func (s *step) setsReplicas(change model.Change) bool {
-	return slices.Contains(scaledKinds, change.Either().Kind) && s.isUpdated(change) &&
+	return slices.Contains(scaling.Kinds, change.Either().Kind) && s.isUpdated(change) &&
 		s.leavesAlone(change.After, replicasField) != selector.Yes && !s.isRefused(change)
 }
 
-func (s *step) scaleOf(one *scaling) []model.Effect {
+func (s *step) scaleOf(one *rescaling) []model.Effect {
 	around := s.namespaceOf(one.by)
 	workload, reached := s.paired[one.target]
 	if !reached {
@@ -92,13 +79,14 @@ func (s *step) scaleOf(one *scaling) []model.Effect {
 	if !one.gained {
 		was = cmp.Or(was, autoscaler)
 	}
-	before, after := countOf(workload.Before, was), countOf(workload.After, autoscaler)
+	before, after := scaling.CountOf(workload.Before, was), scaling.CountOf(workload.After, autoscaler)
 	// The server fills a count that is taken away with 1, unless the autoscaler has come to own the field.
-	dips := autoscaler != nil && after.most != "1" && after.most != "0" && after.most != unknown &&
+	dips := autoscaler != nil && after.Most > 1 &&
 		workload.Before.Root().At(replicasField).Exists() && !workload.After.Root().At(replicasField).Exists() &&
 		s.setsReplicas(workload)
 	const dip = "can drop to 1 replica until its autoscaler acts, since `replicas` leaves git"
-	effect := model.NewEffect(model.EffectScale, cmp.Or(workload.After, one.by), after.since(before), one.causes...)
+	effect := model.NewEffect(model.EffectScale, cmp.Or(workload.After, one.by), countSince(after, before),
+		one.causes...)
 	switch same := before.String() == after.String(); {
 	case same && !dips:
 		return nil
@@ -107,11 +95,11 @@ func (s *step) scaleOf(one *scaling) []model.Effect {
 	case dips:
 		effect.Detail += ", and " + dip
 	}
-	effect.Grave = after.most == "0"
+	effect.Grave = after.Most == 0
 	if workload.After == nil {
 		effect.Object = nil
 		effect.On = object.Ref{
-			APIVersion: one.by.Root().At(targetField).Get("apiVersion").Str(),
+			APIVersion: one.by.Root().At(scaling.TargetField).Get("apiVersion").Str(),
 			Kind:       one.target.Kind, Namespace: one.target.Namespace, Name: one.target.Name,
 		}
 	}
@@ -121,17 +109,4 @@ func (s *step) scaleOf(one *scaling) []model.Effect {
 		effect.Certainty = certainIf(applier.Prunes && !handling.Keep)
 	}
 	return []model.Effect{effect}
-}
-
-// scaleTarget returns the workload that an autoscaler scales.
-func scaleTarget(o *object.Object) (object.ID, bool) {
-	if o == nil || (o.Kind != "HorizontalPodAutoscaler" && o.Kind != "ScaledObject") {
-		return object.ID{}, false
-	}
-	for _, found := range reference.From(o) {
-		if found.Name.Path().HasPrefix(targetField) {
-			return found.Target, true
-		}
-	}
-	return object.ID{}, false
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -62,6 +63,6 @@ func keepsPods(pair model.Change) bool {
 	if pair.Before == nil || pair.After == nil || pair.After.Kind == "Job" || pair.After.Kind == "CronJob" {
 		return false
 	}
-	isWorkload := pair.After.PodTemplate().Exists() || workloadRef(pair.After).Exists()
+	isWorkload := pair.After.PodTemplate().Exists() || scaling.WorkloadRef(pair.After).Exists()
 	return isWorkload && hasPods(pair.Before) && hasPods(pair.After)
 }

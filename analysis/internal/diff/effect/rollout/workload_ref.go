@@ -6,31 +6,17 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/scaling"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// workloadRef is the field by which an Argo Rollout takes its pod template from a Deployment.
-func workloadRef(o *object.Object) object.Node {
-	if !o.Is("argoproj.io", "Rollout") {
-		return object.Node{}
-	}
-	return o.Get("spec", "workloadRef")
-}
-
-func referredID(rollout *object.Object) object.ID {
-	ref := workloadRef(rollout)
-	return object.ID{
-		Group: "apps", Kind: ref.Get("kind").Str(), Namespace: rollout.Namespace, Name: ref.Get("name").Str(),
-	}
-}
-
 // templateHolder returns the object of head that has a workload's pod template, which is mostly the workload itself.
 func (s *step) templateHolder(workload *object.Object) *object.Object {
-	if !workloadRef(workload).Exists() {
+	if !scaling.WorkloadRef(workload).Exists() {
 		return workload
 	}
-	id := referredID(workload)
+	id := scaling.Lender(workload)
 	if reached := s.paired[key{workload.Cluster, id}].After; reached != nil {
 		return reached
 	}
@@ -49,7 +35,7 @@ func (s *step) borrowers() (rollouts []*object.Object) {
 			candidates = slices.Concat(candidates, s.Head.Cluster(cluster).Declared("Rollout"))
 		}
 		for _, o := range candidates {
-			if workloadRef(o).Exists() {
+			if scaling.WorkloadRef(o).Exists() {
 				rollouts = append(rollouts, o)
 			}
 		}
@@ -61,12 +47,12 @@ func isDeployment(o *object.Object) bool { return o.Is("apps", "Deployment") }
 
 // takesOver reports whether a Rollout scales down the Deployment whose template it uses.
 func takesOver(rollout *object.Object) bool {
-	return cmp.Or(workloadRef(rollout).Get("scaleDown").Str(), "never") != "never"
+	return cmp.Or(scaling.WorkloadRef(rollout).Get("scaleDown").Str(), "never") != "never"
 }
 
 // templatePair returns both sides of the object that holds a workload's template.
 func (s *step) templatePair(workload model.Change) model.Change {
-	if !workloadRef(workload.After).Exists() {
+	if !scaling.WorkloadRef(workload.After).Exists() {
 		return workload
 	}
 	return s.pairOf(s.templateHolder(workload.After))
