@@ -1,13 +1,12 @@
-// Package netpol says what the NetworkPolicies of a cluster let through, as far as git can show.
+// Package netpol says what the network policies of a cluster let through, as far as git can show. Kubernetes' and
+// Cilium's policies are read into one form, and only the two readers know how each is written.
 package netpol
 
 import (
-	"cmp"
-	"net/netip"
 	"slices"
-	"strconv"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -23,165 +22,135 @@ var (
 // Directions lists both.
 var Directions = []Direction{Ingress, Egress}
 
-// IsPolicy tells Kubernetes' NetworkPolicy from the kinds of that name that network plug-ins have.
-func IsPolicy(o *object.Object) bool { return o.Is("networking.k8s.io", "NetworkPolicy") }
-
-// Policy is a NetworkPolicy of Kubernetes itself.
-type Policy struct{ *object.Object }
-
-// Selector is the policy's podSelector.
-func (p Policy) Selector() object.Node { return p.Get("spec", "podSelector") }
-
-// Isolates says whether the policy restricts a pod in a direction.
-func (p Policy) Isolates(pod selector.Pod, d Direction) selector.Answer {
-	near := selector.SameNamespace(p.Namespace, pod.Namespace)
-	if near == selector.No || !p.Governs(d) || pod.Workload.PodTemplate().Get("spec", "hostNetwork").Bool() {
-		return selector.No
+// Opposite is the direction that a connection has at its other end.
+func (d Direction) Opposite() Direction {
+	if d == Ingress {
+		return Egress
 	}
-	return min(near, selector.Match(p.Selector(), pod.Labels))
+	return Ingress
 }
 
-// Governs reports whether the policy applies to a direction. Without policyTypes, it applies to ingress always,
-// and to egress if it has rules for that.
-func (p Policy) Governs(d Direction) bool {
-	if types := p.Get("spec", "policyTypes").Strings(); len(types) > 0 {
-		return slices.Contains(types, d.Type)
-	}
-	return d == Ingress || len(p.Rules(d)) > 0
+// Concerns reports whether a field of a policy bears on the direction.
+func (d Direction) Concerns(field object.Path) bool {
+	keys := []string{"podSelector", "endpointSelector", "policyTypes", "enableDefaultDeny", d.Rules, d.Rules + "Deny"}
+	return field.Overlaps(object.Keys("specs")) ||
+		slices.ContainsFunc(keys, func(key string) bool { return field.Overlaps(object.Keys("spec", key)) })
 }
 
-// Rules lists what the policy allows in a direction.
-func (p Policy) Rules(d Direction) []Rule {
-	var all []Rule
-	for _, item := range p.Get("spec", d.Rules).Items() {
-		all = append(all, Rule{Node: item, Peers: item.Get(d.Peers).Items(), Ports: item.Get("ports").Items()})
+// ModelledKinds lists the kinds that are read.
+var ModelledKinds = []string{"NetworkPolicy", "CiliumNetworkPolicy", ClusterwideKind}
+
+// Kinds lists all kinds that filter pods' traffic.
+var Kinds = append([]string{
+	"GlobalNetworkPolicy", "AdminNetworkPolicy", "BaselineAdminNetworkPolicy", "ClusterNetworkPolicy",
+}, ModelledKinds...)
+
+// IsPolicy reports whether an object is read. Other network plug-ins have kinds of the same names.
+func IsPolicy(o *object.Object) bool {
+	return o.Is("networking.k8s.io", "NetworkPolicy") || isCilium(o)
+}
+
+// Alters reports whether a change alters what a policy of any kind says.
+func Alters(change model.Change) bool {
+	return slices.Contains(Kinds, change.Either().Kind) &&
+		(change.Touches(object.Keys("spec")) || change.Touches(object.Keys("specs")))
+}
+
+// Policy is a selector of pods, with rules for them. An object of Cilium's can hold several.
+type Policy struct {
+	*object.Object
+	// Selector is the field that Subjects is read from.
+	Selector object.Node
+	Subjects Group
+
+	ingress, egress Section
+}
+
+// Section is what a policy says of one direction.
+type Section struct {
+	// Isolates is set when all that no policy allows is dropped. Switch is the field that decides it.
+	Isolates bool
+	Switch   object.Node
+	// Allow and Deny leave out the rules that match no traffic to a port. A denial wins over every allowance.
+	Allow, Deny []Rule
+	// Fields are where the rules are written.
+	Fields []object.Node
+}
+
+// Read returns the policies in an object, which can be nil or of any kind. It looks up no Service.
+func Read(o *object.Object) []*Policy { return read(o, nil) }
+
+func read(o *object.Object, known *services) []*Policy {
+	switch {
+	case o == nil || !IsPolicy(o):
+		return nil
+	case isCilium(o):
+		return readCilium(o, known)
 	}
-	return all
+	return []*Policy{readKubernetes(o)}
+}
+
+// In returns what the policy says of a direction.
+func (p *Policy) In(d Direction) *Section {
+	if d == Ingress {
+		return &p.ingress
+	}
+	return &p.egress
+}
+
+// Rules lists what the policy allows and denies in a direction.
+func (p *Policy) Rules(d Direction) []Rule { return slices.Concat(p.In(d).Allow, p.In(d).Deny) }
+
+// SelectedKeys lists the labels of pods and namespaces that the policy selects by.
+func (p *Policy) SelectedKeys() []string {
+	all := slices.Concat(p.Subjects.Pods, p.Subjects.Namespaces)
+	for _, rule := range append(p.Rules(Ingress), p.Rules(Egress)...) {
+		for _, peer := range rule.Peers {
+			all = append(append(all, peer.Group.Pods...), peer.Group.Namespaces...)
+		}
+	}
+	var keys []string
+	for _, r := range all {
+		keys = append(keys, r.Key)
+	}
+	return keys
 }
 
 // Rule is one item of a policy's ingress or egress. No peers means any peer, and no ports any port.
 type Rule struct {
 	object.Node
-	Peers, Ports []object.Node
+	Deny  bool
+	Peers []Peer
+	Ports []PortRange
+	// InspectsDNS is set when Cilium reads the lookups that the rule allows.
+	InspectsDNS bool
 }
 
-// AllowsAll reports whether the rule lets every peer through, on every port.
-func (r Rule) AllowsAll() bool { return len(r.Peers) == 0 && len(r.Ports) == 0 }
+// IsForAll reports whether the rule is for every peer, on every port.
+func (r Rule) IsForAll() bool { return len(r.Peers) == 0 && len(r.Ports) == 0 }
 
-// Port is a port that a pod listens on. Its number or its name can be unknown, and is then zero.
-type Port struct {
-	Protocol, Name string
-	Number         int64
-}
-
-func (p Port) String() string {
-	if p.Number == 0 {
-		return p.Name
-	}
-	return strconv.FormatInt(p.Number, 10)
-}
-
-// Protocol is that of an item of a ports list.
-func Protocol(item object.Node) string { return cmp.Or(item.Get("protocol").Str(), "TCP") }
-
-// Ports lists the ports that a pod declares.
-func Ports(pod selector.Pod) []Port {
-	var ports []Port
-	for _, container := range pod.Workload.Containers() {
-		for _, item := range container.Get("ports").Items() {
-			number, _ := item.Get("containerPort").Int()
-			ports = append(ports, Port{Protocol(item), item.Get("name").Str(), number})
-		}
-	}
-	return ports
-}
-
-// Resolve returns the port of a pod that a number or a name stands for.
-// It reports false for a name that the pod lacks.
-func Resolve(pod selector.Pod, protocol string, port object.Node) (Port, bool) {
-	number, numbered := port.Int()
-	for _, declared := range Ports(pod) {
-		sameName := declared.Name != "" && declared.Name == port.Str()
-		if declared.Protocol == protocol && (sameName || (numbered && declared.Number == number)) {
-			return declared, true
-		}
-	}
-	return Port{protocol, port.Str(), number}, numbered || pod.Workload == nil
-}
-
-// Opens says whether the rule covers a port.
-func (r Rule) Opens(port Port) selector.Answer {
+// Covers says whether the rule is for a port.
+func (r Rule) Covers(port Port) selector.Answer {
 	answer := selector.If(len(r.Ports) == 0)
-	for _, item := range r.Ports {
-		answer = max(answer, covers(item, port))
+	for _, ports := range r.Ports {
+		answer = max(answer, ports.Covers(port))
 	}
 	return answer
 }
 
-// covers says whether one item of a rule's ports covers a port.
-func covers(item object.Node, port Port) selector.Answer {
-	first, numbered := item.Get("port").Int()
-	last, _ := item.Get("endPort").Int()
-	switch {
-	case !item.AllKnown():
-		return selector.Maybe
-	case Protocol(item) != port.Protocol:
-		return selector.No
-	case !item.Get("port").Exists():
-		return selector.Yes
-	case !numbered:
-		return selector.If(item.Get("port").Str() == port.Name)
-	case port.Number == 0:
-		return selector.Maybe
-	}
-	return selector.If(first <= port.Number && port.Number <= max(first, last))
+// HasPortsOf reports whether the rule is for any of the ports that another names, or for all if that names none.
+func (r Rule) HasPortsOf(other Rule) bool {
+	return len(r.Ports) == 0 || slices.ContainsFunc(other.Ports, func(ports PortRange) bool {
+		first, _ := ports.Single()
+		return r.Covers(first) != selector.No
+	})
 }
 
-// Admits says whether the rule covers a peer, whose namespace has the given labels.
-func (r Rule) Admits(peer selector.Pod, namespace selector.Labels) selector.Answer {
+// Picks says whether the rule is for a peer.
+func (r Rule) Picks(pod selector.Pod, labels NamespaceLabels) selector.Answer {
 	answer := selector.If(len(r.Peers) == 0)
-	for _, item := range r.Peers {
-		answer = max(answer, Picks(item, peer, namespace))
+	for i := 0; i < len(r.Peers) && answer != selector.Yes; i++ {
+		answer = max(answer, r.Peers[i].Picks(pod, labels))
 	}
 	return answer
-}
-
-// Picks says whether one item of a rule's peers covers a pod.
-func Picks(item object.Node, peer selector.Pod, namespace selector.Labels) selector.Answer {
-	if block := item.Get("ipBlock"); block.Exists() {
-		return min(selector.Maybe, selector.If(couldHoldPods(block)))
-	}
-	near := selector.SameNamespace(item.Object.Namespace, peer.Namespace)
-	if namespaces := item.Get("namespaceSelector"); namespaces.Exists() {
-		near = selector.Match(namespaces, namespace)
-	}
-	if near == selector.No {
-		return near
-	}
-	return min(near, selector.Match(item.Get("podSelector"), peer.Labels))
-}
-
-// podRanges are where clusters take their pods' addresses from.
-var podRanges = []netip.Prefix{
-	netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("172.16.0.0/12"),
-	netip.MustParsePrefix("192.168.0.0/16"), netip.MustParsePrefix("fc00::/7"),
-}
-
-// carrierGrade is a further range for pods, which counts only for a block that lies inside it.
-var carrierGrade = netip.MustParsePrefix("100.64.0.0/10")
-
-// couldHoldPods reports whether an ipBlock covers a private range of a cluster's size.
-func couldHoldPods(block object.Node) bool {
-	cidr, err := netip.ParsePrefix(block.Get("cidr").Str())
-	if err != nil {
-		return true
-	}
-	if cidr.Addr().Is4() && cidr.Bits() >= carrierGrade.Bits() && cidr.Overlaps(carrierGrade) {
-		return true
-	}
-	const smallest = 20
-	return (cidr.Addr().Is6() || cidr.Bits() <= smallest) &&
-		slices.ContainsFunc(podRanges, func(private netip.Prefix) bool {
-			return cidr.Overlaps(private) && !slices.Contains(block.Get("except").Strings(), private.String())
-		})
 }

@@ -58,8 +58,11 @@ func SameNamespace(a, b string) Answer {
 	switch {
 	case a == b:
 		return Yes
-	case a == "" || b == "" || object.HasPlaceholder(a) || object.HasPlaceholder(b):
+	case !KnownNamespace(a) || !KnownNamespace(b):
 		return Maybe
 	}
 	return No
 }
+
+// KnownNamespace reports whether git shows which namespace a name stands for.
+func KnownNamespace(name string) bool { return name != "" && !object.HasPlaceholder(name) }

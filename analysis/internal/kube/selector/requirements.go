@@ -11,6 +11,8 @@ import (
 type Requirement struct {
 	Key, Operator string
 	Values        []string
+	// Field is where it is written: the entry of matchLabels, or the item of matchExpressions.
+	Field object.Node
 }
 
 // Requirements is a LabelSelector in a form that can be compared with another, and so without a pod to try it on.
@@ -18,32 +20,47 @@ type Requirements []Requirement
 
 // RequirementsOf reads a LabelSelector.
 func RequirementsOf(selector object.Node) Requirements {
-	var all Requirements
-	for key, value := range selector.Get("matchLabels").Fields() {
-		all = append(all, Requirement{key, "In", []string{value.Scalar()}})
-	}
+	all := RequirementsOfMap(selector.Get("matchLabels"))
 	for _, item := range selector.Get("matchExpressions").Items() {
 		all = append(all, requirementOf(item))
 	}
+	return all.Sorted()
+}
+
+// RequirementsOfMap reads a plain map of labels, such as a Service's selector.
+func RequirementsOfMap(labels object.Node) Requirements {
+	var all Requirements
+	for key, value := range labels.Fields() {
+		all = append(all, Requirement{key, "In", []string{value.Scalar()}, value})
+	}
+	return all.Sorted()
+}
+
+// Sorted puts the requirements in order, so that like ones are written alike.
+func (all Requirements) Sorted() Requirements {
 	slices.SortFunc(all, func(a, b Requirement) int { return strings.Compare(a.String(), b.String()) })
 	return all
 }
 
+// Demand reports whether the requirements ask for a label, and do not only rule some out.
+func (all Requirements) Demand() bool { return all.Match(nil) != Yes }
+
 func requirementOf(expression object.Node) Requirement {
 	values := slices.Compact(slices.Sorted(slices.Values(expression.Get("values").Strings())))
-	return Requirement{expression.Get("key").Str(), expression.Get("operator").Str(), values}
+	return Requirement{expression.Get("key").Str(), expression.Get("operator").Str(), values, expression}
 }
 
 // Match applies the requirements to labels.
 func (all Requirements) Match(labels Labels) Answer {
 	answer := Yes
 	for _, r := range all {
-		answer = min(answer, r.match(labels))
+		answer = min(answer, r.Match(labels))
 	}
 	return answer
 }
 
-func (r Requirement) match(labels Labels) Answer {
+// Match applies the requirement to labels.
+func (r Requirement) Match(labels Labels) Answer {
 	switch r.Operator {
 	case "In":
 		return labels.in(r.Key, r.Values...)
@@ -69,10 +86,10 @@ func (r Requirement) implies(other Requirement) bool {
 	case "In":
 		return !slices.ContainsFunc(r.Values, func(value string) bool {
 			same := other.Operator == "In" && slices.Contains(other.Values, value)
-			return !same && other.match(Labels{r.Key: value}) != Yes
+			return !same && other.Match(Labels{r.Key: value}) != Yes
 		})
 	case "DoesNotExist":
-		return other.match(nil) == Yes
+		return other.Match(nil) == Yes
 	}
 	return r.Operator == other.Operator &&
 		!slices.ContainsFunc(other.Values, func(value string) bool { return !slices.Contains(r.Values, value) })

@@ -39,7 +39,7 @@ const Unknown = object.RandomText
 func Match(selector object.Node, labels Labels) Answer {
 	answer := MatchMap(selector.Get("matchLabels"), labels)
 	for _, expression := range selector.Get("matchExpressions").Items() {
-		answer = min(answer, requirementOf(expression).match(labels))
+		answer = min(answer, requirementOf(expression).Match(labels))
 	}
 	return answer
 }
@@ -58,10 +58,20 @@ func (l Labels) has(key string) Answer {
 		return Yes
 	}
 	// A key that holds a placeholder could turn out to be any key.
-	if object.HasPlaceholder(key) || slices.ContainsFunc(slices.Collect(maps.Keys(l)), object.HasPlaceholder) {
+	if object.HasPlaceholder(key) || l.HasUnknownKey() {
 		return Maybe
 	}
 	return No
+}
+
+// HasUnknownKey reports whether there can be further labels.
+func (l Labels) HasUnknownKey() bool {
+	for key := range l {
+		if object.HasPlaceholder(key) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l Labels) in(key string, values ...string) Answer {

@@ -18,7 +18,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "ambient-hbone-blocked",
 	Severity: model.Error,
-	Summary:  "A NetworkPolicy in an Istio ambient mesh opens an application's port, and not the mesh's port 15008.",
+	Summary:  "A network policy in an Istio ambient mesh opens an application's port, and not the mesh's port 15008.",
 	Why: "In ambient mode, all traffic between pods of the mesh travels in a tunnel to TCP port 15008. A " +
 		"NetworkPolicy sees that port and not the application's, so the connections that it means to allow hang. A " +
 		"namespace is in the mesh by its label, or by `ambientNamespaces` in the configuration. If only a Job's " +
@@ -61,37 +61,30 @@ var hbone = netpol.Port{Protocol: "TCP", Number: 15008}
 
 // meshTraffic is one cluster's mesh, policies and pods.
 type meshTraffic struct {
-	*netpol.Network
+	*netpol.View
 	pass    *rules.Pass
 	mesh    *mesh.Mesh
 	cluster model.Inventory
-	pods    []selector.Pod
-	// namespaces caches the labels of namespaces. Unlike the network, the mesh and the pods, it is this rule's own.
+	// namespaces caches the labels of namespaces. Unlike the mesh, it is this rule's own.
 	namespaces map[string]selector.Labels
 }
 
 func checkHBONE(pass *rules.Pass) {
-	routine := clustersWithKind(pass, "NetworkPolicy", clustersOf(pass, func(change model.Change) bool {
-		return netpol.PodsDiffer(change) ||
-			(change.Either().Kind == "Namespace" && change.Touches(object.Keys("metadata", "labels")))
-	}))
-	for _, name := range distinct(clustersOf(pass, alters(netpol.Kinds...)), mesh.Enrolling(pass), routine) {
-		network := clusterPolicies.Get(pass, atHead(pass, name))
-		if len(network.Policies) == 0 {
+	for _, name := range distinct(clustersWithNewTraffic(pass), mesh.Enrolling(pass)) {
+		if len(clusterPolicies.Get(pass, atHead(pass, name)).Policies) == 0 {
 			continue
 		}
 		t := meshTraffic{
-			Network:    network,
+			View:       atHead(pass, name).view(pass),
 			pass:       pass,
 			mesh:       clusterMesh.Get(pass, atHead(pass, name)),
 			cluster:    pass.Head.Cluster(name),
-			pods:       clusterPods.Get(pass, atHead(pass, name)),
 			namespaces: map[string]selector.Labels{},
 		}
 		for _, policy := range t.Policies {
 			for _, d := range netpol.Directions {
 				for _, pod := range t.selected(policy, d) {
-					for _, rule := range policy.Rules(d) {
+					for _, rule := range policy.In(d).Allow {
 						t.checkRule(rule, d, pod)
 					}
 				}
@@ -108,11 +101,18 @@ func (t meshTraffic) labels(namespace string) selector.Labels {
 }
 
 // selected lists the ambient pods that a policy restricts.
-func (t meshTraffic) selected(policy netpol.Policy, d netpol.Direction) []selector.Pod {
-	pods := selectedOrAssumed(t.pods, policy.Namespace, policy.Selector(), false)
-	return slices.DeleteFunc(pods, func(pod selector.Pod) bool {
-		return policy.Isolates(pod, d) != selector.Yes || t.mesh.Ambient(pod) == nil
-	})
+func (t meshTraffic) selected(policy *netpol.Policy, d netpol.Direction) (pods []selector.Pod) {
+	if section := policy.In(d); !section.Isolates || len(section.Allow) == 0 {
+		return nil
+	}
+	g := policy.Subjects
+	for _, pod := range orAssumed(t.Members(g, selector.Maybe), g.Home(), g.Pods) {
+		isPlaced := pod.Workload != nil || !g.Spread || g.Home() != ""
+		if isPlaced && t.Selects(policy, pod) == selector.Yes && t.mesh.Ambient(pod) != nil {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
 }
 
 // blockage is a connection that a rule means to allow, and that the tunnel cannot carry.
@@ -121,22 +121,27 @@ type blockage struct {
 	direction netpol.Direction
 	// pod is the one that the policy selects.
 	pod, peer selector.Pod
-	port      object.Node
+	port      netpol.PortRange
 }
 
 // checkRule reports the first peer that a rule means to connect with a pod, and that cannot use the tunnel.
 func (t meshTraffic) checkRule(rule netpol.Rule, d netpol.Direction, pod selector.Pod) {
-	if rule.Opens(hbone) != selector.No || (d == netpol.Egress && len(rule.Peers) == 0) {
+	if rule.Covers(hbone) != selector.No || (d == netpol.Egress && len(rule.Peers) == 0) {
 		return
 	}
 	mentionsPort := func(o *object.Object) bool { return bytes.Contains(o.JSON, []byte(hbone.String())) }
 	if slices.ContainsFunc(t.Unmodelled(pod), mentionsPort) {
 		return
 	}
-	open := slices.DeleteFunc(t.Allowing(pod, d), func(r netpol.Rule) bool { return r.Opens(hbone) == selector.No })
+	open := slices.DeleteFunc(slices.Clone(t.Filter(pod, d).Allow), func(r netpol.Rule) bool {
+		return r.Covers(hbone) == selector.No
+	})
+	if slices.ContainsFunc(open, func(r netpol.Rule) bool { return len(r.Peers) == 0 }) {
+		return
+	}
 	tunnelled := func(peer selector.Pod) bool {
 		return slices.ContainsFunc(open, func(r netpol.Rule) bool {
-			return r.Admits(peer, t.labels(peer.Namespace)) != selector.No
+			return r.Picks(peer, t.labels) != selector.No
 		})
 	}
 	for _, peer := range t.peers(rule, pod) {
@@ -145,7 +150,7 @@ func (t meshTraffic) checkRule(rule netpol.Rule, d netpol.Direction, pod selecto
 			server, inMesh = peer, t.mesh.Ambient(peer) != nil
 		}
 		port := applicationPort(rule, server, d == netpol.Egress)
-		if inMesh && port.Exists() && !tunnelled(peer) &&
+		if inMesh && port.Field.Exists() && !tunnelled(peer) &&
 			!slices.ContainsFunc(t.waypoints(server.Namespace), tunnelled) {
 			t.pass.Report(t.problem(blockage{rule, d, pod, peer, port}))
 			return
@@ -155,22 +160,29 @@ func (t meshTraffic) checkRule(rule netpol.Rule, d netpol.Direction, pod selecto
 
 // peers lists the pods that a rule names: first those of the pod's own namespace, and the pod itself last.
 func (t meshTraffic) peers(rule netpol.Rule, pod selector.Pod) []selector.Pod {
-	peers := slices.DeleteFunc(slices.Clone(t.pods), func(peer selector.Pod) bool {
-		return rule.Admits(peer, t.labels(peer.Namespace)) != selector.Yes
-	})
-	if len(peers) == 0 && len(rule.Peers) == 0 {
-		peers = append(peers, selector.Pod{Namespace: pod.Namespace})
+	var named [][]int
+	for _, item := range rule.Peers {
+		if item.Kind == netpol.SomePods {
+			named = append(named, item.Group.Among(t.Pods, t.labels, selector.Yes))
+		}
+	}
+	var peers []selector.Pod
+	for _, i := range selector.Merged(named) {
+		peers = append(peers, t.Pods.Pods[i])
+	}
+	if len(rule.Peers) == 0 {
+		peers = slices.Clone(orAssumed(t.Pods.Pods, pod.Namespace, nil))
 	}
 	for _, item := range rule.Peers {
 		for _, namespace := range distinct(t.mesh.Namespaces(), []string{pod.Namespace}) {
 			picked := func(peer selector.Pod) bool {
-				return peer.Namespace == namespace && netpol.Picks(item, peer, t.labels(namespace)) == selector.Yes
+				return peer.Namespace == namespace && item.Picks(peer, t.labels) == selector.Yes
 			}
 			// A selector that spans namespaces is not meant to pick a pod in each.
-			elsewhere := item.Get("podSelector").Exists() && slices.ContainsFunc(peers, func(peer selector.Pod) bool {
-				return peer.Workload != nil && netpol.Picks(item, peer, t.labels(peer.Namespace)) == selector.Yes
+			elsewhere := len(item.Group.Pods) > 0 && slices.ContainsFunc(peers, func(peer selector.Pod) bool {
+				return peer.Workload != nil && item.Picks(peer, t.labels) == selector.Yes
 			})
-			peer := assumedPod(namespace, item.Get("podSelector"))
+			peer := netpol.Assumed(namespace, item.Group.Pods)
 			if picked(peer) && !elsewhere && !slices.ContainsFunc(peers, picked) {
 				peers = append(peers, peer)
 			}
@@ -201,13 +213,13 @@ func (t meshTraffic) waypoints(namespace string) []selector.Pod {
 
 // applicationPort returns the first TCP port of a rule that a server could listen on.
 // If declared is set, the server must list the port too.
-func applicationPort(rule netpol.Rule, server selector.Pod, declared bool) object.Node {
-	return find.First(rule.Ports, func(item object.Node) bool {
-		port, resolved := netpol.Resolve(server, "TCP", item.Get("port"))
+func applicationPort(rule netpol.Rule, server selector.Pod, declared bool) netpol.PortRange {
+	return find.First(rule.Ports, func(r netpol.PortRange) bool {
+		port, resolved := netpol.Port{Protocol: "TCP", Name: r.Name, Number: r.First}.On(server)
 		reserved := port.Number >= 15000 && port.Number <= 15090
-		return resolved && netpol.Protocol(item) == "TCP" && !reserved &&
+		return resolved && r.Protocol == "TCP" && !reserved &&
 			(!declared || slices.Contains(netpol.Ports(server), port))
-	}).Get("port")
+	})
 }
 
 func (t meshTraffic) problem(b blockage) model.Problem {
@@ -223,11 +235,11 @@ func (t meshTraffic) problem(b blockage) model.Problem {
 	problem := model.Problem{
 		Message: fmt.Sprintf("%s lets %s reach %s on port %s but not on 15008, "+
 			"which carries all traffic in Istio's ambient mesh, so those connections will hang.",
-			policy.Title(), caller, podsNamed(server), b.port.Scalar()),
-		At: model.Field(b.port), Group: policy.String(),
+			policy.Title(), caller, podsNamed(server), b.port.Field.Scalar()),
+		At: model.Field(b.port.Field), Group: policy.String(),
 		Fixes: model.FixBy("Open the mesh's port to the same peers", model.Edit{
-			Op: model.Append, At: model.Field(b.rule.Get("ports")),
-			Value: map[string]any{"port": hbone.Number, "protocol": hbone.Protocol},
+			Op: model.Append, At: model.Field(b.port.List),
+			Value: map[string]any{"port": b.port.Value(hbone.Number), "protocol": hbone.Protocol},
 		}),
 	}
 	if b.pod.Workload != nil {
@@ -257,7 +269,7 @@ func (t meshTraffic) doubt(b blockage) string {
 	if others := t.Unmodelled(b.pod); len(others) > 0 {
 		return fmt.Sprintf(" %s, which is not checked, could open that port.", others[0].Title())
 	}
-	for _, u := range t.cluster.Unseen("NetworkPolicy") {
+	for _, u := range t.cluster.Unseen(netpol.ModelledKinds...) {
 		if u.Namespace == b.pod.Namespace {
 			return fmt.Sprintf(" `%s` did not render, and could hold a policy that opens that port.", u.ID)
 		}

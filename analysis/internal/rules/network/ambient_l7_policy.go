@@ -71,9 +71,20 @@ func checkL7Policies(pass *rules.Pass) {
 // checkL7Policy reports a policy once, for the first pod for which ztunnel enforces it.
 func checkL7Policy(pass *rules.Pass, policy *object.Object, cluster clusterSide) {
 	m, pods := clusterMesh.Get(pass, cluster), clusterPods.Get(pass, cluster)
-	picking := policy.Get("spec", "selector")
-	for _, pod := range selectedOrAssumed(pods, policy.Namespace, picking, policy.Namespace == rootNamespace) {
-		if m.Ambient(pod) != nil && selector.Match(picking, pod.Labels) == selector.Yes {
+	wanted, namespace := selector.RequirementsOf(policy.Get("spec", "selector")), policy.Namespace
+	if namespace == rootNamespace {
+		namespace = ""
+	}
+	var picked []selector.Pod
+	for _, i := range pods.Candidates(namespace, wanted) {
+		pod := pods.Pods[i]
+		if (pod.Namespace == policy.Namespace || policy.Namespace == rootNamespace) &&
+			wanted.Match(pod.Labels) != selector.No {
+			picked = append(picked, pod)
+		}
+	}
+	for _, pod := range orAssumed(picked, policy.Namespace, wanted) {
+		if m.Ambient(pod) != nil && wanted.Match(pod.Labels) == selector.Yes {
 			reportL7(pass, policy, pod, m.Ambient(pod))
 			return
 		}

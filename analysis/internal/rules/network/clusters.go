@@ -3,6 +3,7 @@ package network
 import (
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
@@ -39,6 +40,23 @@ func clustersWithKind(pass *rules.Pass, kind string, clusters []string) []string
 		return len(pass.Head.Cluster(cluster).Declared(kind)) == 0 &&
 			len(pass.Base.Cluster(cluster).Declared(kind)) == 0
 	})
+}
+
+// clustersWithPolicies is clustersWithKind for the network policies that are modelled.
+func clustersWithPolicies(pass *rules.Pass, clusters []string) (kept []string) {
+	for _, kind := range netpol.ModelledKinds {
+		kept = distinct(kept, clustersWithKind(pass, kind, clusters))
+	}
+	return kept
+}
+
+// clustersWithNewTraffic lists the clusters in which a policy changes, or in which one could come to mean something
+// else: by a change to pods or namespaces, or to an object of some further kinds.
+func clustersWithNewTraffic(pass *rules.Pass, kinds ...string) []string {
+	routine := clustersOf(pass, func(change model.Change) bool {
+		return netpol.PodsDiffer(change) || netpol.RelabelsNamespace(change) || alters(kinds...)(change)
+	})
+	return distinct(clustersOf(pass, netpol.Alters), clustersWithPolicies(pass, routine))
 }
 
 func unitHolds(u *unit.Rendered, cluster, kind string) bool {

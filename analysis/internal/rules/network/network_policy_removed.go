@@ -13,7 +13,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "network-policy-removed",
 	Severity: model.Warning,
-	Summary:  "Pods that stay lose the last NetworkPolicy that restricted them.",
+	Summary:  "Pods that stay lose the last network policy that restricted them.",
 	Why: "A pod that no policy selects accepts every connection, and may open any. Nothing fails when a policy is " +
 		"dropped from a regenerated file, or when its selector stops matching, so nobody notices.",
 	Remedy: "Put the policy back, or make its selector match the pods again.",
@@ -44,26 +44,31 @@ type keptPod struct {
 }
 
 func checkIsolation(pass *rules.Pass) {
-	policyAltered := func(change model.Change) bool { return change.Before != nil && alters("NetworkPolicy")(change) }
+	policyAltered := func(change model.Change) bool { return change.Before != nil && netpol.Alters(change) }
 	relabelled := func(change model.Change) bool {
-		return change.Before != nil && change.After != nil && netpol.PodsDiffer(change)
+		return change.Before != nil && change.After != nil &&
+			(netpol.PodsDiffer(change) || netpol.RelabelsNamespace(change))
 	}
-	routine := clustersWithKind(pass, "NetworkPolicy", clustersOf(pass, relabelled))
+	routine := clustersWithPolicies(pass, clustersOf(pass, relabelled))
 	for _, name := range distinct(clustersOf(pass, policyAltered), routine) {
 		before, after := clusterPolicies.Get(pass, atBase(pass, name)), clusterPolicies.Get(pass, atHead(pass, name))
+		if len(before.Policies) == 0 {
+			continue
+		}
 		for _, pod := range keptPods(pass, name) {
 			for _, d := range netpol.Directions {
 				restricting := before.Isolating(pod.before, d, selector.Yes)
-				if len(restricting) == 0 || before.AllowsAll(pod.before, d) || len(after.Unmodelled(pod.after)) > 0 {
+				if len(restricting) == 0 || before.Filter(pod.before, d).AllowsAll() ||
+					len(after.Unmodelled(pod.after)) > 0 {
 					continue
 				}
 				// If a policy stays and another that allows all is added, the pod was opened on purpose.
 				remaining := after.Isolating(pod.after, d, selector.Maybe)
-				stays := slices.ContainsFunc(remaining, func(p netpol.Policy) bool {
-					return slices.ContainsFunc(restricting, func(was netpol.Policy) bool { return was.ID == p.ID })
+				stays := slices.ContainsFunc(remaining, func(p *netpol.Policy) bool {
+					return slices.ContainsFunc(restricting, func(was *netpol.Policy) bool { return was.ID == p.ID })
 				})
-				if len(remaining) == 0 || (!stays && after.AllowsAll(pod.after, d)) {
-					now := netpol.Policy{Object: pass.Head.Cluster(name).Get(restricting[0].ID)}
+				if len(remaining) == 0 || (!stays && after.Filter(pod.after, d).AllowsAll()) {
+					now := successor(restricting[0], netpol.Read(pass.Head.Cluster(name).Get(restricting[0].ID)))
 					pass.Report(lostIsolation(pod, d, restricting[0], now))
 					break
 				}
@@ -77,8 +82,8 @@ func checkIsolation(pass *rules.Pass) {
 func keptPods(pass *rules.Pass, name string) []keptPod {
 	base, head := pass.Base.Cluster(name), pass.Head.Cluster(name)
 	var pods []keptPod
-	for _, pod := range clusterPods.Get(pass, atHead(pass, name)) {
-		for _, was := range selector.Pods(base.Get(pod.Workload.ID)) {
+	for _, pod := range clusterPods.Get(pass, atHead(pass, name)).Pods {
+		for _, was := range netpol.Pods(base.Get(pod.Workload.ID)) {
 			pods = append(pods, keptPod{pod.Workload.Title(), was, pod})
 		}
 	}
@@ -92,6 +97,16 @@ func keptPods(pass *rules.Pass, name string) []keptPod {
 	return pods
 }
 
+// successor returns the policy that takes the place of one at base, among those of the same object, or nil.
+func successor(was *netpol.Policy, now []*netpol.Policy) *netpol.Policy {
+	for _, p := range now {
+		if len(now) == 1 || p.Selector.Path().Overlaps(was.Selector.Path()) {
+			return p
+		}
+	}
+	return nil
+}
+
 // openOutcomes says, for each direction, what it means to have no policy.
 var openOutcomes = map[netpol.Direction]string{
 	netpol.Ingress: "Any pod of the cluster will be able to reach those pods, on every port.",
@@ -99,15 +114,15 @@ var openOutcomes = map[netpol.Direction]string{
 }
 
 // lostIsolation describes the loss. was is the policy at base,
-// and now is the same one at head, which has no Object if it is gone.
-func lostIsolation(pod keptPod, d netpol.Direction, was, now netpol.Policy) model.Problem {
+// and now is the same one at head, or nil if it is gone.
+func lostIsolation(pod keptPod, d netpol.Direction, was, now *netpol.Policy) model.Problem {
 	cause := was.Title() + " is removed, and no other policy restricts " + pod.name
 	at := model.Object(was.Object).AtBase()
-	if now.Object != nil {
+	if now != nil {
 		cause = now.Title() + " no longer restricts " + pod.name + ", and no other policy does"
-		at = model.Field(now.Selector())
-		if !now.Governs(d) {
-			at = model.Field(now.Get("spec", "policyTypes"))
+		at = model.Field(now.Selector)
+		if !now.In(d).Isolates {
+			at = model.Field(now.In(d).Switch)
 		}
 	}
 	return model.Problem{

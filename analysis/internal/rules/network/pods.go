@@ -1,12 +1,9 @@
 package network
 
 import (
-	"maps"
-	"slices"
-
+	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // podsNamed is how a message names a pod, which git need not show.
@@ -20,28 +17,12 @@ func podsNamed(pod selector.Pod) string {
 	return "pods in `" + pod.Namespace + "`"
 }
 
-// assumedPod makes up a pod that a selector would pick, for when git shows none.
-func assumedPod(namespace string, picking object.Node) selector.Pod {
-	labels := selector.Labels{}
-	for _, expression := range picking.Get("matchExpressions").Items() {
-		if operator := expression.Get("operator").Str(); operator == "In" || operator == "Exists" {
-			labels[expression.Get("key").Str()] = append(expression.Get("values").Strings(), "any")[0]
-		}
+// orAssumed returns a group's members. If git shows none, it makes one up.
+func orAssumed(members []selector.Pod, namespace string, wanted selector.Requirements) []selector.Pod {
+	if len(members) == 0 {
+		return []selector.Pod{netpol.Assumed(namespace, wanted)}
 	}
-	maps.Copy(labels, picking.Get("matchLabels").StringMap())
-	return selector.Pod{Namespace: namespace, Labels: labels}
-}
-
-// selectedOrAssumed returns a new list of the pods that a policy's selector could pick, in one namespace
-// or in all. If git shows none, it makes one up.
-func selectedOrAssumed(pods []selector.Pod, namespace string, picking object.Node, everywhere bool) []selector.Pod {
-	picked := slices.DeleteFunc(slices.Clone(pods), func(pod selector.Pod) bool {
-		return (!everywhere && pod.Namespace != namespace) || selector.Match(picking, pod.Labels) == selector.No
-	})
-	if len(picked) == 0 {
-		return []selector.Pod{assumedPod(namespace, picking)}
-	}
-	return picked
+	return members
 }
 
 // labelsOf points at a pod's labels, for a problem that they have a part in.

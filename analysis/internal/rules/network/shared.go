@@ -20,10 +20,10 @@ var (
 		Name: "a cluster's network policies",
 		Do:   func(c clusterSide) *netpol.Network { return netpol.Of(c.side, c.other, c.name) },
 	}
-	clusterPods = &rules.Shared[clusterSide, []selector.Pod]{
+	clusterPods = &rules.Shared[clusterSide, *selector.Index]{
 		Name: "a cluster's pods",
-		Do: func(c clusterSide) []selector.Pod {
-			return selector.Pods(c.side.Cluster(c.name).List(object.WorkloadKinds...)...)
+		Do: func(c clusterSide) *selector.Index {
+			return selector.IndexOf(netpol.Pods(c.side.Cluster(c.name).List(object.WorkloadKinds...)...))
 		},
 	}
 )
@@ -33,6 +33,11 @@ var (
 type clusterSide struct {
 	name        string
 	side, other model.Revision
+}
+
+// view gives a rule a cluster's policies and pods.
+func (c clusterSide) view(pass *rules.Pass) *netpol.View {
+	return clusterPolicies.Get(pass, c).View(clusterPods.Get(pass, c))
 }
 
 func atHead(pass *rules.Pass, name string) clusterSide {

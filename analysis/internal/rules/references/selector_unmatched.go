@@ -16,9 +16,10 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "selector-unmatched",
 	Severity: model.Warning,
-	Summary:  "A Service, disruption budget, NetworkPolicy or monitor selects nothing.",
+	Summary:  "A Service, disruption budget, monitor, network policy or peer of one selects nothing.",
 	Why: "A selector that matches nothing is valid, and silently does nothing: " +
-		"no endpoints, no protection, no metrics. It is an error when a Service loses a workload that keeps running.",
+		"no endpoints, no protection, no metrics. It is an error when a Service loses a workload that keeps running. " +
+		"A policy's peer counts only if its pods were relabelled, renamed or moved, or if it narrowly misses some.",
 	Remedy: "Make the selector and the labels agree.",
 	Example: `
 -- shop/shop.yaml --
@@ -47,6 +48,7 @@ var versionLabels = []string{"helm.sh/chart", "chart", "app.kubernetes.io/versio
 
 // checkSelectors looks at the selectors that changed, and at those that selected an object which lost a label.
 func checkSelectors(pass *rules.Pass) {
+	checkPolicySelectors(pass)
 	suspects := selectingByVersion(pass)
 	for _, change := range pass.Changes {
 		if o := change.After; o != nil && isSelecting(o) && change.Touches(selectingKinds[o.Kind].field) {

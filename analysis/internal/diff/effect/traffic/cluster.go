@@ -37,9 +37,9 @@ type cluster struct {
 	*step
 	networks  [2]*netpol.Network
 	workloads []*workload
-	// filed finds workloads by namespace and by label, at each side.
-	filed [2]map[label][]*workload
-	// labelled gives the namespaces' labels, which only a namespaceSelector needs.
+	// pods has the workloads' pods at each side, in the same order.
+	pods [2]*selector.Index
+	// labelled gives the namespaces' labels, which only a selector of namespaces needs.
 	labelled func() [2]selector.Namespaces
 	// selected holds the labels that any policy selects by.
 	selected map[string]bool
@@ -50,21 +50,18 @@ type cluster struct {
 	// podsChange is set when a rule that stays as it is can come to mean something else.
 	podsChange bool
 
-	namespaceLabels [2]map[string]selector.Labels
-	grants          map[grantsKey][]grant
-	known           map[string][]outcome
+	members [2]map[string][]*workload
+	grants  map[grantsKey][]grant
+	known   map[string][]outcome
 }
-
-// label is a label of the pods in a namespace. A part that is empty stands for any.
-type label struct{ namespace, key, value string }
 
 // clusterOf lists only head, and takes base to be that with the changes undone. So what one side does not show
 // makes no difference between them.
 func clusterOf(s *step, deletions map[object.ID]model.Certainty) *cluster {
 	c := &cluster{
 		step: s, selected: map[string]bool{}, unseen: map[string]bool{}, deletions: deletions,
-		namespaceLabels: [2]map[string]selector.Labels{{}, {}}, filed: [2]map[label][]*workload{{}, {}},
-		grants: map[grantsKey][]grant{}, known: map[string][]outcome{}, podsChange: len(s.namespaces) > 0,
+		members: [2]map[string][]*workload{{}, {}},
+		grants:  map[grantsKey][]grant{}, known: map[string][]outcome{}, podsChange: len(s.namespaces) > 0,
 	}
 	inventory := s.Head.Cluster(s.cluster)
 	c.labelled = sync.OnceValue(func() [2]selector.Namespaces {
@@ -79,7 +76,7 @@ func clusterOf(s *step, deletions map[object.ID]model.Certainty) *cluster {
 		return [2]selector.Namespaces{before, now}
 	})
 	c.readPolicies()
-	for _, u := range inventory.Unseen("NetworkPolicy") {
+	for _, u := range inventory.Unseen(netpol.ModelledKinds...) {
 		c.unseen[u.Namespace] = true
 	}
 	c.readWorkloads(inventory)
@@ -93,9 +90,11 @@ func (c *cluster) readPolicies() {
 	}
 	listed := netpol.Of(c.Head, c.Base, c.cluster)
 	for _, s := range sides {
-		c.networks[s] = listed.With(replaced[s])
+		c.networks[s] = listed.With(replaced[s], netpol.LabelsFrom(func() selector.Namespaces {
+			return c.labelled()[s]
+		}))
 		for _, policy := range c.networks[s].Policies {
-			for _, key := range selectedKeys(policy.Object) {
+			for _, key := range policy.SelectedKeys() {
 				c.selected[key] = true
 			}
 		}
@@ -129,34 +128,27 @@ func (c *cluster) readWorkloads(inventory model.Inventory) {
 			changes[o.ID] = model.Change{Before: o, After: o}
 		}
 	}
+	var all [2][]selector.Pod
 	for _, id := range slices.SortedFunc(maps.Keys(changes), func(a, b object.ID) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind))
 	}) {
 		before, after := c.running(changes[id])
-		pods := selector.Pods(cmp.Or(before, after), cmp.Or(after, before))
+		pods := netpol.Pods(cmp.Or(before, after), cmp.Or(after, before))
 		if len(pods) < len(sides) {
 			continue
 		}
 		w := &workload{pods: [2]selector.Pod(pods), isNew: before == nil, isGone: after == nil}
 		if before != nil && after != nil && before != after {
 			w.relabelled = c.selectedFields(podLabels(changes[id]))
+			if c.selected[netpol.ServiceAccountLabel] && changesAccount(changes[id]) {
+				w.relabelled = append(w.relabelled, netpol.LabelField(after, netpol.ServiceAccountLabel).Path())
+			}
 			c.podsChange = c.podsChange || len(w.relabelled) > 0 || len(rewiring(changes[id])) > 0
 		}
-		c.add(w)
+		c.workloads = append(c.workloads, w)
+		all[base], all[head] = append(all[base], pods[base]), append(all[head], pods[head])
 	}
-}
-
-func (c *cluster) add(w *workload) {
-	c.workloads = append(c.workloads, w)
-	for _, s := range sides {
-		for _, namespace := range slices.Compact([]string{w.pods[s].Namespace, ""}) {
-			at := label{namespace: namespace}
-			c.filed[s][at] = append(c.filed[s][at], w)
-			for at.key, at.value = range w.pods[s].Labels {
-				c.filed[s][at] = append(c.filed[s][at], w)
-			}
-		}
-	}
+	c.pods = [2]*selector.Index{selector.IndexOf(all[base]), selector.IndexOf(all[head])}
 }
 
 // selectedFields lists the changed labels that a policy selects by.
@@ -172,17 +164,10 @@ func (c *cluster) selectedFields(r relabelling) []object.Path {
 	return fields
 }
 
-func (c *cluster) labelsOf(namespace string, s side) selector.Labels {
-	if c.namespaceLabels[s][namespace] == nil {
-		c.namespaceLabels[s][namespace] = c.labelled()[s].Labels(namespace)
-	}
-	return c.namespaceLabels[s][namespace]
-}
-
-// isolating lists the policies that surely restrict a workload, at each side.
-func (c *cluster) isolating(w *workload, d netpol.Direction) (policies [2][]netpol.Policy) {
+// selecting lists the policies that surely have a say in a workload's traffic, at each side.
+func (c *cluster) selecting(w *workload, d netpol.Direction) (policies [2][]*netpol.Policy) {
 	for _, s := range sides {
-		policies[s] = c.networks[s].Isolating(w.pods[s], d, selector.Yes)
+		policies[s] = c.networks[s].Selecting(w.pods[s], d, selector.Yes)
 	}
 	return policies
 }

@@ -88,6 +88,12 @@ func policy(name, selects, rest string) string {
 		"namespace: shop}, spec: {podSelector: {matchLabels: {%s}}, %s}}", name, selects, rest)
 }
 
+// cilium is a CiliumNetworkPolicy of the namespace "shop".
+func cilium(selects, rest string) string {
+	return fmt.Sprintf("{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: cnp, "+
+		"namespace: shop}, spec: {endpointSelector: {matchLabels: {%s}}, %s}}", selects, rest)
+}
+
 func pods(labels string) string { return "{podSelector: {matchLabels: {" + labels + "}}}" }
 
 func namespaces(labels string) string { return "{namespaceSelector: {matchLabels: {" + labels + "}}}" }

@@ -32,27 +32,43 @@ func randomParts(random *rand.Rand) documents {
 		selects := one("", "app: a", "app: b", "tier: web")
 		parts = append(parts, policy(fmt.Sprint("p", i), selects, "ingress: ["+strings.Join(rules, ", ")+"]"))
 	}
-	return parts
+	var rules []string
+	for _, list := range []string{"ingress", "ingressDeny"} {
+		peer := one("", "fromEntities: [cluster], ", "fromEndpoints: [{}], ",
+			"fromEndpoints: [{matchLabels: {app: a}}], ",
+			"fromEndpoints: [{matchLabels: {io.cilium.k8s.namespace.labels.team: a, 'k8s:tier': web}}], ")
+		ports := one("", "toPorts: [{ports: [{port: http}]}]", "toPorts: [{ports: [{port: '81', endPort: 83}]}]")
+		rules = append(rules, list+": ["+one("", "{"+peer+ports+"}")+"]")
+	}
+	rules = append(rules, "enableDefaultDeny: {ingress: "+one("true", "false")+"}")
+	return append(parts, cilium(one("", "app: a", "tier: web"), strings.Join(rules, ", ")))
 }
 
 // connections tries each caller and port against each policy, and lists what gets through to each workload.
-func connections(side model.Revision) map[string][]string {
+func connections(t *testing.T, side model.Revision) map[string][]string {
 	cluster, allowed := side.Cluster(""), map[string][]string{}
-	all, labelled := selector.Pods(cluster.List(object.WorkloadKinds...)...), selector.NamespacesOf(cluster)
+	all, network := netpol.Pods(cluster.List(object.WorkloadKinds...)...), netpol.Of(side, side, "")
 	for _, server := range all {
 		var rules []netpol.Rule
 		isolated := false
-		for _, o := range cluster.List("NetworkPolicy") {
-			if p := (netpol.Policy{Object: o}); p.Isolates(server, netpol.Ingress) == selector.Yes {
-				isolated, rules = true, append(rules, p.Rules(netpol.Ingress)...)
+		for _, p := range network.Policies {
+			if network.Selects(p, server) == selector.Yes {
+				isolated, rules = isolated || p.In(netpol.Ingress).Isolates, append(rules, p.Rules(netpol.Ingress)...)
 			}
 		}
 		for _, client := range all {
 			for number := range int64(4) {
-				port, _ := netpol.Resolve(server, "TCP", object.Wrap(80+number))
-				if !isolated || slices.ContainsFunc(rules, func(r netpol.Rule) bool {
-					return min(r.Opens(port), r.Admits(client, labelled.Labels(client.Namespace))) == selector.Yes
-				}) {
+				port, _ := netpol.Port{Protocol: "TCP", Number: 80 + number}.On(server)
+				has := func(deny bool) bool {
+					return slices.ContainsFunc(rules, func(r netpol.Rule) bool {
+						return r.Deny == deny && min(r.Covers(port), r.Picks(client, network.Labels)) == selector.Yes
+					})
+				}
+				passes := (!isolated || has(false)) && !has(true)
+				if dropped := network.Filter(server, netpol.Ingress).Drops(client, port) != nil; dropped == passes {
+					t.Fatalf("the rules see %s reach %s otherwise", client.Workload.Name, server.Workload.Name)
+				}
+				if passes {
 					name := server.Workload.Name
 					allowed[name] = append(allowed[name], client.Workload.Name+port.String())
 				}
@@ -72,7 +88,7 @@ func TestEveryConnectionThatOpensOrClosesHasAnEffect(t *testing.T) {
 			after[i] = other[i]
 		}
 		delta := deltaOf(t, before, after)
-		effects, was, is := Derive(delta), connections(delta.Base), connections(delta.Head)
+		effects, was, is := Derive(delta), connections(t, delta.Base), connections(t, delta.Head)
 		for _, name := range []string{"w", "x", "y", "z"} {
 			check := func(had, has []string, starts ...string) {
 				differs := slices.ContainsFunc(had, func(c string) bool { return !slices.Contains(has, c) })

@@ -33,21 +33,18 @@ type way struct {
 }
 
 // outcomes compares the sides once for each set of policies.
-func (c *cluster) outcomes(w *workload, d netpol.Direction, policies [2][]netpol.Policy) []outcome {
+func (c *cluster) outcomes(w *workload, d netpol.Direction, policies [2][]*netpol.Policy) []outcome {
 	a := access{cluster: c, subject: w, direction: d}
 	key := fmt.Sprint(d, w.pods[head].Namespace)
 	for _, s := range sides {
-		a.isolated[s] = len(policies[s]) > 0
 		key += fmt.Sprint(netpol.Ports(w.pods[s]))
 		for _, policy := range policies[s] {
-			key += fmt.Sprintf("%p", policy.Object)
+			key += fmt.Sprintf("%p", policy)
 		}
 	}
 	if _, found := c.known[key]; !found {
 		for _, s := range sides {
-			for _, policy := range policies[s] {
-				a.allowed[s] = append(a.allowed[s], c.grantsOf(policy, d, s)...)
-			}
+			a.gather(policies[s], s)
 		}
 		c.known[key] = a.compare()
 	}
@@ -56,18 +53,19 @@ func (c *cluster) outcomes(w *workload, d netpol.Direction, policies [2][]netpol
 
 func (a access) compare() []outcome {
 	words := phrasesFor[a.direction]
+	was, is := a.isOpen(base), a.isOpen(head)
 	switch {
-	case a.isOpen(base) && a.isOpen(head):
-		return nil
-	case a.isOpen(head):
+	case is && len(a.denied[head]) == 0 && !was:
 		return []outcome{{detail: words.all, grave: true, opens: true}}
-	case a.isOpen(base):
-		left := a.ways(a.peers(head), head, func(peer, selector.Answer) ports { return nil })
-		return []outcome{{detail: a.wordOnly(left), grave: a.isShut()}}
+	case is && len(a.denied[head]) == 0 && len(a.denied[base]) == 0:
+		return nil
 	}
 	var outcomes []outcome
 	peers := a.peers(base, head)
-	if lost := a.onlyAt(base, peers); len(lost) > 0 {
+	if was && !is {
+		left := a.ways(a.peers(head), head, func(peer, selector.Answer) ports { return nil })
+		outcomes = append(outcomes, outcome{detail: a.wordOnly(left), grave: a.isShut()})
+	} else if lost := a.onlyAt(base, peers); len(lost) > 0 {
 		named := slices.ContainsFunc(lost, func(w way) bool { return w.kind != anywhere })
 		outcomes = append(outcomes, outcomeOf(a.wordLoss(lost), named || a.isShut(), lost))
 	}
@@ -119,7 +117,7 @@ func (a access) ways(peers []peer, s side, beyond func(peer, selector.Answer) po
 			return m != a.subject && counts(m) && len(extra(m.asPeer())) > 0
 		})
 		// A selector can be written anew, and still pick the same workloads.
-		if isRewritten := w.example == nil && len(p.pods.pods) > 0 && len(p.members) > 0; !isRewritten {
+		if isRewritten := w.example == nil && len(p.pods.Pods) > 0 && len(p.members) > 0; !isRewritten {
 			ways = append(ways, w)
 		}
 	}

@@ -1,13 +1,12 @@
 package traffic
 
 import (
+	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // mostNamed is how many workloads or namespaces a selector may pick and still be taken for a list of them.
@@ -20,7 +19,8 @@ type peerKind int
 const (
 	oneWorkload peerKind = iota
 	somePods
-	addresses
+	// notPods is a range of addresses, a domain, an entity or the like.
+	notPods
 	anywhere
 )
 
@@ -30,47 +30,30 @@ type peer struct {
 	// name tells it from all others of its kind.
 	name     string
 	workload *workload
-	pods     group
+	pods     netpol.Group
 	// members are the workloads that git shows among the pods.
 	members []*workload
-	cidr    netip.Prefix
+	// other is set for the kind notPods.
+	other netpol.Peer
 }
 
-// group is the pods that a selector picks in one namespace, or else in all that another selector picks.
-type group struct {
-	spread           bool
-	namespace        string
-	namespaces, pods selector.Requirements
-}
-
-func (g group) isAll() bool { return g.spread && len(g.namespaces) == 0 && len(g.pods) == 0 }
-
-func (g group) String() string {
-	if g.spread {
-		return "*" + g.namespaces.String() + "/" + g.pods.String()
-	}
-	return g.namespace + "/" + g.pods.String()
-}
-
-// grant is one peer of a rule, read once.
+// grant is one peer of a rule, which can also be a rule that denies.
 type grant struct {
 	rule netpol.Rule
-	// item is the peer as it is written. A rule for any peer has none.
-	item  object.Node
-	block *block
-	group group
+	// to is nil in a rule for any peer.
+	to *netpol.Peer
 	// peers is what it names, at the side for which it was read.
 	peers []peer
 }
 
 type grantsKey struct {
-	policy    *object.Object
+	policy    *netpol.Policy
 	direction netpol.Direction
 	side      side
 }
 
-func (c *cluster) grantsOf(policy netpol.Policy, d netpol.Direction, s side) []grant {
-	key := grantsKey{policy.Object, d, s}
+func (c *cluster) grantsOf(policy *netpol.Policy, d netpol.Direction, s side) []grant {
+	key := grantsKey{policy, d, s}
 	if grants, found := c.grants[key]; found {
 		return grants
 	}
@@ -79,76 +62,72 @@ func (c *cluster) grantsOf(policy netpol.Policy, d netpol.Direction, s side) []g
 		if len(rule.Peers) == 0 {
 			grants = append(grants, grant{rule: rule, peers: []peer{{kind: anywhere}}})
 		}
-		for _, item := range rule.Peers {
-			grants = append(grants, c.grantOf(rule, item, s))
+		for i, to := range rule.Peers {
+			grants = append(grants, grant{rule, &rule.Peers[i], c.peersOf(to, s)})
 		}
 	}
 	c.grants[key] = grants
 	return grants
 }
 
-func (c *cluster) grantOf(rule netpol.Rule, item object.Node, s side) grant {
-	g := grant{rule: rule, item: item}
-	if written := item.Get("ipBlock"); written.Exists() {
-		g.block = blockOf(written)
-		g.peers = g.block.ranges()
-		return g
-	}
-	namespaces := item.Get("namespaceSelector")
-	g.group = group{
-		spread: namespaces.Exists(), namespace: item.Object.Namespace,
-		namespaces: selector.RequirementsOf(namespaces), pods: selector.RequirementsOf(item.Get("podSelector")),
-	}
-	for _, scope := range c.scopes(g.group, s) {
-		for _, scope.pods = range g.group.pods.Alternatives() {
-			g.peers = append(g.peers, c.peersIn(scope, s)...)
+func (c *cluster) peersOf(to netpol.Peer, s side) (peers []peer) {
+	switch to.Kind {
+	case netpol.SomePods:
+		for _, scope := range c.scopes(to.Group, s) {
+			for _, scope.Pods = range to.Group.Pods.Alternatives() {
+				peers = append(peers, c.peersIn(scope, s)...)
+			}
 		}
+	case netpol.Addresses:
+		for _, to.Block = range to.Block.Ranges() {
+			peers = append(peers, peer{kind: notPods, name: fmt.Sprint(to.Kind, to.Block.Text), other: to})
+		}
+	default:
+		peers = append(peers, peer{kind: notPods, name: fmt.Sprint(to.Kind, to.Name), other: to})
 	}
-	return g
+	return peers
 }
 
 // scopes splits a group by namespace, as far as git can name those.
-func (c *cluster) scopes(g group, s side) []group {
-	if !g.spread || len(g.namespaces) == 0 {
-		return []group{g}
+func (c *cluster) scopes(g netpol.Group, s side) []netpol.Group {
+	if !g.Spread || len(g.Namespaces) == 0 {
+		return []netpol.Group{g}
 	}
-	var scopes []group
-	for _, wanted := range g.namespaces.Alternatives() {
+	var scopes []netpol.Group
+	for _, wanted := range g.Namespaces.Alternatives() {
 		names := c.namespacesWith(wanted, s)
 		if len(names) == 0 || len(names) > mostNamed {
-			scopes = append(scopes, group{spread: true, namespaces: wanted})
+			scopes = append(scopes, netpol.Group{Spread: true, Namespaces: wanted})
 			names = slices.DeleteFunc(names, func(name string) bool { return c.namespaces[name] == nil })
 		}
 		for _, name := range names {
-			scopes = append(scopes, group{namespace: name})
+			scopes = append(scopes, netpol.Group{Namespace: name})
 		}
 	}
 	return scopes
 }
 
 func (c *cluster) namespacesWith(wanted selector.Requirements, s side) []string {
-	var names []string
-	for _, r := range wanted {
-		if name, only := r.Only(); only && r.Key == selector.NameLabel {
-			names = []string{name}
-		}
-	}
-	if names == nil {
+	g := netpol.Group{Spread: true, Namespaces: wanted}
+	names := []string{g.Home()}
+	if g.Home() == "" {
 		names = slices.Sorted(maps.Keys(c.labelled()[s]))
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return wanted.Match(c.labelsOf(name, s)) != selector.Yes })
+	return slices.DeleteFunc(names, func(name string) bool {
+		return g.Spans(name, c.networks[s].Labels) != selector.Yes
+	})
 }
 
 // peersIn returns the workloads that a group names. Where it names none, many, or whole namespaces,
 // the group itself is the peer.
-func (c *cluster) peersIn(g group, s side) []peer {
+func (c *cluster) peersIn(g netpol.Group, s side) []peer {
 	var peers []peer
-	members := c.members(g, s)
-	isList := len(g.pods) > 0 && len(members) > 0 && len(members) <= mostNamed
+	members := c.membersOf(g, s)
+	isList := len(g.Pods) > 0 && len(members) > 0 && len(members) <= mostNamed
 	if !isList {
 		peers = append(peers, peer{kind: somePods, name: g.String(), pods: g, members: members})
 	}
-	for i := 0; i < len(members) && len(g.pods) > 0; i++ {
+	for i := 0; i < len(members) && len(g.Pods) > 0; i++ {
 		if w := members[i]; !w.isGone && (isList || len(w.relabelled) > 0) {
 			peers = append(peers, w.asPeer())
 		}
@@ -161,34 +140,15 @@ func (w *workload) asPeer() peer {
 	return peer{kind: oneWorkload, name: o.Name + " " + o.Namespace + " " + o.Kind, workload: w}
 }
 
-// members lists the workloads that are surely in a group.
-func (c *cluster) members(g group, s side) []*workload {
-	var at label
-	if !g.spread {
-		at.namespace = g.namespace
-	}
-	candidates := c.filed[s][at]
-	if len(g.pods) == 0 && len(g.namespaces) == 0 {
-		return candidates
-	}
-	for _, r := range g.pods {
-		value, only := r.Only()
-		if fewer := c.filed[s][label{at.namespace, r.Key, value}]; only && len(fewer) < len(candidates) {
-			candidates = fewer
+// membersOf lists the workloads that are surely in a group.
+func (c *cluster) membersOf(g netpol.Group, s side) []*workload {
+	key := g.String()
+	members, found := c.members[s][key]
+	if !found {
+		for _, i := range g.Among(c.pods[s], c.networks[s].Labels, selector.Yes) {
+			members = append(members, c.workloads[i])
 		}
+		c.members[s][key] = members
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(w *workload) bool {
-		return min(c.spans(g, w.pods[s].Namespace, s), g.pods.Match(w.pods[s].Labels)) != selector.Yes
-	})
-}
-
-// spans says whether a group has pods of a namespace.
-func (c *cluster) spans(g group, namespace string, s side) selector.Answer {
-	switch {
-	case !g.spread:
-		return selector.SameNamespace(g.namespace, namespace)
-	case len(g.namespaces) == 0:
-		return selector.Yes
-	}
-	return g.namespaces.Match(c.labelsOf(namespace, s))
+	return members
 }

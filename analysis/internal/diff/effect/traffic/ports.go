@@ -11,7 +11,7 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 )
 
-const lastPort = 65535
+const lastPort = netpol.LastPort
 
 // span is a range of ports, or else a port whose number git does not show, by its name.
 type span struct {
@@ -24,30 +24,22 @@ type ports []span
 
 var everyPort = ports{{"TCP", "", 1, lastPort}, {"UDP", "", 1, lastPort}, {"SCTP", "", 1, lastPort}}.with()
 
-// portsOf returns what a rule opens. A port's name stands for what the first of the servers that has it declares.
+// portsOf returns the ports of a rule. A port's name stands for what the first of the servers that has it declares.
 // With no server, it stays a name.
 func portsOf(rule netpol.Rule, servers ...selector.Pod) ports {
 	if len(rule.Ports) == 0 {
 		return everyPort
 	}
 	var spans ports
-	for _, item := range rule.Ports {
-		protocol, port := netpol.Protocol(item), item.Get("port")
-		first, numbered := port.Int()
-		last, _ := item.Get("endPort").Int()
-		switch {
-		case !port.Exists():
-			spans = append(spans, span{protocol, "", 1, lastPort})
-		case numbered:
-			spans = append(spans, span{protocol, "", first, min(max(first, last), lastPort)})
-		case len(servers) == 0 || !port.Known():
-			spans = append(spans, span{protocol: protocol, name: port.Scalar()})
-		default:
-			for _, server := range servers {
-				if declared, found := netpol.Resolve(server, protocol, port); found {
-					spans = append(spans, spanOf(declared))
-					break
-				}
+	for _, r := range rule.Ports {
+		if r.Name == "" || len(servers) == 0 || !r.Field.Known() {
+			spans = append(spans, span{r.Protocol, r.Name, r.First, r.Last})
+			continue
+		}
+		for _, server := range servers {
+			if declared, found := (netpol.Port{Protocol: r.Protocol, Name: r.Name}).On(server); found {
+				spans = append(spans, spanOf(declared))
+				break
 			}
 		}
 	}
@@ -113,6 +105,17 @@ next:
 	return left
 }
 
+// as returns the ports of one protocol, as ports of another.
+func (p ports) as(protocol, other string) (spans ports) {
+	for _, s := range p {
+		if s.protocol == protocol {
+			s.protocol = other
+			spans = append(spans, s)
+		}
+	}
+	return spans
+}
+
 func (p ports) within(other ports) bool { return len(p.without(other)) == 0 }
 
 func (s span) contains(other span) bool {
@@ -152,6 +155,10 @@ func (p ports) String() string {
 	if len(rest) > 0 && !slices.ContainsFunc(rest, func(s span) bool { return s.last-s.first > mostOfAProtocol }) &&
 		len(rest) < len(p) {
 		return "all but " + rest.String()
+	}
+	// Cilium's rules are for every protocol unless they name one.
+	if tcp := p.as("TCP", "TCP"); slices.Equal(p, tcp.with(p.as("TCP", "UDP")...).with(p.as("TCP", "SCTP")...)) {
+		p = tcp
 	}
 	// The commonest protocol comes first, also when the list is cut.
 	var tcp, others []string

@@ -44,6 +44,10 @@ func podLabels(change model.Change) relabelling {
 	return relabelling{change.After, labels(change.Before), labels(change.After)}
 }
 
+func changesAccount(change model.Change) bool {
+	return change.Touches(netpol.LabelField(change.After, netpol.ServiceAccountLabel).Path())
+}
+
 func stepsOf(delta model.Delta) map[string]*step {
 	steps := map[string]*step{}
 	in := func(cluster string) *step {
@@ -57,7 +61,7 @@ func stepsOf(delta model.Delta) map[string]*step {
 	}
 	for _, change := range delta.Changes {
 		switch o := change.Either(); {
-		case netpol.IsPolicy(o) && change.Touches(object.Keys("spec")):
+		case netpol.IsPolicy(o) && netpol.Alters(change):
 			in(o.Cluster).policies[o.ID] = change
 		case o.PodTemplate().Exists():
 			in(o.Cluster).workloads[o.ID] = change
@@ -108,17 +112,21 @@ func (s *step) couldAlterTraffic() bool {
 	for _, change := range s.workloads {
 		if change.Before != nil && change.After != nil {
 			add(podLabels(change))
+			keys[netpol.ServiceAccountLabel] = keys[netpol.ServiceAccountLabel] || changesAccount(change)
 			rewired = rewired || len(rewiring(change)) > 0
 			beyondVersion = beyondVersion || netpol.PodsDiffer(change)
 		}
 	}
-	concerned := func(policy *object.Object) bool {
-		return netpol.IsPolicy(policy) && (rewired || slices.ContainsFunc(selectedKeys(policy), func(key string) bool {
-			return keys[key]
-		}))
+	concerned := func(o *object.Object) bool {
+		return slices.ContainsFunc(netpol.Read(o), func(policy *netpol.Policy) bool {
+			return rewired || slices.ContainsFunc(policy.SelectedKeys(), func(key string) bool { return keys[key] })
+		})
+	}
+	declared := func(kind string) bool {
+		return slices.ContainsFunc(s.Head.Cluster(s.cluster).Declared(kind), concerned)
 	}
 	return slices.ContainsFunc(s.reached, concerned) ||
-		(beyondVersion && slices.ContainsFunc(s.Head.Cluster(s.cluster).Declared("NetworkPolicy"), concerned))
+		(beyondVersion && slices.ContainsFunc(netpol.ModelledKinds, declared))
 }
 
 // rewiring lists the fields, other than labels, by which a policy comes to mean something else for a workload.
@@ -128,19 +136,4 @@ func rewiring(change model.Change) []object.Path {
 		fields = append(fields, container.Get("ports").Path())
 	}
 	return slices.DeleteFunc(fields, func(field object.Path) bool { return !change.Touches(field) })
-}
-
-// selectedKeys lists the labels of pods and namespaces that a policy selects by.
-func selectedKeys(policy *object.Object) []string {
-	var keys []string
-	policy.Get("spec").Walk(func(n object.Node) bool {
-		if n.Key() != "podSelector" && n.Key() != "namespaceSelector" {
-			return true
-		}
-		for _, r := range selector.RequirementsOf(n) {
-			keys = append(keys, r.Key)
-		}
-		return false
-	})
-	return keys
 }

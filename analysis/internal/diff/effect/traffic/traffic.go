@@ -1,4 +1,4 @@
-// Package traffic derives which peers a workload gains or loses under all the NetworkPolicies of its cluster.
+// Package traffic derives which peers a workload gains or loses under all the network policies of its cluster.
 package traffic
 
 import (
@@ -47,7 +47,7 @@ func (c *cluster) effectsOn(w *workload, d netpol.Direction) []model.Effect {
 	if w.isNew || w.isGone {
 		return nil
 	}
-	policies := c.isolating(w, d)
+	policies := c.selecting(w, d)
 	if !c.podsChange && slices.Equal(policies[base], policies[head]) {
 		return nil
 	}

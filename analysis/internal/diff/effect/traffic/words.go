@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (a access) wordOnly(ways []way) string {
 		return words.only + "pods that git does not show"
 	case len(ways) == 1 && ways[0].kind == anywhere:
 		return words.onlyOn + ways[0].ports.String()
-	case len(ways) == 1 && a.direction == netpol.Ingress && ways[0].pods.isAll() && !everyPort.within(ways[0].ports):
+	case len(ways) == 1 && a.direction == netpol.Ingress && ways[0].pods.IsAll() && !everyPort.within(ways[0].ports):
 		return words.onlyOn + ways[0].ports.String() + ", from any pod"
 	}
 	return a.word(words.only, ways)
@@ -123,12 +124,38 @@ func (a access) wordWay(w way) string {
 	return name + " (except " + phrase.Listed(spared, 2) + ")"
 }
 
+// entities words those of Cilium's entities whose names do not speak for themselves.
+var entities = map[string]string{
+	netpol.World: "the outside world", netpol.Cluster: "the cluster's nodes", "host": "its node",
+	"remote-node": "other nodes", "kube-apiserver": "the API server", "ingress": "Cilium's ingress",
+}
+
+func wordOther(p netpol.Peer) string {
+	name := phrase.Quoted(p.Name)
+	switch p.Kind {
+	case netpol.Addresses:
+		return phrase.Quoted(p.Block.Text)
+	case netpol.Service:
+		return "Service " + name
+	case netpol.AddressGroup:
+		return "the addresses of " + name
+	case netpol.Nodes:
+		if p.Name == "" {
+			return "any node"
+		}
+		return "nodes with " + name
+	case netpol.Entity:
+		return cmp.Or(entities[p.Name], name)
+	}
+	return name
+}
+
 func (a access) wordPeer(p peer) string {
 	switch p.kind {
 	case anywhere:
 		return phrasesFor[a.direction].anywhere
-	case addresses:
-		return phrase.Quoted(p.name)
+	case notPods:
+		return wordOther(p.other)
 	case oneWorkload:
 		o := p.workload.pods[head].Workload
 		if o.Namespace == a.subject.pods[head].Namespace || o.Namespace == "" {
@@ -137,17 +164,17 @@ func (a access) wordPeer(p peer) string {
 		return phrase.Quoted(o.Name) + " in " + phrase.Quoted(o.Namespace)
 	}
 	text, g := "pods", p.pods
-	if len(g.pods) > 0 {
-		text += " with " + phrase.Quoted(g.pods.String())
+	if len(g.Pods) > 0 {
+		text += " with " + phrase.Quoted(g.Pods.String())
 	}
 	switch {
-	case g.spread && len(g.namespaces) == 0:
+	case g.Spread && len(g.Namespaces) == 0:
 		return text + " in any namespace"
-	case g.spread:
-		return text + " in namespaces with " + phrase.Quoted(g.namespaces.String())
-	case g.namespace != a.subject.pods[head].Namespace:
-		return text + " in " + phrase.Quoted(g.namespace)
-	case len(g.pods) == 0:
+	case g.Spread:
+		return text + " in namespaces with " + phrase.Quoted(g.Namespaces.String())
+	case g.Namespace != a.subject.pods[head].Namespace:
+		return text + " in " + phrase.Quoted(g.Namespace)
+	case len(g.Pods) == 0:
 		return text + " in its namespace"
 	}
 	return text
