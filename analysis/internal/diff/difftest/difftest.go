@@ -147,6 +147,8 @@ func (i inventory) List(kinds ...string) []*object.Object {
 	})
 }
 
+func (i inventory) Holders(string) []*unit.Rendered { return i.units }
+
 func (inventory) Snapshot() *snapshot.Snapshot { return nil }
 
 func (i inventory) Get(id object.ID) *object.Object {

@@ -34,6 +34,8 @@ type Mark struct {
 var builtInMarks = []Mark{
 	{Text: ".APIVersions", Word: Capabilities},
 	{Text: ".Files", Word: ChartFiles},
+	// An archive can hold definitions that a Job applies.
+	{Text: "binaryData", Word: "CustomResourceDefinition", Kinds: []string{"ConfigMap"}},
 	{Text: "configMapGenerator", Word: "ConfigMap"},
 	{Text: "ConfigMapGenerator", Word: "ConfigMap"},
 	{Text: "secretGenerator", Word: "Secret"},

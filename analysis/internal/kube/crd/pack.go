@@ -25,7 +25,7 @@ type Pack struct {
 	At object.Node
 	// unused is set when no workload takes the field.
 	unused bool
-	// documents holds the texts that name the kind of CRDs. They are large, so each is parsed only when it is asked for.
+	// documents holds the texts that name the kind of CRDs. They are large, so each is parsed when asked for.
 	documents func() []document
 }
 
@@ -50,7 +50,9 @@ func PacksIn(objects, neighbours []*object.Object) (packs []*Pack) {
 			if isPack(field) {
 				count++
 				pack := &Pack{At: field, unused: !isUsed()}
-				pack.documents = sync.OnceValue(func() []document { return pack.split(contentOf(field, maxUnpacked/count)) })
+				pack.documents = sync.OnceValue(func() []document {
+					return pack.split(contentOf(field, maxUnpacked/count))
+				})
 				packs = append(packs, pack)
 			}
 			return !isCRD(field)
@@ -121,7 +123,8 @@ func contentOf(field object.Node, room int) []byte {
 	if err != nil || len(content) > room {
 		return nil
 	}
-	files, err := tree.Untar(bytes.NewReader(content), tree.UntarOptions{MaxSize: maxUnpacked, MaxFileSize: maxUnpacked})
+	bounds := tree.UntarOptions{MaxSize: maxUnpacked, MaxFileSize: maxUnpacked}
+	files, err := tree.Untar(bytes.NewReader(content), bounds)
 	if err != nil {
 		return content
 	}
@@ -139,7 +142,8 @@ func (p *Pack) split(content []byte) (documents []document) {
 	start, end := 0, 0
 	finish := func() {
 		if text := content[start:end]; bytes.Contains(text, []byte(schema.CRDKind)) {
-			documents = append(documents, document{text, sync.OnceValue(func() []*object.Object { return p.read(text) })})
+			crds := sync.OnceValue(func() []*object.Object { return p.read(text) })
+			documents = append(documents, document{text, crds})
 		}
 	}
 	for line := range bytes.Lines(content) {
@@ -177,11 +181,12 @@ func (p *Pack) CRDs() (crds []*object.Object) {
 // CRD returns the pack's definition of a kind, or nil.
 func (p *Pack) CRD(group, kind string) *object.Object {
 	wanted := &object.Object{ID: object.ID{Group: group, Kind: kind}}
+	defines := func(crd *object.Object) bool { return schema.Defines(crd, wanted) }
 	for _, d := range p.documents() {
 		if !bytes.Contains(d.text, []byte(group)) || !bytes.Contains(d.text, []byte(kind)) {
 			continue
 		}
-		if crd := find.First(d.crds(), func(crd *object.Object) bool { return schema.Defines(crd, wanted) }); crd != nil {
+		if crd := find.First(d.crds(), defines); crd != nil {
 			return crd
 		}
 	}

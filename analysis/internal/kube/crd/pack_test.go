@@ -46,7 +46,8 @@ func archived(t *testing.T, text string) []byte {
 }
 
 func holder(kind, field, text string) string {
-	return "{apiVersion: v1, kind: " + kind + ", metadata: {name: crds}, " + field + ": {a: " + strconv.Quote(text) + "}}"
+	return "{apiVersion: v1, kind: " + kind + ", metadata: {name: crds}, " +
+		field + ": {a: " + strconv.Quote(text) + "}}"
 }
 
 func job(spec string) string {

@@ -42,11 +42,11 @@ var (
 	// templateLogic matches the actions that decide which text is printed.
 	templateLogic = regexp.MustCompile(`(?m)^[^"'\n]*(\{\{|\[\[ |<< )-?\s*((if|range|with|end|define)\b|[#/])|` +
 		`^\s*\{\{|\{%[\s+-]|<%|^\s*%\{|^\s*#(if|foreach)\s*\(|<#|<\?php`)
-	// blank matches what stands for a value: an action, or a variable as shells, Spring, Symfony and others write it.
+	// blank matches what stands for a value: an action, or a variable as shells, Spring, Python and others write it.
 	blank = regexp.MustCompile(`\{\{\{[^{}]*\}\}\}|\$?\{\{(?:[^{}]|"[^"\n]*"|\x60[^\x60]*\x60)*?\}\}|` +
 		`\[\[ [^\[\]\n]* \]\]|<< [^<>\n]* >>|[$#%]\{(?:[^{}\n]|\{[^{}\n]*\})*\}|` +
 		`\$\([^()\n]*\)|\$[A-Za-z_]\w*|%[A-Za-z_][\w.:()?-]*%|@[A-Za-z_][\w.-]*@|__[A-Z]\w*__|` +
-		`<path:[^<>\n]+>|<[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+>|\(random\)`)
+		`<path:[^<>\n]+>|<[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+>|\(random\)|\{[A-Za-z_]\w*\}`)
 	// alertAction matches an action that Prometheus fills in only after it has parsed the file.
 	alertAction = regexp.MustCompile(`^\{\{[^{]*\$(labels|value)\b[^}]*\}\}$`)
 )

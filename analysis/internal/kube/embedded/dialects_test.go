@@ -11,7 +11,8 @@ func TestAFileMayBeATemplateOrADialect(t *testing.T) {
 		},
 		YAML: {
 			"a:\n{{- range .B }}\n  - {{ . }}\n{{- end }}", "a: {{ .B }}:{{ .C }}", "a: @project.version@",
-			"a: %env(B)%", "a: 1\n${MORE}\nb: 2", "a: <%= b ? 1 : 2 %>", "a: [${B}, ${C:-${D}}]", "a: [[ .B ]]/c",
+			"a: %env(B)%", "a: {user}-home",
+			"a: 1\n${MORE}\nb: 2", "a: <%= b ? 1 : 2 %>", "a: [${B}, ${C:-${D}}]", "a: [[ .B ]]/c",
 			"a: {{ if .B }}[c]{{ else }}[d]{{ end }}",
 		},
 		TOML: {"a = ${B}", "a = {{ .B }}\n[[c]]"},
@@ -29,7 +30,8 @@ func TestAFaultBesideABlankIsFound(t *testing.T) {
 	for format, texts := range map[Format][]string{
 		JSON: {`{"a": "http://b",}`, `{"a": "${B}" "c": 1}`, "{\n// why\n\"a\": 1 \"b\": 2}", `{"a": "{{pod}}"`, `{}}`},
 		YAML: {
-			"a: ${B}\nc\nd: 1", "a: '{{ range .B }}{{ end }}'\n b: 1", "a: {{ $labels.pod }} is down", "a: [b\n#if only",
+			"a: ${B}\nc\nd: 1", "a: '{{ range .B }}{{ end }}'\n b: 1", "a: {{ $labels.pod }} is down",
+			"a: [b\n#if only",
 		},
 		TOML: {"[[a]]\nb = c"},
 	} {

@@ -61,7 +61,8 @@ func TestParse(t *testing.T) {
 
 func TestAFaultNamesItsLine(t *testing.T) {
 	for format, text := range map[Format]string{
-		JSON: "{\n\"a\": b\n}", YAML: "a: 1\nb: c: d", TOML: "a = 1\nb = c", XML: "<a>\n</b>", GoTemplate: "\n{{ end }}",
+		JSON: "{\n\"a\": b\n}", YAML: "a: 1\nb: c: d", TOML: "a = 1\nb = c", XML: "<a>\n</b>",
+		GoTemplate: "\n{{ end }}",
 	} {
 		if fault := new(LineError); !errors.As(Parse(format, text), &fault) || fault.Line != 2 {
 			t.Errorf("%s: got %v, want line 2", format, fault)

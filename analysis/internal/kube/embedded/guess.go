@@ -12,6 +12,11 @@ var extensions = map[string]Format{".json": JSON, ".yaml": YAML, ".yml": YAML, "
 // ByName is the format that a file's name shows, or "".
 func ByName(name string) Format { return extensions[strings.ToLower(path.Ext(name))] }
 
+var lenientName = regexp.MustCompile(`(?i)^(\.?renovate|appsettings|tsconfig|devcontainer).*\.json$|\.json[c5]$`)
+
+// HasLenientReader reports whether a file's name shows a program that takes more than JSON.
+func HasLenientReader(name string) bool { return lenientName.MatchString(name) }
+
 var (
 	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:`)
 	yamlStart = regexp.MustCompile(`^(\s*(#.*|---)?\n)*[ ]*(- +)?[\w./-]+:\s`)

@@ -48,7 +48,8 @@ func CheckRuleGroups(groups object.Node) (faults []RuleFault) {
 		}
 		named[name.Scalar()] = true
 		title := "the group `" + name.Scalar() + "`"
-		faults = append(faults, textFaults(title, PrometheusDuration, group.Get("interval"), group.Get("query_offset"))...)
+		interval, offset := group.Get("interval"), group.Get("query_offset")
+		faults = append(faults, textFaults(title, PrometheusDuration, interval, offset)...)
 		faults = append(faults, nameFaults(title, group.Get("labels"))...)
 		if store := group.Get("type").Str(); store != "" && store != "prometheus" {
 			continue

@@ -44,9 +44,9 @@ var (
 		{Resource: "pods/exec"}:                {streamVerbs, takesOverPods, EntersPods},
 		{Resource: "*/exec"}:                   {streamVerbs, takesOverPods, EntersPods},
 		{Resource: "pods/ephemeralcontainers"}: {changeVerbs, takesOverPods, EntersPods},
-		{Resource: "pods/attach"}:              {streamVerbs, "read and write the terminals of running pods", EntersPods},
-		{Resource: "pods/portforward"}:         {streamVerbs, "reach any port of a pod, past network policies", EntersPods},
-		{Resource: "nodes/proxy"}:              {streamVerbs, "call the kubelet, which runs commands in any pod", EntersPods},
+		{Resource: "pods/attach"}:              {streamVerbs, "use the terminals of running pods", EntersPods},
+		{Resource: "pods/portforward"}:         {streamVerbs, "reach pods past network policies", EntersPods},
+		{Resource: "nodes/proxy"}:              {streamVerbs, "have kubelets run commands in any pod", EntersPods},
 		{Resource: "serviceaccounts/token"}:    {[]string{"create"}, "act as other service accounts", Escalates},
 		{Group: "certificates.k8s.io", Resource: "certificatesigningrequests/approval"}: {
 			changeVerbs, "approve certificates, which can name other users", Escalates,

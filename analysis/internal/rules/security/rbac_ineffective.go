@@ -48,7 +48,9 @@ var vocabularies = &rules.Shared[model.Inventory, rbac.Vocabulary]{
 	Do: func(cluster model.Inventory) rbac.Vocabulary {
 		return rbac.Vocabulary{
 			BuiltIn: rbac.BuiltInResources(schema.ParseRelease(cluster.Config().KubernetesVersion)),
-			Defined: sync.OnceValue(func() rbac.Resources { return rbac.DefinedResources(cluster.List(schema.CRDKind)) }),
+			Defined: sync.OnceValue(func() rbac.Resources {
+				return rbac.DefinedResources(cluster.List(schema.CRDKind))
+			}),
 		}
 	},
 }
@@ -91,12 +93,14 @@ func slipProblem(slip rbac.Slip, all []rbac.Slip) model.Problem {
 	if meant.Verb != "" {
 		problem.Message = fmt.Sprintf("%s grants nothing by the verb `%s`, which no request has. Did you mean `%s`?",
 			role.Title(), written, meant.Verb)
-		problem.Fixes = model.FixBy("Write `"+meant.Verb+"`", model.Edit{Op: model.Set, At: problem.At, Value: meant.Verb})
+		edit := model.Edit{Op: model.Set, At: problem.At, Value: meant.Verb}
+		problem.Fixes = model.FixBy("Write `"+meant.Verb+"`", edit)
 		return problem
 	}
 	var edits []model.Edit
 	title := "Write `" + meant.Resource + "`"
-	problem.Message = fmt.Sprintf("%s grants nothing on `%s`, so those requests will be forbidden.", role.Title(), written)
+	problem.Message = fmt.Sprintf("%s grants nothing on `%s`, so those requests will be forbidden.",
+		role.Title(), written)
 	if meant.Resource != written {
 		edits = append(edits, model.Edit{Op: model.Set, At: problem.At, Value: meant.Resource})
 		problem.Message += " The resource is named `" + meant.Resource + "`."
@@ -115,7 +119,8 @@ func slipProblem(slip rbac.Slip, all []rbac.Slip) model.Problem {
 func groupEdit(slip rbac.Slip, all []rbac.Slip) model.Edit {
 	groups, moving := slip.Rule.Get("apiGroups"), 0
 	for _, other := range all {
-		if other.Meant.Verb == "" && other.Meant.Group == slip.Meant.Group && other.At.Path().HasPrefix(slip.Rule.Path()) {
+		isSibling := other.Meant.Verb == "" && other.At.Path().HasPrefix(slip.Rule.Path())
+		if isSibling && other.Meant.Group == slip.Meant.Group {
 			moving++
 		}
 	}

@@ -116,7 +116,7 @@ func (c fileChecker) checkText(field object.Node, old, text string) {
 	if o.Kind == "ConfigMap" && isDataKey(field) {
 		checkRuleFile(c.pass, field)
 	}
-	if format == "" {
+	if format == "" || embedded.HasLenientReader(field.Key()) {
 		return
 	}
 	if embedded.TooLong(format, text) {
@@ -185,5 +185,7 @@ func (c fileChecker) isChangedFile(text string) bool {
 }
 
 func (c fileChecker) anyChangedFile(matches func(content []byte) bool) bool {
-	return slices.ContainsFunc(c.pass.Files, func(file string) bool { return matches(c.pass.Head.Tree().Content(file)) })
+	return slices.ContainsFunc(c.pass.Files, func(file string) bool {
+		return matches(c.pass.Head.Tree().Content(file))
+	})
 }

@@ -125,7 +125,11 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schem
 // defines, and that is in doubt where it may reach no cluster, or a server of its own.
 func metadataFaults(pass *rules.Pass, c candidate) []schema.Fault {
 	o, isApplied := c.After, c.way.Applier.Known()
-	hasOwnServer := func(service *object.Object) bool { return service.Get("spec", "group").Str() == o.Group }
+	hasOwnServer := func() bool {
+		return slices.ContainsFunc(pass.Head.Cluster(o.Cluster).List("APIService"), func(service *object.Object) bool {
+			return service.Get("spec", "group").Str() == o.Group
+		})
+	}
 	faults := slices.DeleteFunc(schema.CheckMetadata(o), func(fault schema.Fault) bool {
 		// A tool's own settings often have a kind and no name.
 		return fault.Missing() && fault.At.Key() == "name" && !isApplied
@@ -133,7 +137,7 @@ func metadataFaults(pass *rules.Pass, c candidate) []schema.Fault {
 	for i, fault := range faults {
 		isName := fault.Code == "syntax" && (fault.At.Key() == "name" || fault.At.Key() == "generateName") &&
 			len(fault.At.Path()) == 2
-		if isName && (!isApplied || slices.ContainsFunc(pass.Head.Cluster(o.Cluster).List("APIService"), hasOwnServer)) {
+		if isName && (!isApplied || hasOwnServer()) {
 			faults[i].Doubt = schema.OtherSchema
 		}
 	}

@@ -31,6 +31,8 @@ func (r *fakeRevision) Unit(string) *unit.Rendered     { return nil }
 
 func (r *fakeRevision) Applier(string) (unit.Applier, bool) { return unit.Applier{}, false }
 
+func (r *fakeRevision) Holders(string) []*unit.Rendered { return nil }
+
 func (r *fakeRevision) List(...string) []*object.Object {
 	r.lists.Add(1)
 	return r.crds
