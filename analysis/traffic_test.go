@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 )
@@ -199,4 +200,41 @@ func TestWhatPoliciesBlock(t *testing.T) {
 			head: cilium("egress: [" + domain + "]"),
 		},
 	})
+}
+
+func TestIsolationByCiliumIsLost(t *testing.T) {
+	const rules = "ingress: [{fromEndpoints: [{}]}]"
+	isolated := manifests{"in": ciliumOf("app: db", rules)}
+	checkTraffic(t, "network-policy-removed", map[string]trafficChange{
+		"removed": {isolated, manifests{"in": ""}, "in", ""},
+		"no longer denies by default": {
+			isolated, manifests{"in": ciliumOf("app: db", "enableDefaultDeny: {ingress: false}, "+rules)},
+			"in:false", "",
+		},
+		"a clusterwide one stays": {
+			base: manifests{"in": isolated["in"], "wide": clusterwideOf(everywhere("", rules))},
+			head: manifests{"in": ""},
+		},
+	})
+}
+
+func TestCiliumPolicyWithoutTheMeshPort(t *testing.T) {
+	c := trafficCase(t, manifests{
+		"shop": "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {istio.io/dataplane-mode: ambient}}}",
+	}, manifests{"in": ciliumOf("app: db", "ingress: [{fromEndpoints: [{}], toPorts: [{ports: [{port: '5432'}]}]}]")})
+	c.directives = map[string][][]string{
+		"verdict": {{"fail"}}, "want": {{"ambient-hbone-blocked", "error", "apps/in.yaml:5432", `fix="15008"`}},
+	}
+	c.check(t, 15)
+}
+
+func TestAClusterwidePolicyInAnotherFolderCouldAllowIt(t *testing.T) {
+	c := &reviewCase{base: files{
+		"shop/api.yaml":    "---\n" + deployment("shop/api", "app: api", 8080),
+		"cilium/wide.yaml": "---\n" + clusterwideOf(everywhere("", "egress: [{toEntities: [cluster]}]")),
+	}}
+	c.head = maps.Clone(c.base)
+	c.head["shop/out.yaml"] = "---\n" + ciliumOf("app: api", "egress: [{toEntities: [world]}]")
+	c.directives = map[string][][]string{"verdict": {{"pass"}}, "says": {{"clusterwide policies apply"}}}
+	c.check(t, 15)
 }
