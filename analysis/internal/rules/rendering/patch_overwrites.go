@@ -18,7 +18,7 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Warning,
 	Summary:  "A Kustomize patch wipes what it was to add to, or undoes another patch.",
 	Why: "A JSON patch's `add` on a map or list that exists replaces all of it. That is reported when the new value " +
-		"has none of the old keys or names.\n\n" +
+		"has none of the old keys or names, unless it looks like a choice, as of a tag in place of a branch.\n\n" +
 		"Of two merge patches in one kustomization that set a field of one object, the later wins. " +
 		"That is reported when the change writes the value that is lost, or when a copied patch still has the old " +
 		"name and leaves a new object unpatched.",
@@ -93,13 +93,21 @@ func reportWipes(pass *rules.Pass, patches []patch, changes []model.Change, old 
 	}
 }
 
-// addsWhole reports whether an operation adds a map, or a list of named items, under a key.
+// collections lists the fields that people add to. Other lists, such as subjects, are set as a whole, and a map of
+// one key is often a choice, such as a tag or a branch.
+var collections = []string{
+	"annotations", "labels", "data", "stringData", "spec", "values", "substitute",
+	"env", "containers", "initContainers", "volumes", "volumeMounts", "valuesFrom", "substituteFrom", "dependsOn",
+}
+
+func lastStep(pointer string) string { return pointer[strings.LastIndex(pointer, "/")+1:] }
+
+// addsWhole reports whether an operation adds a map under a key, or a collection of named items.
 func addsWhole(operation object.Node) bool {
-	pointer := operation.Get("path").Str()
-	last := pointer[strings.LastIndex(pointer, "/")+1:]
+	last, value := lastStep(operation.Get("path").Str()), operation.Get("value")
 	_, notIndex := strconv.Atoi(last)
-	return operation.Get("op").Str() == "add" && last != "-" && notIndex != nil &&
-		len(members(operation.Get("value"))) > 0
+	return operation.Get("op").Str() == "add" && last != "-" && notIndex != nil && len(members(value)) > 0 &&
+		(value.IsMap() || slices.Contains(collections, last))
 }
 
 // members lists the keys of a map, or the names of a list's items.
@@ -130,7 +138,9 @@ func wiped(pass *rules.Pass, p patch, operation object.Node, change model.Change
 		})
 	}
 	lost := slices.DeleteFunc(slices.Clone(had), func(name string) bool { return slices.Contains(now, name) })
-	if len(lost) == 0 || slices.ContainsFunc(added, func(name string) bool { return slices.Contains(had, name) }) ||
+	overlaps := slices.ContainsFunc(added, func(name string) bool { return slices.Contains(had, name) })
+	isChoice := len(had) == 1 && !slices.Contains(collections, lastStep(pointer))
+	if len(lost) == 0 || overlaps || isChoice ||
 		old().add(pointer) || (change.Before == nil && siblingAdds(pass, change.After, pointer)) {
 		return nil
 	}
