@@ -19,7 +19,7 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "The API server takes a container that the node then cannot start.",
 	Why: "The kubelet refuses `runAsUser: 0` under `runAsNonRoot`, and the runtime a volume mounted at `/`. " +
 		"Two more faults depend on the image, and are warnings: a whole command line in the first item of " +
-		"`command`, which no shell splits, and two containers of a pod on one port.",
+		"`command`, which no shell splits, and two containers of a pod that are probed on one port.",
 	Remedy: "Correct the field. A container that needs root can set `runAsNonRoot: false` for itself.",
 	Example: `
 -- shop/pod.yaml --
@@ -99,8 +99,8 @@ func unsplitCommands(container object.Node) (problems []model.Problem) {
 	return problems
 }
 
-// sharedPorts finds the ports that an earlier container has too. A proxy can share one with a server that listens
-// on loopback alone, so a pod that names such an address is let be.
+// sharedPorts finds the ports on which an earlier container is probed too. A port that is only declared may be
+// unused, and a proxy can share one with a server that listens on loopback alone.
 func sharedPorts(container object.Node) (problems []model.Problem) {
 	if !keepsRunning(container) {
 		return nil
@@ -109,8 +109,8 @@ func sharedPorts(container object.Node) (problems []model.Problem) {
 		if other.Path().HasPrefix(container.Path()) {
 			break
 		}
-		for _, port := range container.Get("ports").Items() {
-			number, theirs := port.Get("containerPort"), other.Get("ports").Items()
+		for _, port := range probedPorts(container) {
+			number, theirs := port.Get("containerPort"), probedPorts(other)
 			i := slices.IndexFunc(theirs, func(their object.Node) bool { return socketOf(their) == socketOf(port) })
 			if _, known := number.Int(); !known || i < 0 || !keepsRunning(other) || namesLoopback(container.Object) {
 				continue
@@ -124,6 +124,16 @@ func sharedPorts(container object.Node) (problems []model.Problem) {
 		}
 	}
 	return problems
+}
+
+func probedPorts(container object.Node) []object.Node {
+	probed := slices.Concat(container.Find("startupProbe.*.port"), container.Find("readinessProbe.*.port"),
+		container.Find("livenessProbe.*.port"))
+	return slices.DeleteFunc(container.Get("ports").Items(), func(port object.Node) bool {
+		return !slices.ContainsFunc(probed, func(n object.Node) bool {
+			return n.Scalar() == port.Get("name").Str() || n.Scalar() == port.Get("containerPort").Scalar()
+		})
+	})
 }
 
 func socketOf(port object.Node) string {

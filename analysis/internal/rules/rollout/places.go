@@ -156,7 +156,7 @@ func countFields(w scaling.Workload) []model.Subject {
 // that lack it, and then nothing is looked up.
 func (s *survey) workloadsWith(at place, has func(template object.Node) bool) []scaling.Workload {
 	if !slices.ContainsFunc(s.changes[at], func(change model.Change) bool {
-		template := change.After.PodTemplate()
+		template := change.Either().PodTemplate()
 		return !template.Exists() || has(template)
 	}) {
 		return nil

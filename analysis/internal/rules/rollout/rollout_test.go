@@ -90,7 +90,8 @@ func TestProbePorts(t *testing.T) {
 }
 
 func TestContainers(t *testing.T) {
-	const nonRoot, port = "securityContext: {runAsNonRoot: true},", "ports: [{containerPort: 80}],"
+	const nonRoot, declared = "securityContext: {runAsNonRoot: true},", "ports: [{containerPort: 80}],"
+	const port = declared + "readinessProbe: {tcpSocket: {port: 80}},"
 	beside := func(more string) string { return "initContainers: [{" + more + port + " name: proxy, image: p}]," }
 	run(t, "container-cannot-start", []example{
 		{name: "root", after: deployment("", nonRoot, "securityContext: {runAsUser: 0},"), want: says("error kubelet")},
@@ -101,6 +102,7 @@ func TestContainers(t *testing.T) {
 		{name: "Windows", after: deployment("", "", `command: ['C:\Program Files\a.exe'],`)},
 		{name: "one port", after: deployment("", beside("restartPolicy: Always,"), port),
 			want: says("warning Port 80")},
+		{name: "only declared", after: deployment("", beside("restartPolicy: Always,"), declared)},
 		{name: "one after the other", after: deployment("", beside(""), port)},
 		{name: "a proxy", after: deployment("", beside("restartPolicy: Always, args: ['127.0.0.1:80'],"), port)},
 	})
