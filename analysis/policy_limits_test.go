@@ -12,7 +12,8 @@ import (
 
 func TestARunawayPolicyCostsOnlyItself(t *testing.T) {
 	t.Parallel()
-	workers, err := analysis.NewWorkers(analysis.WorkerOptions{Count: 1, Limits: config.Limits{WorkerMemory: 128 << 20}})
+	small := config.Limits{WorkerMemory: 128 << 20}
+	workers, err := analysis.NewWorkers(analysis.WorkerOptions{Count: 1, Limits: small})
 	must(t, err)
 	defer workers.Close()
 	kyverno := func(name, key string) string {

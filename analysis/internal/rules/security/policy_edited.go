@@ -85,7 +85,8 @@ func (e *policyEdit) try(everywhere bool, harms map[string]*policyHarm) {
 				harms[name] = &policyHarm{policy: p}
 				harms[name].at, harms[name].also = e.placeOf(old, p)
 			}
-			harms[name].add(one, e.doubt(e.head, p, one.submission))
+			// Mutators are matched outside a worker, so only those that are merged count.
+			harms[name].add(one, e.doubt(e.base, p, one.submission))
 		}
 	}
 }

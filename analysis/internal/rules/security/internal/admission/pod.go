@@ -11,20 +11,21 @@ var podOwners = map[string]string{
 	"Deployment": "ReplicaSet", "Rollout": "ReplicaSet", "CronJob": "Job", "DeploymentConfig": "ReplicationController",
 }
 
-// PodOf returns a pod as a workload would make it, or nil.
+// PodOf returns a pod as a workload would make it.
 func PodOf(workload *object.Object) *object.Object {
 	template := workload.PodTemplate()
-	if !template.Get("spec").IsMap() || workload.Kind == "Pod" {
-		return nil
-	}
 	spec := object.With(template.Get("spec").Value, object.Keys("serviceAccountName"), cmp.Or(
 		template.Get("spec", "serviceAccountName").Str(), template.Get("spec", "serviceAccount").Str(), "default",
 	))
-	pod, err := object.New(map[string]any{
+	pod := &object.Object{
+		ID:         object.ID{Kind: "Pod", Namespace: workload.Namespace, Name: workload.Name + "-0"},
+		APIVersion: "v1", Cluster: workload.Cluster, Random: RandomInTemplate(workload),
+	}
+	return Rewritten(pod, map[string]any{
 		"apiVersion": "v1",
 		"kind":       "Pod",
 		"metadata": map[string]any{
-			"name":         workload.Name + "-0",
+			"name":         pod.Name,
 			"generateName": workload.Name + "-",
 			"labels":       template.Get("metadata", "labels").Value,
 			"annotations":  template.Get("metadata", "annotations").Value,
@@ -34,12 +35,7 @@ func PodOf(workload *object.Object) *object.Object {
 			}},
 		},
 		"spec": spec,
-	}, workload.Origin)
-	if err != nil {
-		return nil
-	}
-	pod.Random = RandomInTemplate(workload)
-	return pod.Placed(workload.Unit, workload.Cluster, workload.Namespace)
+	})
 }
 
 // RandomInTemplate lists the random fields of a workload's pods, as paths in a pod.

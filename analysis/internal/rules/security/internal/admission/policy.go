@@ -25,7 +25,7 @@ type Engine struct {
 	Compile func(*Policy) (Judge, error)
 	// Exempt reports whether the engine is set up to let a request pass unseen. It can be nil.
 	Exempt func(Cluster, *Request) bool
-	// Mutator returns a policy of the engine that can alter the request before it is judged, or nil. It can be nil.
+	// Mutator returns a policy of the engine that can alter the request before it is judged, or nil.
 	Mutator func(Cluster, *Request) *object.Object
 	// OnFiles is set for an engine that judges objects as they are written, and not in a cluster.
 	OnFiles bool

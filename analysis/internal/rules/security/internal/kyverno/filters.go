@@ -31,6 +31,10 @@ func filtered(cluster admission.Cluster, request *admission.Request) bool {
 	if o.Is("", "Namespace") {
 		namespace = o.Name
 	}
+	// No valid name is that long, and this runs outside a worker.
+	if len(namespace)+len(o.Name)+len(o.APIVersion)+len(o.Kind) > 1024 {
+		return false
+	}
 	for _, found := range resourceFilter.FindAllStringSubmatch(filters, -1) {
 		parts := append(strings.Split(strings.ReplaceAll(found[1], " ", ""), ","), "*", "*")
 		if namesKind(parts[:1], o) && wildcard(parts[1], namespace) && wildcard(parts[2], o.Name) {

@@ -25,7 +25,9 @@ func FuzzWildcard(f *testing.F) {
 
 // A text with no variable stays as it is, and any text matches itself as a pattern.
 func FuzzPolicyText(f *testing.F) {
-	for _, seed := range []string{"{{ request.name }}-{{ a.\"{{ b }}\" }}", `\{{ a }}`, ">=1Gi & 1!-3 | !a*", "1e999999999"} {
+	for _, seed := range []string{
+		"{{ request.name }}-{{ a.\"{{ b }}\" }}", `\{{ a }}`, ">=1Gi & 1!-3 | !a*", "1e999999999",
+	} {
 		f.Add(seed)
 	}
 	o := admission.Rewritten(&object.Object{}, map[string]any{})
