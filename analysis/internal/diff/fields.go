@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// unordered names the lists whose order Kubernetes ignores.
+// unordered names the lists whose order Kubernetes ignores in its own kinds. The catalog names those of other kinds.
 var unordered = []string{
 	"containers", "ports", "volumes", "volumeMounts", "volumeDevices", "imagePullSecrets", "tolerations", "secrets",
 	"matchExpressions", "nodeSelectorTerms", "subjects", "verbs", "apiGroups", "resources", "resourceNames",
-	"accessModes", "policyTypes", "finalizers", "add", "drop", "dependsOn",
+	"accessModes", "policyTypes", "finalizers", "add", "drop",
 }
 
 var namespaceField = object.Keys("metadata", "namespace")
@@ -24,9 +25,9 @@ func Fields(before, after *object.Object) []object.Path {
 	if bytes.Equal(before.JSON, after.JSON) {
 		return nil
 	}
-	var found differences
+	found := differences{of: after}
 	found.values(before.Content(), after.Content(), nil)
-	return slices.DeleteFunc(found, func(field object.Path) bool {
+	return slices.DeleteFunc(found.fields, func(field object.Path) bool {
 		random := slices.ContainsFunc(before.Random, field.HasPrefix) &&
 			slices.ContainsFunc(after.Random, field.HasPrefix)
 		// The random words of a text are masked alike, so what still differs there is a change.
@@ -38,7 +39,11 @@ func Fields(before, after *object.Object) []object.Path {
 	})
 }
 
-type differences []object.Path
+// differences gathers the fields that differ in one object.
+type differences struct {
+	of     *object.Object
+	fields []object.Path
+}
 
 // values compares two values. Its path is a stack that later calls overwrite.
 func (d *differences) values(before, after any, path object.Path) {
@@ -52,7 +57,7 @@ func (d *differences) values(before, after any, path object.Path) {
 	case wasList && isList:
 		d.lists(oldList, newList, path)
 	case wasMap || isMap || wasList || isList || before != after:
-		*d = append(*d, slices.Clone(path))
+		d.fields = append(d.fields, slices.Clone(path))
 	}
 }
 
@@ -74,8 +79,8 @@ func (d *differences) lists(before, after []any, path object.Path) {
 	oldNames, newNames := object.ItemNames(before), object.ItemNames(after)
 	switch {
 	case len(oldNames) == len(before) && len(newNames) == len(after):
-		if !orderIsFree(path, after) && !slices.Equal(shared(oldNames, newNames), shared(newNames, oldNames)) {
-			*d = append(*d, slices.Clone(path))
+		if !slices.Equal(shared(oldNames, newNames), shared(newNames, oldNames)) && !d.orderIsFree(path, after) {
+			d.fields = append(d.fields, slices.Clone(path))
 			return
 		}
 		for i, name := range newNames {
@@ -87,13 +92,13 @@ func (d *differences) lists(before, after []any, path object.Path) {
 		}
 		for i, name := range oldNames {
 			if !slices.Contains(newNames, name) {
-				*d = append(*d, path.Join(object.Step{Item: true, Index: i, Name: name}))
+				d.fields = append(d.fields, path.Join(object.Step{Item: true, Index: i, Name: name}))
 			}
 		}
 	case len(before) != len(after):
-		*d = append(*d, slices.Clone(path))
+		d.fields = append(d.fields, slices.Clone(path))
 	case reflect.DeepEqual(before, after):
-	case slices.Contains(unordered, path.LastKey()) && slices.Equal(sortedItems(before), sortedItems(after)):
+	case path.LastKey() != "env" && d.orderIsFree(path, after) && slices.Equal(sortedItems(before), sortedItems(after)):
 		// Only the order differs, and it does not matter.
 	default:
 		for i := range after {
@@ -104,7 +109,15 @@ func (d *differences) lists(before, after []any, path object.Path) {
 
 // orderIsFree reports whether a list's order does not matter. That holds for environment variables too,
 // unless one is made from another.
-func orderIsFree(path object.Path, items []any) bool {
+func (d *differences) orderIsFree(path object.Path, items []any) bool {
+	template := d.of.PodTemplate()
+	isKubernetes := !schema.Custom(d.of) || path[0].Key == "metadata" ||
+		(template.Exists() && path.HasPrefix(template.Path()))
+	if !isKubernetes {
+		return slices.ContainsFunc(d.of.Root().FindAll(d.of.Entry().Unordered), func(list object.Node) bool {
+			return len(list.Path()) == len(path) && path.HasPrefix(list.Path())
+		})
+	}
 	key := path.LastKey()
 	return slices.Contains(unordered, key) || (key == "env" && !bytes.Contains(object.Wrap(items).JSON(), []byte("$(")))
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/discover/scan"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/render"
@@ -42,10 +43,16 @@ type Options struct {
 	OwnConfig bool
 	// KubeVersion, if set, is the Kubernetes version of every cluster at the head of a change.
 	KubeVersion string
-	// Snapshots holds those that Config names. Without it, each tree is read for its own.
+	// Open sets these two. Without that, each tree is read for its own.
 	Snapshots snapshot.Files
+	Catalog   *catalog.Catalog
 	// Count, if set, is told how many are done of the units that are being rendered together.
 	Count func(done, total int)
+}
+
+// Open reads what both sides of a change must share: the snapshots that Config names, and the catalog.
+func (o *Options) Open(target, base, head *tree.Tree) {
+	o.Snapshots, o.Catalog = snapshot.Open(o.Config, target, base, head), openCatalog(o.Scans, target, base, head)
 }
 
 // Inspect is given the graphs when they seem finished. What it finds can show that discovery has missed something,

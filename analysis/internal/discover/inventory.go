@@ -28,6 +28,7 @@ type cluster struct {
 	argoSecrets func() []*object.Object
 	shown       map[object.ID]bool
 	secrets     func() []*object.Object
+	all         func() []*object.Object
 }
 
 // kindIndex is all that a cluster holds of one kind.
@@ -50,6 +51,7 @@ func (w *workspace) newCluster(name string, standalone bool) *cluster {
 	c.shown, c.secrets = map[object.ID]bool{}, sync.OnceValue(c.findDeclaredSecrets)
 	c.served, c.defined = sync.OnceValue(c.findServedAPIs), sync.OnceValue(c.findDefinedAPIs)
 	c.argoSecrets = sync.OnceValue(func() []*object.Object { return c.Snapshot().ArgoSecrets() })
+	c.all = sync.OnceValue(c.renderAll)
 	return c
 }
 
@@ -76,6 +78,20 @@ func (c *cluster) List(kinds ...string) []*object.Object {
 	}
 	return objects
 }
+
+// All implements model.Inventory.
+func (c *cluster) All() []*object.Object { return c.all() }
+
+func (c *cluster) renderAll() (objects []*object.Object) {
+	RenderAll(c.nodes)
+	for _, n := range c.nodes {
+		objects = append(objects, n.Rendered().Objects...)
+	}
+	return objects
+}
+
+// Workloads implements model.Inventory.
+func (c *cluster) Workloads() []*object.Object { return c.List(c.workspace.Catalog().Workloads()...) }
 
 // Declared implements model.Inventory.
 func (c *cluster) Declared(kind string) []*object.Object {

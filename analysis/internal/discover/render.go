@@ -67,8 +67,9 @@ func (n *Node) renderAndPlace() *unit.Rendered {
 
 func (n *Node) placed(objects []*object.Object) []*object.Object {
 	placed := make([]*object.Object, len(objects))
+	known := n.cluster.catalog()
 	for i, o := range objects {
-		placed[i] = o.Placed(n.ID, n.Cluster, n.Namespace)
+		placed[i] = o.PlacedWith(known, n.ID, n.Cluster, n.Namespace)
 	}
 	return placed
 }

@@ -106,9 +106,9 @@ func (c *cluster) findDeclaredSecrets() []*object.Object {
 
 func givesSecret(objects []*object.Object, secret object.ID) bool {
 	return slices.ContainsFunc(objects, func(o *object.Object) bool {
-		id, makes := reference.MadeSecret(o)
-		if !makes {
-			id = o.ID
+		id := o.ID
+		if made := reference.Made(o, "Secret"); len(made) > 0 {
+			id = made[0].ID
 		}
 		return id.Name == secret.Name && (id.Namespace == "" || id.Namespace == secret.Namespace)
 	})

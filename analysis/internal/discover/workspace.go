@@ -40,7 +40,7 @@ type workspace struct {
 
 func newWorkspace(ctx context.Context, options Options, files *tree.Tree, known knowledge) (_ *workspace, err error) {
 	if options.Snapshots == nil {
-		options.Snapshots = snapshot.Open(options.Config, files, files, files)
+		options.Open(files, files, files)
 		if faults := options.Snapshots.Faults(); len(faults) > 0 {
 			return nil, faults[0]
 		}

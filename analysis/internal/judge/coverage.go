@@ -173,13 +173,13 @@ func (a *accounting) judgeAlone(covered *model.CoveredFile, guess alone.Guess, s
 		holders[""] = &unit.Unit{}
 	}
 	for _, key := range slices.Sorted(maps.Keys(holders)) {
-		a.Before, a.After = placed(a.Before, before, holders[key]), placed(a.After, after, holders[key])
+		a.Before, a.After = a.placed(a.Before, before, holders[key]), a.placed(a.After, after, holders[key])
 	}
 }
 
-func placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
+func (a *accounting) placed(all, objects []*object.Object, holder *unit.Unit) []*object.Object {
 	for _, o := range objects {
-		all = append(all, o.Placed(holder.ID, holder.Cluster, holder.Namespace))
+		all = append(all, o.PlacedWith(a.Head.Catalog(), holder.ID, holder.Cluster, holder.Namespace))
 	}
 	return all
 }

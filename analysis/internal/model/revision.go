@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -11,6 +12,8 @@ import (
 // Revision is one side of the change.
 type Revision interface {
 	Tree() *tree.Tree
+	// Catalog is what the review knows of kinds. Both sides of a change have the same.
+	Catalog() *catalog.Catalog
 	// HasOwners reports whether Argo CD or Flux installs any of the units.
 	HasOwners() bool
 	// ClusterNames lists the clusters, in order.
@@ -43,6 +46,10 @@ type Inventory interface {
 	Units() []*unit.Unit
 	// List returns the objects of those kinds, in any group. It renders only the units that could hold one.
 	List(kinds ...string) []*object.Object
+	// All returns every object. It renders every unit.
+	All() []*object.Object
+	// Workloads is List for the kinds that describe pods.
+	Workloads() []*object.Object
 	// Declared is List for a question that every review asks: it leaves out the units
 	// whose files in the repository do not name the kind, and so fetches no remote chart for it.
 	Declared(kind string) []*object.Object

@@ -11,7 +11,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/locate"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/report"
@@ -31,7 +30,7 @@ func Audit(ctx context.Context, files *tree.Tree, options Options) (*report.Repo
 	if err := rules.Validate(options.Families); err != nil {
 		return nil, err
 	}
-	options.Discovery.Snapshots = snapshot.Open(options.Discovery.Config, files, files, files)
+	options.Discovery.Open(files, files, files)
 	nothing, err := discover.Nothing(ctx, options.Discovery)
 	if err != nil {
 		return nil, err

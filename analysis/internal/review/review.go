@@ -13,7 +13,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/judge"
 	"github.com/leadline-bot/leadline/analysis/internal/locate"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -71,7 +70,7 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 	if change.Moved != nil {
 		target = change.Moved.Target
 	}
-	options.Discovery.Snapshots = snapshot.Open(options.Discovery.Config, target, change.Base, change.Head)
+	options.Discovery.Open(target, change.Base, change.Head)
 	r := &run{Options: options}
 	compared, err := r.discover(ctx, change.Base, change.Head)
 	if err != nil {
@@ -91,7 +90,7 @@ func Run(ctx context.Context, change Change, options Options) (*report.Report, e
 
 // Reach lists the clusters of the units that a change reaches, by their names and by their keys.
 func Reach(ctx context.Context, base, head *tree.Tree, options Options) ([]string, error) {
-	options.Discovery.Snapshots = snapshot.Open(options.Discovery.Config, base, base, head)
+	options.Discovery.Open(base, base, head)
 	r := &run{Options: options}
 	compared, err := r.discover(ctx, base, head)
 	if err != nil {

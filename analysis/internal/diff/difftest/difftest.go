@@ -10,6 +10,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/snapshot"
 	"github.com/leadline-bot/leadline/analysis/internal/model/tree"
@@ -99,7 +100,9 @@ func decode(t testing.TB, text string) []*object.Object {
 	return objects
 }
 
-func (r *revision) Tree() *tree.Tree               { return unittest.Tree(r.archive) }
+func (r *revision) Tree() *tree.Tree          { return unittest.Tree(r.archive) }
+func (r *revision) Catalog() *catalog.Catalog { return nil }
+
 func (r *revision) Cluster(string) model.Inventory { return inventory{units: r.units} }
 
 func (r *revision) Unit(id string) *unit.Rendered {
@@ -158,4 +161,8 @@ func (i inventory) Get(id object.ID) *object.Object {
 		}
 	}
 	return nil
+}
+
+func (i inventory) Workloads() []*object.Object {
+	return i.List((*catalog.Catalog)(nil).Workloads()...)
 }

@@ -29,15 +29,15 @@ func newConfigs(delta model.Delta, routine map[*object.Object][]bool) configs {
 	c := configs{changed: map[string][]object.ID{}, used: map[string]map[object.ID]bool{}}
 	for _, change := range delta.Changes {
 		o := change.Either()
-		isConfig := o.Is("", "ConfigMap") || o.Is("", "Secret") || slices.Contains(reference.SecretMakers, o.Kind)
-		if !isConfig || (len(change.Fields) > 0 && !slices.Contains(routine[o], false)) {
+		if len(change.Fields) > 0 && !slices.Contains(routine[o], false) {
 			continue
 		}
-		id := o.ID
-		if made, makes := reference.MadeSecret(o); makes {
-			id = made
+		for _, p := range reference.Provided(o) {
+			// A chart sums up what it prints, and an operator's Secrets do not follow its resource's text.
+			if (p.Is("", "ConfigMap") || p.Is("", "Secret")) && (p.Made == nil || o.Entry().IsPassive()) {
+				c.changed[o.Unit] = append(c.changed[o.Unit], p.ID)
+			}
 		}
-		c.changed[o.Unit] = append(c.changed[o.Unit], id)
 	}
 	for _, u := range delta.Units {
 		if u.After == nil || len(c.changed[u.After.ID]) == 0 {

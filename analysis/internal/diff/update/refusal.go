@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/crd"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/operator"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/stateful"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -21,10 +22,13 @@ func Refusals(ctx context.Context, finder *crd.Finder, change model.Change) []sc
 	if change.OnlyMetadata() || schema.Bundled(o.APIVersion, o.Kind) != nil {
 		return nil
 	}
-	if definition := finder.FromCRD(finder.CRD(o), o); definition != nil {
-		return definition.CheckUpdate(ctx, change.Before, o)
+	definition := finder.FromCRD(finder.CRD(o), o)
+	// An expression that is stopped here is one of the repository's own, and refuses nothing.
+	faults, _ := operator.Refusals(change.Before, o, definition != nil)
+	if definition != nil {
+		faults = append(faults, definition.CheckUpdate(ctx, change.Before, o)...)
 	}
-	return nil
+	return faults
 }
 
 // leavesDefaultClass finds a claim that names another class than the default one, which the cluster gave it.

@@ -50,7 +50,8 @@ type facts struct {
 	// metadata and only one of them.
 	Manifest, NearlyManifest bool
 	// Secrets lists the secret values that it spells out.
-	Secrets []string
+	Secrets     []string
+	Definitions []Definition
 }
 
 var kindValue = regexp.MustCompile(`^["']?\s*:\s*(?:&\S+\s+)?\\?["']?([A-Z][A-Za-z0-9]*|[{*$]|#|$)`)
@@ -86,11 +87,15 @@ func wordsIn(text []byte, marks []Mark) (words []string) {
 func (c *Cache) readFacts(content []byte) facts {
 	text := tree.Text(content)
 	version, kind := hasTopKey(text, "apiVersion"), hasTopKey(text, "kind")
-	return facts{
+	found := facts{
 		Words: wordsIn(text, c.marks), Manifest: version && kind,
 		NearlyManifest: version != kind && hasTopKey(text, "metadata"),
 		Secrets:        credential.InFile(string(text)),
 	}
+	if slices.Contains(found.Words, "CustomResourceDefinition") {
+		found.Definitions = definitionsIn(text)
+	}
+	return found
 }
 
 // IsManifest reports whether text has apiVersion and kind at the top of a document. It need not parse.

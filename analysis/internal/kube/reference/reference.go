@@ -1,17 +1,22 @@
-// Package reference is the table of which objects refer to which others.
+// Package reference says which objects an object names, and which it makes for others to name.
 package reference
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/expression"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // Reference is one object's mention of another.
 type Reference struct {
-	// Name is the field that names the target.
-	Name   object.Node
+	// Name is the field that names the target, and Holder the map around it or else that field.
+	Name, Holder object.Node
+	// Target has no namespace if it can be in any.
 	Target object.ID
 	// Keys are the fields that name keys which the target must have.
 	Keys []object.Node
@@ -21,83 +26,50 @@ type Reference struct {
 	Optional bool
 	// Blocking is set when the referrer, or its pods, cannot become healthy without the target.
 	Blocking bool
+	// Listed is what the catalog says of it. It is nil for a field that only has the shape of a reference.
+	Listed *catalog.Reference
 }
 
-// row is one kind of reference.
-type row struct {
-	// from lists the kinds that refer, all of one group. A row of podRows names none.
-	group string
-	from  []string
-	// at is a pattern for Node.Find that leads to the map which holds the reference.
-	// The other patterns start at that map.
-	at string
-	// name leads to the target's name, and is "name" unless set.
-	name string
-	// annotation holds the name, in place of at and name.
-	annotation string
-	// split is set when at leads to a plain string, and takes that apart. An empty name means no reference.
-	split func(text string) (namespace, name string)
-	// to is the target's group and kind, where the reference does not say.
-	to groupKind
-	// typed means that the map's own kind, group and apiVersion fields override to.
-	// orTo lists the other kinds that they usually name.
-	typed bool
-	orTo  []string
-	// namespace leads to the target's namespace, which is the referrer's unless that field is set.
-	namespace  string
-	keys, port string
-	blocking   bool
-	// mounted means that the map lies in a volume, whose files are the target's keys.
-	mounted bool
-}
+var podKind = catalog.GroupKind{Kind: "Pod"}
 
-type groupKind struct{ group, name string }
-
-// From lists an object's references, except those whose target git cannot show.
+// From lists the references that the catalog knows an object to have, except those whose target git cannot show.
 func From(o *object.Object) []Reference {
 	var found []Reference
-	if pod := o.PodTemplate().Get("spec"); pod.Exists() {
-		for _, r := range podRows {
-			found = append(found, r.find(pod)...)
-		}
+	if template := o.PodTemplate(); template.Exists() && o.GroupKind() != podKind {
+		found = find(template, o.Catalog().Entry(podKind).References)
 	}
-	for _, r := range rows {
-		if r.group == o.Group && slices.Contains(r.from, o.Kind) {
-			found = append(found, r.find(o.Root())...)
-		}
-	}
-	return found
+	return append(found, find(o.Root(), o.Entry().References)...)
 }
 
-func (r row) find(root object.Node) []Reference {
-	var found []Reference
-	for _, holder := range root.Find(r.at) {
-		name, target := r.target(holder)
-		if target.Name == "" || target.Kind == "" || !name.Known() || object.HasPlaceholder(target.Namespace) {
-			continue
+func find(root object.Node, listed []catalog.Reference) (found []Reference) {
+	variables := expression.Of(root.Object)
+	for i := range listed {
+		r := &listed[i]
+		for _, holder := range root.FindAll(r.At) {
+			name, target := targetOf(r, holder)
+			isNamed := target.Name != "" && name.Known() && !object.HasPlaceholder(target.Namespace)
+			if !isNamed || matchesAny(r.Except, name.Str()) || !variables.At(holder).Holds(r.If) {
+				continue
+			}
+			reference := Reference{
+				Name: name, Holder: holder, Target: target, Port: first(holder, r.Port),
+				Optional: holder.Get("optional").Bool(), Blocking: r.Blocking, Listed: r,
+			}
+			if r.Keys != "" {
+				reference.Keys = holder.Find(r.Keys)
+			}
+			if r.Mounted && len(reference.Keys) == 0 {
+				reference.Keys = subPathsOf(root, holder.Parent().Get("name").Str())
+			}
+			found = append(found, reference)
 		}
-		reference := Reference{
-			Name: name, Target: target, Port: first(holder, r.port),
-			Optional: holder.Get("optional").Bool(), Blocking: r.blocking,
-		}
-		if r.keys != "" {
-			reference.Keys = holder.Find(r.keys)
-		}
-		if r.mounted && len(reference.Keys) == 0 {
-			reference.Keys = subPathsOf(root, holder)
-		}
-		found = append(found, reference)
 	}
 	return found
 }
 
 // subPathsOf lists the single files that a pod's containers mount of a volume.
-func subPathsOf(pod, source object.Node) []object.Node {
-	path := source.Path()
-	volume := source.Object.Root().At(path[:len(path)-1]).Get("name").Str()
-	var subPaths []object.Node
-	mounts := append(pod.Find("initContainers[].volumeMounts[]"), pod.Find("containers[].volumeMounts[]")...)
-	for _, mount := range mounts {
+func subPathsOf(template object.Node, volume string) (subPaths []object.Node) {
+	for _, mount := range template.Find("spec.initContainers|containers[].volumeMounts[]") {
 		subPath := mount.Get("subPath")
 		if mount.Get("name").Str() == volume && subPath.Str() != "" && subPath.Str() != "." {
 			subPaths = append(subPaths, subPath)
@@ -106,59 +78,93 @@ func subPathsOf(pod, source object.Node) []object.Node {
 	return subPaths
 }
 
-// Referrers lists the kinds that can refer to a kind.
-func Referrers(target string) []string {
-	var kinds []string
-	for _, r := range slices.Concat(podRows, rows) {
-		if r.to.name == target || (r.typed && slices.Contains(r.orTo, target)) {
-			kinds = append(kinds, r.from...)
-			if r.from == nil {
-				kinds = append(kinds, object.WorkloadKinds...)
-			}
-		}
+func targetOf(r *catalog.Reference, holder object.Node) (object.Node, object.ID) {
+	name := holder
+	if holder.IsMap() {
+		name = first(holder, cmp.Or(r.Name, "name"))
 	}
-	slices.Sort(kinds)
-	return slices.Compact(kinds)
-}
-
-// Alternatives lists the kinds that a reference to a kind can name in its place.
-func Alternatives(target string) []string {
-	for _, r := range rows {
-		if kinds := append([]string{r.to.name}, r.orTo...); len(r.orTo) > 0 && slices.Contains(kinds, target) {
-			return slices.DeleteFunc(kinds, func(kind string) bool { return kind == target || kind == "" })
-		}
+	id := object.ID{Group: r.To.Group, Kind: r.To.Kind}
+	id.Namespace, id.Name = split(r.Form, name.Str())
+	if r.Or != nil {
+		id.Group, id.Kind = typeIn(holder, id)
 	}
-	return nil
-}
-
-func (r row) target(holder object.Node) (object.Node, object.ID) {
-	name, namespace := first(holder, cmp.Or(r.name, "name")), first(holder, r.namespace).Str()
-	if r.annotation != "" {
-		name = holder.Get("metadata", "annotations", r.annotation)
-	}
-	id := object.ID{Group: r.to.group, Kind: r.to.name, Name: name.Str()}
-	if r.split != nil {
-		name = holder
-		namespace, id.Name = r.split(holder.Str())
-	}
-	if r.typed {
-		id.Kind = cmp.Or(holder.Get("kind").Str(), id.Kind)
-		if group := holder.Get("group"); group.Exists() {
-			id.Group = group.Str()
-		} else if apiVersion := holder.Get("apiVersion"); apiVersion.Exists() {
-			id.Group = object.GroupOf(apiVersion.Str())
-		}
-	}
-	if !object.ClusterScoped(id.Group, id.Kind) {
-		id.Namespace = cmp.Or(namespace, holder.Object.Namespace)
+	switch {
+	case holder.Object.Catalog().Scope(id.GroupKind()) == catalog.Cluster:
+		id.Namespace = ""
+	case r.Namespace != catalog.AnyNamespace:
+		id.Namespace = cmp.Or(id.Namespace, first(holder, r.Namespace).Str(), ownNamespace(holder.Object, id))
 	}
 	return name, id
 }
 
+// ownNamespace is the referrer's, unless the target's kind may have none.
+func ownNamespace(referrer *object.Object, target object.ID) string {
+	if referrer.Catalog().Scope(target.GroupKind()) != catalog.Namespaced {
+		return ""
+	}
+	return referrer.Namespace
+}
+
+// typeIn reads the group and kind that a reference spells out.
+func typeIn(holder object.Node, usual object.ID) (group, kind string) {
+	group, kind = usual.Group, cmp.Or(holder.Get("kind").Str(), usual.Kind)
+	if written := first(holder, "group|apiGroup"); written.Exists() && (written.Str() != "" || written.Key() == "group") {
+		if group = written.Str(); group == "core" {
+			group = ""
+		}
+	} else if apiVersion := holder.Get("apiVersion"); apiVersion.Exists() {
+		group = object.GroupOf(apiVersion.Str())
+	}
+	return group, kind
+}
+
+// split takes a text apart. An empty name means that it is no reference.
+func split(form catalog.Form, text string) (namespace, name string) {
+	namespace, name, qualified := strings.Cut(text, "/")
+	switch labels := strings.Split(text, "."); {
+	case form == "":
+		return "", text
+	case strings.Contains(text, "$("):
+		// A Kustomize variable, which a kustomization above this one defines.
+		return "", ""
+	case form == catalog.Qualified && qualified:
+		return strings.TrimPrefix(namespace, "."), name
+	case len(labels) > 2 && labels[2] == "svc":
+		return labels[1], labels[0]
+	case len(labels) > 1:
+		return "", ""
+	}
+	return "", text
+}
+
 // first is the first match of a pattern. An empty pattern matches nothing.
 func first(holder object.Node, pattern string) object.Node {
-	if found := holder.Find(pattern); pattern != "" && len(found) > 0 {
-		return found[0]
+	if pattern != "" {
+		if found := holder.Find(pattern); len(found) > 0 {
+			return found[0]
+		}
 	}
 	return object.Node{}
+}
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		// A glob that does not parse matches nothing.
+		matches, _ := path.Match(glob, strings.ReplaceAll(name, "/", "-"))
+		return matches
+	})
+}
+
+// IsBuiltIn reports whether the target exists without being in git.
+func (r Reference) IsBuiltIn() bool {
+	return matchesAny(r.Name.Object.Catalog().Entry(r.Target.GroupKind()).BuiltIn, r.Target.Name)
+}
+
+// Alternatives lists the kinds that the reference could have named in place of its target's.
+func (r Reference) Alternatives() []string {
+	if r.Listed == nil || r.Listed.Or == nil {
+		return nil
+	}
+	kinds := append([]string{r.Listed.To.Kind}, r.Listed.Or...)
+	return slices.DeleteFunc(kinds, func(kind string) bool { return kind == r.Target.Kind })
 }

@@ -70,6 +70,8 @@ const (
 	NewerRelease
 	// OlderSchema means that the definition comes from a snapshot, and may have gained it since.
 	OlderSchema
+	// OtherOperator means that some versions or settings of the kind's operator accept it.
+	OtherOperator
 )
 
 // checker gathers the faults of one object.

@@ -12,25 +12,7 @@ type Pod struct {
 	Labels    Labels
 }
 
-var jobLabels = []string{
-	"job-name", "controller-uid",
-	"batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index",
-}
-
-// addedLabels lists, by kind, the labels that a controller gives its pods.
-var addedLabels = map[string][]string{
-	"Deployment": {"pod-template-hash"},
-	"Rollout":    {"rollouts-pod-template-hash"},
-	"StatefulSet": {
-		"controller-revision-hash", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
-	},
-	"DaemonSet":        {"controller-revision-hash", "pod-template-generation"},
-	"DeploymentConfig": {"deployment", "deploymentconfig"},
-	"Job":              jobLabels,
-	"CronJob":          jobLabels,
-}
-
-// Pods returns the pods of those objects that are workloads, as from Inventory.List(object.WorkloadKinds...).
+// Pods returns the pods of those objects that are workloads, as from Inventory.Workloads.
 func Pods(objects ...*object.Object) []Pod {
 	var pods []Pod
 	for _, o := range objects {
@@ -39,7 +21,7 @@ func Pods(objects ...*object.Object) []Pod {
 			continue
 		}
 		labels := Labels{}
-		for _, key := range addedLabels[o.Kind] {
+		for _, key := range o.Entry().Pods.Labels {
 			labels[key] = Unknown
 		}
 		for key, value := range template.Get("metadata", "labels").Fields() {

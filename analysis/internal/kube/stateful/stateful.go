@@ -4,31 +4,10 @@ package stateful
 import (
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/expression"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
-
-// databases lists, by group, the kinds whose deletion takes their data along.
-var databases = map[string][]string{
-	"postgresql.cnpg.io":                {"Cluster"},
-	"acid.zalan.do":                     {"postgresql"},
-	"postgres-operator.crunchydata.com": {"PostgresCluster"},
-	"pgv2.percona.com":                  {"PerconaPGCluster"},
-	"pxc.percona.com":                   {"PerconaXtraDBCluster"},
-	"psmdb.percona.com":                 {"PerconaServerMongoDB"},
-	"k8s.mariadb.com":                   {"MariaDB", "Database"},
-	"mysql.oracle.com":                  {"InnoDBCluster"},
-	"mongodbcommunity.mongodb.com":      {"MongoDBCommunity"},
-	"elasticsearch.k8s.elastic.co":      {"Elasticsearch"},
-	"clickhouse.altinity.com":           {"ClickHouseInstallation"},
-	"kafka.strimzi.io":                  {"Kafka", "KafkaTopic"},
-	"rabbitmq.com":                      {"RabbitmqCluster"},
-	"ceph.rook.io":                      {"CephCluster", "CephBlockPool", "CephFilesystem", "CephObjectStore"},
-	"objectbucket.io":                   {"ObjectBucketClaim"},
-	"rds.aws.upbound.io":                {"Instance", "Cluster"},
-	"rds.services.k8s.aws":              {"DBInstance", "DBCluster"},
-	"sql.cnrm.cloud.google.com":         {"SQLInstance"},
-}
 
 // HoldsData reports whether an object is a claim, a StatefulSet with claims, or a database.
 func HoldsData(o *object.Object) bool {
@@ -38,7 +17,7 @@ func HoldsData(o *object.Object) bool {
 	case o.Is("apps", "StatefulSet"):
 		return len(o.Get("spec", "volumeClaimTemplates").Items()) > 0
 	}
-	return slices.Contains(databases[o.Group], o.Kind) && o.Get("spec", "deletionPolicy").Str() != "Orphan"
+	return IsDatabase(o) && expression.Of(o).MayHold(o.Entry().HoldsData)
 }
 
 // Loss says what goes when an object is deleted, even if it is then made again. It is empty if nothing does.
@@ -61,8 +40,8 @@ func Loss(o *object.Object) string {
 // Costly reports whether more than the object itself is at stake when it is deleted.
 func Costly(o *object.Object) bool { return HoldsData(o) || Loss(o) != "" }
 
-// InDatabaseGroup reports whether an object belongs to an operator of databases or storage.
-func InDatabaseGroup(o *object.Object) bool { return databases[o.Group] != nil }
+// IsDatabase reports whether the catalog says that objects of a kind can hold data.
+func IsDatabase(o *object.Object) bool { return o.Entry().HoldsData != "" }
 
 // NamespaceUserKinds are the kinds that show a namespace to be in use.
 var NamespaceUserKinds = slices.Concat(

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
@@ -78,36 +77,6 @@ func (n Node) At(path Path) Node {
 		}
 	}
 	return n
-}
-
-// Find returns the non-null nodes that match a pattern such as "spec.rules[].host".
-// "[]" stands for every item of a list, and "*" for every key of a map.
-func (n Node) Find(pattern string) []Node {
-	if !n.Exists() {
-		return nil
-	}
-	if pattern == "" {
-		return []Node{n}
-	}
-	var next []Node
-	first, rest, _ := strings.Cut(pattern, ".")
-	switch key, isList := strings.CutSuffix(first, "[]"); {
-	case isList && key == "":
-		next = n.Items()
-	case isList:
-		next = n.Get(key).Items()
-	case key == "*":
-		for _, field := range n.Fields() {
-			next = append(next, field)
-		}
-	default:
-		return n.Get(key).Find(rest)
-	}
-	var found []Node
-	for _, node := range next {
-		found = append(found, node.Find(rest)...)
-	}
-	return found
 }
 
 // Items lists a list's items.

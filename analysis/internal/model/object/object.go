@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 )
 
 // Ref names an object as a report does.
@@ -67,6 +69,7 @@ type Object struct {
 
 	decoded  atomic.Pointer[map[string]any]
 	unplaced *Object
+	catalog  *catalog.Catalog
 }
 
 // New makes an object of content, which holds JSON types and must not be changed afterwards.
@@ -94,7 +97,7 @@ func fromJSON(encoded []byte, origin Origin) (*Object, error) {
 	}
 	o.Group = GroupOf(o.APIVersion)
 	o.Name = cmp.Or(o.Get("metadata", "name").Scalar(), o.Get("metadata", "generateName").Scalar())
-	if !ClusterScoped(o.Group, o.Kind) {
+	if !o.ClusterScoped() {
 		o.Namespace = o.Get("metadata", "namespace").Scalar()
 	}
 	return o, nil
@@ -144,18 +147,23 @@ func (o *Object) Edited(edit func(content map[string]any)) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	edited.Random, edited.Duplicates = o.Random, o.Duplicates
+	edited.Random, edited.Duplicates, edited.catalog = o.Random, o.Duplicates, o.catalog
 	return edited, nil
 }
 
 // Placed returns the object as a unit of a cluster holds it. namespace is its default namespace.
 func (o *Object) Placed(unit, cluster, namespace string) *Object {
+	return o.PlacedWith(o.catalog, unit, cluster, namespace)
+}
+
+// PlacedWith is Placed for a review that knows more kinds than those that are built in.
+func (o *Object) PlacedWith(known *catalog.Catalog, unit, cluster, namespace string) *Object {
 	placed := &Object{
 		ID: o.ID, APIVersion: o.APIVersion, JSON: o.JSON, Origin: o.Origin, Random: o.Random, Duplicates: o.Duplicates,
-		Unit: unit, Cluster: cluster, unplaced: o,
+		Unit: unit, Cluster: cluster, unplaced: o, catalog: known,
 	}
-	if o.Namespace == "" && !ClusterScoped(o.Group, o.Kind) {
-		placed.Namespace = namespace
+	if placed.Namespace = cmp.Or(o.Namespace, namespace); placed.ClusterScoped() {
+		placed.Namespace = ""
 	}
 	return placed
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -139,6 +140,20 @@ func (s *Snapshot) Serves(apiVersion, kind string) (served, known bool) {
 // Namespaced reports whether a kind is known to have namespaces.
 func (s *Snapshot) Namespaced(apiVersion, kind string) bool {
 	return s != nil && slices.Contains(s.APIs[apiVersion].Namespaced, kind)
+}
+
+// Scope returns the scope of a kind that the cluster served, or "".
+func (s *Snapshot) Scope(kind catalog.GroupKind) catalog.Scope {
+	for apiVersion, api := range s.APIs {
+		switch {
+		case object.GroupOf(apiVersion) != kind.Group:
+		case slices.Contains(api.Cluster, kind.Kind):
+			return catalog.Cluster
+		case slices.Contains(api.Namespaced, kind.Kind):
+			return catalog.Namespaced
+		}
+	}
+	return ""
 }
 
 // manifest has the fields of all the kinds that a snapshot holds.

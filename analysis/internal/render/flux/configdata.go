@@ -62,11 +62,11 @@ func (d *configData) read(o *object.Object) {
 // readMakers takes the names of the keys from those objects that a controller makes this Secret of.
 func (d *configData) readMakers(makers []*object.Object) {
 	for _, maker := range makers {
-		made, _ := reference.MadeSecret(maker)
-		if made.Name != d.id.Name || (made.Namespace != "" && made.Namespace != d.id.Namespace) {
+		made := reference.Made(maker, "Secret")
+		if len(made) == 0 || !made[0].Provides(d.id) {
 			continue
 		}
-		keys, complete := reference.KeysOf(maker)
+		keys, complete := made[0].Keys()
 		d.open = d.open || !complete
 		for _, key := range slices.DeleteFunc(keys, object.Unfilled) {
 			d.entries[key] = configValue{}

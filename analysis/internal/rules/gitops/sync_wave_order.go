@@ -79,14 +79,10 @@ func providers(u *unit.Rendered) map[object.ID]*object.Object {
 		return first
 	}
 	for _, o := range u.Objects {
-		ids := []object.ID{o.ID}
-		if secret, makes := reference.MadeSecret(o); makes {
-			ids = append(ids, secret)
-		}
 		mine, applied := syncStepOf(o)
-		for _, id := range ids {
-			if earlier, _ := syncStepOf(first[id]); applied && (first[id] == nil || earlier.after(mine)) {
-				first[id] = o
+		for _, p := range reference.Provided(o) {
+			if earlier, _ := syncStepOf(first[p.ID]); applied && (first[p.ID] == nil || earlier.after(mine)) {
+				first[p.ID] = o
 			}
 		}
 	}

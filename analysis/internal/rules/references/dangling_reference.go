@@ -1,10 +1,8 @@
 package references
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -18,8 +16,11 @@ var _ = Family.Add(&rules.Rule{
 	Severity: model.Error,
 	Summary:  "An object names another that is gone, or a key or port that it does not have.",
 	Why: "The API server accepts a reference to nothing. The fault shows later: the next pod does not start, " +
-		"a route answers 503, a release waits for its source. A target that git never had may be made by hand, " +
-		"so that is a warning, and only when something like it exists or the cluster's snapshot lacks it. " +
+		"a route answers 503, a release waits for its source. The [catalog](catalog.md) says which fields are " +
+		"references, and what operators make. A field that only has the shape of one, and a Service's address in " +
+		"any text, give warnings.\n\n" +
+		"A target that git never had may be made by hand, so that is a warning, and only when something like it " +
+		"exists, git holds the others of its kind, or the cluster's snapshot lacks it. " +
 		"With a snapshot, a key or a namespace that it lacks is a warning too.",
 	Remedy: "Correct the name, or keep the target until nothing refers to it. " +
 		"Mark a reference that can do without it `optional: true`.",
@@ -47,7 +48,11 @@ var _ = Family.Add(&rules.Rule{
 	SinceBase:  true,
 	YieldsTo:   []string{"render-failed"},
 	Check: func(pass *rules.Pass) {
-		checkReferences(pass)
+		s := newSearch(pass)
+		s.checkNewReferences()
+		s.checkNewMentions()
+		s.checkNewAddresses()
+		s.checkLosses()
 		checkTargetPorts(pass)
 		checkNamespaces(pass)
 	},
@@ -75,10 +80,9 @@ func needsOf(ref reference.Reference) []need {
 	return needs
 }
 
-// checkReferences looks at the references that are new, and at those whose target lost something.
-func checkReferences(pass *rules.Pass) {
+func (s *search) checkNewReferences() {
 	old := map[need]bool{}
-	for _, change := range pass.Changes {
+	for _, change := range s.Changes {
 		if change.Before == nil {
 			continue
 		}
@@ -89,80 +93,104 @@ func checkReferences(pass *rules.Pass) {
 		}
 	}
 	isNew := func(n need) bool { return !old[n] }
-	for o := range pass.Changed() {
+	for o := range s.Changed() {
 		for _, ref := range reference.From(o) {
 			if slices.ContainsFunc(needsOf(ref), isNew) {
-				checkReference(pass, ref, isNew)
-			}
-		}
-	}
-	referring := map[inCluster]map[string][]reference.Reference{}
-	for _, change := range pass.Changes {
-		if change.Before == nil || !losesSomething(change) {
-			continue
-		}
-		lost := provided(change.Before)
-		key := inCluster{change.Before.Cluster, lost.Kind}
-		if referring[key] == nil {
-			referring[key] = referencesByName(pass.Head.Cluster(change.Before.Cluster), lost.Kind)
-		}
-		for _, ref := range referring[key][lost.Name] {
-			if sameTarget(ref.Target, lost) {
-				checkReference(pass, ref, func(need) bool { return false })
+				s.checkReference(ref, isNew)
 			}
 		}
 	}
 }
 
-func referencesByName(cluster model.Inventory, kind string) map[string][]reference.Reference {
-	byName := map[string][]reference.Reference{}
-	for _, referrer := range cluster.List(reference.Referrers(kind)...) {
-		for _, ref := range reference.From(referrer) {
-			byName[ref.Target.Name] = append(byName[ref.Target.Name], ref)
+// checkLosses looks at what names something that the change removes, or takes a key or a port from.
+func (s *search) checkLosses() {
+	harmed := map[string][]reference.Provision{}
+	for _, change := range s.Changes {
+		if lost := losses(change); len(lost) > 0 {
+			harmed[change.Before.Cluster] = append(harmed[change.Before.Cluster], lost...)
 		}
 	}
-	return byName
+	for cluster, lost := range harmed {
+		for _, p := range lost {
+			for _, ref := range s.referencesTo(p) {
+				s.checkReference(ref, func(need) bool { return false })
+			}
+		}
+		s.checkMentionsOf(cluster, lost)
+		s.checkAddressesOf(cluster, slices.DeleteFunc(lost, func(p reference.Provision) bool { return !p.Is("", "Service") }))
+	}
 }
 
-// losesSomething reports whether a change takes away a name, a key or a port that others could refer to.
-func losesSomething(change model.Change) bool {
-	if change.After == nil {
-		return true
+// losses lists what base provided, of which a change takes away the name, a key or a port.
+func losses(change model.Change) []reference.Provision {
+	if change.Before == nil {
+		return nil
 	}
-	if provided(change.Before) != provided(change.After) && change.After.Origin.Unhashed == "" {
-		return true
+	kept := map[object.ID]reference.Provision{}
+	if change.After != nil {
+		for _, p := range reference.Provided(change.After) {
+			kept[p.ID] = p
+			if p.By.Origin.Unhashed != "" {
+				// Kustomize gives the new hash to those that name it.
+				kept[change.Before.ID] = p
+			}
+		}
 	}
-	before, wasComplete := offers(change.Before)
-	after, complete := offers(change.After)
-	return complete && (!wasComplete || len(without(before, after)) > 0)
+	return slices.DeleteFunc(reference.Provided(change.Before), func(old reference.Provision) bool {
+		now, stays := kept[old.ID]
+		if !stays {
+			return false
+		}
+		before, wasComplete := offers(old)
+		after, complete := offers(now)
+		return !complete || (wasComplete && len(without(before, after)) == 0)
+	})
 }
 
-func checkReference(pass *rules.Pass, ref reference.Reference, isNew func(need) bool) {
-	referrer := ref.Name.Object
-	// cert-manager makes the Secret that an annotated Ingress or Gateway names.
-	issued := ref.Target.Kind == "Secret" &&
-		bytes.Contains(referrer.Get("metadata", "annotations").JSON(), []byte("cert-manager.io/"))
-	if ref.Optional || issued || builtIn(ref.Target) {
+func (s *search) checkReference(ref reference.Reference, isNew func(need) bool) {
+	if ref.Optional || ref.IsBuiltIn() {
 		return
 	}
-	switch found := providers(pass.Head, referrer, ref.Target); {
+	switch found := s.providers(s.Head, ref.Name.Object, ref.Target); {
 	case len(found) == 1:
-		checkParts(pass, ref, found[0], isNew)
+		s.checkParts(ref, found[0], isNew)
 	case len(found) > 1:
-	case reportGone(pass, ref), checkInSnapshot(pass, ref, isNew):
-	case isNew(needsOf(ref)[0]):
-		like, exists := findLookalike(pass.Head.Cluster(referrer.Cluster), ref)
-		if exists && !refersTo(referrer, provided(like.provider)) && !madeByNamesake(pass, ref) {
-			pass.Report(model.Problem{
-				Severity: model.Warning,
-				Message: fmt.Sprintf("%s names %s `%s`, which is not in git, though %s is. "+
-					"Unless something else makes it, %s.%s",
-					referrer.Title(), ref.Target.Kind, ref.Target.Name, like.description, consequence(ref), like.hint),
-				At:    model.Field(ref.Name),
-				Fixes: like.fixes,
-			})
+	case s.reportGone(ref), ref.Listed != nil && s.checkInSnapshot(ref, isNew):
+	case isNew(needsOf(ref)[0]) && !s.madeByNamesake(ref):
+		s.checkNeverHad(ref)
+	}
+}
+
+// checkNeverHad reports a target that git lacks, where something shows that it is not made by hand.
+func (s *search) checkNeverHad(ref reference.Reference) {
+	like, exists := s.findLookalike(ref)
+	evidence := "though " + like.description + " is"
+	if !exists {
+		like, evidence = lookalike{}, "though others of its kind are"
+		if !s.isKeptInGit(ref) {
+			return
 		}
 	}
+	s.Report(model.Problem{
+		Severity: model.Warning, At: model.Field(ref.Name), Fixes: like.fixes,
+		Message: fmt.Sprintf("%s names %s `%s`, which is not in git, %s. Unless something else makes it, %s.%s",
+			ref.Name.Object.Title(), ref.Target.Kind, ref.Target.Name, evidence, consequence(ref), like.hint),
+	})
+}
+
+// isKeptInGit reports whether a target's kind is one that nobody makes by hand, and this cluster has it in git.
+func (s *search) isKeptInGit(ref reference.Reference) bool {
+	referrer := ref.Name.Object
+	return ref.Listed != nil && !ref.Listed.Minor && referrer.Catalog().Entry(ref.Target.GroupKind()).KeptInGit &&
+		len(s.ofKind(referrer.Cluster, ref.Target)) > 0 && s.isInSight(referrer.Cluster, ref.Target)
+}
+
+// severityOf is empty, for the rule's own, where a missing target is known to do harm.
+func severityOf(ref reference.Reference) model.Severity {
+	if ref.Listed == nil || ref.Listed.Minor {
+		return model.Warning
+	}
+	return ""
 }
 
 // refersTo reports whether an object names a target other than one of Flux's sources.
@@ -180,15 +208,15 @@ func retarget(ref reference.Reference, name string) []model.Fix {
 }
 
 func consequence(ref reference.Reference) string {
-	switch referrer := ref.Name.Object; {
-	case referrer.PodTemplate().Exists() && ref.Blocking:
+	switch {
+	case ref.Listed == nil:
+		return "what needs it cannot work"
+	case ref.Listed.Otherwise != "":
+		return ref.Listed.Otherwise
+	case ref.Name.Object.IsWorkload() && ref.Blocking:
 		return "its next pod cannot start"
-	case referrer.PodTemplate().Exists():
-		return "its next pod cannot pull its image"
 	case ref.Target.Kind == "Service" || ref.Target.Kind == "Gateway":
 		return "its traffic goes nowhere"
-	case strings.HasSuffix(ref.Target.Kind, "Role"):
-		return "it grants nothing"
 	}
 	return "it cannot become ready"
 }

@@ -8,12 +8,11 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/config/spelling"
 )
 
 // checkParts reports the keys and ports that a reference names and its target does not have.
-func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Object, isNew func(need) bool) {
+func (s *search) checkParts(ref reference.Reference, provider reference.Provision, isNew func(need) bool) {
 	referrer := ref.Name.Object
 	offered, complete := offers(provider)
 	for _, part := range partsOf(ref) {
@@ -22,7 +21,7 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 			continue
 		}
 		var gained []string
-		if before := providers(pass.Base, referrer, ref.Target); len(before) > 0 {
+		if before := s.providers(s.Base, referrer, ref.Target); len(before) > 0 {
 			had, wasComplete := offers(before[0])
 			if wasComplete && !slices.Contains(had, name) && !isNew(need{referrer.Cluster, ref.Target, name}) {
 				continue
@@ -33,11 +32,12 @@ func checkParts(pass *rules.Pass, ref reference.Reference, provider *object.Obje
 		if ref.Target.Kind == "Service" {
 			noun = "port"
 		}
-		pass.Report(model.Problem{
+		s.Report(model.Problem{
+			Severity: severityOf(ref),
 			Message: fmt.Sprintf("%s needs the %s `%s` of %s `%s`, which does not have it, so %s.",
 				referrer.Title(), noun, name, ref.Target.Kind, ref.Target.Name, consequenceOfPart(ref, part)),
 			At:    model.Field(part),
-			Also:  []model.Subject{model.Object(provider)},
+			Also:  []model.Subject{model.Object(provider.By)},
 			Fixes: partFixes(part, offered, gained),
 		})
 	}

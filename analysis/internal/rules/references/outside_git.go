@@ -14,20 +14,20 @@ import (
 
 // checkInSnapshot holds a reference whose target git lacks against the cluster's snapshot. It returns false if that
 // cannot tell. A snapshot ages, so what it lacks is a warning.
-func checkInSnapshot(pass *rules.Pass, ref reference.Reference, isNew func(need) bool) bool {
+func (s *search) checkInSnapshot(ref reference.Reference, isNew func(need) bool) bool {
 	referrer, target := ref.Name.Object, ref.Target
-	cluster := pass.Head.Cluster(referrer.Cluster)
+	cluster := s.Head.Cluster(referrer.Cluster)
 	live := cluster.Snapshot()
-	if target.Namespace == referrer.Namespace && hasGuessedNamespace(pass, referrer) {
+	if target.Namespace == referrer.Namespace && hasGuessedNamespace(s.Pass, referrer) {
 		target.Namespace = ""
 	}
-	if !live.Lists(target) || len(providers(pass.Base, referrer, ref.Target)) > 0 || mayBeMade(pass, ref) {
+	if !live.Lists(target) || len(s.providers(s.Base, referrer, ref.Target)) > 0 || s.mayBeMade(ref) {
 		return false
 	}
 	found := cluster.Outside(target)
 	if len(found) == 0 {
 		if isNew(needsOf(ref)[0]) {
-			reportAbsent(pass, ref, target)
+			s.reportAbsent(ref, target)
 		}
 		return true
 	}
@@ -37,7 +37,7 @@ func checkInSnapshot(pass *rules.Pass, ref reference.Reference, isNew func(need)
 	}
 	for _, part := range partsOf(ref) {
 		if name := part.Scalar(); !slices.Contains(keys, name) && isNew(need{referrer.Cluster, ref.Target, name}) {
-			pass.Report(model.Problem{
+			s.Report(model.Problem{
 				Severity: model.Warning, At: model.Field(part), Fixes: partFixes(part, keys, nil),
 				Message: fmt.Sprintf("%s needs the key `%s` of %s `%s`, which does not have it in %s, so %s. %s",
 					referrer.Title(), name, target.Kind, target.Name, live, consequenceOfPart(ref, part),
@@ -48,12 +48,12 @@ func checkInSnapshot(pass *rules.Pass, ref reference.Reference, isNew func(need)
 	return true
 }
 
-func reportAbsent(pass *rules.Pass, ref reference.Reference, target object.ID) {
+func (s *search) reportAbsent(ref reference.Reference, target object.ID) {
 	referrer := ref.Name.Object
-	cluster := pass.Head.Cluster(referrer.Cluster)
-	like, exists := findLookalike(cluster, ref)
-	if exists && refersTo(referrer, provided(like.provider)) {
-		like, exists = lookalike{}, false
+	cluster := s.Head.Cluster(referrer.Cluster)
+	like, exists := s.findLookalike(ref)
+	if !exists {
+		like = lookalike{}
 	}
 	if meant := nearNameOutside(cluster, target); !exists && meant != "" {
 		like, exists = lookalike{description: "`" + meant + "`", fixes: retarget(ref, meant)}, true
@@ -62,7 +62,7 @@ func reportAbsent(pass *rules.Pass, ref reference.Reference, target object.ID) {
 		like.hint = " There is " + like.description + "." + like.hint
 	}
 	live := cluster.Snapshot()
-	pass.Report(model.Problem{
+	s.Report(model.Problem{
 		Severity: model.Warning, At: model.Field(ref.Name), Fixes: like.fixes,
 		Message: fmt.Sprintf("%s names %s `%s`, which is neither in git nor in %s, so %s.%s %s", referrer.Title(),
 			target.Kind, target.Name, live, consequence(ref), like.hint, live.IfOutdated()),
@@ -75,7 +75,7 @@ func nearNameOutside(cluster model.Inventory, target object.ID) string {
 	for _, o := range cluster.Outside(object.ID{Group: target.Group, Kind: target.Kind, Namespace: target.Namespace}) {
 		names = append(names, o.Name)
 	}
-	return nearName(target, names)
+	return nearName(target.Name, names)
 }
 
 // hasGuessedNamespace holds for a chart that nothing installs, which is only rendered as if into `default`.
@@ -86,24 +86,21 @@ func hasGuessedNamespace(pass *rules.Pass, o *object.Object) bool {
 }
 
 // mayBeMade reports whether the change could itself bring about a target, or a key of it, that no render shows.
-func mayBeMade(pass *rules.Pass, ref reference.Reference) bool {
+func (s *search) mayBeMade(ref reference.Reference) bool {
 	referrer, target := ref.Name.Object, ref.Target
-	cluster := pass.Head.Cluster(referrer.Cluster)
-	unseen := cluster.Unseen(target.Kind)
-	didNotRender := func(u model.UnitChange) bool {
-		return slices.Contains(unseen, u.After) && mayProvide(u.After, target)
-	}
-	if madeInAnotherWay(pass, ref) || slices.ContainsFunc(pass.Units, didNotRender) {
+	cluster := s.Head.Cluster(referrer.Cluster)
+	if s.madeInAnotherWay(ref) || s.unrenderedProvider(referrer.Cluster, target) != "" {
 		return true
 	}
-	for o := range pass.Changed() {
+	for o := range s.Changed() {
 		// Folders that nothing ties together land on one cluster if they have one snapshot.
-		if pass.Head.Cluster(o.Cluster).Snapshot() != cluster.Snapshot() {
+		if s.Head.Cluster(o.Cluster).Snapshot() != cluster.Snapshot() {
 			continue
 		}
 		// A chart's Job often makes its Secret, as for a webhook's certificate.
 		runs := o.Kind == "Job" && bytes.Contains(o.JSON, []byte(target.Name)) && !refersTo(o, target)
-		if runs && target.Group == "" || sameTarget(provided(o), target) {
+		provides := func(p reference.Provision) bool { return p.Provides(target) }
+		if runs && target.Group == "" || slices.ContainsFunc(reference.Provided(o), provides) {
 			return true
 		}
 	}
@@ -113,8 +110,6 @@ func mayBeMade(pass *rules.Pass, ref reference.Reference) bool {
 			return volume.Get("spec", "storageClassName").Str() == target.Name
 		}) || referrer.Get("spec", "volumeName").Exists()
 	}
-	originals := slices.DeleteFunc(cluster.List(providerKinds(target.Kind)...), func(o *object.Object) bool {
-		return provided(o).Name != target.Name
-	})
+	originals := s.candidatesFor(ref).elsewhere
 	return len(originals) > 0 && mayBeReplicated(cluster, originals)
 }

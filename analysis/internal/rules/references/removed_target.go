@@ -10,75 +10,93 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
-	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
-	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
-	"github.com/leadline-bot/leadline/analysis/internal/rules"
 )
 
 // reportGone reports a reference to a target that the change removes. It returns false if base had no such target.
-func reportGone(pass *rules.Pass, ref reference.Reference) bool {
+func (s *search) reportGone(ref reference.Reference) bool {
 	referrer := ref.Name.Object
-	i := slices.IndexFunc(pass.Changes, func(change model.Change) bool {
-		old := change.Before
-		return old != nil && old.Cluster == referrer.Cluster && sameTarget(provided(old), ref.Target)
-	})
-	if i < 0 || madeInAnotherWay(pass, ref) {
-		return i >= 0
+	lost := s.lost[inCluster{referrer.Cluster, ref.Target.Kind}].providing(ref.Target)
+	if len(lost) == 0 {
+		return false
 	}
-	gone := pass.Changes[i].Before
+	gone := lost[0]
+	outlives := gone.Made != nil && gone.Made.Outlives
+	if s.madeInAnotherWay(ref) || (outlives && gone.By.ID == referrer.ID) {
+		return true
+	}
 	problem := model.Problem{
+		Severity: severityOf(ref), At: model.Field(ref.Name), Also: []model.Subject{whereNamed(gone)},
 		Message: fmt.Sprintf("%s `%s` is gone, and %s still names it, so %s.",
 			ref.Target.Kind, ref.Target.Name, referrer.Title(), consequence(ref)),
-		At:   model.Field(ref.Name),
-		Also: []model.Subject{model.Field(gone.Get("metadata", "name")).AtBase()},
 	}
-	for _, change := range pass.Changes {
-		o := change.After
-		// The target may have been renamed: a new object provides the new name, or the same object does.
-		mayReplace := o != nil && (change.Before == nil || change.Before == gone)
-		if mayReplace && o.Unit == gone.Unit && provided(o).Kind == ref.Target.Kind && o.Namespace == gone.Namespace {
-			problem.Fixes = append(problem.Fixes, retarget(ref, provided(o).Name)...)
-		}
+	if outlives {
+		problem.Severity = model.Warning
+		problem.Message = fmt.Sprintf("%s no longer makes %s `%s`, and %s still names it. Once the old one is gone, %s.",
+			gone.By.Title(), ref.Target.Kind, ref.Target.Name, referrer.Title(), consequence(ref))
 	}
-	if len(problem.Fixes) > 1 {
-		problem.Fixes = nil
+	if renamed, found := s.successor(gone); found && !gone.IsPattern() {
+		problem.Fixes = retarget(ref, renamed.Name)
 	}
-	unseen := pass.Head.Cluster(referrer.Cluster).Unseen(ref.Target.Kind)
-	for _, u := range pass.Units {
-		if slices.Contains(unseen, u.After) && mayProvide(u.After, ref.Target) {
-			problem.Severity = model.Warning
-			problem.Message += fmt.Sprintf(" That is, unless `%s` now brings it, which did not render.", u.After.ID)
-			break
-		}
+	if u := s.unrenderedProvider(referrer.Cluster, ref.Target); u != "" {
+		problem.Severity = model.Warning
+		problem.Message += fmt.Sprintf(" That is, unless `%s` now brings it, which did not render.", u)
 	}
-	pass.Report(problem)
+	s.Report(problem)
 	return true
 }
 
-// mayProvide reports whether a unit that did not render could hold the target.
-// No chart is expected to bring one of Flux's sources.
-func mayProvide(u *unit.Rendered, target object.ID) bool {
-	return target.Group != flux.SourceGroup &&
-		(target.Namespace == "" || u.Namespace == "" || u.Namespace == target.Namespace)
+func whereNamed(gone reference.Provision) model.Subject {
+	return model.Field(gone.By.Get("metadata", "name")).AtBase()
+}
+
+// successor returns what a lost thing was renamed to: the only one like it that its unit gains.
+func (s *search) successor(gone reference.Provision) (reference.Provision, bool) {
+	gained := slices.DeleteFunc(slices.Clone(s.added[gone.By.Unit]), func(p reference.Provision) bool {
+		return p.Kind != gone.Kind || p.Namespace != gone.Namespace || p.IsPattern()
+	})
+	if len(gained) > 1 {
+		// An operator makes several things of one object, and each keeps its ending.
+		ending := strings.TrimPrefix(gone.Name, gone.By.Name)
+		gained = slices.DeleteFunc(gained, func(p reference.Provision) bool {
+			return gone.Made == nil || p.Name != p.By.Name+ending
+		})
+	}
+	if len(gained) != 1 {
+		return reference.Provision{}, false
+	}
+	return gained[0], true
+}
+
+// unrenderedProvider returns the id of a reached unit that did not render and could hold a target, or "".
+func (s *search) unrenderedProvider(cluster string, target object.ID) string {
+	unseen := s.Head.Cluster(cluster).Unseen(target.Kind)
+	for _, u := range s.Units {
+		if slices.Contains(unseen, u.After) && mayProvide(u.After, target) {
+			return u.After.ID
+		}
+	}
+	return ""
 }
 
 // madeInAnotherWay reports whether the change adds a custom resource that can be taken to make the target.
-func madeInAnotherWay(pass *rules.Pass, ref reference.Reference) bool {
-	return ref.Target.Group == "" && slices.ContainsFunc(pass.Changes, func(change model.Change) bool {
+func (s *search) madeInAnotherWay(ref reference.Reference) bool {
+	return ref.Target.Group == "" && slices.ContainsFunc(s.Changes, func(change model.Change) bool {
 		o := change.After
 		addsResource := change.Before == nil && mayBeOperated(o) && o.Cluster == ref.Name.Object.Cluster
 		return addsResource && !refersTo(o, ref.Target) && suggestsName(o, ref.Target.Name)
 	})
 }
 
-// madeByNamesake reports whether the referrer's unit has a custom resource, such as a VaultSecret, whose kind and name
-// say that it makes the target.
-func madeByNamesake(pass *rules.Pass, ref reference.Reference) bool {
-	own := pass.Head.Unit(ref.Name.Object.Unit)
-	return own != nil && ref.Target.Is("", "Secret") && slices.ContainsFunc(own.Objects, func(o *object.Object) bool {
-		unknownMaker := strings.Contains(o.Kind, "Secret") && o.Group != "" && provided(o) == o.ID
-		return unknownMaker && o.Name == ref.Target.Name && o.Namespace == ref.Target.Namespace &&
-			!refersTo(o, ref.Target)
+// madeByNamesake reports whether the referrer's unit has a custom resource that the catalog does not know, and whose
+// kind and name say that it makes the target.
+func (s *search) madeByNamesake(ref reference.Reference) bool {
+	own := s.Head.Unit(ref.Name.Object.Unit)
+	return own != nil && ref.Target.Group == "" && slices.ContainsFunc(own.Objects, func(o *object.Object) bool {
+		isUnknown := o.Namespace == ref.Target.Namespace && mayBeOperated(o) && !refersTo(o, ref.Target)
+		if len(o.Entry().Makes) > 0 || o == ref.Name.Object {
+			return false
+		}
+		return isUnknown && suggestsName(o, ref.Target.Name)
 	})
 }
 

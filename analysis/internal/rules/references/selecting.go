@@ -1,49 +1,55 @@
 package references
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/expression"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
-// selectingKind says how the objects of one kind select others.
-type selectingKind struct {
-	group string
-	field object.Path
-	// among lists the kinds that it selects.
-	among []string
-	// consequence says what happens if it selects nothing.
-	consequence string
+// selectionOf is what the catalog says of an object's selector. It is empty for a kind that has none.
+func selectionOf(o *object.Object) catalog.Selection {
+	return *cmp.Or(o.Entry().Selects, &catalog.Selection{})
 }
 
-var (
-	selectorField    = object.Keys("spec", "selector")
-	podSelectorField = object.Keys("spec", "podSelector")
-)
-
-var selectingKinds = map[string]selectingKind{
-	"Service":             {"", selectorField, object.WorkloadKinds, "it has no endpoints"},
-	"PodDisruptionBudget": {"policy", selectorField, object.WorkloadKinds, "it protects nothing"},
-	"NetworkPolicy":       {"networking.k8s.io", podSelectorField, object.WorkloadKinds, "it applies to nothing"},
-	"PodMonitor":          {"monitoring.coreos.com", selectorField, object.WorkloadKinds, "nothing is scraped"},
-	"ServiceMonitor":      {"monitoring.coreos.com", selectorField, []string{"Service"}, "nothing is scraped"},
+// among lists the kinds that an object selects.
+func among(o *object.Object) []string {
+	if kind := selectionOf(o).Among; kind != "" {
+		return []string{kind}
+	}
+	return o.Catalog().Workloads()
 }
 
-func selectorOf(o *object.Object) object.Node { return o.Root().At(selectingKinds[o.Kind].field) }
+func selectorOf(o *object.Object) object.Node { return o.Get(strings.Split(selectionOf(o).At, ".")...) }
 
 // isSelecting reports whether an object has a selector that is not empty and takes effect.
 func isSelecting(o *object.Object) bool {
-	kind, known := selectingKinds[o.Kind]
-	return known && kind.group == o.Group && o.Get("spec", "type").Str() != "ExternalName" &&
-		(len(wantedLabels(o).Map()) > 0 || len(selectorOf(o).Get("matchExpressions").Items()) > 0)
+	return o.Entry().Selects != nil && o.Get("spec", "type").Str() != "ExternalName" &&
+		(len(wantedLabels(o).Map()) > 0 || len(selectorOf(o).Get("matchExpressions").Items()) > 0) &&
+		expression.Of(o).Holds(selectionOf(o).If)
 }
 
 func wantedLabels(o *object.Object) object.Node {
-	if o.Kind == "Service" {
+	if selectionOf(o).Plain {
 		return selectorOf(o)
 	}
 	return selectorOf(o).Get("matchLabels")
+}
+
+// namespacesOf is the map that says where an object's selector looks. Without one, that is its own namespace.
+func namespacesOf(o *object.Object) object.Node {
+	switch at := selectionOf(o).Namespaces; at {
+	case "":
+		return object.Node{}
+	case catalog.AnyNamespace:
+		return object.Wrap(map[string]any{"any": true})
+	default:
+		return o.Get(strings.Split(at, ".")...)
+	}
 }
 
 // labelsOf returns the labels by which an object is selected: a Service's own, or those of a workload's pods.
@@ -56,7 +62,7 @@ func labelsOf(o *object.Object) object.Node {
 
 // inScope answers whether a candidate has a kind and a namespace that an object's selector looks at.
 func inScope(o, candidate *object.Object) selector.Answer {
-	scope := o.Get("spec", "namespaceSelector")
+	scope := namespacesOf(o)
 	names := scope.Get("matchNames").Strings()
 	if len(names) == 0 {
 		names = []string{o.Namespace}
@@ -65,7 +71,7 @@ func inScope(o, candidate *object.Object) selector.Answer {
 	for _, name := range names {
 		answer = max(answer, selector.SameNamespace(name, candidate.Namespace))
 	}
-	return min(answer, selector.If(slices.Contains(selectingKinds[o.Kind].among, candidate.Kind)))
+	return min(answer, selector.If(slices.Contains(among(o), candidate.Kind)))
 }
 
 func selects(o, candidate *object.Object) selector.Answer {
@@ -77,7 +83,7 @@ func selects(o, candidate *object.Object) selector.Answer {
 	if pods := selector.Pods(candidate); len(pods) > 0 {
 		labels = pods[0].Labels
 	}
-	if o.Kind == "Service" {
+	if selectionOf(o).Plain {
 		return min(scope, selector.MatchMap(wantedLabels(o), labels))
 	}
 	return min(scope, selector.Match(selectorOf(o), labels))

@@ -16,7 +16,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "selector-unmatched",
 	Severity: model.Warning,
-	Summary:  "A Service, disruption budget, monitor, network policy or peer of one selects nothing.",
+	Summary:  "A Service, budget, monitor, policy or peer selects nothing, or a monitor names a port that is not there.",
 	Why: "A selector that matches nothing is valid, and silently does nothing: " +
 		"no endpoints, no protection, no metrics. It is an error when a Service loses a workload that keeps running. " +
 		"A policy's peer counts only if its pods were relabelled, renamed or moved, or if it narrowly misses some.",
@@ -40,7 +40,10 @@ var _ = Family.Add(&rules.Rule{
 	Fixes:      true,
 	Transition: true,
 	Standing:   true,
-	Check:      checkSelectors,
+	Check: func(pass *rules.Pass) {
+		checkSelectors(pass)
+		checkSelectedPorts(pass)
+	},
 })
 
 // versionLabels change with every release, which is too often to search a whole cluster for what selects by them.
@@ -51,7 +54,7 @@ func checkSelectors(pass *rules.Pass) {
 	checkPolicySelectors(pass)
 	suspects := selectingByVersion(pass)
 	for _, change := range pass.Changes {
-		if o := change.After; o != nil && isSelecting(o) && change.Touches(selectingKinds[o.Kind].field) {
+		if o := change.After; o != nil && isSelecting(o) && change.Touches(selectorOf(o).Path()) {
 			suspects = append(suspects, o)
 		}
 		lost, kept := labelsOf(change.Before).StringMap(), labelsOf(change.After).StringMap()
@@ -61,7 +64,7 @@ func checkSelectors(pass *rules.Pass) {
 		if len(lost) == 0 {
 			continue
 		}
-		for _, o := range pass.Head.Cluster(change.Before.Cluster).List(slices.Sorted(maps.Keys(selectingKinds))...) {
+		for _, o := range pass.Head.Cluster(change.Before.Cluster).List(pass.Head.Catalog().Selecting()...) {
 			if isSelecting(o) && selects(o, change.Before) == selector.Yes {
 				suspects = append(suspects, o)
 			}
@@ -93,17 +96,17 @@ func selectingByVersion(pass *rules.Pass) (selecting []*object.Object) {
 }
 
 func checkSelector(pass *rules.Pass, o *object.Object) {
-	kind, cluster := selectingKinds[o.Kind], pass.Head.Cluster(o.Cluster)
+	cluster := pass.Head.Cluster(o.Cluster)
 	matches := func(candidate *object.Object) bool { return selects(o, candidate) != selector.No }
 	if slices.ContainsFunc(pass.Head.Unit(o.Unit).Objects, matches) ||
-		slices.ContainsFunc(cluster.List(kind.among...), matches) {
+		slices.ContainsFunc(cluster.List(among(o)...), matches) {
 		return
 	}
 	before := pass.Base.Cluster(o.Cluster)
 	// served is an object that was selected at base and keeps running at head.
 	var served *object.Object
 	if old := before.Get(o.ID); old != nil && isSelecting(old) {
-		selected := slices.DeleteFunc(before.List(kind.among...), func(candidate *object.Object) bool {
+		selected := slices.DeleteFunc(before.List(among(o)...), func(candidate *object.Object) bool {
 			return selects(old, candidate) != selector.Yes
 		})
 		if len(selected) == 0 && slices.Equal(selectorOf(old).JSON(), selectorOf(o).JSON()) {
@@ -120,8 +123,7 @@ func checkSelector(pass *rules.Pass, o *object.Object) {
 }
 
 func reportUnmatched(pass *rules.Pass, o, served *object.Object) {
-	kind := selectingKinds[o.Kind]
-	candidates := slices.DeleteFunc(pass.Head.Cluster(o.Cluster).List(kind.among...), func(c *object.Object) bool {
+	candidates := slices.DeleteFunc(pass.Head.Cluster(o.Cluster).List(among(o)...), func(c *object.Object) bool {
 		return inScope(o, c) == selector.No
 	})
 	near, key, typo := nearestTo(o, candidates, served)
@@ -129,12 +131,12 @@ func reportUnmatched(pass *rules.Pass, o, served *object.Object) {
 		return
 	}
 	problem := model.Problem{
-		Message: fmt.Sprintf("%s selects nothing, so %s.", o.Title(), kind.consequence),
+		Message: fmt.Sprintf("%s selects nothing, so %s.", o.Title(), selectionOf(o).Otherwise),
 		At:      model.Field(selectorOf(o)),
 	}
 	if served != nil {
 		problem.Message = fmt.Sprintf("%s no longer selects %s, which stays, so %s.",
-			o.Title(), served.Title(), kind.consequence)
+			o.Title(), served.Title(), selectionOf(o).Otherwise)
 		problem.Also = []model.Subject{model.Field(labelsOf(served))}
 		if o.Kind == "Service" && (typo || key != "" || !mayMatchUnseen(pass, o, candidates)) {
 			problem.Severity = model.Error
@@ -190,7 +192,7 @@ func nearestTo(
 // mayMatchUnseen reports whether what a selector wants could be made by an operator, by a skipped unit
 // or by something outside git.
 func mayMatchUnseen(pass *rules.Pass, o *object.Object, candidates []*object.Object) bool {
-	cluster, namespaces := pass.Head.Cluster(o.Cluster), o.Get("spec", "namespaceSelector")
+	cluster, namespaces := pass.Head.Cluster(o.Cluster), namespacesOf(o)
 	looksOutsideGit := cluster.Standalone() && (len(candidates) == 0 || namespaces.Get("any").Bool())
 	nearby := func(u *unit.Rendered) bool {
 		return selector.SameNamespace(u.Namespace, o.Namespace) != selector.No || namespaces.Exists()
@@ -201,6 +203,6 @@ func mayMatchUnseen(pass *rules.Pass, o *object.Object, candidates []*object.Obj
 	}
 	return looksOutsideGit || o.Namespace == "kube-system" ||
 		slices.ContainsFunc(wantedLabels(o).Keys(), isOperatorLabel) ||
-		slices.ContainsFunc(cluster.Unseen(selectingKinds[o.Kind].among...), nearby) ||
+		slices.ContainsFunc(cluster.Unseen(among(o)...), nearby) ||
 		slices.ContainsFunc(cluster.Units(), holdsOperated)
 }

@@ -19,7 +19,7 @@ var _ = Family.Add(&rules.Rule{
 	Summary:  "A change leaves `.leadline.yaml` invalid.",
 	Why: "The file is read from the target branch. " +
 		"Once a broken one is merged, no later change can be reviewed until it is mended. " +
-		"The same holds for a snapshot that it names.",
+		"The same holds for a snapshot that it names. A broken file of the [catalog](catalog.md) is not used.",
 	Remedy: "Correct the line. The message names the nearest known key.",
 	Example: `
 -- .leadline.yaml --
@@ -29,6 +29,7 @@ var _ = Family.Add(&rules.Rule{
 	Standing:   true,
 	Check: func(pass *rules.Pass) {
 		checkSnapshots(pass)
+		checkCatalog(pass)
 		head := pass.Head.Tree()
 		name, content, err := config.ReadRepoFile(head.ReadFile)
 		editsOther := slices.Contains(pass.Files, config.OtherRepoFile)

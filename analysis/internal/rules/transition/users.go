@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/stateful"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
@@ -76,10 +77,21 @@ func uses(user, data *object.Object) bool {
 		return bytes.Contains(text, []byte(`"claimName":`+strconv.Quote(data.Name))) ||
 			bytes.Contains(text, []byte(`"existingClaim":`+strconv.Quote(data.Name)))
 	}
-	// Operators name a database's Services and Secrets after it.
-	return slices.ContainsFunc([]string{"-rw", "-app", "-primary", "-pguser"}, func(suffix string) bool {
-		return bytes.Contains(user.JSON, []byte(data.Name+suffix))
+	return slices.ContainsFunc(reference.Made(data, ""), func(made reference.Provision) bool {
+		return hasName(user, made.Name)
 	})
+}
+
+// hasName reports whether an object's text has a name that does not lie inside a longer one. `*` stands for any word.
+func hasName(o *object.Object, name string) bool {
+	longest := slices.MaxFunc(strings.Split(name, "*"), func(a, b string) int { return len(a) - len(b) })
+	if !bytes.Contains(o.JSON, []byte(longest)) {
+		return false
+	}
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, `[-.\w]+`)
+	// The name is quoted, so the pattern compiles.
+	has, _ := regexp.Match(`(\\n|[^-\w])`+pattern+`[^-\w]`, o.Get("spec").JSON())
+	return has
 }
 
 // successor returns the added object that is a removed one under another name or namespace.
@@ -95,7 +107,7 @@ func successor(pass *rules.Pass, gone *object.Object) *object.Object {
 		case sameUnit && similarName,
 			o.Name == gone.Name && pass.Base.Unit(o.Unit) == nil,
 			sameImages(pass, gone, o),
-			sameUnit && stateful.InDatabaseGroup(o):
+			sameUnit && stateful.IsDatabase(o):
 			return o
 		}
 	}

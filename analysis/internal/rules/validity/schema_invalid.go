@@ -2,8 +2,10 @@ package validity
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/operator"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/credential"
@@ -24,9 +26,9 @@ var _ = Family.Add(&rules.Rule{
 		"field.\n\n" +
 		"Built-in kinds are judged for the cluster's Kubernetes version. A custom resource is judged by the " +
 		"definition that its cluster renders, or else by its snapshot or the locations in `schemas`; schemas for " +
-		"Flux and Argo CD are bundled. A definition counts also inside another object, such as a ConfigMap that a " +
-		"Job applies. With none, the metadata is still judged. A changed definition is held against the objects " +
-		"that use it.\n\n" +
+		"Flux and Argo CD are bundled, and the [catalog](catalog.md) outlines others and says what their operators' " +
+		"webhooks refuse. A definition counts also inside another object, such as a ConfigMap that a Job applies. " +
+		"With none, the metadata is still judged. A changed definition is held against the objects that use it.\n\n" +
 		"The API server takes two things that no node can use: an image reference that does not parse, and an " +
 		"amount of memory such as `512m`, which is half a byte. A placeholder that another tool fills in is let be.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
@@ -108,17 +110,18 @@ func faultsOf(pass *rules.Pass, finder *definitions.Finder, c candidate) []schem
 		if definition != nil && len(c.harmful(pass, definition.Check(pass.Context, o))) == 0 {
 			return nil
 		}
-		if crd := finder.CRD(o); crd != nil {
+		crd := finder.CRD(o)
+		if crd != nil {
 			definition = finder.FromCRD(crd, o)
 		} else if definition == nil || pass.Config.Schemas != nil {
-			definition = cmp.Or(finder.FromLocations(o), definition)
+			definition = cmp.Or(finder.FromLocations(o), definition, schema.Outlined(o))
 		}
 		if definition != nil {
-			return definition.Check(pass.Context, o)
+			return withRefusals(pass, o, definition.Check(pass.Context, o), crd != nil)
 		}
 	}
 	pass.Unchecked(o.Kind)
-	return metadataFaults(pass, c)
+	return withRefusals(pass, o, metadataFaults(pass, c), false)
 }
 
 // metadataFaults judges an object without its kind's schema. Its name is judged as that of a kind which a CRD
@@ -144,6 +147,21 @@ func metadataFaults(pass *rules.Pass, c candidate) []schema.Fault {
 	return faults
 }
 
+// withRefusals adds what the catalog says that the kind's operator refuses, unless a field has the wrong shape there.
+func withRefusals(pass *rules.Pass, o *object.Object, faults []schema.Fault, defined bool) []schema.Fault {
+	refusals, err := operator.Refusals(nil, o, defined)
+	if err != nil {
+		pass.Note(fmt.Sprintf("A check of the catalog was not run on `%s`: %v.", o.ID, err))
+	}
+	return append(faults, slices.DeleteFunc(refusals, func(refusal schema.Fault) bool {
+		return slices.ContainsFunc(faults, func(known schema.Fault) bool {
+			isExplained := known.Misshapen() && known.Doubt == schema.Certain
+			return isExplained && known.At.Path().Overlaps(refusal.At.Path()) ||
+				known.At.Path().String() == refusal.At.Path().String()
+		})
+	})...)
+}
+
 // doubtHint is the sentence that says why a fault may be none, or "" if it is proved.
 func doubtHint(pass *rules.Pass, o *object.Object, fault schema.Fault) string {
 	switch {
@@ -154,6 +172,8 @@ func doubtHint(pass *rules.Pass, o *object.Object, fault schema.Fault) string {
 	case fault.Doubt == schema.OlderSchema:
 		live := pass.Head.Cluster(o.Cluster).Snapshot()
 		return " That goes by the definition in " + live.String() + ". " + live.IfOutdated()
+	case fault.Doubt == schema.OtherOperator:
+		return " Some versions or settings of its operator take it."
 	case fault.Doubt == schema.NewerRelease:
 		return " The cluster's Kubernetes is newer than leadline's schemas, and may have it."
 	}

@@ -69,8 +69,8 @@ func configOf(change model.Change) config {
 		return config{}
 	}
 	c := config{id: after.ID, change: change, encrypted: after.Encrypted()}
-	if made, makes := reference.MadeSecret(after); makes && after.Kind == "SealedSecret" {
-		c.id, c.encrypted = made, true
+	if made := reference.Made(after, "Secret"); len(made) > 0 && after.Kind == "SealedSecret" {
+		c.id, c.encrypted = made[0].ID, true
 	} else if !after.Is("", "ConfigMap") && !after.Is("", "Secret") {
 		return config{}
 	}

@@ -1,0 +1,5 @@
+group: acid.zalan.do
+sources:
+  - TODO
+kinds:
+  postgresql: {holdsData: true}

@@ -1,0 +1,5 @@
+group: apiextensions.crossplane.io
+sources:
+  - TODO
+kinds:
+  Composition, CompositeResourceDefinition, EnvironmentConfig: {scope: Cluster}

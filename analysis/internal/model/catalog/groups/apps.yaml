@@ -1,0 +1,21 @@
+group: apps
+sources:
+  - https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/
+kinds:
+  Deployment:
+    pods: {template: spec.template, labels: [pod-template-hash]}
+  ReplicaSet:
+    pods: {template: spec.template}
+  DaemonSet:
+    pods: {template: spec.template, labels: [controller-revision-hash, pod-template-generation]}
+  Deployment, StatefulSet: {keptInGit: true}
+  StatefulSet:
+    pods:
+      template: spec.template
+      labels: [controller-revision-hash, statefulset.kubernetes.io/pod-name, apps.kubernetes.io/pod-index]
+    references:
+      - {at: "spec.volumeClaimTemplates[].spec.storageClassName", to: StorageClass.storage.k8s.io, blocking: true}
+    makes:
+      - kind: PersistentVolumeClaim
+        name: ["{spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-*"]
+        outlives: true

@@ -1,0 +1,5 @@
+group: ceph.rook.io
+sources:
+  - TODO
+kinds:
+  CephCluster, CephBlockPool, CephFilesystem, CephObjectStore: {holdsData: true}

@@ -1,0 +1,5 @@
+group: certificates.k8s.io
+sources:
+  - https://kubernetes.io/docs/reference/kubernetes-api/
+kinds:
+  CertificateSigningRequest, ClusterTrustBundle: {scope: Cluster}

@@ -1,0 +1,5 @@
+group: clickhouse.altinity.com
+sources:
+  - TODO
+kinds:
+  ClickHouseInstallation: {holdsData: true}

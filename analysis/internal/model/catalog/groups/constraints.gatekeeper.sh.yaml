@@ -1,0 +1,5 @@
+group: constraints.gatekeeper.sh
+sources:
+  - TODO
+kinds:
+  "*": {scope: Cluster}

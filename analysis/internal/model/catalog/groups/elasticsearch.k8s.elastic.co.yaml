@@ -1,0 +1,5 @@
+group: elasticsearch.k8s.elastic.co
+sources:
+  - TODO
+kinds:
+  Elasticsearch: {holdsData: true}

@@ -1,0 +1,5 @@
+group: flowcontrol.apiserver.k8s.io
+sources:
+  - https://kubernetes.io/docs/reference/kubernetes-api/
+kinds:
+  FlowSchema, PriorityLevelConfiguration: {scope: Cluster}

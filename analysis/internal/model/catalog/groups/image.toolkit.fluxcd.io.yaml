@@ -1,0 +1,5 @@
+group: image.toolkit.fluxcd.io
+sources:
+  - TODO
+kinds:
+  "*": {passive: true}

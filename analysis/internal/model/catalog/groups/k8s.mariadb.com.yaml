@@ -1,0 +1,5 @@
+group: k8s.mariadb.com
+sources:
+  - TODO
+kinds:
+  MariaDB, Database: {holdsData: true}

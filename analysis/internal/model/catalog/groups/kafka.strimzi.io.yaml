@@ -1,0 +1,5 @@
+group: kafka.strimzi.io
+sources:
+  - TODO
+kinds:
+  Kafka, KafkaTopic: {holdsData: true}

@@ -1,0 +1,5 @@
+group: karpenter.k8s.aws
+sources:
+  - TODO
+kinds:
+  EC2NodeClass: {scope: Cluster}

@@ -1,0 +1,5 @@
+group: karpenter.sh
+sources:
+  - TODO
+kinds:
+  NodePool, Provisioner: {scope: Cluster}

@@ -1,0 +1,6 @@
+group: kyverno.io
+sources:
+  - TODO
+kinds:
+  "*": {passive: true}
+  ClusterPolicy, ClusterCleanupPolicy: {scope: Cluster}

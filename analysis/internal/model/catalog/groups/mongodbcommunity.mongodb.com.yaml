@@ -1,0 +1,5 @@
+group: mongodbcommunity.mongodb.com
+sources:
+  - TODO
+kinds:
+  MongoDBCommunity: {holdsData: true}

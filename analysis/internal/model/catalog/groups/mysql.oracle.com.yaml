@@ -1,0 +1,5 @@
+group: mysql.oracle.com
+sources:
+  - TODO
+kinds:
+  InnoDBCluster: {holdsData: true}

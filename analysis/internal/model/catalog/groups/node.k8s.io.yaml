@@ -1,0 +1,5 @@
+group: node.k8s.io
+sources:
+  - https://kubernetes.io/docs/reference/kubernetes-api/
+kinds:
+  RuntimeClass: {scope: Cluster}

@@ -1,0 +1,5 @@
+group: objectbucket.io
+sources:
+  - TODO
+kinds:
+  ObjectBucketClaim: {holdsData: true}

@@ -1,0 +1,5 @@
+group: pgv2.percona.com
+sources:
+  - TODO
+kinds:
+  PerconaPGCluster: {holdsData: true}

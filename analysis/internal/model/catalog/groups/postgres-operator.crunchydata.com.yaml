@@ -1,0 +1,5 @@
+group: postgres-operator.crunchydata.com
+sources:
+  - TODO
+kinds:
+  PostgresCluster: {holdsData: true}

@@ -1,0 +1,5 @@
+group: psmdb.percona.com
+sources:
+  - TODO
+kinds:
+  PerconaServerMongoDB: {holdsData: true}

@@ -1,0 +1,5 @@
+group: pxc.percona.com
+sources:
+  - TODO
+kinds:
+  PerconaXtraDBCluster: {holdsData: true}

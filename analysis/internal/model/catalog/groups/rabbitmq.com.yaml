@@ -1,0 +1,5 @@
+group: rabbitmq.com
+sources:
+  - TODO
+kinds:
+  RabbitmqCluster: {holdsData: true}

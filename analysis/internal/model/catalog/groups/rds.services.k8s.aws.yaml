@@ -1,0 +1,5 @@
+group: rds.services.k8s.aws
+sources:
+  - TODO
+kinds:
+  DBInstance, DBCluster: {holdsData: true}

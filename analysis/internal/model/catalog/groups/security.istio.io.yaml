@@ -1,0 +1,5 @@
+group: security.istio.io
+sources:
+  - TODO
+kinds:
+  "*": {passive: true}

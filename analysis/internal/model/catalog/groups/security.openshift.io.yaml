@@ -1,0 +1,5 @@
+group: security.openshift.io
+sources:
+  - TODO
+kinds:
+  SecurityContextConstraints: {scope: Cluster}

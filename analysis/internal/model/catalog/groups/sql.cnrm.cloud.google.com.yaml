@@ -1,0 +1,5 @@
+group: sql.cnrm.cloud.google.com
+sources:
+  - TODO
+kinds:
+  SQLInstance: {holdsData: true}

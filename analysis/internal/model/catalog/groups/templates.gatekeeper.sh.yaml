@@ -1,0 +1,5 @@
+group: templates.gatekeeper.sh
+sources:
+  - TODO
+kinds:
+  ConstraintTemplate: {scope: Cluster}

@@ -1,0 +1,5 @@
+group: traefik.io
+sources:
+  - TODO
+kinds:
+  "*": {passive: true}
