@@ -110,6 +110,10 @@ func (a acceptance) run(check catalog.Check, fields []object.Node, target *objec
 			At: model.Field(failure.At), Key: check.Rule,
 			Message: fmt.Sprintf("In %s, %s %s.", o.Title(), schema.Name(failure.At.Path()), failure.Text),
 		}
+		if slices.Contains(check.With, o.GroupKind()) {
+			// Two objects that clash each fail the check.
+			problem.Group = o.Cluster + " " + o.Namespace + " " + check.Rule
+		}
 		if target != nil {
 			problem.Also = append(problem.Also, model.Object(target))
 		}
