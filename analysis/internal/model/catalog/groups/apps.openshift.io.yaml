@@ -1,6 +1,6 @@
 group: apps.openshift.io
 sources:
-  - TODO
+  - https://github.com/openshift/api/blob/master/apps/v1/types.go
 kinds:
   DeploymentConfig:
     passive: true

@@ -1,5 +1,5 @@
 group: constraints.gatekeeper.sh
 sources:
-  - TODO
+  - https://open-policy-agent.github.io/gatekeeper/website/docs/howto
 kinds:
-  "*": {scope: Cluster}
+  "*": {scope: Cluster, passive: true}

@@ -1,6 +1,7 @@
 group: kyverno.io
 sources:
-  - TODO
+  - https://github.com/kyverno/kyverno/tree/main/config/crds
 kinds:
   "*": {passive: true}
-  ClusterPolicy, ClusterCleanupPolicy: {scope: Cluster}
+  ClusterPolicy, ClusterCleanupPolicy, GlobalContextEntry: {scope: Cluster}
+  Policy, CleanupPolicy, PolicyException: {}

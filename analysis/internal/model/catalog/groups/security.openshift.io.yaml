@@ -1,5 +1,5 @@
 group: security.openshift.io
 sources:
-  - TODO
+  - https://github.com/openshift/api/blob/master/security/v1/types.go
 kinds:
-  SecurityContextConstraints: {scope: Cluster}
+  SecurityContextConstraints, RangeAllocation: {scope: Cluster, passive: true}

@@ -9,6 +9,25 @@ kinds:
     builtIn: [flux-system]
     references:
       - {at: spec.secretRef, to: Secret, except: [flux-system]}
+      - at:
+          - spec.certSecretRef|proxySecretRef
+          - spec.verify.secretRef|trustedRootSecretRef
+          - spec.sts.secretRef|certSecretRef
+        to: Secret
+      - {at: spec.serviceAccountName, to: ServiceAccount}
   HelmChart:
     references:
       - {at: spec.sourceRef, to: HelmRepository, or: [GitRepository, Bucket]}
+  ExternalArtifact: {}
+---
+- finds: Secret `login` is gone
+  change: |2
+     apiVersion: v1
+     kind: Secret
+    -metadata: {name: login}
+    +metadata: {name: other}
+     ---
+     apiVersion: source.toolkit.fluxcd.io/v1
+     kind: HelmRepository
+     metadata: {name: shop}
+     spec: {url: "https://charts.example.test", certSecretRef: {name: login}}

@@ -1,5 +1,5 @@
 group: templates.gatekeeper.sh
 sources:
-  - TODO
+  - https://open-policy-agent.github.io/gatekeeper/website/docs/howto
 kinds:
-  ConstraintTemplate: {scope: Cluster}
+  ConstraintTemplate: {scope: Cluster, passive: true}
