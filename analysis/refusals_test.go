@@ -89,7 +89,7 @@ func copyNamed(t *testing.T, o *object.Object, name string, old bool) *object.Ob
 		if o.Kind != "CustomResourceDefinition" {
 			metadata["name"] = name
 		}
-		if o.Namespace == "" && !object.ClusterScoped(o.Group, o.Kind) {
+		if o.Namespace == "" && !o.ClusterScoped() {
 			metadata["namespace"] = "default"
 		}
 		if old {

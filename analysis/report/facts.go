@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 )
 
 // topic is the kind of thing that a fact says: one of these, or a kind of effect.
@@ -177,7 +177,7 @@ func (l *factList) unitSubject(id string) ObjectRef {
 	return ObjectRef{Name: l.names.brief(l.names.unit(id))}
 }
 
-func runsPods(o ObjectRef) bool { return slices.Contains(object.WorkloadKinds, o.Kind) }
+func runsPods(o ObjectRef) bool { return slices.Contains(catalog.BuiltIn.Workloads(), o.Kind) }
 
 func (l *factList) addFields(i int, c Change) {
 	base := fact{

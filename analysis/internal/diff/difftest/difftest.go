@@ -101,7 +101,7 @@ func decode(t testing.TB, text string) []*object.Object {
 }
 
 func (r *revision) Tree() *tree.Tree          { return unittest.Tree(r.archive) }
-func (r *revision) Catalog() *catalog.Catalog { return nil }
+func (r *revision) Catalog() *catalog.Catalog { return catalog.BuiltIn }
 
 func (r *revision) Cluster(string) model.Inventory { return inventory{units: r.units} }
 
@@ -164,5 +164,5 @@ func (i inventory) Get(id object.ID) *object.Object {
 }
 
 func (i inventory) Workloads() []*object.Object {
-	return i.List((*catalog.Catalog)(nil).Workloads()...)
+	return i.List(catalog.BuiltIn.Workloads()...)
 }

@@ -74,7 +74,7 @@ func (c *checker) metadata(o *object.Object, name check) {
 	if text := prefix.Str(); text != "" && !dnsName.valid(strings.TrimRight(text, "-")) && !takesAnyName(o) {
 		dnsName.value(c, prefix)
 	}
-	if !object.ClusterScoped(o.Group, o.Kind) {
+	if !o.ClusterScoped() {
 		at("namespace", dnsLabel.value)(c, metadata)
 	}
 	at("finalizers[]", labelKey.value)(c, metadata)

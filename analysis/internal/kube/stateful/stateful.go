@@ -2,10 +2,9 @@
 package stateful
 
 import (
-	"slices"
-
 	"github.com/leadline-bot/leadline/analysis/internal/kube/expression"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -43,8 +42,8 @@ func Costly(o *object.Object) bool { return HoldsData(o) || Loss(o) != "" }
 // IsDatabase reports whether the catalog says that objects of a kind can hold data.
 func IsDatabase(o *object.Object) bool { return o.Entry().HoldsData != "" }
 
-// NamespaceUserKinds are the kinds that show a namespace to be in use.
-var NamespaceUserKinds = slices.Concat(
-	[]string{"PersistentVolumeClaim", "HelmRelease", "Service", "ConfigMap", "Secret"},
-	object.WorkloadKinds,
-)
+// NamespaceUsers lists a cluster's objects of the kinds that show a namespace to be in use.
+func NamespaceUsers(cluster model.Inventory) []*object.Object {
+	others := cluster.List("PersistentVolumeClaim", "HelmRelease", "Service", "ConfigMap", "Secret")
+	return append(others, cluster.Workloads()...)
+}

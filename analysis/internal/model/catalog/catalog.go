@@ -63,12 +63,15 @@ type contents struct {
 	entries, sets sync.Map
 }
 
+// BuiltIn is the catalog of a repository that adds nothing.
+var BuiltIn *Catalog
+
 var onlyBuiltIn = &contents{}
 
 // New returns a catalog with a repository's own files. They add to the built-in ones, and override nothing.
 func New(own []*File) *Catalog {
 	if len(own) == 0 {
-		return nil
+		return BuiltIn
 	}
 	return &Catalog{contents: &contents{own: own}}
 }
@@ -126,7 +129,7 @@ func (c *Catalog) Entry(kind GroupKind) *Entry {
 	if known, found := c.all().entries.Load(kind); found {
 		return known.(*Entry)
 	}
-	entry := (*Catalog)(nil).Outline(kind)
+	entry := BuiltIn.Outline(kind)
 	for _, file := range filesWith["extends"]() {
 		entry = entry.with(file.extends[kind])
 	}

@@ -40,7 +40,7 @@ func TestOwnFileAddsAndOverridesNothing(t *testing.T) {
 		"a built-in scope stands":            c.Scope(deployment) == Namespaced,
 		"another group's kind is extended":   slices.Contains(c.Referrers("Queue"), "Deployment"),
 		"its workloads refer as pods do":     slices.Contains(c.Referrers("ConfigMap"), "Broker"),
-		"the built-in catalog is untouched":  !slices.Contains((*Catalog)(nil).Workloads(), "Broker"),
+		"the built-in catalog is untouched":  !slices.Contains(BuiltIn.Workloads(), "Broker"),
 	} {
 		if !holds {
 			t.Errorf("it is not so that %s", claim)

@@ -14,7 +14,9 @@ func parseKind(text string) (k GroupKind) {
 
 // qualify gives a bare kind the file's group if the file lists it. Any other is of the core group.
 func (f *File) qualify(k *GroupKind) {
-	if k.Group == "" && f.kinds[k.Kind] != nil {
+	if k.Group == "core" {
+		k.Group = ""
+	} else if k.Group == "" && f.kinds[k.Kind] != nil {
 		k.Group = f.Group
 	}
 }

@@ -25,14 +25,3 @@ func (o *Object) Containers() []Node {
 	spec := o.PodTemplate().Get("spec")
 	return append(spec.Get("initContainers").Items(), spec.Get("containers").Items()...)
 }
-
-// WorkloadKinds is replaced by Catalog.Workloads.
-var WorkloadKinds = []string{
-	"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController",
-	"Job", "CronJob", "Rollout", "DeploymentConfig",
-}
-
-// ClusterScoped is replaced by the method.
-func ClusterScoped(group, kind string) bool {
-	return (&Object{ID: ID{Group: group, Kind: kind}}).ClusterScoped()
-}

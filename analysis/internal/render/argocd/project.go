@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
@@ -81,11 +82,10 @@ func DeniesDestination(project *object.Object, destination object.Node, namespac
 // ListThatDeniesKind names the list of a project that is known to keep an object out, or returns "".
 func ListThatDeniesKind(project, o *object.Object) string {
 	byCluster, byNamespace := listThatDenies(project, "cluster", o), listThatDenies(project, "namespace", o)
-	builtIn := !strings.Contains(o.Group, ".") || strings.HasSuffix(o.Group, ".k8s.io")
-	switch {
-	case object.ClusterScoped(o.Group, o.Kind):
+	switch scope := o.Catalog().Scope(o.GroupKind()); {
+	case scope == catalog.Cluster:
 		return byCluster
-	case builtIn || o.Get("metadata", "namespace").Exists() || byCluster != "":
+	case scope == catalog.Namespaced || o.Get("metadata", "namespace").Exists() || byCluster != "":
 		return byNamespace
 	}
 	// A custom kind that names no namespace could be cluster-scoped, and is then allowed.

@@ -14,7 +14,7 @@ type reportFunc func(at object.Node, what string)
 // eachContainer makes a check of every container of the changed workloads.
 func eachContainer(check func(container object.Node, report reportFunc)) func(*rules.Pass) {
 	return func(pass *rules.Pass) {
-		for o := range pass.Changed(object.WorkloadKinds...) {
+		for o := range pass.Changed(pass.Head.Catalog().Workloads()...) {
 			for _, container := range o.Containers() {
 				name := container.Get("name").Str()
 				check(container, func(at object.Node, what string) {

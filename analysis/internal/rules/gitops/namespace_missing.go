@@ -74,7 +74,7 @@ func withoutNamespace(u *unit.Rendered) []*object.Object {
 		return nil
 	}
 	return objectsWhere(u, func(o *object.Object) bool {
-		return o.Namespace == "" && !object.ClusterScoped(o.Group, o.Kind) && u.Applier.Updating(o).Ignored == ""
+		return o.Namespace == "" && !o.ClusterScoped() && u.Applier.Updating(o).Ignored == ""
 	})
 }
 

@@ -83,8 +83,9 @@ func permissionsNeeded(application *object.Object) string {
 // ofNewKinds lists a unit's objects of a kind that it did not have in their namespace.
 func ofNewKinds(sides model.UnitChange) []*object.Object {
 	// A project can allow cluster-scoped objects by name, so for those a new name counts too.
-	slot := func(id object.ID) object.ID {
-		if !object.ClusterScoped(id.Group, id.Kind) {
+	slot := func(o *object.Object) object.ID {
+		id := o.ID
+		if !o.ClusterScoped() {
 			id.Name = ""
 		}
 		return id
@@ -92,10 +93,10 @@ func ofNewKinds(sides model.UnitChange) []*object.Object {
 	had := map[object.ID]bool{}
 	if sides.Before != nil {
 		for _, o := range sides.Before.Objects {
-			had[slot(o.ID)] = true
+			had[slot(o)] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(sides.After.Objects), func(o *object.Object) bool { return had[slot(o.ID)] })
+	return slices.DeleteFunc(slices.Clone(sides.After.Objects), func(o *object.Object) bool { return had[slot(o)] })
 }
 
 // membership is an Application with its project, which is nil if the repository does not hold it.

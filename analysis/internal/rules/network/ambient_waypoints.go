@@ -72,7 +72,7 @@ func checkWaypoints(pass *rules.Pass) {
 			check("Namespace `"+namespace+"`", namespace,
 				m.Label(namespace, waypointLabel), m.Label(namespace, waypointNamespaceLabel))
 		}
-		for _, o := range cluster.List(append([]string{"Service", "ServiceEntry"}, object.WorkloadKinds...)...) {
+		for _, o := range append(cluster.List("Service", "ServiceEntry"), cluster.Workloads()...) {
 			labels := waypointLabels(o)
 			check(o.Title(), o.Namespace, labels.Get(waypointLabel), labels.Get(waypointNamespaceLabel))
 		}

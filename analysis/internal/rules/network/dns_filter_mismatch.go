@@ -8,8 +8,8 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/find"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/internal/whatif"
@@ -78,7 +78,7 @@ func (d *dnsSetup) add(renderer *whatif.Renderer, side model.Revision, u *unit.R
 }
 
 func dnsOfCluster(renderer *whatif.Renderer, side model.Revision, cluster string) dnsSetup {
-	kinds := append(externaldns.HostKinds(), object.WorkloadKinds...)
+	kinds := append(externaldns.HostKinds(), catalog.BuiltIn.Workloads()...)
 	var units []string
 	for _, o := range side.Cluster(cluster).List(kinds...) {
 		units = append(units, o.Unit)

@@ -90,7 +90,7 @@ func proxyChanges(pass *rules.Pass) []proxyPair {
 			pair(inInstance(change.Before), inInstance(o))
 		case o.Is("", "ConfigMap") && (mentionsProxy(o) || mentionsProxy(change.Before)):
 			refersHere := func(ref reference.Reference) bool { return ref.Target == o.ID }
-			for _, user := range pass.Head.Cluster(o.Cluster).List(object.WorkloadKinds...) {
+			for _, user := range pass.Head.Cluster(o.Cluster).Workloads() {
 				if slices.ContainsFunc(reference.From(user), refersHere) {
 					before := pass.Base.Cluster(o.Cluster).Get(user.ID)
 					pair(inContainers(pass.Base, before), inContainers(pass.Head, user))

@@ -4,7 +4,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
 	"github.com/leadline-bot/leadline/analysis/internal/rules/network/internal/mesh"
 )
@@ -23,7 +22,7 @@ var (
 	clusterPods = &rules.Shared[clusterSide, *selector.Index]{
 		Name: "a cluster's pods",
 		Do: func(c clusterSide) *selector.Index {
-			return selector.IndexOf(netpol.Pods(c.side.Cluster(c.name).List(object.WorkloadKinds...)...))
+			return selector.IndexOf(netpol.Pods(c.side.Cluster(c.name).Workloads()...))
 		},
 	}
 )

@@ -209,10 +209,10 @@ func retarget(ref reference.Reference, name string) []model.Fix {
 
 func consequence(ref reference.Reference) string {
 	switch {
-	case ref.Listed == nil:
-		return "what needs it cannot work"
-	case ref.Listed.Otherwise != "":
+	case ref.Listed != nil && ref.Listed.Otherwise != "":
 		return ref.Listed.Otherwise
+	case ref.Listed == nil || ref.Listed.Minor:
+		return "what needs it cannot work"
 	case ref.Name.Object.IsWorkload() && ref.Blocking:
 		return "its next pod cannot start"
 	case ref.Target.Kind == "Service" || ref.Target.Kind == "Gateway":

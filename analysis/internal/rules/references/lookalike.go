@@ -33,6 +33,9 @@ type candidates struct {
 func (s *search) candidatesFor(ref reference.Reference) candidates {
 	c := candidates{ref: ref}
 	for _, p := range s.ofKind(ref.Name.Object.Cluster, ref.Target) {
+		if p.By == ref.Name.Object {
+			continue
+		}
 		if p.Name == ref.Target.Name {
 			c.elsewhere = append(c.elsewhere, p)
 		} else if selector.SameNamespace(p.Namespace, ref.Target.Namespace) != selector.No {
@@ -88,7 +91,7 @@ func (s *search) hashed(c candidates) (lookalike, bool) {
 func madeByNamed(c candidates) (lookalike, bool) {
 	isMade := func(p reference.Provision) bool {
 		// A release gives its own name to all of its objects, so a maker of many things proves nothing.
-		return p.Made != nil && p.By != c.ref.Name.Object && p.By.Name == c.ref.Target.Name &&
+		return p.Made != nil && p.By.Name == c.ref.Target.Name &&
 			(p.By.Entry().IsPassive() || p.Kind == "Service")
 	}
 	if i := slices.IndexFunc(c.near, isMade); i >= 0 {

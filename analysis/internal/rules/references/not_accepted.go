@@ -51,11 +51,14 @@ func checkAcceptance(pass *rules.Pass) {
 	a := acceptance{
 		pass, map[inCluster][]model.Subject{}, map[*object.Object]*expression.Object{}, map[string]selector.Namespaces{},
 	}
-	suspects := slices.Collect(pass.Changed())
+	var suspects []*object.Object
 	for _, change := range pass.Changes {
 		o := change.Either()
-		if change.OnlyMetadata() && o.Kind != "Namespace" {
+		if onlyFollowsVersion(change) {
 			continue
+		}
+		if change.After != nil {
+			suspects = append(suspects, o)
 		}
 		key, subject := inCluster{o.Cluster, o.Kind}, model.Object(o)
 		if subject.Base = change.After == nil; a.changed[key] == nil {
@@ -70,6 +73,13 @@ func checkAcceptance(pass *rules.Pass) {
 			a.check(o)
 		}
 	}
+}
+
+// onlyFollowsVersion reports whether a change is no more than a new chart's labels, which is not worth a search.
+func onlyFollowsVersion(change model.Change) bool {
+	return change.OnlyMetadata() && !slices.ContainsFunc(change.Fields, func(field object.Path) bool {
+		return !slices.Contains(versionLabels, field.LastKey())
+	})
 }
 
 func (a acceptance) check(o *object.Object) {

@@ -85,7 +85,7 @@ func (s policySelectors) sight(namespace string, wanted selector.Requirements) n
 }
 
 func (s policySelectors) sightOf(namespace string) nearmiss.Sight {
-	for _, u := range s.cluster.Unseen(object.WorkloadKinds...) {
+	for _, u := range s.cluster.Unseen(s.pass.Head.Catalog().Workloads()...) {
 		if selector.SameNamespace(u.Namespace, namespace) != selector.No {
 			return nearmiss.Hidden
 		}

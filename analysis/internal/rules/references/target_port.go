@@ -49,7 +49,7 @@ func checkTargetPort(pass *rules.Pass, service *object.Object, target object.Nod
 	declares := func(o *object.Object) bool {
 		return selects(service, o) != selector.No && slices.Contains(portNames(o), name)
 	}
-	if slices.ContainsFunc(pass.Head.Cluster(service.Cluster).List(object.WorkloadKinds...), declares) {
+	if slices.ContainsFunc(pass.Head.Cluster(service.Cluster).Workloads(), declares) {
 		return
 	}
 	pass.Report(model.Problem{

@@ -50,7 +50,7 @@ func newSurvey(pass *rules.Pass, matters func(model.Change) bool) *survey {
 	}
 	for _, change := range pass.Changes {
 		o := change.Either()
-		if object.ClusterScoped(o.Group, o.Kind) || !matters(change) {
+		if o.ClusterScoped() || !matters(change) {
 			continue
 		}
 		at := placeOf(o)

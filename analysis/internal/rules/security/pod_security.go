@@ -64,7 +64,7 @@ func checkPodSecurity(pass *rules.Pass) {
 		if !relabelled {
 			continue
 		}
-		for _, o := range pass.Head.Cluster(change.After.Cluster).List(object.WorkloadKinds...) {
+		for _, o := range pass.Head.Cluster(change.After.Cluster).Workloads() {
 			if o.Namespace == namespace && !judged[o] {
 				judged[o] = true
 				judgePods(pass, pass.Base.Cluster(o.Cluster).Get(o.ID), o)

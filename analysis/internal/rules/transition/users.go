@@ -27,7 +27,7 @@ func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
 				return u.Owner
 			}
 		}
-		return find.First(after.List(stateful.NamespaceUserKinds...), func(o *object.Object) bool {
+		return find.First(stateful.NamespaceUsers(after), func(o *object.Object) bool {
 			return o.Namespace == gone.Name
 		})
 	case schema.CRDKind:
@@ -48,7 +48,7 @@ func remainingUser(pass *rules.Pass, gone *object.Object) *object.Object {
 
 // users lists what mounts a claim, what serves a StatefulSet, or what names a database.
 func users(cluster model.Inventory, data *object.Object) []*object.Object {
-	kinds := append([]string{"HelmRelease"}, object.WorkloadKinds...)
+	kinds := append([]string{"HelmRelease"}, data.Catalog().Workloads()...)
 	if data.Kind == "StatefulSet" {
 		kinds = []string{"Service"}
 	}

@@ -117,7 +117,7 @@ func (d *deriver) contentsOf(holder container) (contents []*object.Object) {
 		return slices.DeleteFunc(cluster.List(scope.Kind), isOther)
 	}
 	uses := map[string]bool{holder.Unit: true}
-	for _, o := range cluster.List(stateful.NamespaceUserKinds...) {
+	for _, o := range stateful.NamespaceUsers(cluster) {
 		uses[o.Unit] = uses[o.Unit] || o.Namespace == holder.Name
 	}
 	for _, u := range cluster.Units() {

@@ -51,7 +51,7 @@ func (s *step) index(n *namespace, o *object.Object) {
 	if target, scales := scaling.Target(o); scales {
 		n.autoscalers[target] = o
 	}
-	if !slices.Contains(object.WorkloadKinds, o.Kind) || n.named[o.ID] != nil {
+	if !o.IsWorkload() || n.named[o.ID] != nil {
 		return
 	}
 	n.named[o.ID] = o

@@ -21,7 +21,7 @@ func (s *step) restarts() (effects []model.Effect) {
 	}
 	var workloads []*object.Object
 	for _, pair := range s.pairs {
-		if pair.After != nil && slices.Contains(object.WorkloadKinds, pair.After.Kind) {
+		if pair.After != nil && pair.After.IsWorkload() {
 			workloads = append(workloads, pair.After)
 		}
 	}

@@ -123,7 +123,7 @@ func (c *cluster) running(change model.Change) (before, after *object.Object) {
 
 func (c *cluster) readWorkloads(inventory model.Inventory) {
 	changes := maps.Clone(c.step.workloads)
-	for _, o := range inventory.List(object.WorkloadKinds...) {
+	for _, o := range inventory.Workloads() {
 		if _, changed := changes[o.ID]; !changed && o.PodTemplate().Exists() {
 			changes[o.ID] = model.Change{Before: o, After: o}
 		}

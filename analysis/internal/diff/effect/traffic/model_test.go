@@ -10,7 +10,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // randomParts returns one document for each part of a small cluster, in a fixed order.
@@ -47,7 +46,7 @@ func randomParts(random *rand.Rand) documents {
 // connections tries each caller and port against each policy, and lists what gets through to each workload.
 func connections(t *testing.T, side model.Revision) map[string][]string {
 	cluster, allowed := side.Cluster(""), map[string][]string{}
-	all, network := netpol.Pods(cluster.List(object.WorkloadKinds...)...), netpol.Of(side, side, "")
+	all, network := netpol.Pods(cluster.Workloads()...), netpol.Of(side, side, "")
 	for _, server := range all {
 		var rules []netpol.Rule
 		isolated := false

@@ -36,6 +36,7 @@ kinds:
       - {at: spec.storageClassName, to: StorageClass.storage.k8s.io, blocking: true}
       - {at: spec.volumeName, to: PersistentVolume, except: [pvc-*], minor: true, otherwise: it stays unbound}
   Service:
+    passive: true
     keptInGit: true
     builtIn: [kubernetes]
     selects: {at: spec.selector, plain: true, otherwise: it has no endpoints}

@@ -7,7 +7,6 @@ import (
 	"github.com/leadline-bot/leadline/analysis/internal/kube/netpol"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
-	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
 
 // Selection is a selector in a policy: a peer of a rule or, without a rule, the pods that the policy applies to.
@@ -58,7 +57,7 @@ type Side struct {
 
 // SideOf reads a cluster's pods and namespaces.
 func SideOf(network *netpol.Network, cluster model.Inventory) Side {
-	pods := selector.IndexOf(netpol.Pods(cluster.List(object.WorkloadKinds...)...))
+	pods := selector.IndexOf(netpol.Pods(cluster.Workloads()...))
 	return Side{network.View(pods), selector.NamespacesOf(cluster)}
 }
 

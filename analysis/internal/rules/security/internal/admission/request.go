@@ -40,7 +40,7 @@ func (r *Request) Operation() string {
 }
 
 // Namespaced reports whether the object lies in a namespace, whose name need not be known.
-func (r *Request) Namespaced() bool { return !object.ClusterScoped(r.Object.Group, r.Object.Kind) }
+func (r *Request) Namespaced() bool { return !r.Object.ClusterScoped() }
 
 func kindOf(o *object.Object) runtimeschema.GroupVersionKind {
 	return runtimeschema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
