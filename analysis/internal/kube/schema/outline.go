@@ -88,7 +88,7 @@ func outlinedShape(n object.Node) (*shape, error) {
 	}
 	for _, t := range outlineTypes {
 		if t.Name() == n.Str() {
-			return shapeOf(t), nil
+			return bare(shapeOf(t), map[*shape]*shape{}), nil
 		}
 	}
 	return nil, fmt.Errorf("`%s` has no type that is known", n.Path())
@@ -108,4 +108,18 @@ func outlinedStruct(n object.Node) (*shape, error) {
 	s := structOf(parts...)
 	s.open = n.Get("*").Exists()
 	return s, nil
+}
+
+// bare copies a shape without what only the server's own kinds ask of it. A definition has just its fields.
+func bare(s *shape, copied map[*shape]*shape) *shape {
+	if s == nil || copied[s] != nil {
+		return copied[s]
+	}
+	plain := &shape{form: s.form, open: s.open, fields: map[string]member{}}
+	copied[s] = plain
+	plain.elem = bare(s.elem, copied)
+	for key, field := range s.fields {
+		plain.fields[key] = member{shape: bare(field.shape, copied), keepsZero: true}
+	}
+	return plain
 }

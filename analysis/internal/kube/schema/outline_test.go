@@ -23,6 +23,7 @@ func TestOutlineIsSureOnlyOfSlips(t *testing.T) {
 	}
 	for spec, want := range map[string]string{
 		"host: a, mode: Fast, limits: {cpu: 1}, backends: [{name: b, more: 1}]": "",
+		`host: a, selector: {matchLabels: {"k8s:app": a}}`:                      "",
 		"host: a, paht: b":                    "spec.paht",
 		"host: a, mode: fast":                 "spec.mode",
 		"host: a, limits: {cpu: 1GiB}":        "spec.limits.cpu",

@@ -182,7 +182,8 @@ func (s *search) checkNeverHad(ref reference.Reference) {
 func (s *search) isKeptInGit(ref reference.Reference) bool {
 	referrer := ref.Name.Object
 	return ref.Listed != nil && !ref.Listed.Minor && referrer.Catalog().Entry(ref.Target.GroupKind()).KeptInGit &&
-		len(s.ofKind(referrer.Cluster, ref.Target)) > 0 && s.isInSight(referrer.Cluster, ref.Target)
+		len(s.ofKind(referrer.Cluster, ref.Target)) > 0 && !s.isEstablished(ref) &&
+		s.isInSight(referrer.Cluster, ref.Target)
 }
 
 // severityOf is empty, for the rule's own, where a missing target is known to do harm.

@@ -18,7 +18,10 @@ type search struct {
 	lost map[inCluster]*shelf
 	// added holds what head provides and base's changed objects did not, by unit.
 	added map[string][]reference.Provision
-	sight map[inCluster]sight
+	sight map[string]sight
+	// written and established keep the answers of inFiles and isEstablished.
+	written     map[string][]*object.Object
+	established map[object.ID]bool
 }
 
 // shelfKey names a kind in a cluster or, if unit is set, in one unit.
@@ -55,7 +58,8 @@ func (s *shelf) providing(target object.ID) []reference.Provision {
 func newSearch(pass *rules.Pass) *search {
 	s := &search{
 		Pass: pass, shelves: map[shelfKey]*shelf{}, referring: map[inCluster]map[string][]reference.Reference{},
-		lost: map[inCluster]*shelf{}, added: map[string][]reference.Provision{}, sight: map[inCluster]sight{},
+		lost: map[inCluster]*shelf{}, added: map[string][]reference.Provision{}, sight: map[string]sight{},
+		written: map[string][]*object.Object{}, established: map[object.ID]bool{},
 	}
 	for _, change := range pass.Changes {
 		for _, p := range onlyProvidedBy(change.Before, change.After) {

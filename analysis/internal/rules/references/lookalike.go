@@ -50,7 +50,7 @@ func (s *search) findLookalike(ref reference.Reference) (lookalike, bool) {
 	c := s.candidatesFor(ref)
 	ways := []func(candidates) (lookalike, bool){s.hashed, madeByNamed, misspelt}
 	if ref.Listed != nil {
-		ways = append(ways, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling)
+		ways = append(ways, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling, s.elsewhereInGit)
 	}
 	for _, way := range ways {
 		if like, found := way(c); found {
@@ -157,7 +157,7 @@ func (s *search) wordOff(c candidates) (lookalike, bool) {
 	like, found := c.only(func(p reference.Provision) bool {
 		return differsByWord(p.Name, c.ref.Target.Name) && (isSource || s.isUnused(p))
 	})
-	return like, found && s.isRendered(c.ref.Name.Object.Cluster, c.ref.Target)
+	return like, found && s.isRendered(c.ref.Name.Object.Cluster, c.ref.Target) && (isSource || !s.isEstablished(c.ref))
 }
 
 // unusedSibling finds the one thing of the target's kind that the change adds beside the referrer, and nothing uses.

@@ -138,8 +138,10 @@ func (s *search) checkUnknownCall(c call, ref reference.Reference, problem model
 	if !found {
 		like, found = madeByNamed(known)
 	}
-	if !found && (isClusters || c.Namespace == "") && s.isInSight(caller.Cluster, object.ID{Namespace: c.target.Namespace}) {
+	if !found && (isClusters || c.Namespace == "") {
 		like, found = known.only(func(p reference.Provision) bool { return differsByWord(p.Name, c.Name) })
+		// An operator that the catalog does not know can make such a name too, but not one like a known operator's.
+		found = found && (like.Made != nil || s.isInSight(caller.Cluster, c.target))
 	}
 	if !found && len(known.elsewhere) == 1 && (isClusters || c.Namespace == "") {
 		like = lookalike{Provision: known.elsewhere[0]}
@@ -152,7 +154,7 @@ func (s *search) checkUnknownCall(c call, ref reference.Reference, problem model
 		problem.Message += ", though there is " + like.description + "."
 		problem.Fixes = c.readdress(like.ID)
 	case isClusters && len(known.near) > 0 && c.target.Namespace != "kube-system" && s.isInSight(caller.Cluster, c.target):
-		problem.Message += "."
+		like, problem.Message = lookalike{}, problem.Message+"."
 	default:
 		return
 	}

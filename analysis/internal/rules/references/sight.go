@@ -46,14 +46,14 @@ func (s *search) isInSight(cluster string, target object.ID) bool {
 	if s.Head.Cluster(cluster).Standalone() || !s.isRendered(cluster, target) {
 		return false
 	}
-	known, found := s.sight[inCluster{cluster, ""}]
+	known, found := s.sight[cluster]
 	if !found {
 		known = sight{map[string]bool{}, map[string]bool{}}
 		for _, o := range s.Head.Cluster(cluster).All() {
 			known.used[o.Namespace] = true
 			known.operated[o.Namespace] = known.operated[o.Namespace] || mayBeOperated(o)
 		}
-		s.sight[inCluster{cluster, ""}] = known
+		s.sight[cluster] = known
 	}
 	// An operator makes Kubernetes' own kinds, and seldom those of another operator.
 	isCustom := strings.Contains(target.Group, ".") && !strings.HasSuffix(target.Group, "authorization.k8s.io")
