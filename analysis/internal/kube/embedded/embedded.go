@@ -33,11 +33,13 @@ const (
 	GoTemplate Format = "go-template"
 	CIDR       Format = "cidr"
 	Quantity   Format = "quantity"
+	Shell      Format = "shell"
 )
 
 // The longest texts that are parsed. Some parsers of expressions take time that grows with the square of the length.
 const (
 	longestExpression = 32 << 10
+	longestScript     = 256 << 10
 	longestFile       = 4 << 20
 )
 
@@ -62,6 +64,7 @@ var languages = map[Format]language{
 	GoTemplate:         {"a Go template", longestFile, parseGoTemplate},
 	CIDR:               {"an address range such as `10.0.0.0/24`", longestExpression, parseCIDR},
 	Quantity:           {"a quantity such as `512Mi`", longestExpression, parseQuantity},
+	Shell:              {"a shell script", longestScript, parseShell},
 }
 
 // Formats lists the formats in order of name.

@@ -100,6 +100,7 @@ func (s *search) checkNewReferences() {
 			}
 		}
 	}
+	s.checkMisnamed(old)
 }
 
 // checkLosses looks at what names something that the change removes, or takes a key or a port from.
@@ -171,11 +172,15 @@ func (s *search) checkNeverHad(ref reference.Reference) {
 			return
 		}
 	}
-	s.Report(model.Problem{
+	s.Report(neverHad(ref, like, evidence))
+}
+
+func neverHad(ref reference.Reference, like lookalike, evidence string) model.Problem {
+	return model.Problem{
 		Severity: model.Warning, At: model.Field(ref.Name), Fixes: like.fixes,
 		Message: fmt.Sprintf("%s names %s `%s`, which is not in git, %s. Unless something else makes it, %s.%s",
 			ref.Name.Object.Title(), ref.Target.Kind, ref.Target.Name, evidence, consequence(ref), like.hint),
-	})
+	}
 }
 
 // isKeptInGit reports whether a target's kind is one that nobody makes by hand, and this cluster has it in git.

@@ -17,8 +17,9 @@ type search struct {
 	// lost holds what base provided and the change takes away, by cluster and kind.
 	lost map[inCluster]*shelf
 	// added holds what head provides and base's changed objects did not, by unit.
-	added map[string][]reference.Provision
-	sight map[string]sight
+	added   map[string][]reference.Provision
+	changed map[*object.Object]bool
+	sight   map[string]sight
 	// written and established keep the answers of inFiles and isEstablished.
 	written     map[string][]*object.Object
 	established map[object.ID]bool
@@ -60,8 +61,10 @@ func newSearch(pass *rules.Pass) *search {
 		Pass: pass, shelves: map[shelfKey]*shelf{}, referring: map[inCluster]map[string][]reference.Reference{},
 		lost: map[inCluster]*shelf{}, added: map[string][]reference.Provision{}, sight: map[string]sight{},
 		written: map[string][]*object.Object{}, established: map[object.ID]bool{},
+		changed: map[*object.Object]bool{},
 	}
 	for _, change := range pass.Changes {
+		s.changed[change.After] = true
 		for _, p := range onlyProvidedBy(change.Before, change.After) {
 			key := inCluster{p.By.Cluster, p.Kind}
 			if s.lost[key] == nil {

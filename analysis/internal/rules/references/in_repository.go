@@ -51,8 +51,12 @@ func (s *search) inFiles(kind string) []*object.Object {
 	return s.written[kind]
 }
 
-// isEstablished reports whether a shared target was named before the change, which shows that something makes it.
+// isEstablished reports whether a target was named before the change, which shows that something makes it.
 func (s *search) isEstablished(ref reference.Reference) bool {
+	isOld := func(other reference.Reference) bool { return !s.changed[other.Name.Object] }
+	if slices.ContainsFunc(s.referencesTo(reference.Provision{ID: ref.Target, By: ref.Name.Object}), isOld) {
+		return true
+	}
 	if s.Audit || !isShared(ref) {
 		return false
 	}

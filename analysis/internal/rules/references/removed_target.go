@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
+	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -80,24 +81,24 @@ func (s *search) unrenderedProvider(cluster string, target object.ID) string {
 
 // madeInAnotherWay reports whether the change adds a custom resource that can be taken to make the target.
 func (s *search) madeInAnotherWay(ref reference.Reference) bool {
-	return ref.Target.Group == "" && slices.ContainsFunc(s.Changes, func(change model.Change) bool {
-		o := change.After
-		addsResource := change.Before == nil && mayBeOperated(o) && o.Cluster == ref.Name.Object.Cluster
-		return addsResource && !refersTo(o, ref.Target) && suggestsName(o, ref.Target.Name)
+	return slices.ContainsFunc(s.Changes, func(change model.Change) bool {
+		return change.Before == nil && change.After.Cluster == ref.Name.Object.Cluster && mayMake(change.After, ref)
 	})
 }
 
-// madeByNamesake reports whether the referrer's unit has a custom resource that the catalog does not know, and whose
-// kind and name say that it makes the target.
+// madeByNamesake reports whether the referrer's unit has such a resource.
 func (s *search) madeByNamesake(ref reference.Reference) bool {
 	own := s.Head.Unit(ref.Name.Object.Unit)
-	return own != nil && ref.Target.Group == "" && slices.ContainsFunc(own.Objects, func(o *object.Object) bool {
-		isUnknown := o.Namespace == ref.Target.Namespace && mayBeOperated(o) && !refersTo(o, ref.Target)
-		if len(o.Entry().Makes) > 0 || o == ref.Name.Object {
-			return false
-		}
-		return isUnknown && suggestsName(o, ref.Target.Name)
+	return own != nil && slices.ContainsFunc(own.Objects, func(o *object.Object) bool {
+		return o != ref.Name.Object && mayMake(o, ref)
 	})
+}
+
+// mayMake guesses from the name, for a kind of which the catalog does not say what it makes.
+func mayMake(o *object.Object, ref reference.Reference) bool {
+	return ref.Target.Group == "" && mayBeOperated(o) && len(o.Entry().Makes) == 0 &&
+		selector.SameNamespace(o.Namespace, ref.Target.Namespace) != selector.No &&
+		suggestsName(o, ref.Target.Name) && !refersTo(o, ref.Target)
 }
 
 // suggestsName reports whether a name is a custom resource's own, is derived from it, or is given in its spec.

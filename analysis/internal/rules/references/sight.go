@@ -1,6 +1,8 @@
 package references
 
 import (
+	"bytes"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +39,19 @@ func mayProvide(u *unit.Rendered, target object.ID) bool {
 func (s *search) isRendered(cluster string, target object.ID) bool {
 	kinds := append([]string{target.Kind}, s.Head.Catalog().Makers(target.Kind)...)
 	return !slices.ContainsFunc(s.Head.Cluster(cluster).Unseen(kinds...), func(u *unit.Rendered) bool {
-		return mayProvide(u, target)
+		return mayProvide(u, target) && (target.Group == "" || couldName(u, target.Name))
+	})
+}
+
+// couldName reports whether a chart that is out of reach could give something a name. It takes its names from its
+// own, its release's and its values. That holds less for Kubernetes' common kinds, of which a chart can have dozens.
+func couldName(u *unit.Rendered, name string) bool {
+	return len(u.Releases) == 0 || slices.ContainsFunc(u.Releases, func(release unit.Release) bool {
+		own := strings.Join([]string{release.Name, release.Source.Name, path.Base(release.Source.URL)}, "-")
+		isPart := func(word string) bool { return strings.Contains(own, word) }
+		isInValues := func(layer unit.Layer) bool { return layer.Secret || bytes.Contains(layer.Values, []byte(name)) }
+		return release.Incomplete != "" || slices.ContainsFunc(wordsOf(name), isPart) ||
+			slices.ContainsFunc(release.Layers, isInValues)
 	})
 }
 

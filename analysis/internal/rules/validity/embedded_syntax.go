@@ -18,7 +18,8 @@ var _ = Family.Add(&rules.Rule{
 		"Where the cluster runs VictoriaMetrics, only what that refuses too is reported.\n\n" +
 		"A file is read as YAML, JSON, TOML or XML if its name says so, and any other text as the YAML or JSON that " +
 		"it was before. It fails when a pod next reads it. That is an error for a YAML file of the repository that " +
-		"parsed before, and otherwise a warning. Templates, variables, JSON with comments and JSON lines are taken.",
+		"parsed before, and otherwise a warning. Templates, variables, JSON with comments and JSON lines are taken. " +
+		"A shell script in a container's command or a ConfigMap gets a warning if its structure is broken.",
 	Remedy: "Correct the text. In a template, reach a key with a hyphen as `{{ index . \"db-password\" }}`.",
 	Example: `-- shop/settings.yaml --
  apiVersion: v1
@@ -50,6 +51,7 @@ func checkEmbeddedText(pass *rules.Pass) {
 		}
 		checkRuleObject(pass, o)
 		checkFormattedFields(pass, o)
+		checkScripts(pass, change)
 		files.check(change)
 	}
 }

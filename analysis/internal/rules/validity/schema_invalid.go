@@ -30,7 +30,9 @@ var _ = Family.Add(&rules.Rule{
 		"webhooks refuse. A definition counts also inside another object, such as a ConfigMap that a Job applies. " +
 		"With none, the metadata is still judged. A changed definition is held against the objects that use it.\n\n" +
 		"The API server takes two things that no node can use: an image reference that does not parse, and an " +
-		"amount of memory such as `512m`, which is half a byte. A placeholder that another tool fills in is let be.",
+		"amount of memory such as `512m`, which is half a byte. A placeholder that another tool fills in is let be. " +
+		"Where no schema is at hand, as in the values of a chart that is out of reach, a plain slip in `resources` or " +
+		"another familiar part of a pod is a warning.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1
@@ -50,6 +52,7 @@ var _ = Family.Add(&rules.Rule{
 
 func checkSchemas(pass *rules.Pass) {
 	finder := definitions.NewFinder(pass)
+	checkUnrenderedValues(pass)
 	judged := map[*object.Object]bool{}
 	for _, instance := range finder.Redefined() {
 		o := instance.Object
@@ -75,6 +78,7 @@ func checkSchemas(pass *rules.Pass) {
 			})
 		} else if o != nil && !judged[o] {
 			c := candidate{change, delivery.Of(pass, o)}
+			checkPassedOn(pass, finder, change)
 			// A new object is created, and not replaced.
 			c.way.Strict = c.way.Strict && change.Before != nil
 			checkImages(pass, c)

@@ -225,10 +225,21 @@ kinds:
           securityContext: PodSecurityContext
           templates:
             - activeDeadlineSeconds: int-or-string
-              affinity annotations archiveLocation container containerSet dag data executor: any
+              affinity annotations archiveLocation container containerSet data executor: any
               hostAliases http initContainers inputs memoize metadata metrics nodeSelector outputs: any
-              plugin podResources resource resourceClaims retryStrategy script sidecars steps: any
+              plugin podResources resource resourceClaims retryStrategy script sidecars: any
               suspend synchronization tolerations volumes: any
+              dag:
+                failFast: boolean
+                target: string
+                tasks:
+                  - <<: &step
+                      name template when onExit withParam: string
+                      arguments continueOn hooks inline withItems withSequence: any
+                      templateRef: {name template: string, clusterScope: boolean}
+                    dependencies: [string]
+                    depends: string
+              steps: [[*step]]
               automountServiceAccountToken daemon failFast: boolean
               name pendingTimeout podSpecPatch priorityClassName schedulerName serviceAccountName: string
               timeout: string

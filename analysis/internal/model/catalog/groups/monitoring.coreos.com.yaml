@@ -239,6 +239,11 @@ kinds:
           (object.spec.?muteTimeIntervals.orValue([]) + object.spec.?timeIntervals.orValue([]))
             .exists(i, i.name == self)
         says: is `{{ self }}`, and no time interval has that name, so none of this configuration is used
+      - at: ["spec.route.**.matchers[].value", "spec.inhibitRules[].sourceMatch|targetMatch[].value"]
+        by: controller
+        rule: >-
+          !self.matches(r'\w\|\w|\.[*+]') || parent.?regex.orValue(false) || parent.?matchType.orValue('=').contains('~')
+        says: is a pattern, and is compared as plain text unless `matchType` is `=~` or `!~`
       - at: spec.receivers[].name
         by: controller
         rule: object.spec.receivers.filter(r, r.name == self).size() == 1
@@ -329,3 +334,12 @@ kinds:
     -metadata: {name: shop, labels: {release: main}}
     +metadata: {name: shop}
      spec: {selector: {}}
+- finds: is compared as plain text
+  change: |2
+     apiVersion: monitoring.coreos.com/v1alpha1
+     kind: AlertmanagerConfig
+     metadata: {name: shop}
+     spec:
+       route:
+    -    matchers: [{name: alertname, value: Watchdog|Info, matchType: =~}]
+    +    matchers: [{name: alertname, value: Watchdog|Info}]

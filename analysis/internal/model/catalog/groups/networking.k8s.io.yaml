@@ -3,6 +3,7 @@ sources:
   - https://kubernetes.io/docs/reference/kubernetes-api/service-resources/
 kinds:
   IngressClass, IPAddress, ServiceCIDR: {scope: Cluster}
+  IngressClass: {keptInGit: true}
   NetworkPolicy:
     selects: {at: spec.podSelector, otherwise: it applies to nothing}
   Ingress:
