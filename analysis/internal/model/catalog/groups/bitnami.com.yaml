@@ -24,7 +24,8 @@ kinds:
           decrypt them here
       - at: spec.encryptedData.*
         by: controller
-        rule: self.matches(r'^[A-Za-z0-9+/=\s]{100,}$')
+        # Sealed text is base64, and starts with the length of its key.
+        rule: self.matches(r'^\s*A|^[A-Za-z0-9+/=\s]*$')
         says: is not what kubeseal prints, so the controller cannot decrypt it and does not write the Secret
     formats: {spec.template.data.*: go-template}
     fields:
@@ -44,4 +45,4 @@ kinds:
     -    metadata: {name: login, namespace: shop}
     +    metadata: {name: login, namespace: search}
     -  encryptedData: {}
-    +  encryptedData: {password: plain}
+    +  encryptedData: {password: SEAL_ME}
