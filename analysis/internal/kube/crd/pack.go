@@ -107,7 +107,7 @@ func contentOf(field object.Node, room int) []byte {
 	if field.IsMap() {
 		return field.JSON()
 	}
-	var reader io.Reader = base64.NewDecoder(base64.StdEncoding, strings.NewReader(text))
+	reader := base64.NewDecoder(base64.StdEncoding, strings.NewReader(text))
 	switch {
 	case strings.HasPrefix(text, gzipStart):
 		var err error

@@ -11,6 +11,7 @@ func TestKeysOf(t *testing.T) {
 	const (
 		secret   = "apiVersion: v1, kind: Secret, "
 		sealed   = "apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, "
+		named    = "metadata: {name: a}, "
 		patch    = "metadata: {name: a, annotations: {sealedsecrets.bitnami.com/patch: 'true'}}, "
 		template = "template: {data: {url: x}}"
 	)
@@ -25,7 +26,7 @@ func TestKeysOf(t *testing.T) {
 		"Secret":                {secret + "data: {a: eA==}, stringData: {b: x}", "a b", true},
 		"empty Secret":          {secret, "", false},
 		"service account token": {secret + "type: kubernetes.io/service-account-token, data: {a: eA==}", "a", false},
-		"sealed":                {sealed + "metadata: {name: a}, spec: {encryptedData: {a: x}, " + template + "}", "a url", true},
+		"sealed":                {sealed + named + "spec: {encryptedData: {a: x}, " + template + "}", "a url", true},
 		"sealed patch":          {sealed + patch + "spec: {encryptedData: {a: x}}", "a", false},
 		"external":              {external(""), "a", true},
 		"dataFrom":              {external("dataFrom: [{}]"), "a", false},

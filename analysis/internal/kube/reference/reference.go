@@ -108,7 +108,8 @@ func ownNamespace(referrer *object.Object, target object.ID) string {
 // typeIn reads the group and kind that a reference spells out.
 func typeIn(holder object.Node, usual object.ID) (group, kind string) {
 	group, kind = usual.Group, cmp.Or(holder.Get("kind").Str(), usual.Kind)
-	if written := first(holder, "group|apiGroup"); written.Exists() && (written.Str() != "" || written.Key() == "group") {
+	written := first(holder, "group|apiGroup")
+	if written.Exists() && (written.Str() != "" || written.Key() == "group") {
 		if group = written.Str(); group == "core" {
 			group = ""
 		}

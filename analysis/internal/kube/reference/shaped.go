@@ -68,7 +68,8 @@ func (m Mention) CanName(kind catalog.GroupKind) bool {
 	if !isCommon && !m.marked {
 		return false
 	}
-	return slices.ContainsFunc(append([]string{strings.ToLower(kind.Kind)}, nouns[kind.Kind]...), func(noun string) bool {
+	words := append([]string{strings.ToLower(kind.Kind)}, nouns[kind.Kind]...)
+	return slices.ContainsFunc(words, func(noun string) bool {
 		return strings.HasSuffix(strings.TrimSuffix(m.noun, "s"), strings.TrimSuffix(noun, "s"))
 	})
 }

@@ -35,7 +35,7 @@ var (
 // TinyAmounts finds them under any `resources` of an object of any kind, and in the other fields of built-in kinds.
 func TinyAmounts(o *object.Object) (found []TinyAmount) {
 	mentions := func(word string) bool { return bytes.Contains(o.JSON, []byte(word+`":`)) }
-	if o.Kind == CRDKind || !(slices.ContainsFunc(byteResources, mentions) || mentions("sizeLimit")) {
+	if o.Kind == CRDKind || (!slices.ContainsFunc(byteResources, mentions) && !mentions("sizeLimit")) {
 		return nil
 	}
 	fields := o.PodTemplate().Find("spec.volumes[].emptyDir.sizeLimit")

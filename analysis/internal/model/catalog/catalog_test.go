@@ -31,7 +31,8 @@ func TestOwnFileAddsAndOverridesNothing(t *testing.T) {
 	kind := func(name string) GroupKind { return GroupKind{"widgets.example.test", name} }
 	queue, deployment := c.Entry(kind("Queue")), GroupKind{"apps", "Deployment"}
 	for claim, holds := range map[string]bool{
-		"a kind gets all its keys":           queue.HoldsData == "true" && len(queue.References) == 2 && queue.IsPassive(),
+		"a kind gets all its keys":           queue.HoldsData == "true" && len(queue.References) == 2,
+		"and those of the star":              queue.IsPassive(),
 		"a listed bare kind is of the group": queue.References[0].To == kind("Broker"),
 		"any other is of the core group":     queue.References[1].To == GroupKind{"", "Secret"},
 		"a kind overrides the star":          !c.Entry(kind("Broker")).IsPassive(),
@@ -59,7 +60,8 @@ func TestParseSaysWhatIsWrong(t *testing.T) {
 		"{A: {checks: [{at: a, rule: oldSelf, says: b, with: [A]}]}}": "has no old object",
 		"{A: {holdsData: " + strings.Repeat("x", MaxFileSize) + "}}":  "larger than the limit",
 	} {
-		if _, err := Parse([]byte("group: a.example.test\nkinds: " + kinds)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Parse([]byte("group: a.example.test\nkinds: " + kinds))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", kinds, err, want)
 		}
 	}

@@ -113,7 +113,9 @@ func (d document) resolve() (*File, error) {
 		}
 		for _, name := range splitList(key) {
 			kind := parseKind(name)
-			added := &Entry{References: entry.References, Makes: entry.Makes, Checks: entry.Checks, Formats: entry.Formats}
+			added := &Entry{
+				References: entry.References, Makes: entry.Makes, Checks: entry.Checks, Formats: entry.Formats,
+			}
 			f.extends[kind] = added.with(f.extends[kind])
 		}
 	}

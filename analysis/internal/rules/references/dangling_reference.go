@@ -118,7 +118,8 @@ func (s *search) checkLosses() {
 			}
 		}
 		s.checkMentionsOf(cluster, lost)
-		s.checkAddressesOf(cluster, slices.DeleteFunc(lost, func(p reference.Provision) bool { return !p.Is("", "Service") }))
+		isOther := func(p reference.Provision) bool { return !p.Is("", "Service") }
+		s.checkAddressesOf(cluster, slices.DeleteFunc(lost, isOther))
 	}
 }
 

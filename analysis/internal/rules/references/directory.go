@@ -119,7 +119,8 @@ func (s *search) shelf(key shelfKey) *shelf {
 
 // providers lists what provides a target. The referrer's own unit comes first, which spares rendering the others.
 func (s *search) providers(side model.Revision, referrer *object.Object, target object.ID) []reference.Provision {
-	if found := s.shelf(shelfKey{side: side, unit: referrer.Unit, kind: target.Kind}).providing(target); len(found) > 0 {
+	own := s.shelf(shelfKey{side: side, unit: referrer.Unit, kind: target.Kind})
+	if found := own.providing(target); len(found) > 0 {
 		return found
 	}
 	return s.shelf(shelfKey{side: side, cluster: referrer.Cluster, kind: target.Kind}).providing(target)

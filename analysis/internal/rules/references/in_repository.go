@@ -13,7 +13,8 @@ import (
 // isShared reports whether a target serves a whole cluster, and so lies far from those that name it.
 func isShared(ref reference.Reference) bool {
 	referrer := ref.Name.Object
-	return ref.Target.Group == flux.SourceGroup || referrer.Catalog().Scope(ref.Target.GroupKind()) == catalog.Cluster ||
+	return ref.Target.Group == flux.SourceGroup ||
+		referrer.Catalog().Scope(ref.Target.GroupKind()) == catalog.Cluster ||
 		(ref.Target.Group != "" && ref.Target.Namespace != referrer.Namespace)
 }
 

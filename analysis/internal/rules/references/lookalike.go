@@ -66,7 +66,8 @@ func (c candidates) only(matches func(reference.Provision) bool) (lookalike, boo
 	if len(slices.CompactFunc(found, func(a, b reference.Provision) bool { return a.Name == b.Name })) != 1 {
 		return lookalike{}, false
 	}
-	like := lookalike{Provision: found[0], description: "`" + found[0].Name + "`", fixes: retarget(c.ref, found[0].Name)}
+	meant := found[0]
+	like := lookalike{Provision: meant, description: "`" + meant.Name + "`", fixes: retarget(c.ref, meant.Name)}
 	if like.Made != nil {
 		like.hint = " " + like.By.Title() + " makes that."
 	}
@@ -142,7 +143,8 @@ func (s *search) inOtherNamespace(c candidates) (lookalike, bool) {
 	if len(c.elsewhere) == 0 || mayBeReplicated(s.Head.Cluster(c.ref.Name.Object.Cluster), c.elsewhere) {
 		return lookalike{}, false
 	}
-	found := lookalike{Provision: c.elsewhere[0], description: "one in the namespace `" + c.elsewhere[0].Namespace + "`"}
+	found := lookalike{Provision: c.elsewhere[0]}
+	found.description = "one in the namespace `" + found.Namespace + "`"
 	key := c.ref.Listed.Namespace
 	if key != "" && key != catalog.AnyNamespace && c.ref.Holder.IsMap() && len(c.elsewhere) == 1 {
 		found.fixes = setField("Name its namespace", c.ref.Holder.Get(key), found.Namespace)

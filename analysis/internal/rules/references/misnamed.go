@@ -22,8 +22,8 @@ func (s *search) checkMisnamed(old map[need]bool) {
 		}
 		for _, o := range after.Objects {
 			for _, ref := range reference.From(o) {
-				isOld := old[needsOf(ref)[0]] || !s.changed[o]
-				if !kinds[ref.Target.Kind] || !isOld || ref.Optional || !s.resemblesAdded(ref) || !s.wasNeverInGit(ref) {
+				isOldNeed := !ref.Optional && (old[needsOf(ref)[0]] || !s.changed[o])
+				if !kinds[ref.Target.Kind] || !isOldNeed || !s.resemblesAdded(ref) || !s.wasNeverInGit(ref) {
 					continue
 				}
 				if like, found := s.findLookalike(ref); found && isAdded[like.Provision] && s.isUnused(like.Provision) {

@@ -49,7 +49,8 @@ type acceptance struct {
 
 func checkAcceptance(pass *rules.Pass) {
 	a := acceptance{
-		pass, map[inCluster][]model.Subject{}, map[*object.Object]*expression.Object{}, map[string]selector.Namespaces{},
+		Pass: pass, changed: map[inCluster][]model.Subject{},
+		converted: map[*object.Object]*expression.Object{}, namespaces: map[string]selector.Namespaces{},
 	}
 	var suspects []*object.Object
 	for _, change := range pass.Changes {
@@ -157,7 +158,9 @@ func (a acceptance) variables(check catalog.Check, o, target *object.Object) exp
 			return false
 		}
 		return !slices.ContainsFunc(check.With, func(kind catalog.GroupKind) bool {
-			return slices.ContainsFunc(cluster.Unseen(kind.Kind), func(u *unit.Rendered) bool { return mayProvide(u, near) })
+			return slices.ContainsFunc(cluster.Unseen(kind.Kind), func(u *unit.Rendered) bool {
+				return mayProvide(u, near)
+			})
 		})
 	}
 	variables.NamespaceLabels = func() selector.Labels {

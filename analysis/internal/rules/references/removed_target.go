@@ -32,7 +32,8 @@ func (s *search) reportGone(ref reference.Reference) bool {
 	}
 	if outlives {
 		problem.Severity = model.Warning
-		problem.Message = fmt.Sprintf("%s no longer makes %s `%s`, and %s still names it. Once the old one is gone, %s.",
+		problem.Message = fmt.Sprintf("%s no longer makes %s `%s`, and %s still names it. "+
+			"Once the old one is gone, %s.",
 			gone.By.Title(), ref.Target.Kind, ref.Target.Name, referrer.Title(), consequence(ref))
 	}
 	if renamed, found := s.successor(gone); found && !gone.IsPattern() {

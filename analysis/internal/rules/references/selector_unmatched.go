@@ -16,7 +16,7 @@ import (
 var _ = Family.Add(&rules.Rule{
 	ID:       "selector-unmatched",
 	Severity: model.Warning,
-	Summary:  "A Service, budget, monitor, policy or peer selects nothing, or a monitor names a port that is not there.",
+	Summary:  "A Service, budget, monitor, policy or peer selects nothing, or a monitor names a missing port.",
 	Why: "A selector that matches nothing is valid, and silently does nothing: " +
 		"no endpoints, no protection, no metrics. It is an error when a Service loses a workload that keeps running. " +
 		"A policy's peer counts only if its pods were relabelled, renamed or moved, or if it narrowly misses some.",

@@ -110,7 +110,8 @@ func (s *search) checkAddressesOf(cluster string, services []reference.Provision
 func (s *search) checkCall(c call, isNew bool) {
 	caller := c.At.Object
 	ref := reference.Reference{Name: c.At, Holder: c.At, Target: c.target}
-	found, lost := s.providers(s.Head, caller, c.target), s.lost[inCluster{caller.Cluster, "Service"}].providing(c.target)
+	found := s.providers(s.Head, caller, c.target)
+	lost := s.lost[inCluster{caller.Cluster, "Service"}].providing(c.target)
 	problem := model.Problem{Severity: model.Warning, At: model.Field(c.At), Key: c.Host + ":" + c.Port}
 	switch {
 	case len(found) == 1:
@@ -153,7 +154,8 @@ func (s *search) checkUnknownCall(c call, ref reference.Reference, problem model
 	case found && (c.Namespace == "" || len(known.near) > 0 || c.Sure):
 		problem.Message += ", though there is " + like.description + "."
 		problem.Fixes = c.readdress(like.ID)
-	case isClusters && len(known.near) > 0 && c.target.Namespace != "kube-system" && s.isInSight(caller.Cluster, c.target):
+	case isClusters && len(known.near) > 0 && c.target.Namespace != "kube-system" &&
+		s.isInSight(caller.Cluster, c.target):
 		like, problem.Message = lookalike{}, problem.Message+"."
 	default:
 		return
@@ -173,7 +175,8 @@ func (c call) readdress(service object.ID) []model.Fix {
 // checkCalledPort reports a port that a Service does not forward. A headless one leads to the pods' own ports.
 func (s *search) checkCalledPort(c call, service reference.Provision, problem model.Problem, isNew bool) {
 	offered, complete := offers(service)
-	if !complete || c.Port == "" || slices.Contains(offered, c.Port) || service.By.Get("spec", "clusterIP").Str() == "None" {
+	isHeadless := service.By.Get("spec", "clusterIP").Str() == "None"
+	if !complete || c.Port == "" || slices.Contains(offered, c.Port) || isHeadless {
 		return
 	}
 	if before := s.providers(s.Base, c.At.Object, c.target); !isNew && len(before) > 0 {

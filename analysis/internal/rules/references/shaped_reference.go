@@ -67,7 +67,8 @@ func (s *search) checkMentionsOf(cluster string, lost []reference.Provision) {
 	byName := map[string][]reference.Provision{}
 	for _, p := range lost {
 		// Only what others are known to name is worth the search.
-		if schema.Custom(p.By) && p.Made == nil && p.By.Entry().Scope == "" || len(s.Head.Catalog().Referrers(p.Kind)) > 0 {
+		isUnlisted := schema.Custom(p.By) && p.By.Entry().Scope == ""
+		if isUnlisted || len(s.Head.Catalog().Referrers(p.Kind)) > 0 {
 			byName[p.Name] = append(byName[p.Name], p)
 		}
 	}

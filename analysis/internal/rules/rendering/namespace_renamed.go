@@ -100,7 +100,8 @@ func userOfNamespace(u *unit.Rendered, name string) (user string) {
 		}
 	}
 	// The objects of a chart that is out of reach are not seen.
-	if i := slices.IndexFunc(u.Releases, func(r unit.Release) bool { return r.Namespace == name }); i >= 0 && u.Partial {
+	i := slices.IndexFunc(u.Releases, func(r unit.Release) bool { return r.Namespace == name })
+	if i >= 0 && u.Partial {
 		return fmt.Sprintf("release `%s` is rendered into it", u.Releases[i].Name)
 	}
 	return ""

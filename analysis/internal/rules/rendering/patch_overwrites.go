@@ -197,7 +197,7 @@ func wipeProblem(at model.Subject, operation object.Node, o *object.Object, lost
 		instead = pointer + "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(value.Keys()[0])
 	}
 	return model.Problem{
-		At: at, Key: o.ID.String() + pointer,
+		At: at, Key: o.String() + pointer,
 		Message: fmt.Sprintf("This `add` replaces all of `%s`, so %s loses %s. "+
 			"Add at `%s`, or write `op: replace` if that is meant.", pointer, o.Title(), list, instead),
 	}

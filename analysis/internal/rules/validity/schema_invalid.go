@@ -31,8 +31,8 @@ var _ = Family.Add(&rules.Rule{
 		"With none, the metadata is still judged. A changed definition is held against the objects that use it.\n\n" +
 		"The API server takes two things that no node can use: an image reference that does not parse, and an " +
 		"amount of memory such as `512m`, which is half a byte. A placeholder that another tool fills in is let be. " +
-		"Where no schema is at hand, as in the values of a chart that is out of reach, a plain slip in `resources` or " +
-		"another familiar part of a pod is a warning.",
+		"Where no schema is at hand, as in the values of a chart that is out of reach, a plain slip in `resources` " +
+		"or another familiar part of a pod is a warning.",
 	Remedy: "Correct the field. If the cluster runs another version than the one assumed, set its `kubernetesVersion`.",
 	Example: `-- shop/service.yaml --
  apiVersion: v1

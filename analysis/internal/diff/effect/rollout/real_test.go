@@ -12,7 +12,6 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff/difftest"
 	"github.com/leadline-bot/leadline/analysis/internal/diff/effect/rollout"
-	"github.com/leadline-bot/leadline/analysis/internal/kube/quota/quotatest"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/deploy/testprogram"
@@ -22,26 +21,12 @@ import (
 var (
 	changeCount = flag.Int("restart.count", 40, "how many changes are held against the real controllers")
 	changeSeed  = flag.Uint64("restart.seed", 1, "the seed of those changes")
-	quotaCount  = flag.Int("quota.count", 24, "how many namespaces with a quota are held against them")
-	quotaSeed   = flag.Uint64("quota.seed", 1, "the seed of those namespaces")
 )
 
-// The quotas are tested here too, since a server takes seconds to start.
-func TestRolloutsAgreeWithTheControllers(t *testing.T) {
+// The first half of the changes is applied client-side, and the second server-side.
+func TestRestartsAgreeWithTheControllers(t *testing.T) {
 	server := kubetest.Start(t)
 	server.RunControllers(t, "deployment-controller", "statefulset-controller", "daemonset-controller")
-	t.Run("quotas", func(t *testing.T) {
-		t.Parallel()
-		quotatest.Agree(t, server, *quotaCount, *quotaSeed)
-	})
-	t.Run("restarts", func(t *testing.T) {
-		t.Parallel()
-		restartsAgree(t, server)
-	})
-}
-
-// The first half of the changes is applied client-side, and the second server-side.
-func restartsAgree(t *testing.T, server *kubetest.Server) {
 	kubectl := testprogram.Need(t, "kubectl")
 	random := rand.New(rand.NewPCG(*changeSeed, 0))
 	var changes []seededChange

@@ -13,7 +13,10 @@ kinds:
     references:
       - {at: "spec.initContainers|containers[].envFrom[].configMapRef", to: ConfigMap, blocking: true}
       - {at: "spec.initContainers|containers[].envFrom[].secretRef", to: Secret, blocking: true}
-      - {at: "spec.initContainers|containers[].env[].valueFrom.configMapKeyRef", to: ConfigMap, keys: key, blocking: true}
+      - at: spec.initContainers|containers[].env[].valueFrom.configMapKeyRef
+        to: ConfigMap
+        keys: key
+        blocking: true
       - {at: "spec.initContainers|containers[].env[].valueFrom.secretKeyRef", to: Secret, keys: key, blocking: true}
       - {at: "spec.volumes[].configMap", to: ConfigMap, keys: "items[].key", blocking: true, mounted: true}
       - {at: "spec.volumes[].secret", name: secretName, to: Secret, keys: "items[].key", blocking: true, mounted: true}

@@ -242,7 +242,8 @@ kinds:
       - at: ["spec.route.**.matchers[].value", "spec.inhibitRules[].sourceMatch|targetMatch[].value"]
         by: controller
         rule: >-
-          !self.matches(r'\w\|\w|\.[*+]') || parent.?regex.orValue(false) || parent.?matchType.orValue('=').contains('~')
+          !self.matches(r'\w\|\w|\.[*+]') || parent.?regex.orValue(false) ||
+          parent.?matchType.orValue('=').contains('~')
         says: is a pattern, and is compared as plain text unless `matchType` is `=~` or `!~`
       - at: spec.receivers[].name
         by: controller

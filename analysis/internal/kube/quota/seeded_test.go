@@ -1,4 +1,4 @@
-package quotatest
+package quota_test
 
 import (
 	"fmt"

@@ -1,10 +1,10 @@
-// Package quotatest holds the arithmetic of package quota against a real API server and controller manager.
-package quotatest
+package quota_test
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -40,10 +40,16 @@ type trial struct {
 	refused []string
 }
 
-// Agree fills seeded namespaces, and compares what is refused, what each quota counts, and whether an update hangs.
-// The controllers for Deployments and StatefulSets must be running.
-func Agree(t *testing.T, server *kubetest.Server, count int, seed uint64) {
-	server.RunControllers(t, "replicaset-controller", "resourcequota-controller")
+var (
+	quotaCount = flag.Int("quota.count", 24, "how many namespaces with a quota are held against the real controllers")
+	quotaSeed  = flag.Uint64("quota.seed", 1, "the seed of those namespaces")
+)
+
+// It fills seeded namespaces, and compares what is refused, what each quota counts, and whether an update hangs.
+func TestQuotasAgreeWithTheControllers(t *testing.T) {
+	server, count, seed := kubetest.Start(t), *quotaCount, *quotaSeed
+	server.RunControllers(t,
+		"deployment-controller", "statefulset-controller", "replicaset-controller", "resourcequota-controller")
 	random, classes := rand.New(rand.NewPCG(seed, 0)), decode(t, shared)
 	for _, class := range classes {
 		testprogram.Must(t, server.Apply(class.JSON))
