@@ -14,21 +14,27 @@ import (
 
 // Refusals lists why the API server refuses head's object as an update of base's, although each is valid.
 func Refusals(ctx context.Context, finder *crd.Finder, change model.Change) []schema.Fault {
+	// The rule immutable-field names a check that was stopped.
+	faults, _ := RefusalsOrStop(ctx, finder, change)
+	return faults
+}
+
+// RefusalsOrStop is Refusals, and also says if a check of the catalog was stopped.
+func RefusalsOrStop(ctx context.Context, finder *crd.Finder, change model.Change) ([]schema.Fault, error) {
 	o := change.After
 	if !schema.Custom(o) {
-		return append(schema.CheckBuiltInUpdate(change.Before, o), leavesDefaultClass(finder.Base, change)...)
+		return append(schema.CheckBuiltInUpdate(change.Before, o), leavesDefaultClass(finder.Base, change)...), nil
 	}
 	// The kinds of Flux and Argo CD are not worth a search of the cluster: they have no transition rules.
 	if change.OnlyMetadata() || schema.Bundled(o.APIVersion, o.Kind) != nil {
-		return nil
+		return nil, nil
 	}
 	definition := finder.FromCRD(finder.CRD(o), o)
-	// An expression that is stopped here is one of the repository's own, and refuses nothing.
-	faults, _ := operator.Refusals(change.Before, o, definition != nil)
+	faults, stopped := operator.Refusals(change.Before, o, definition != nil)
 	if definition != nil {
 		faults = append(faults, definition.CheckUpdate(ctx, change.Before, o)...)
 	}
-	return faults
+	return faults, stopped
 }
 
 // leavesDefaultClass finds a claim that names another class than the default one, which the cluster gave it.

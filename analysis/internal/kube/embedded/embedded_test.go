@@ -34,6 +34,7 @@ var samples = map[Format]struct{ good, bad []string }{
 		[]string{"<a>", "<a></b>", "<a>b & c</a>", `<?xml version="1.1"?><a b=c/>`},
 	},
 	GoTemplate: {[]string{"{{ .a | anything }}"}, []string{"{{ .a-b }}", "{{ end }}", "{{ $a }}"}},
+	Shell:      {[]string{"a | b && c"}, []string{"if a; then b"}},
 	CIDR:       {[]string{"10.0.0.1/8", "::/0"}, []string{"10.0.0.1", "10.0.0.0/33"}},
 	Quantity:   {[]string{"1", "512Mi", "1e3"}, []string{"", "1GB", "1e99999999"}},
 }

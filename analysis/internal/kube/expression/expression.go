@@ -31,6 +31,8 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		library.Quantity(), library.IP(), library.CIDR(), library.Regex(), library.URLs(),
 		cel.Function("selects", cel.Overload("selects_labels", []*cel.Type{cel.DynType, cel.DynType}, cel.BoolType,
 			cel.BinaryBinding(selects))),
+		cel.Function("parses", cel.Overload("parses_text", []*cel.Type{cel.StringType, cel.StringType}, cel.BoolType,
+			cel.BinaryBinding(parses))),
 	}
 	for name := range (Variables{}).byName() {
 		options = append(options, cel.Variable(name, cel.DynType))

@@ -1,11 +1,14 @@
 package expression
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 
+	"github.com/leadline-bot/leadline/analysis/internal/kube/embedded"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/selector"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 )
@@ -133,18 +136,45 @@ func valueOf(n object.Node) any {
 
 // selects applies a LabelSelector to a map of labels.
 func selects(wanted, labels ref.Val) ref.Val {
-	asked, held := object.Wrap(wanted.Value()), object.Wrap(labels.Value())
+	asked, held := object.Wrap(native(wanted)), object.Wrap(native(labels))
 	hasUnknown := func(n object.Node) bool { return isUnknown(n.Value) }
 	if asked.Any(hasUnknown) || held.Any(hasUnknown) {
 		return unknown()
 	}
-	known, isPlain := labels.Value().(map[string]string)
-	if !isPlain {
-		known = held.StringMap()
-	}
-	answer := selector.Match(asked, known)
+	answer := selector.Match(asked, held.StringMap())
 	if answer == selector.Maybe {
 		return unknown()
 	}
 	return types.Bool(answer == selector.Yes)
+}
+
+// native turns a value of CEL into one of the object model. What is unknown stays as it is.
+func native(value ref.Val) any {
+	switch value := value.(type) {
+	case traits.Mapper:
+		fields := map[string]any{}
+		for keys := value.Iterator(); keys.HasNext() == types.True; {
+			key := keys.Next()
+			fields[fmt.Sprint(key.Value())] = native(value.Get(key))
+		}
+		return fields
+	case traits.Lister:
+		var items []any
+		for each := value.Iterator(); each.HasNext() == types.True; {
+			items = append(items, native(each.Next()))
+		}
+		return items
+	case *types.Err:
+		return value
+	}
+	return value.Value()
+}
+
+// parses reports whether a text is in one of the embedded formats.
+func parses(format, text ref.Val) ref.Val {
+	name, written := embedded.Format(fmt.Sprint(format.Value())), fmt.Sprint(text.Value())
+	if !slices.Contains(embedded.Formats(), name) || object.Unfilled(written) {
+		return unknown()
+	}
+	return types.Bool(embedded.Parse(name, written) == nil)
 }

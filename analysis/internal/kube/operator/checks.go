@@ -2,7 +2,9 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/expression"
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
@@ -26,7 +28,7 @@ func Run(check catalog.Check, fields []object.Node, variables expression.Variabl
 		}
 		switch holds, unknown := here.Bool(check.Rule); {
 		case errors.Is(unknown, expression.ErrTooCostly):
-			return failed, unknown
+			return failed, fmt.Errorf("a check of the catalog was not run on `%s`, since %w", field.Object.ID, unknown)
 		case unknown == nil && !holds:
 			failed = append(failed, Failure{field, here.Fill(check.Says)})
 		}
@@ -45,7 +47,7 @@ func Refusals(running, o *object.Object, defined bool) (faults []schema.Fault, s
 			continue
 		}
 		failed, err := Run(check, o.Root().FindAll(check.At), variables)
-		stopped = errors.Join(stopped, err)
+		stopped = cmp.Or(stopped, err)
 		for _, failure := range failed {
 			if check.ReadsOldSelf() && !running.Root().At(failure.At.Path()).Exists() {
 				// As in a definition, a rule about the old value does not apply where there was none.

@@ -25,7 +25,12 @@ func Provided(o *object.Object) []Provision {
 }
 
 // Made lists what a controller makes of an object, of one kind or, if that is empty, of any.
-func Made(o *object.Object, kind string) (all []Provision) {
+func Made(o *object.Object, kind string) []Provision { return provisions(o, kind, true) }
+
+// Withheld lists what it would make, if the object asked for that.
+func Withheld(o *object.Object, kind string) []Provision { return provisions(o, kind, false) }
+
+func provisions(o *object.Object, kind string, isAsked bool) (all []Provision) {
 	listed, variables := o.Entry().Makes, expression.Of(o)
 	for i := range listed {
 		made := &listed[i]
@@ -36,7 +41,7 @@ func Made(o *object.Object, kind string) (all []Provision) {
 		for _, template := range made.Name {
 			names = append(names, expand(template, o)...)
 		}
-		if len(names) == 0 || (made.If != "" && !variables.MayHold(made.If)) {
+		if len(names) == 0 || (made.If == "" || variables.MayHold(made.If)) != isAsked {
 			continue
 		}
 		for _, name := range names {

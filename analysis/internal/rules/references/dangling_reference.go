@@ -3,9 +3,11 @@ package references
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/reference"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/find"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
 	"github.com/leadline-bot/leadline/analysis/internal/rules"
@@ -165,6 +167,12 @@ func (s *search) checkReference(ref reference.Reference, isNew func(need) bool) 
 
 // checkNeverHad reports a target that git lacks, where something shows that it is not made by hand.
 func (s *search) checkNeverHad(ref reference.Reference) {
+	if maker := s.withholder(ref); maker != nil {
+		problem := neverHad(ref, lookalike{}, "and "+maker.Title()+" is not set to make it")
+		problem.Also = []model.Subject{model.Object(maker)}
+		s.Report(problem)
+		return
+	}
 	like, exists := s.findLookalike(ref)
 	evidence := "though " + like.description + " is"
 	if !exists {
@@ -182,6 +190,18 @@ func neverHad(ref reference.Reference, like lookalike, evidence string) model.Pr
 		Message: fmt.Sprintf("%s names %s `%s`, which is not in git, %s. Unless something else makes it, %s.%s",
 			ref.Name.Object.Title(), ref.Target.Kind, ref.Target.Name, evidence, consequence(ref), like.hint),
 	}
+}
+
+// withholder returns the object that would make a target under other settings, or nil. One that names the target
+// itself expects it from elsewhere.
+func (s *search) withholder(ref reference.Reference) *object.Object {
+	makers := s.Head.Cluster(ref.Name.Object.Cluster).List(s.Head.Catalog().Makers(ref.Target.Kind)...)
+	provides := func(p reference.Provision) bool { return p.Provides(ref.Target) }
+	return find.First(makers, func(o *object.Object) bool {
+		isNamedAfter := o.Namespace == ref.Target.Namespace && strings.HasPrefix(ref.Target.Name, o.Name+"-")
+		return isNamedAfter && slices.ContainsFunc(reference.Withheld(o, ref.Target.Kind), provides) &&
+			!names(o, ref.Target.Name)
+	})
 }
 
 // isKeptInGit reports whether a target's kind is one that nobody makes by hand, and this cluster has it in git.

@@ -50,7 +50,7 @@ func (s *search) findLookalike(ref reference.Reference) (lookalike, bool) {
 	c := s.candidatesFor(ref)
 	ways := []func(candidates) (lookalike, bool){s.hashed, madeByNamed, misspelt}
 	if ref.Listed != nil {
-		ways = append(ways, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling, s.elsewhereInGit)
+		ways = append(ways, s.withoutOrdinal, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling, s.elsewhereInGit)
 	}
 	for _, way := range ways {
 		if like, found := way(c); found {
@@ -68,8 +68,8 @@ func (c candidates) only(matches func(reference.Provision) bool) (lookalike, boo
 	}
 	meant := found[0]
 	like := lookalike{Provision: meant, description: "`" + meant.Name + "`", fixes: retarget(c.ref, meant.Name)}
-	if like.Made != nil {
-		like.hint = " " + like.By.Title() + " makes that."
+	if like.Made != nil && like.By.Name != like.Name {
+		like.hint = " " + like.By.Title() + " makes `" + like.Name + "`."
 	}
 	return like, true
 }
@@ -102,6 +102,20 @@ func madeByNamed(c candidates) (lookalike, bool) {
 	return lookalike{}, false
 }
 
+// withoutOrdinal finds the numbered things, such as a StatefulSet's claims, whose name the reference has without one.
+func (s *search) withoutOrdinal(c candidates) (lookalike, bool) {
+	first := c.ref.Target
+	first.Name += "-0"
+	for _, p := range s.providers(s.Head, c.ref.Name.Object, first) {
+		if p.Name == c.ref.Target.Name+"-*" {
+			p.Name = first.Name
+			c.near = []reference.Provision{p}
+			return c.only(func(reference.Provision) bool { return true })
+		}
+	}
+	return lookalike{}, false
+}
+
 func misspelt(c candidates) (lookalike, bool) {
 	var names []string
 	for _, p := range c.near {
@@ -129,11 +143,12 @@ func (s *search) ofOtherKind(c candidates) (lookalike, bool) {
 	for _, kind := range c.ref.Alternatives() {
 		other := c.ref.Target
 		other.Kind = kind
-		if found := s.providers(s.Head, c.ref.Name.Object, other); len(found) > 0 && c.ref.Holder.IsMap() {
-			return lookalike{
-				Provision: found[0], description: "a " + kind + " of that name",
-				fixes: setField("Name the kind "+kind, c.ref.Holder.Get("kind"), kind),
-			}, true
+		if found := s.providers(s.Head, c.ref.Name.Object, other); len(found) > 0 {
+			like := lookalike{Provision: found[0], description: "a " + kind + " of that name"}
+			if c.ref.Holder.IsMap() {
+				like.fixes = setField("Name the kind "+kind, c.ref.Holder.Get("kind"), kind)
+			}
+			return like, true
 		}
 	}
 	return lookalike{}, false

@@ -114,7 +114,7 @@ func (a acceptance) run(check catalog.Check, fields []object.Node, target *objec
 	o := fields[0].Object
 	failed, err := operator.Run(check, fields, a.variables(check, o, target))
 	if err != nil {
-		a.Note(fmt.Sprintf("A check of the catalog was not run on `%s`: %v.", o.ID, err))
+		a.Note("An object was not checked in full: " + err.Error() + ".")
 	}
 	for _, failure := range failed {
 		problem := model.Problem{

@@ -29,7 +29,7 @@ func checkCatalog(pass *rules.Pass) {
 		if match := lineInError.FindStringSubmatch(err.Error()); match != nil {
 			// The pattern takes only digits.
 			line, _ = strconv.Atoi(match[1])
-			reason, _, _ = strings.Cut(match[2], " in type ")
+			reason, _, _ = strings.Cut(match[0], " in type ")
 		}
 		message := fmt.Sprintf("`%s` is not valid, so its kinds are not checked as it says: %s.", name, reason)
 		if slices.Contains(pass.Files, name) {

@@ -45,7 +45,10 @@ func checkImmutableFields(pass *rules.Pass) {
 		if before == nil || after == nil || before.ID != after.ID {
 			continue
 		}
-		faults := update.Refusals(pass.Context, finder.Finder, change)
+		faults, stopped := update.RefusalsOrStop(pass.Context, finder.Finder, change)
+		if stopped != nil {
+			pass.Note("An update was not checked in full: " + stopped.Error() + ".")
+		}
 		if len(faults) > 0 && update.IsAttempted(pass.Delta(), change) {
 			reportRefusedUpdate(pass, change, faults)
 		}

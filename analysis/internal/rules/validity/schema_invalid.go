@@ -2,7 +2,6 @@ package validity
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/operator"
@@ -155,7 +154,7 @@ func metadataFaults(pass *rules.Pass, c candidate) []schema.Fault {
 func withRefusals(pass *rules.Pass, o *object.Object, faults []schema.Fault, defined bool) []schema.Fault {
 	refusals, err := operator.Refusals(nil, o, defined)
 	if err != nil {
-		pass.Note(fmt.Sprintf("A check of the catalog was not run on `%s`: %v.", o.ID, err))
+		pass.Note("An object was not checked in full: " + err.Error() + ".")
 	}
 	return append(faults, slices.DeleteFunc(refusals, func(refusal schema.Fault) bool {
 		return slices.ContainsFunc(faults, func(known schema.Fault) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/leadline-bot/leadline/analysis/internal/diff"
 	"github.com/leadline-bot/leadline/analysis/internal/model"
+	"github.com/leadline-bot/leadline/analysis/internal/model/catalog"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 )
@@ -31,6 +32,8 @@ func (r *revision) List(kinds ...string) []*object.Object {
 	r.listings++
 	return r.ofKinds(kinds...)
 }
+
+func (r *revision) Workloads() []*object.Object { return r.List(catalog.BuiltIn.Workloads()...) }
 
 func (r *revision) ofKinds(kinds ...string) []*object.Object {
 	return slices.DeleteFunc(slices.Clone(r.objects), func(o *object.Object) bool {

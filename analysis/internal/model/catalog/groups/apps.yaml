@@ -19,3 +19,22 @@ kinds:
       - kind: PersistentVolumeClaim
         name: ["{spec.volumeClaimTemplates[].metadata.name}-{metadata.name}-*"]
         outlives: true
+---
+- finds: though `data-shop-0` is
+  change: |2
+     apiVersion: apps/v1
+     kind: StatefulSet
+     metadata: {name: shop}
+     spec:
+       selector: {matchLabels: {app: shop}}
+       template:
+         metadata: {labels: {app: shop}}
+         spec: {containers: [{name: shop, image: "shop:1.4"}]}
+       volumeClaimTemplates:
+         - metadata: {name: data}
+           spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+    +---
+    +apiVersion: snapshot.storage.k8s.io/v1
+    +kind: VolumeSnapshot
+    +metadata: {name: shop}
+    +spec: {source: {persistentVolumeClaimName: data-shop}}

@@ -63,7 +63,22 @@ kinds:
         to: AnalysisTemplate
         if: "!self.?clusterScope.orValue(false)"
         otherwise: *stops
-      - {at: *analyses, name: templateName, to: ClusterAnalysisTemplate, if: self.clusterScope, otherwise: *stops}
+        checks: &arguments
+          - at:
+              - spec.strategy.*.analysis|prePromotionAnalysis|postPromotionAnalysis
+              - spec.strategy.canary.steps[].analysis
+            # One of several templates can give a value to the argument of another.
+            rule: >-
+              self.templates.size() > 1 || self.templates[0].templateName != target.metadata.name ||
+              target.spec.args.all(a, has(a.value) || has(a.valueFrom) ||
+                self.?args.orValue([]).exists(given, given.name == a.name))
+            says: gives no value to an argument that `{{ target.metadata.name }}` needs, so the Rollout is invalid
+      - at: *analyses
+        name: templateName
+        to: ClusterAnalysisTemplate
+        if: self.clusterScope
+        otherwise: *stops
+        checks: *arguments
     checks:
       - at: spec.strategy
         by: controller
@@ -358,3 +373,21 @@ kinds:
      kind: Sensor
      metadata: {name: report}
      spec: {dependencies: [{name: tick, eventSourceName: clock, eventName: hourly}]}
+- finds: gives no value to an argument
+  change: |2
+     apiVersion: argoproj.io/v1alpha1
+     kind: AnalysisTemplate
+     metadata: {name: errors}
+     spec:
+    -  args: [{name: service}]
+    +  args: [{name: host}]
+       metrics: [{name: errors, provider: {}}]
+     ---
+     apiVersion: argoproj.io/v1alpha1
+     kind: Rollout
+     metadata: {name: shop}
+     spec:
+       workloadRef: {apiVersion: apps/v1, kind: Deployment, name: shop}
+       strategy:
+         canary:
+           analysis: {templates: [{templateName: errors}], args: [{name: service, value: shop}]}

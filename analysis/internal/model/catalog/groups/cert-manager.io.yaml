@@ -185,6 +185,7 @@ extends:
     references:
       - at: metadata.annotations.cert-manager\.io/cluster-issuer
         to: ClusterIssuer
+        or: [Issuer]
         otherwise: &unissued its certificate is not issued or renewed
         checks: &names
           - {<<: *wildcard, at: &hosts ["spec.tls[].hosts[]"]}
@@ -194,6 +195,7 @@ extends:
           parent[?'cert-manager.io/issuer-kind'].orValue('Issuer') == 'Issuer' &&
           parent[?'cert-manager.io/issuer-group'].orValue('cert-manager.io') == 'cert-manager.io'
         to: Issuer
+        or: [ClusterIssuer]
         otherwise: *unissued
         checks: *names
     makes:

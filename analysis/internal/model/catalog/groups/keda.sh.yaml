@@ -31,6 +31,13 @@ kinds:
         by: controller
         rule: self.type != 'cron' || ['start', 'end', 'timezone', 'desiredReplicas'].all(k, k in self.metadata)
         says: needs all of `start`, `end`, `timezone` and `desiredReplicas`, so KEDA does not run it
+      - at: spec.triggers[]
+        by: controller
+        # VictoriaMetrics takes more than PromQL.
+        rule: >-
+          self.type != 'prometheus' || parses('promql', self.metadata.query) ||
+          self.metadata.?serverAddress.orValue('').matches('vm|victoria|:8428|:8481')
+        says: has a `query` that is no PromQL, so the trigger fails and nothing scales
       - at: spec.triggers[].metadata.end
         by: controller
         rule: self != parent.start
@@ -135,3 +142,12 @@ kinds:
      spec:
        jobTargetRef: {template: {spec: {restartPolicy: Never, containers: [{name: mail, image: "mail:1.4"}]}}}
        triggers: [{type: prometheus, metadata: {query: up, threshold: "1"}}]
+- finds: that is no PromQL
+  change: |2
+     apiVersion: keda.sh/v1alpha1
+     kind: ScaledObject
+     metadata: {name: shop}
+     spec:
+       scaleTargetRef: {name: shop}
+    -  triggers: [{type: prometheus, metadata: {query: sum(up), threshold: "1"}}]
+    +  triggers: [{type: prometheus, metadata: {query: sum(up, threshold: "1"}}]

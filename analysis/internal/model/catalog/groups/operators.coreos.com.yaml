@@ -19,6 +19,14 @@ kinds:
         rule: self in ['Automatic', 'Manual', '']
         says: is `{{ self }}`, but OLM knows only `Automatic` and `Manual`
       - at: spec.name
+        with: [OperatorGroup, Namespace]
+        # OLM brings the groups of its own two namespaces.
+        rule: >-
+          cel.bind(own, object.metadata.namespace, own in ['operators', 'openshift-operators'] ||
+            !others.exists(o, o.kind == 'Namespace' && o.metadata.name == own) ||
+            others.exists(o, o.kind == 'OperatorGroup' && o.metadata.namespace == own) || !allSeen)
+        says: is installed only where there is an OperatorGroup, and git gives its namespace none
+      - at: spec.name
         with: [Subscription]
         rule: "!others.exists(o, o.metadata.namespace == object.metadata.namespace && o.spec.name == self)"
         says: names a package that another Subscription in the namespace has, so OLM can resolve neither
@@ -117,3 +125,21 @@ kinds:
     +kind: CatalogSource
     +metadata: {name: ours, namespace: shop}
     +spec: {sourceType: grpc}
+- finds: git gives its namespace none
+  change: |2
+     apiVersion: argoproj.io/v1alpha1
+     kind: Application
+     metadata: {name: shop, namespace: argocd}
+     spec:
+       project: default
+       source: {repoURL: "https://git.example.test/acme/gitops.git", path: shop}
+       destination: {name: in-cluster, namespace: shop}
+     ---
+     apiVersion: v1
+     kind: Namespace
+     metadata: {name: shop}
+    +---
+    +apiVersion: operators.coreos.com/v1alpha1
+    +kind: Subscription
+    +metadata: {name: queue, namespace: shop}
+    +spec: {name: queue, source: community-operators, sourceNamespace: openshift-marketplace}

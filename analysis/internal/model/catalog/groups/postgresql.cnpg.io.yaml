@@ -9,6 +9,7 @@ kinds:
   ImageCatalog, ClusterImageCatalog, Backup, ScheduledBackup, Database, Publication, Subscription: {passive: true}
   Cluster:
     holdsData: true
+    keptInGit: true
     makes:
       - {kind: Service, name: ["{metadata.name}-rw", "{metadata.name}-ro", "{metadata.name}-r", "{metadata.name}-any"]}
       - {kind: Service, name: "{spec.managed.services.additional[].serviceTemplate.metadata.name}"}
@@ -344,3 +345,14 @@ kinds:
     +kind: Pooler
     +metadata: {name: orders}
     +spec: {cluster: {name: orders}, pgbouncer: {}}
+- finds: is not set to make it
+  change: |2
+     apiVersion: postgresql.cnpg.io/v1
+     kind: Cluster
+     metadata: {name: orders}
+     spec: {instances: 1, storage: {size: 1Gi}}
+    +---
+    +apiVersion: v1
+    +kind: Pod
+    +metadata: {name: shop}
+    +spec: {containers: [{name: shop, image: "shop:1.4", envFrom: [{secretRef: {name: orders-superuser}}]}]}

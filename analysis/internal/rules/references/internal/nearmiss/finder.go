@@ -38,7 +38,7 @@ func NewFinder(before, now Side, sight func(string, selector.Requirements) Sight
 
 // Find returns nil unless the change leaves a selection with nothing, and something shows that to be a mistake.
 func (f *Finder) Find(s Selection) *Miss {
-	if len(f.now.Members(s.Group, selector.Maybe)) > 0 {
+	if len(f.now.Members(s.Group, selector.Maybe)) > 0 && (f.known[s.meaning()] || !f.asksForName(s.Group)) {
 		return nil
 	}
 	served := f.before.Members(s.Group, selector.Yes)
@@ -67,6 +67,16 @@ func (f *Finder) Find(s Selection) *Miss {
 		return &Miss{At: s.Node}
 	}
 	return nil
+}
+
+// asksForName reports whether a group wants a label such as `name` to be the name of a namespace that lacks it.
+// A namespace whose labels git does not show would not have another's name there.
+func (f *Finder) asksForName(g netpol.Group) bool {
+	isName := func(r selector.Requirement) bool {
+		value, _ := r.Only()
+		return r.Key == "name" && f.now.namespaces[value] != nil
+	}
+	return slices.ContainsFunc(g.Namespaces, isName) && len(f.now.inResemblingNamespaces(g)) > 0
 }
 
 // successors lists what runs at head in the place of some pods of base: they stay, move or get another name.
