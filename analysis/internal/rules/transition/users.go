@@ -78,7 +78,19 @@ func uses(user, data *object.Object) bool {
 			bytes.Contains(text, []byte(`"existingClaim":`+strconv.Quote(data.Name)))
 	}
 	return slices.ContainsFunc(reference.Made(data, ""), func(made reference.Provision) bool {
-		return hasName(user, made.Name)
+		switch {
+		case made.Kind != "Service" && made.Kind != "Secret" && made.Kind != "PersistentVolumeClaim",
+			!strings.Contains(made.Name, data.Name):
+			// What all of an operator's databases share shows no use of this one.
+			return false
+		case made.Name != data.Name:
+			return hasName(user, made.Name)
+		}
+		// The database's own name is also in labels and images.
+		isCalled := func(a reference.Address) bool { return made.Kind == "Service" && a.Name == made.Name }
+		isNamed := func(ref reference.Reference) bool { return made.Provides(ref.Target) }
+		return slices.ContainsFunc(reference.Addresses(user), isCalled) ||
+			slices.ContainsFunc(reference.From(user), isNamed)
 	})
 }
 
