@@ -134,7 +134,11 @@ func (s *search) checkCall(c call, isNew bool) {
 func (s *search) checkUnknownCall(c call, ref reference.Reference, problem model.Problem) {
 	caller, known := c.At.Object, s.candidatesFor(ref)
 	// Two words can be a public domain, and one a host of the local network.
-	isClusters := c.Sure || (c.Port != "" && c.Namespace != "" && len(known.near) > 0)
+	isThere := func(p reference.Provision) bool { return p.Namespace == c.Namespace }
+	if !c.Sure && c.Namespace != "" && !slices.ContainsFunc(known.near, isThere) {
+		return
+	}
+	isClusters := c.Sure || (c.Port != "" && c.Namespace != "")
 	like, found := misspelt(known)
 	if !found {
 		like, found = madeByNamed(known)
@@ -151,7 +155,7 @@ func (s *search) checkUnknownCall(c call, ref reference.Reference, problem model
 	problem.Message = fmt.Sprintf("%s has the address `%s`, and no Service in git has that name",
 		caller.Title(), c.Host)
 	switch {
-	case found && (c.Namespace == "" || len(known.near) > 0 || c.Sure):
+	case found:
 		problem.Message += ", though there is " + like.description + "."
 		problem.Fixes = c.readdress(like.ID)
 	case isClusters && len(known.near) > 0 && c.target.Namespace != "kube-system" &&
