@@ -15,6 +15,8 @@ type Address struct {
 	Host string
 	// Namespace is empty for a bare name, which is looked up in the caller's.
 	Name, Namespace, Port string
+	// PortAt is the field that holds the port, which can be one beside At.
+	PortAt object.Node
 	// Sure is set when it ends in `.svc`. Any other can also be a host outside the cluster.
 	Sure bool
 }
@@ -41,7 +43,7 @@ func Addresses(o *object.Object) (found []Address) {
 			key = n.Parent().Get("name").Str()
 		}
 		if text := n.Str(); text != "" && !notCalled.MatchString(key) {
-			found = append(found, addressesIn(n, key)...)
+			found = append(found, withPortBeside(addressesIn(n, key), key)...)
 		}
 		return n.Str() == "" && !notCalled.MatchString(key)
 	})
@@ -52,7 +54,7 @@ func addressesIn(n object.Node, key string) (found []Address) {
 	add := func(matches [][]string, sure bool) {
 		for _, m := range matches {
 			if host := strings.TrimSuffix(m[1]+"."+m[2], "."); host != "localhost" {
-				found = append(found, Address{n, host, m[1], m[2], m[3], sure})
+				found = append(found, Address{n, host, m[1], m[2], m[3], n, sure})
 			}
 		}
 	}
@@ -72,6 +74,29 @@ func addressesIn(n object.Node, key string) (found []Address) {
 		if strings.Contains(line, "://") {
 			add(shortAddress.FindAllStringSubmatch(line, -1), false)
 		}
+	}
+	return found
+}
+
+var (
+	portKeys = strings.NewReplacer("HOST", "PORT", "Host", "Port", "host", "port")
+	onlyHost = regexp.MustCompile(`^[-a-z0-9.]+$`)
+	number   = regexp.MustCompile(`^[1-9]\d*$`)
+)
+
+// withPortBeside gives the host in a field such as DB_HOST the port in DB_PORT.
+func withPortBeside(found []Address, key string) []Address {
+	if len(found) != 1 || !strings.HasSuffix(strings.ToLower(key), "host") || !onlyHost.MatchString(found[0].At.Str()) {
+		return found
+	}
+	at, suffix := found[0].At, len(key)-len("host")
+	name := key[:suffix] + portKeys.Replace(key[suffix:])
+	port := at.Parent().Get(name)
+	if at.Key() != key {
+		port = at.Parent().Parent().At(object.Path{{Item: true, Index: -1, Name: name}}).Get("value")
+	}
+	if number.MatchString(port.Scalar()) {
+		found[0].Port, found[0].PortAt = port.Scalar(), port
 	}
 	return found
 }

@@ -22,6 +22,8 @@ type Mention struct {
 var (
 	nameSuffix = regexp.MustCompile(`(KeyRef|KeySelector|Refs?|References?|Names?)$`)
 	objectName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+	// namesNothing matches the keys of labels, and of what holds them.
+	namesNothing = regexp.MustCompile(`^(metadata|status|selector|nodeSelector)$|[lL]abels$|/`)
 	// nouns lists the other words for some kinds.
 	nouns = map[string][]string{
 		"PersistentVolumeClaim": {"claim", "pvc"}, "ConfigMap": {"cm"}, "ClusterIssuer": {"issuer"},
@@ -46,7 +48,7 @@ func Mentions(root object.Node, known []Reference) (found []Mention) {
 		}
 		for key, field := range n.Fields() {
 			// What is switched off names nothing.
-			if isOff := field.Get("enabled").Value == false; !isOff && key != "metadata" && key != "status" {
+			if isOff := field.Get("enabled").Value == false; !isOff && !namesNothing.MatchString(key) {
 				visit(key, field)
 			}
 		}

@@ -181,7 +181,8 @@ func (s *search) wordOff(c candidates) (lookalike, bool) {
 func (s *search) unusedSibling(c candidates) (lookalike, bool) {
 	referrer := c.ref.Name.Object
 	like, found := c.only(func(p reference.Provision) bool {
-		isBeside := p.By.Unit == referrer.Unit && p.By.Origin.Remote == referrer.Origin.Remote
+		// A vendor's chart prints many things that only its operator reads.
+		isBeside := p.By.Unit == referrer.Unit && !p.By.Origin.Remote
 		return isBeside && !s.Audit && slices.Contains(s.added[referrer.Unit], p) && s.isUnused(p) &&
 			sharesWord(p.Name, c.ref.Target.Name)
 	})

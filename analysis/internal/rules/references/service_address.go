@@ -189,13 +189,18 @@ func (s *search) checkCalledPort(c call, service reference.Provision, problem mo
 		}
 	}
 	ports := service.By.Root().Find("spec.ports[]")
+	problem.At = model.Field(c.PortAt)
+	colon := ":"
+	if c.PortAt.Scalar() == c.Port {
+		colon = ""
+	}
 	var numbers []string
 	for _, port := range ports {
 		numbers = append(numbers, port.Get("port").Scalar())
 		if len(ports) == 1 || port.Get("targetPort").Scalar() == c.Port {
 			meant := port.Get("port").Scalar()
 			problem.Fixes = model.FixBy("Use port "+meant,
-				model.Edit{Op: model.Replace, At: problem.At, Old: ":" + c.Port, New: ":" + meant})
+				model.Edit{Op: model.Replace, At: problem.At, Old: colon + c.Port, New: colon + meant})
 		}
 	}
 	problem.Also = []model.Subject{model.Field(service.By.Get("spec", "ports"))}

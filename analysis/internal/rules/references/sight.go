@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/leadline-bot/leadline/analysis/internal/kube/schema"
+	"github.com/leadline-bot/leadline/analysis/internal/model"
 	"github.com/leadline-bot/leadline/analysis/internal/model/object"
 	"github.com/leadline-bot/leadline/analysis/internal/model/unit"
 	"github.com/leadline-bot/leadline/analysis/internal/render/flux"
@@ -35,12 +36,20 @@ func mayProvide(u *unit.Rendered, target object.ID) bool {
 		(target.Namespace == "" || u.Namespace == "" || u.Namespace == target.Namespace)
 }
 
-// isRendered reports whether every unit rendered that could hold a target.
+// isRendered reports whether every unit rendered that is likely to hold a target.
 func (s *search) isRendered(cluster string, target object.ID) bool {
 	kinds := append([]string{target.Kind}, s.Head.Catalog().Makers(target.Kind)...)
 	return !slices.ContainsFunc(s.Head.Cluster(cluster).Unseen(kinds...), func(u *unit.Rendered) bool {
+		if u.Namespace == "" && len(u.Releases) == 0 && !s.isReached(u) {
+			// Nearly every cluster has some remote folder, and it was not added for this target.
+			return false
+		}
 		return mayProvide(u, target) && (target.Group == "" || couldName(u, target.Name))
 	})
+}
+
+func (s *search) isReached(u *unit.Rendered) bool {
+	return slices.ContainsFunc(s.Units, func(sides model.UnitChange) bool { return sides.After == u })
 }
 
 // couldName reports whether a chart that is out of reach could give something a name. It takes its names from its
