@@ -1,6 +1,6 @@
 group: admissionregistration.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/extend-resources/
+  - https://github.com/kubernetes/api/tree/master/admissionregistration
 kinds:
   "*": {scope: Cluster}
   ValidatingWebhookConfiguration, MutatingWebhookConfiguration:

@@ -1,5 +1,5 @@
 group: apiextensions.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/apiextensions-apiserver/tree/master/pkg/apis/apiextensions
 kinds:
   CustomResourceDefinition: {scope: Cluster}

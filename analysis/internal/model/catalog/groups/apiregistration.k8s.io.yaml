@@ -1,6 +1,6 @@
 group: apiregistration.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/cluster-resources/
+  - https://github.com/kubernetes/kubernetes/tree/master/staging/src/k8s.io/kube-aggregator/pkg/apis/apiregistration
 kinds:
   APIService:
     scope: Cluster

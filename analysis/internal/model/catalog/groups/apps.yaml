@@ -1,6 +1,6 @@
 group: apps
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/
+  - https://github.com/kubernetes/api/tree/master/apps
 kinds:
   Deployment:
     pods: {template: spec.template, labels: [pod-template-hash]}

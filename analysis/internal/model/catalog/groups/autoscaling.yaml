@@ -1,6 +1,6 @@
 group: autoscaling
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/
+  - https://github.com/kubernetes/api/tree/master/autoscaling
 kinds:
   HorizontalPodAutoscaler:
     references:

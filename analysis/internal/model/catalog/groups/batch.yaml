@@ -1,6 +1,6 @@
 group: batch
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/workload-resources/
+  - https://github.com/kubernetes/api/tree/master/batch
 kinds:
   Job:
     pods:

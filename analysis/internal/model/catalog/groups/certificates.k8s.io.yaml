@@ -1,5 +1,5 @@
 group: certificates.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/certificates
 kinds:
   CertificateSigningRequest, ClusterTrustBundle: {scope: Cluster}

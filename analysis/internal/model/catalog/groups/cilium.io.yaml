@@ -1,8 +1,8 @@
 group: cilium.io
 sources:
-  - https://docs.cilium.io/en/stable/security/policy/
   - https://github.com/cilium/cilium/blob/main/pkg/policy/api/rule_validation.go
-  - https://github.com/cilium/cilium/tree/main/pkg/k8s/apis/cilium.io/client/crds
+  - https://github.com/cilium/cilium/tree/main/pkg/k8s/client/clientset/versioned/typed/cilium.io
+  - https://github.com/datreeio/CRDs-catalog/tree/main/cilium.io
 kinds:
   "*": {passive: true}
   CiliumClusterwideNetworkPolicy, CiliumLoadBalancerIPPool, CiliumL2AnnouncementPolicy: {scope: Cluster}

@@ -1,6 +1,7 @@
 group: cloud.google.com
 sources:
-  - https://cloud.google.com/kubernetes-engine/docs/how-to/ingress-configuration
+  - https://cloud.google.com/iap/docs/enabling-gke-howto
+  - https://github.com/datreeio/CRDs-catalog/tree/main/cloud.google.com
 kinds:
   ComputeClass: {scope: Cluster, passive: true}
   BackendConfig:

@@ -1,5 +1,5 @@
 group: constraints.gatekeeper.sh
 sources:
-  - https://open-policy-agent.github.io/gatekeeper/website/docs/howto
+  - https://github.com/open-policy-agent/frameworks/blob/master/constraint/pkg/client/crds/crds.go
 kinds:
   "*": {scope: Cluster, passive: true}

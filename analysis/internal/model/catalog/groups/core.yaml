@@ -1,6 +1,6 @@
 group: ""
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/core
 kinds:
   Namespace, Node, PersistentVolume, ComponentStatus: {scope: Cluster}
   ServiceAccount: {builtIn: [default]}

@@ -1,6 +1,6 @@
 group: extensions
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/extensions
 kinds:
   PodSecurityPolicy: {scope: Cluster}
   Deployment, DaemonSet, ReplicaSet:

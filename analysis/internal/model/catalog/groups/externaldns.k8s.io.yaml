@@ -1,6 +1,7 @@
 group: externaldns.k8s.io
 sources:
-  - https://github.com/kubernetes-sigs/external-dns/blob/master/source/crd.go
+  - https://github.com/kubernetes-sigs/external-dns/blob/master/apis/v1alpha1/dnsendpoint.go
+  - https://github.com/kubernetes-sigs/external-dns/blob/master/endpoint/endpoint.go
 kinds:
   DNSEndpoint:
     passive: true

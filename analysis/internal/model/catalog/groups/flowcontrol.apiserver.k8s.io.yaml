@@ -1,5 +1,5 @@
 group: flowcontrol.apiserver.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/flowcontrol
 kinds:
   FlowSchema, PriorityLevelConfiguration: {scope: Cluster}

@@ -1,6 +1,6 @@
 group: helm.toolkit.fluxcd.io
 sources:
-  - https://fluxcd.io/flux/components/helm/helmreleases/
+  - https://github.com/fluxcd/helm-controller/tree/main/api
 kinds:
   HelmRelease:
     passive: true
@@ -8,11 +8,11 @@ kinds:
     references:
       - at: spec.chart.spec.sourceRef
         to: HelmRepository.source.toolkit.fluxcd.io
-        or: [GitRepository, Bucket, OCIRepository]
+        or: [GitRepository, Bucket]
         namespace: namespace
       - at: spec.chartRef
         to: OCIRepository.source.toolkit.fluxcd.io
-        or: [HelmChart, HelmRepository]
+        or: [HelmChart, ExternalArtifact]
         namespace: namespace
       - {at: "spec.valuesFrom[]", to: ConfigMap, or: [Secret], keys: valuesKey}
       # With a kubeconfig, it is an account of the other cluster.

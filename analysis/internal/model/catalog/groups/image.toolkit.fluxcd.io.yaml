@@ -1,6 +1,7 @@
 group: image.toolkit.fluxcd.io
 sources:
-  - https://fluxcd.io/flux/components/image/
+  - https://github.com/fluxcd/image-reflector-controller/tree/main/api
+  - https://github.com/fluxcd/image-automation-controller/tree/main/api
 kinds:
   "*": {passive: true}
   ImageRepository:

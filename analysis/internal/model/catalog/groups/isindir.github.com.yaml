@@ -1,6 +1,7 @@
 group: isindir.github.com
 sources:
-  - https://github.com/isindir/sops-secrets-operator
+  - https://github.com/isindir/sops-secrets-operator/blob/master/api/v1alpha3/sopssecret_types.go
+  - https://github.com/datreeio/CRDs-catalog/tree/main/isindir.github.com
 kinds:
   SopsSecret:
     passive: true

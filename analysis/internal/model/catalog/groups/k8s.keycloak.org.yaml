@@ -1,7 +1,7 @@
 group: k8s.keycloak.org
 sources:
   - https://github.com/keycloak/keycloak/tree/main/operator
-  - https://github.com/keycloak/keycloak-k8s-resources
+  - https://github.com/datreeio/CRDs-catalog/tree/main/k8s.keycloak.org
 kinds:
   Keycloak:
     makes:

@@ -1,6 +1,7 @@
 group: karpenter.k8s.aws
 sources:
-  - https://karpenter.sh/docs/concepts/nodeclasses/
+  - https://github.com/aws/karpenter-provider-aws/blob/main/pkg/apis/v1/ec2nodeclass.go
+  - https://github.com/datreeio/CRDs-catalog/tree/main/karpenter.k8s.aws
 kinds:
   AWSNodeTemplate: {scope: Cluster, passive: true}
   EC2NodeClass:
@@ -13,7 +14,7 @@ kinds:
         says: needs either `role` or `instanceProfile`
       - at: spec.amiSelectorTerms[].alias
         by: definition
-        rule: parent.size() == 1 && object.spec.amiSelectorTerms.size() == 1
+        rule: "!parent.exists(k, k in ['id', 'tags', 'name', 'owner']) && object.spec.amiSelectorTerms.size() == 1"
         says: cannot be set together with another field or term
 ---
 - finds: [needs either `role`, cannot be set together]

@@ -1,6 +1,6 @@
 group: kustomize.toolkit.fluxcd.io
 sources:
-  - https://fluxcd.io/flux/components/kustomize/kustomizations/
+  - https://github.com/fluxcd/kustomize-controller/tree/main/api
 kinds:
   Kustomization:
     passive: true
@@ -8,7 +8,7 @@ kinds:
     references:
       - at: spec.sourceRef
         to: GitRepository.source.toolkit.fluxcd.io
-        or: [OCIRepository, Bucket]
+        or: [OCIRepository, Bucket, ExternalArtifact]
         namespace: namespace
       - {at: "spec.postBuild.substituteFrom[]", to: ConfigMap, or: [Secret]}
       - {at: spec.decryption.secretRef, to: Secret}

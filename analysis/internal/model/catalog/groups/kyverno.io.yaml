@@ -1,7 +1,7 @@
 group: kyverno.io
 sources:
   - https://github.com/kyverno/kyverno/tree/main/config/crds
-  - https://kyverno.io/docs/policy-types/cluster-policy/variables/
+  - https://github.com/kyverno/kyverno/blob/main/pkg/engine/variables/regex/vars.go
 kinds:
   "*": {passive: true}
   ClusterPolicy, ClusterCleanupPolicy, GlobalContextEntry: {scope: Cluster}

@@ -1,10 +1,10 @@
 group: networking.gke.io
 sources:
-  - https://cloud.google.com/kubernetes-engine/docs/how-to/ingress-configuration
-  - https://cloud.google.com/kubernetes-engine/docs/how-to/managed-certs
-  - https://cloud.google.com/kubernetes-engine/docs/how-to/configure-gateway-resources
+  - https://github.com/kubernetes/ingress-gce/blob/master/pkg/annotations/ingress.go
+  - https://github.com/GoogleCloudPlatform/gke-managed-certs
+  - https://github.com/GoogleCloudPlatform/gke-networking-api/tree/main/client/network
 kinds:
-  Network, GKENetworkParamSet, NetworkLogging: {scope: Cluster, passive: true}
+  Network, GKENetworkParamSet: {scope: Cluster, passive: true}
   FrontendConfig, ManagedCertificate: {passive: true, keptInGit: true}
   HealthCheckPolicy, GCPBackendPolicy, GCPGatewayPolicy:
     passive: true

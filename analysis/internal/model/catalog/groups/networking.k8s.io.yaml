@@ -1,6 +1,6 @@
 group: networking.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/service-resources/
+  - https://github.com/kubernetes/api/tree/master/networking
 kinds:
   IngressClass, IPAddress, ServiceCIDR: {scope: Cluster}
   IngressClass: {keptInGit: true}

@@ -1,5 +1,5 @@
 group: node.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/node
 kinds:
   RuntimeClass: {scope: Cluster}

@@ -1,6 +1,6 @@
 group: notification.toolkit.fluxcd.io
 sources:
-  - https://fluxcd.io/flux/components/notification/
+  - https://github.com/fluxcd/notification-controller/tree/main/api
 kinds:
   "*": {passive: true}
   Provider:

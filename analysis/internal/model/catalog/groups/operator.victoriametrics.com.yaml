@@ -29,6 +29,9 @@ kinds:
   VMSingle, VMAgent, VMAlert, VMAlertmanager, VMAuth, VLSingle, VLAgent:
     makes:
       - {kind: Service, name: "{spec.serviceSpec.metadata.name}"}
+      - kind: Service
+        name: ["{metadata.name}", "{metadata.name}-additional-service"]
+        if: &legacy object.?spec.?useLegacyNaming.orValue(false)
     references:
       - {at: "spec.secrets[]", to: Secret}
       - {at: "spec.configMaps[]", to: ConfigMap}
@@ -59,12 +62,16 @@ kinds:
   VMCluster:
     makes:
       - {kind: Service, name: ["vmselect-{metadata.name}", "vminsert-{metadata.name}", "vmstorage-{metadata.name}"]}
+      - kind: Service
+        name: ["{metadata.name}-vmselect", "{metadata.name}-vminsert", "{metadata.name}-vmstorage"]
+        if: *legacy
     references:
       - at: spec.vmstorage|vmselect.storage.volumeClaimTemplate.spec.storageClassName
         to: StorageClass.storage.k8s.io
   VMUser:
     makes:
       - {kind: Secret, name: "vmuser-{metadata.name}"}
+      - {kind: Secret, name: "{metadata.name}", if: *legacy}
 ---
 - finds: Service `vmsingle-main`
   change: |2

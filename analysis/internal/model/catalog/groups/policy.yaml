@@ -1,6 +1,6 @@
 group: policy
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/policy-resources/
+  - https://github.com/kubernetes/api/tree/master/policy
 kinds:
   PodSecurityPolicy: {scope: Cluster}
   PodDisruptionBudget:

@@ -1,6 +1,7 @@
 group: projectcontour.io
 sources:
-  - https://projectcontour.io/docs/main/config/api/
+  - https://github.com/projectcontour/contour/blob/main/apis/projectcontour/v1/httpproxy.go
+  - https://github.com/datreeio/CRDs-catalog/tree/main/projectcontour.io
 kinds:
   TLSCertificateDelegation, ContourConfiguration, ExtensionService: {passive: true}
   ContourDeployment: {}

@@ -1,6 +1,6 @@
 group: rbac.authorization.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/authorization-resources/
+  - https://github.com/kubernetes/api/tree/master/rbac
 kinds:
   ClusterRole, ClusterRoleBinding: {scope: Cluster}
   Role, ClusterRole:

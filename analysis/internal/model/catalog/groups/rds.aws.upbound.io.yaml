@@ -1,12 +1,14 @@
 group: rds.aws.upbound.io
 sources:
   - https://github.com/crossplane-contrib/provider-upjet-aws/tree/main/package/crds
+  - https://github.com/datreeio/CRDs-catalog/tree/main/rds.aws.upbound.io
 kinds:
   "*": {scope: Cluster}
   Instance, Cluster:
+    # Management policies other than the default win over `deletionPolicy`.
     holdsData: >-
-      object.spec.?deletionPolicy.orValue('') != 'Orphan' &&
-      object.spec.?managementPolicies.orValue(['*']).exists(policy, policy in ['*', 'Delete'])
+      object.spec.?managementPolicies.orValue(['*']).exists(policy,
+        policy == 'Delete' || policy == '*' && object.spec.?deletionPolicy.orValue('') != 'Orphan')
     makes:
       - kind: Secret
         name: "{spec.writeConnectionSecretToRef.name}"

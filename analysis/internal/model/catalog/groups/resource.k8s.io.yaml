@@ -1,6 +1,6 @@
 group: resource.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/resource
 kinds:
   DeviceClass, DeviceTaintRule, ResourcePoolStatusRequest, ResourceSlice: {scope: Cluster}
   ResourceClaim, ResourceClaimTemplate: {keptInGit: true}

@@ -1,5 +1,5 @@
 group: scheduling.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/scheduling
 kinds:
   PriorityClass: {scope: Cluster, builtIn: [system*]}

@@ -1,6 +1,7 @@
 group: secrets-store.csi.x-k8s.io
 sources:
-  - https://secrets-store-csi-driver.sigs.k8s.io/topics/sync-as-kubernetes-secret
+  - https://github.com/kubernetes-sigs/secrets-store-csi-driver/blob/main/apis/v1/secretproviderclass_types.go
+  - https://github.com/kubernetes-sigs/secrets-store-csi-driver/blob/main/docs/book/src/getting-started/usage.md
 kinds:
   SecretProviderClass:
     passive: true

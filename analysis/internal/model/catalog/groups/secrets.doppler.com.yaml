@@ -1,6 +1,7 @@
 group: secrets.doppler.com
 sources:
-  - https://github.com/DopplerHQ/kubernetes-operator
+  - https://github.com/DopplerHQ/kubernetes-operator/blob/main/controllers/dopplersecret_controller_secrets.go
+  - https://github.com/datreeio/CRDs-catalog/tree/main/secrets.doppler.com
 kinds:
   DopplerSecret:
     passive: true

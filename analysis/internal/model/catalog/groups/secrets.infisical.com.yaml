@@ -1,6 +1,7 @@
 group: secrets.infisical.com
 sources:
-  - https://infisical.com/docs/integrations/platforms/kubernetes/infisical-secret-crd
+  - https://github.com/Infisical/kubernetes-operator/blob/main/api/v1alpha1/common.go
+  - https://github.com/datreeio/CRDs-catalog/tree/main/secrets.infisical.com
 kinds:
   ClusterGenerator: {scope: Cluster}
   InfisicalPushSecret: {passive: true}

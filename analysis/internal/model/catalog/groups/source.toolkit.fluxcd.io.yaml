@@ -1,6 +1,6 @@
 group: source.toolkit.fluxcd.io
 sources:
-  - https://fluxcd.io/flux/components/source/
+  - https://github.com/fluxcd/source-controller/tree/main/api
 kinds:
   "*": {passive: true}
   GitRepository, OCIRepository, HelmRepository, HelmChart, Bucket:

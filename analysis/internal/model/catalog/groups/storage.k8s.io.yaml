@@ -1,5 +1,5 @@
 group: storage.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/storage
 kinds:
   StorageClass, CSIDriver, CSINode, VolumeAttachment, VolumeAttributesClass: {scope: Cluster}

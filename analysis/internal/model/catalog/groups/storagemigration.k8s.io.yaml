@@ -1,5 +1,5 @@
 group: storagemigration.k8s.io
 sources:
-  - https://kubernetes.io/docs/reference/kubernetes-api/
+  - https://github.com/kubernetes/api/tree/master/storagemigration
 kinds:
   StorageVersionMigration: {scope: Cluster}

@@ -1,5 +1,5 @@
 group: templates.gatekeeper.sh
 sources:
-  - https://open-policy-agent.github.io/gatekeeper/website/docs/howto
+  - https://github.com/open-policy-agent/frameworks/tree/master/constraint/pkg/apis/templates/v1
 kinds:
   ConstraintTemplate: {scope: Cluster, passive: true}
