@@ -50,7 +50,8 @@ func (s *search) findLookalike(ref reference.Reference) (lookalike, bool) {
 	c := s.candidatesFor(ref)
 	ways := []func(candidates) (lookalike, bool){s.hashed, madeByNamed, misspelt}
 	if ref.Listed != nil {
-		ways = append(ways, s.withoutOrdinal, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling, s.elsewhereInGit)
+		ways = append(ways,
+			s.withoutOrdinal, s.ofOtherKind, s.inOtherNamespace, s.wordOff, s.unusedSibling, s.elsewhereInGit)
 	}
 	for _, way := range ways {
 		if like, found := way(c); found {
