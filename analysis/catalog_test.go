@@ -25,6 +25,9 @@ func TestCatalog(t *testing.T) {
 			if len(file.Sources) == 0 || slices.ContainsFunc(file.Sources, isNoLink) {
 				t.Errorf("the sources must be links: %q", file.Sources)
 			}
+			if testing.Short() {
+				t.Skip("the cases run the same code as the examples")
+			}
 			examples, err := catalog.Examples(text)
 			must(t, err)
 			var messages []string
